@@ -1,0 +1,103 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type McpCall, type StubServers, startMcpStubs } from './mcp-stub.ts';
+import { type ModelRequest, startMockModel } from './mock-model.ts';
+import { type ClaudeExit, type ClaudeOptions, runClaude } from './run-claude.ts';
+import type { Scripts, Thread } from './steps.ts';
+
+export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'configDir' | 'env' | 'timeoutMs'> {
+  projectDir: string;
+  /** By default a scratch folder that is removed afterwards. */
+  home?: string;
+  mcpServers?: StubServers;
+  /** What the user types; may be `/skill arguments`. */
+  prompt?: string;
+  /**
+   * Under `-p` the client refuses a tool that no rule allows, which looks like a working guard.
+   * Unlike a rule in settings.json, these hold when that file is invalid.
+   */
+  allowedTools?: readonly string[];
+  permissionMode?: string;
+  extraArgs?: readonly string[];
+}
+
+/** One line of the client's stream-json output. */
+export interface ClientEvent {
+  type: string;
+  subtype?: string;
+  [field: string]: unknown;
+}
+
+export interface ScenarioRun extends Omit<ClaudeExit, 'stdout'> {
+  /** Absent if the prompt was blocked, or was a slash command for a forked skill. */
+  main: Thread | undefined;
+  subagents: Thread[];
+  mcpCalls: McpCall[];
+  requests: ModelRequest[];
+  /** The event that lists the client's version, agents, skills and tools. */
+  init: ClientEvent | undefined;
+  events: ClientEvent[];
+  ms: number;
+}
+
+function parseEvents(stdout: string): ClientEvent[] {
+  return stdout
+    .split('\n')
+    .filter((line) => line.startsWith('{'))
+    .flatMap((line): ClientEvent[] => {
+      try {
+        return [JSON.parse(line)];
+      } catch {
+        // A client that timed out leaves its last line unfinished.
+        return [];
+      }
+    });
+}
+
+function clientArgs(scenario: Scenario, mcpConfig: string): string[] {
+  const { prompt = 'go', permissionMode = 'default', allowedTools = [], extraArgs = [] } = scenario;
+  return [
+    ...['-p', '--output-format', 'stream-json', '--verbose'],
+    ...['--mcp-config', mcpConfig, '--permission-mode', permissionMode],
+    ...(allowedTools.length > 0 ? ['--allowedTools', ...allowedTools] : []),
+    ...extraArgs,
+    ...['--', prompt],
+  ];
+}
+
+/** Runs `claude -p` once against a scripted model and stub MCP servers. Rejects if a step or a stub tool threw. */
+export async function runScenario(scenario: Scenario): Promise<ScenarioRun> {
+  const [model, stubs] = await Promise.all([startMockModel(scenario), startMcpStubs(scenario.mcpServers ?? {})]);
+  let scratch: string | undefined;
+  try {
+    scratch = mkdtempSync(join(tmpdir(), 'bylaw-'));
+    const mcpConfig = join(scratch, 'mcp.json');
+    writeFileSync(mcpConfig, JSON.stringify({ mcpServers: stubs.config }));
+    const started = Date.now();
+    const { stdout, ...exit } = await runClaude({
+      ...scenario,
+      args: clientArgs(scenario, mcpConfig),
+      cwd: scenario.projectDir,
+      home: scenario.home ?? join(scratch, 'home'),
+      env: { ...scenario.env, ANTHROPIC_BASE_URL: model.url },
+    });
+    const errors = [...model.errors, ...stubs.errors];
+    if (errors.length > 0) throw errors[0];
+    const events = parseEvents(stdout);
+    return {
+      ...exit,
+      main: model.threads.find((thread) => thread.id === 'main'),
+      subagents: model.threads.filter((thread) => thread.id !== 'main'),
+      mcpCalls: stubs.calls,
+      requests: model.requests,
+      init: events.find((event) => event.subtype === 'init'),
+      events,
+      ms: Date.now() - started,
+    };
+  } finally {
+    model.close();
+    stubs.close();
+    if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
