@@ -1,33 +1,59 @@
-import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import { ANY_WORDS, type PatternWord, parsePattern } from './pattern.ts';
+import { type Command, type Form, readCommands } from './commands.ts';
+import { inspectProblem } from './inspect/inspect.ts';
+import { excerpt } from './limits.ts';
+import { matchesLoosely, matchesStrictly } from './match.ts';
+import { type PatternWord, parsePattern } from './pattern.ts';
 import type { CommandRule, JudgeLine, LineCoverage } from './types.ts';
 
-function matches([head, ...rest]: readonly PatternWord[], words: string[]): boolean {
-  if (head === undefined) return words.length === 0;
-  if (head === ANY_WORDS) return [...words, ''].some((_, at) => matches(rest, words.slice(at)));
-  const fits = head.length > 1 ? words[0]?.startsWith(head[0] ?? '') : words[0] === head[0];
-  return fits === true && matches(rest, words.slice(1));
-}
+type Rule = { kind: 'any' } | { kind: 'inspect' } | { kind: 'command'; words: readonly PatternWord[] };
 
-function applies(rule: CommandRule, words: string[]): boolean {
-  if (rule.kind === 'command') return matches(parsePattern(rule.pattern).words, words);
-  return rule.kind === 'any' || /^(cd|pwd|echo|ls|cat|head|tail|wc|grep|git (status|log)) /.test(`${words.join(' ')} `);
-}
+export const judgeLine: JudgeLine = (line, tools, except): LineCoverage => {
+  if (tools.length === 0 || except.some((rule) => rule.kind === 'any')) return { kind: 'open' };
+  const whole = tools.findIndex((rule) => rule.kind === 'any');
+  if (whole >= 0 && except.length === 0) return { kind: 'covered', command: excerpt(line), rule: whole };
 
-export const judgeLine: JudgeLine = (line, tools, except) => {
-  let coverage: LineCoverage = { kind: 'open' };
-  const visit = (node: SyntaxNode): void => {
-    if (node.type === 'Script' && node.errors?.length) coverage = { kind: 'unknown', advice: 'It does not parse.' };
-    if (node.type === 'Command') {
-      const words = [node.name?.value ?? '', ...node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
-      const rule = tools.findIndex((tool) => applies(tool, words));
-      const plain = node.prefix.length === 0 && node.redirects.length === 0;
-      if (rule >= 0 && !(plain && except.some((exception) => applies(exception, words)))) {
-        coverage = { kind: 'covered', command: words.join(' '), rule };
-      }
-    }
-    forEachChild(node, visit);
-  };
-  visit(parse(line));
-  return coverage;
+  const [toolRules, exceptRules] = [tools.map(compile), except.map(compile)];
+  const { commands, advice } = readCommands(line);
+  const matched = new Map<Command | undefined, number>();
+  for (const command of commands) {
+    const own = toolRules.findIndex((rule) => covers(rule, command));
+    // What `find -exec` starts is part of what a rule on `find` covers.
+    const rule = own >= 0 ? own : matched.get(command.parent);
+    if (rule === undefined) continue;
+    matched.set(command, rule);
+    if (isExcepted(command, exceptRules)) continue;
+    const detail = whyNotExcepted(command, exceptRules);
+    return { kind: 'covered', command: excerpt(command.text), rule, ...(detail && { detail }) };
+  }
+  return advice === undefined ? { kind: 'open' } : { kind: 'unknown', advice };
 };
+
+function compile(rule: CommandRule): Rule {
+  return rule.kind === 'command' ? { kind: 'command', words: parsePattern(rule.pattern).words } : rule;
+}
+
+function covers(rule: Rule, command: Command): boolean {
+  if (rule.kind === 'command') return command.forms.some(({ args }) => matchesLoosely(rule.words, args));
+  return rule.kind === 'any' || onlyReads(command.forms.at(-1));
+}
+
+function onlyReads(form: Form | undefined): boolean {
+  return form !== undefined && inspectProblem(form.args) === undefined;
+}
+
+function isExcepted({ objection, opaque, carrier, forms }: Command, except: readonly Rule[]): boolean {
+  if (objection || except.length === 0) return false;
+  if (carrier || forms.length === 0) return true;
+  return except.some((rule) =>
+    rule.kind === 'command'
+      ? forms.some(({ args, exceptable }) => exceptable && matchesStrictly(rule.words, args))
+      : !opaque && onlyReads(forms.at(-1)),
+  );
+}
+
+function whyNotExcepted({ objection, opaque, forms }: Command, except: readonly Rule[]): string | undefined {
+  if (except.length === 0) return undefined;
+  const innermost = forms.at(-1);
+  const inspects = innermost && except.some((rule) => rule.kind === 'inspect');
+  return objection ?? opaque ?? (inspects ? inspectProblem(innermost.args) : undefined);
+}

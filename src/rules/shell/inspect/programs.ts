@@ -1,0 +1,141 @@
+import type { OptionSyntax } from '../options.ts';
+
+/** A program that has writing options, of which every safe one is listed. Any other spelling is refused. */
+export type ListedReader = OptionSyntax & {
+  /** The most operands that it only reads. */
+  operands?: number;
+  /** Options, one of which lifts that limit. */
+  listing?: string;
+  /** What every operand must look like. */
+  operand?: RegExp;
+  /** The language of the program text that it is given. */
+  language?: 'sed' | 'awk';
+};
+
+/** A program with too many options to list. `flags` and `valued` only tell values and a real `--` apart. */
+export type ScreenedReader = OptionSyntax & {
+  /** The options that write or execute; their abbreviations are refused too. */
+  refuse: string;
+  /** Options may follow `--`, because it hands its words on or reads them in its own way. */
+  ignoresEnd?: boolean;
+};
+
+/**
+ * Programs that no argument can make write or execute.
+ * The ways in which printf, read and test set variables are refused for every `except` rule, in variables.ts.
+ * `command` gets here only with -v or -V; otherwise it is a wrapper.
+ */
+export const ALWAYS_READING =
+  ': [ basename break cat cd cmp column comm command continue cut df diff dirname du echo egrep exit expand expr false fgrep ' +
+  'fold grep head hexdump id join jq ls md5sum nl nproc od paste printenv printf ps pwd read readlink realpath rev seq ' +
+  'sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname wc which whoami';
+
+const AWK: ListedReader = { valued: '-F -v', inOrder: true, language: 'awk' };
+const DIGITS = '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9';
+
+const GIT_DIFFS: ScreenedReader = {
+  refuse: '--output --ext-diff --textconv',
+  flags: `${DIGITS} -p -w --all --cached --follow --graph --name-only --name-status --no-merges --numstat --oneline --patch --staged --stat --text`,
+};
+const GIT_PLAIN: ScreenedReader = { refuse: '--output' };
+const GIT_LISTING = '-l --list --contains --no-contains --merged --no-merged --points-at';
+const GIT_GETTING = '--get --get-all --get-regexp';
+const GIT_CONFIG: ListedReader = {
+  flags: `${GIT_GETTING} -l --list --all --global --system --local --worktree --show-origin --show-scope --name-only -z --null --bool --int`,
+  valued: '-f --file --type --default',
+  inOrder: true,
+};
+
+/** Keys are a program and its subcommands; the longest that fits is used. `find` has a grammar of its own, in find.ts. */
+export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = {
+  awk: AWK,
+  gawk: AWK,
+  base64: { flags: '-d -D --decode', valued: '-w --wrap', operands: 1 },
+  date: {
+    flags: '-u --utc -R --rfc-email',
+    valued: '-d --date -r --reference --rfc-3339',
+    attached: '-I --iso-8601',
+    operand: /^\+/,
+  },
+  env: { flags: '-0 --null', operands: 0 },
+  file: { flags: '-b --brief -i -I --mime --mime-type --mime-encoding -k -L --dereference -h -N -0' },
+  rg: {
+    refuse: '--pre --hostname-bin -z --search-zip',
+    flags: '-c -F -H -i -l -L -n -N -o -P -q -s -S -u -U -v -w -x --files --hidden --no-heading --no-ignore',
+    valued: '-A -B -C -e --regexp -f -g --glob --iglob -m -M -r -t --type -T',
+  },
+  sed: {
+    flags: '-n --quiet --silent -E -r --regexp-extended -s --separate -u --unbuffered -z --null-data',
+    valued: '-e --expression',
+    language: 'sed',
+  },
+  set: { flags: '-e -u -x', valued: '-o', operand: /^\+[eux]+$/ },
+  sort: {
+    flags:
+      '-b -c -C -d -f -g -h -i -M -m -n -R -r -s -u -V -z --check --general-numeric-sort --human-numeric-sort ' +
+      '--ignore-case --ignore-leading-blanks --numeric-sort --reverse --stable --unique --version-sort --zero-terminated',
+    valued: '-k --key -t --field-separator -S --buffer-size --sort --parallel',
+  },
+  // -R writes a 00Tree.html into each folder.
+  tree: { refuse: '-o --output -R', ignoresEnd: true },
+  // The second operand is the output file; on BSD even if it looks like an option.
+  uniq: {
+    flags: '-c --count -d --repeated -D -i --ignore-case -u --unique -z --zero-terminated',
+    valued: '-f --skip-fields -s --skip-chars -w --check-chars',
+    inOrder: true,
+    operands: 1,
+  },
+
+  git: { flags: '--version', operands: 0 },
+  'git blame': GIT_DIFFS,
+  'git branch': {
+    flags: `${GIT_LISTING} -a --all -r --remotes -v --verbose -i --ignore-case --show-current --no-color --no-column`,
+    valued: '--sort --format',
+    attached: '--color --column --abbrev',
+    operands: 0,
+    listing: GIT_LISTING,
+  },
+  'git cat-file': { refuse: '--textconv --filters' },
+  'git check-ignore': GIT_PLAIN,
+  'git cherry': GIT_PLAIN,
+  'git config': { ...GIT_CONFIG, operands: 1, listing: GIT_GETTING, operand: /\./ },
+  'git config get': { ...GIT_CONFIG, operands: 1 },
+  'git config list': { ...GIT_CONFIG, operands: 0 },
+  'git count-objects': GIT_PLAIN,
+  'git describe': GIT_PLAIN,
+  'git diff': GIT_DIFFS,
+  'git diff-tree': GIT_DIFFS,
+  'git for-each-ref': GIT_PLAIN,
+  'git grep': { refuse: '-O --open-files-in-pager --textconv', flags: '-i -l -n -w -E -F --text' },
+  'git log': GIT_DIFFS,
+  'git ls-files': GIT_PLAIN,
+  'git ls-tree': GIT_PLAIN,
+  'git merge-base': GIT_PLAIN,
+  'git name-rev': GIT_PLAIN,
+  'git reflog': {
+    flags: `${DIGITS} --all --oneline`,
+    valued: '-n',
+    attached: '--date --format --pretty',
+    operand: /^HEAD/,
+  },
+  'git reflog show': { ...GIT_DIFFS, ignoresEnd: true },
+  'git remote': { flags: '-v --verbose', operands: 0 },
+  'git remote get-url': { flags: '--push --all', operands: 1 },
+  'git rev-list': GIT_DIFFS,
+  'git rev-parse': GIT_PLAIN,
+  'git shortlog': GIT_DIFFS,
+  'git show': GIT_DIFFS,
+  'git show-ref': GIT_PLAIN,
+  'git stash list': { ...GIT_DIFFS, ignoresEnd: true },
+  'git stash show': { ...GIT_DIFFS, ignoresEnd: true },
+  'git status': GIT_PLAIN,
+  'git symbolic-ref': { flags: '-q --quiet --short', operands: 1 },
+  'git tag': {
+    flags: `${GIT_LISTING} -i --ignore-case --no-column`,
+    valued: '--sort --format',
+    attached: '-n --color --column',
+    operands: 0,
+    listing: GIT_LISTING,
+  },
+  'git worktree list': { flags: '--porcelain -v --verbose -z', operands: 0 },
+};

@@ -1,0 +1,35 @@
+export const LIMITS = {
+  /** Characters in a line. */
+  length: 250_000,
+  /** Characters read in all, counting nested scripts and the results of brace expansion. */
+  work: 1_000_000,
+  /** Substitutions, `sh -c`, `eval` and `find -exec` inside one another; also wrappers in a row. */
+  nesting: 16,
+  /** Levels of the syntax tree. */
+  depth: 200,
+  /** Opening braces in one word. */
+  braces: 32,
+} as const;
+
+/** Ends the reading of a line. Its message is the advice of an `unknown` verdict. */
+export class Unreadable extends Error {}
+
+export function tooComplex(): Unreadable {
+  return new Unreadable(
+    'The line is nested too deeply, or expands too far, to be judged. Split it into simpler commands.',
+  );
+}
+
+/** What is left of `LIMITS.work` for one line. */
+export type Budget = { left: number };
+
+export function spend(budget: Budget, characters: number): void {
+  budget.left -= characters;
+  if (budget.left < 0) throw tooComplex();
+}
+
+/** Shortens a piece of the line for use in a message. */
+export function excerpt(text: string): string {
+  const head = text.slice(0, 200).replaceAll('\0', '…').replace(/\s+/g, ' ').trim();
+  return text.length > 200 ? `${head}…` : head;
+}
