@@ -10,7 +10,6 @@ import {
   isObject,
   listOf,
   mapOf,
-  mismatch,
   numberWhere,
   oneOf,
   type Path,
@@ -70,27 +69,57 @@ const handler: Shape = (value, path) => {
 
 const groups = listOf(fields({ matcher: text }, { hooks: listOf(handler) }));
 
+/** How many levels below a key the client looks for hooks that are out of place. */
+const SEARCH_DEPTH = 4;
+
+/** It does not look under these keys, whose inner names are the user's to choose. */
+const NOT_SEARCHED = new Set(
+  `additionalMarketplaces enabledPlugins env extraKnownMarketplaces managedMcpServers mcpServers modelSettings
+  pluginConfigs skillOverrides`.split(/\s+/),
+);
+
+/** Whether `wanted` is found in `value`. It is also told the name that the candidate sits under. */
+function holds(
+  value: unknown,
+  name: string,
+  wanted: (value: unknown, name: string) => boolean,
+  depth = SEARCH_DEPTH,
+): boolean {
+  if (typeof value !== 'object' || value === null || depth === 0 || NOT_SEARCHED.has(name)) return false;
+  if (wanted(value, name)) return true;
+  return Object.entries(value).some(([key, inner]) =>
+    holds(inner, Array.isArray(value) ? name : key, wanted, depth - 1),
+  );
+}
+
+function isFilled(value: unknown): boolean {
+  return value !== undefined && value !== null && !(Array.isArray(value) && value.length === 0);
+}
+
 function isGroup(value: unknown): boolean {
   return isObject(value) && Array.isArray(value.hooks) && value.hooks.length > 0;
 }
 
-/** How many levels down the client looks for hooks that are out of place. */
-const SEARCH_DEPTH = 3;
-
-function holds(value: unknown, wanted: (value: unknown) => boolean, depth = SEARCH_DEPTH): boolean {
-  if (typeof value !== 'object' || value === null || depth === 0) return false;
-  return wanted(value) || Object.values(value).some((inner) => holds(inner, wanted, depth - 1));
+function isHandler(value: unknown): boolean {
+  return isObject(value) && typeof value.type === 'string';
 }
 
 function namesGuardEvent(value: unknown): boolean {
-  const isFilled = (entry: unknown): boolean => entry != null && !(Array.isArray(entry) && entry.length === 0);
   return isObject(value) && [...GUARD_EVENTS].some((event) => isFilled(value[event]));
 }
 
+function mayBeGuard(value: unknown, name: string): boolean {
+  return namesGuardEvent(value) || (isGroup(value) && !OTHER_EVENTS.has(name));
+}
+
 function eventFaults(event: string, value: unknown, path: Path): SettingsFault[] {
+  if (holds(value, event, namesGuardEvent))
+    return [fault(path, 'holds the hooks of another event; put those directly under "hooks"')];
   if (GUARD_EVENTS.has(event)) return (value === null ? skipped(groups) : groups)(value, path);
-  if (holds(value, namesGuardEvent)) return [fault(path, 'holds the hooks of another event; move them up one level')];
-  return OTHER_EVENTS.has(event) ? skipped(groups)(value, path) : [harmless(fault(path, 'is not a hook event'))];
+  if (OTHER_EVENTS.has(event)) return skipped(groups)(value, path);
+  return [
+    { ...fault(path, 'is not a hook event'), dropsFile: !Array.isArray(value) && holds(value, event, mayBeGuard) },
+  ];
 }
 
 export const hooks: Shape = (value, path) => {
@@ -98,14 +127,13 @@ export const hooks: Shape = (value, path) => {
     const events = Object.entries(value).filter(([, entry]) => entry !== undefined);
     return events.flatMap(([event, entry]) => eventFaults(event, entry, [...path, event]));
   }
-  const dropsFile = holds(value, (inner) => isGroup(inner) || namesGuardEvent(inner));
-  const expected = 'an object whose keys are events, such as PreToolUse';
-  return [{ ...(isObject(value) ? fault(path, `must be ${expected}`) : mismatch(value, path, expected)), dropsFile }];
+  const dropsFile = holds(value, 'hooks', (inner) => isGroup(inner) || isHandler(inner) || namesGuardEvent(inner));
+  return [{ ...fault(path, 'must be an object whose keys are events, such as PreToolUse'), dropsFile }];
 };
 
-/** The fault of a top-level setting, other than `hooks`, in which the client finds what may be a guard. */
+/** The fault of a top-level key, other than `hooks`, under which hooks were put by mistake. */
 export function strayHookFaults(key: string, value: unknown): SettingsFault[] {
-  const isStray =
-    namesGuardEvent({ [key]: value }) || holds(value, (inner) => isGroup(inner) || namesGuardEvent(inner));
-  return isStray ? [fault([key], 'holds hooks, which belong under "hooks"')] : [];
+  const found = fault([key], 'holds hooks, which belong under "hooks"');
+  if (namesGuardEvent({ [key]: value }) || holds(value, key, mayBeGuard)) return [found];
+  return OTHER_EVENTS.has(key) ? [harmless(found)] : [];
 }

@@ -1,4 +1,4 @@
-// The top-level settings of Claude Code 2.1.358, but for `hooks`. Each was tried with bad values on that client.
+// The top-level settings of Claude Code 2.1.358, but for `hooks`. Their shapes were tried on that client.
 // A bad value drops the whole file unless its shape is `skipped`. Rarely used inner fields are left unchecked.
 import { permissions } from './settings-permissions.ts';
 import {
@@ -6,6 +6,7 @@ import {
   each,
   either,
   fields,
+  filledText,
   flag,
   isObject,
   listOf,
@@ -63,16 +64,18 @@ const SIMPLE: Record<string, Shape> = {
   ...each(
     texts,
     `
-    allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
-    enabledMcpjsonServers fallbackModel httpHookAllowedEnvVars pluginSuggestionMarketplaces`,
+    allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements
+    fallbackModel httpHookAllowedEnvVars pluginSuggestionMarketplaces`,
   ),
+  ...each(either('a list of names', texts, filledText), 'disabledMcpjsonServers enabledMcpjsonServers'),
   timeFormat: text,
   awaySummaryEnabled: flag,
   ...each(wholeFrom(1), 'cleanupPeriodDays skillListingMaxDescChars'),
   desktopSessionCleanupPeriodDays: wholeFrom(0),
   feedbackSurveyRate: numberWhere('a number from 0 to 1', (rate) => rate >= 0 && rate <= 1),
   skillListingBudgetFraction: numberWhere('a number above 0, and at most 1', (share) => share > 0 && share <= 1),
-  ...each(nullable(oneOf('disable')), 'disableAutoMode disableDeepLinkRegistration'),
+  disableAutoMode: nullable(oneOf('disable')),
+  disableDeepLinkRegistration: nullable(either('"disable"', oneOf('disable'), flag)),
   autoUpdatesChannel: oneOf('latest', 'stable', 'rc'),
   daemonColdStart: oneOf('transient', 'ask'),
   defaultShell: oneOf('bash', 'powershell'),
@@ -96,6 +99,7 @@ const sandbox = fields({
   filesystem: fields({
     ...each(flag, 'allowManagedReadPathsOnly disabled'),
     ...each(texts, 'allowRead allowWrite denyRead denyWrite'),
+    deny: listOf(either('a path, or an object with a path', text, fields({}, { path: anything }))),
   }),
   ignoreViolations: mapOf(texts),
   network: fields({
@@ -122,7 +126,10 @@ const NESTED: Record<string, Shape> = {
   enabledPlugins: mapOf(either('true, false or a list of versions', flag, texts)),
   fileSuggestion: fields({}, command),
   forceLoginOrgUUID: either('a string or a list of strings', text, texts),
-  ...each(nullable(listOf(object)), 'allowedMarketplaces blockedMarketplaces strictKnownMarketplaces'),
+  ...each(
+    nullable(listOf(fields({}, { source: text }))),
+    'allowedMarketplaces blockedMarketplaces strictKnownMarketplaces',
+  ),
   modelOverrides: mapOf(text),
   pluginConfigs: mapOf(object),
   remote: fields({ defaultEnvironmentId: text }),
