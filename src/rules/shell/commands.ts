@@ -2,6 +2,7 @@ import { type Command as CommandNode, forEachChild, parse, type Redirection, typ
 import { type Arg, HOLE, programName, trustedName } from './arg.ts';
 import { isBashOnly, redirectObjection, syntaxObjection } from './effects.ts';
 import { type Budget, excerpt, LIMITS, spend, tooComplex, Unreadable } from './limits.ts';
+import { checkReadable } from './readable.ts';
 import { fileInput } from './shells.ts';
 import type { Input, Step } from './step.ts';
 import { unwrap } from './unwrap.ts';
@@ -90,18 +91,6 @@ function visit(node: SyntaxNode, outer: Scope, depth: number): void {
     scope.commands.push({ text: scope.source.slice(node.pos, node.end), forms: [], objection, parent: scope.parent });
   }
   forEachChild(node, (child) => visit(child, scope, depth + 1));
-}
-
-function checkReadable(node: SyntaxNode): void {
-  let problem: string | undefined;
-  if (node.type === 'Script') problem = node.errors?.[0]?.message;
-  else if (node.type === 'ParameterExpansion' && node.operation?.type === 'Unknown')
-    problem = `bad substitution ${node.text}`;
-  else if ('script' in node && !node.script) throw tooComplex();
-  if (problem === undefined) return;
-  throw new Unreadable(
-    `The line does not parse as bash (${excerpt(problem)}). Fix the syntax, or split it into simpler commands.`,
-  );
 }
 
 function readSimpleCommand(node: CommandNode, scope: Scope, depth: number): void {

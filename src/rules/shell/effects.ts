@@ -72,6 +72,7 @@ export function isBashOnly(node: SyntaxNode): boolean {
     case 'ArithmeticCommand':
     case 'BraceExpansion':
     case 'TestCommand':
+    case 'HereDoc':
     case 'Time':
     case 'Select':
       return true;

@@ -43,7 +43,7 @@ function screenedProblem(name: string, reader: ScreenedReader, args: readonly Ar
   let next: 'word' | 'value' | 'either' = 'word';
   for (const arg of args) {
     if (next === 'value' ? arg.several : arg.wild) return expansionProblem(name, arg);
-    if (next === 'word' && arg.text === '--' && !reader.ignoresEnd) return undefined;
+    if (next === 'word' && arg.text === '--' && reader.endsAtDashes) return undefined;
     if (next === 'value' || !arg.text.startsWith('-')) {
       next = 'word';
       continue;

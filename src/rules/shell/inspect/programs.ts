@@ -16,8 +16,8 @@ export type ListedReader = OptionSyntax & {
 export type ScreenedReader = OptionSyntax & {
   /** The options that write or execute; their abbreviations are refused too. */
   refuse: string;
-  /** Options may follow `--`, because it hands its words on or reads them in its own way. */
-  ignoresEnd?: boolean;
+  /** It reads no option after `--`. That is not a given: `git blame -- --output=x a` writes x. */
+  endsAtDashes?: boolean;
 };
 
 /**
@@ -63,6 +63,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     refuse: '--pre --hostname-bin -z --search-zip',
     flags: '-c -F -H -i -l -L -n -N -o -P -q -s -S -u -U -v -w -x --files --hidden --no-heading --no-ignore',
     valued: '-A -B -C -e --regexp -f -g --glob --iglob -m -M -r -t --type -T',
+    endsAtDashes: true,
   },
   sed: {
     flags: '-n --quiet --silent -E -r --regexp-extended -s --separate -u --unbuffered -z --null-data',
@@ -77,7 +78,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     valued: '-k --key -t --field-separator -S --buffer-size --sort --parallel',
   },
   // -R writes a 00Tree.html into each folder.
-  tree: { refuse: '-o --output -R', ignoresEnd: true },
+  tree: { refuse: '-o --output -R' },
   // The second operand is the output file; on BSD even if it looks like an option.
   uniq: {
     flags: '-c --count -d --repeated -D -i --ignore-case -u --unique -z --zero-terminated',
@@ -96,20 +97,20 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     listing: GIT_LISTING,
   },
   'git cat-file': { refuse: '--textconv --filters' },
-  'git check-ignore': GIT_PLAIN,
+  'git check-ignore': { ...GIT_PLAIN, endsAtDashes: true },
   'git cherry': GIT_PLAIN,
   'git config': { ...GIT_CONFIG, operands: 1, listing: GIT_GETTING, operand: /\./ },
   'git config get': { ...GIT_CONFIG, operands: 1 },
   'git config list': { ...GIT_CONFIG, operands: 0 },
   'git count-objects': GIT_PLAIN,
   'git describe': GIT_PLAIN,
-  'git diff': GIT_DIFFS,
+  'git diff': { ...GIT_DIFFS, endsAtDashes: true },
   'git diff-tree': GIT_DIFFS,
   'git for-each-ref': GIT_PLAIN,
-  'git grep': { refuse: '-O --open-files-in-pager --textconv', flags: '-i -l -n -w -E -F --text' },
-  'git log': GIT_DIFFS,
-  'git ls-files': GIT_PLAIN,
-  'git ls-tree': GIT_PLAIN,
+  'git grep': { refuse: '-O --open-files-in-pager --textconv', flags: '-i -l -n -w -E -F --text', endsAtDashes: true },
+  'git log': { ...GIT_DIFFS, endsAtDashes: true },
+  'git ls-files': { ...GIT_PLAIN, endsAtDashes: true },
+  'git ls-tree': { ...GIT_PLAIN, endsAtDashes: true },
   'git merge-base': GIT_PLAIN,
   'git name-rev': GIT_PLAIN,
   'git reflog': {
@@ -118,17 +119,17 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     attached: '--date --format --pretty',
     operand: /^HEAD/,
   },
-  'git reflog show': { ...GIT_DIFFS, ignoresEnd: true },
+  'git reflog show': GIT_DIFFS,
   'git remote': { flags: '-v --verbose', operands: 0 },
   'git remote get-url': { flags: '--push --all', operands: 1 },
   'git rev-list': GIT_DIFFS,
   'git rev-parse': GIT_PLAIN,
   'git shortlog': GIT_DIFFS,
-  'git show': GIT_DIFFS,
+  'git show': { ...GIT_DIFFS, endsAtDashes: true },
   'git show-ref': GIT_PLAIN,
-  'git stash list': { ...GIT_DIFFS, ignoresEnd: true },
-  'git stash show': { ...GIT_DIFFS, ignoresEnd: true },
-  'git status': GIT_PLAIN,
+  'git stash list': GIT_DIFFS,
+  'git stash show': GIT_DIFFS,
+  'git status': { ...GIT_PLAIN, endsAtDashes: true },
   'git symbolic-ref': { flags: '-q --quiet --short', operands: 1 },
   'git tag': {
     flags: `${GIT_LISTING} -i --ignore-case --no-column`,

@@ -1,0 +1,87 @@
+import fc from 'fast-check';
+
+// Lines for the differential tests. Every path is relative and none leads upward, so a line that does write
+// stays inside its scratch repository.
+
+const pick = (text: string): fc.Arbitrary<string> => fc.constantFrom(...text.split(' ¦ '));
+
+const WORDS = pick(
+  'a.txt ¦ b.txt ¦ src ¦ out ¦ -- ¦ "$v" ¦ $v ¦ * ¦ ./*.txt ¦ "./$v" ¦ {a,b}.txt ¦ \'x y\' ¦ "${v:-a.txt}"',
+);
+
+/** Each program with its own options, harmless and harmful alike. */
+const PROGRAMS: Record<string, string> = {
+  cat: '-n ¦ -A',
+  echo: '-n ¦ $((v)) ¦ ${!v} ¦ ${v@P} ¦ ${PWD:v} ¦ ${PWD[v]} ¦ $((1+1)) ¦ ${#v}',
+  grep: '-r ¦ -l ¦ -e ¦ one',
+  printf: "-v ¦ '%s' ¦ '%n' ¦ 'a[$(touch out)]'",
+  test: "-v ¦ -f ¦ = ¦ -o ¦ 'a[$(touch out)]'",
+  read: "-r ¦ -a ¦ v ¦ 'a[$(touch out)]'",
+  sort: '-o ¦ -ro ¦ -oout ¦ --output=out ¦ --o=out ¦ -k ¦ -k1 ¦ -t ¦ -to ¦ -u ¦ -{r,o} ¦ -{r}x,oout}',
+  uniq: '-c ¦ -f ¦ 1 ¦ -',
+  sed: "-n ¦ -i ¦ -ni ¦ --in-p ¦ -e ¦ p ¦ 1,2p ¦ s/o/0/ ¦ 's/o/0/w out' ¦ 'w out' ¦ '1e touch out' ¦ 's/[/]/x/w out' ¦ '/o/{p;}'",
+  awk: `-F ¦ -v ¦ '{print $1}' ¦ '{print > "out"}' ¦ 'BEGIN{system("touch out")}' ¦ '$1 > 1' ¦ '{print | "touch out"}'`,
+  find: '. ¦ -name ¦ -type f ¦ -delete ¦ -fprint ¦ -exec cat {} + ¦ -exec touch out \\; ¦ -exec uniq {} + ¦ -exec echo ¦ \\; ¦ -o',
+  'git log': '--oneline ¦ -p ¦ --output=out ¦ --output ¦ --grep ¦ -n ¦ -1',
+  'git diff': '--stat ¦ --output=out ¦ --output ¦ -S ¦ HEAD ¦ --no-index',
+  'git show': '--output=out ¦ HEAD ¦ --stat ¦ -S',
+  'git blame': '--output=out ¦ -L ¦ -w',
+  'git grep': "-e ¦ one ¦ -n ¦ '-Otouch out' ¦ '--open=touch out'",
+  'git stash': 'list ¦ show ¦ drop ¦ --output=out',
+  'git branch': '-a ¦ -v ¦ --list ¦ -D ¦ -m ¦ side ¦ --contains ¦ --sort ¦ --format ¦ --color ¦ HEAD',
+  'git tag': '-l ¦ -d ¦ -n ¦ v1 ¦ -i ¦ --points-at ¦ --format ¦ HEAD',
+  'git config': '--get ¦ user.name ¦ a.b ¦ --unset ¦ -l ¦ --local ¦ --type',
+  'git remote': '-v ¦ add ¦ get-url',
+  'git reflog': 'show ¦ HEAD ¦ -n ¦ expire --expire=now --all ¦ --output=out',
+  touch: '-c',
+  tee: '-a',
+};
+
+const simpleCommand = fc
+  .constantFrom(...Object.entries(PROGRAMS))
+  .chain(([program, options]) =>
+    fc
+      .array(fc.oneof(pick(options), pick(options), WORDS), { minLength: 1, maxLength: 4 })
+      .map((words) => [program, ...words].join(' ')),
+  );
+
+/** Places for a command, marked @@; @' is the command in single quotes. */
+const CONTEXTS = pick(
+  [
+    '@@ | head ¦ ls && @@ ¦ (@@) ¦ { @@; } 2>&1 ¦ @@ 2>/dev/null ¦ @@ > out ¦ { @@; } >> a.txt ¦ @@ >& out ¦ @@ < a.txt',
+    'echo "$( @@)" ¦ echo ${u:-$( @@)} ¦ cat <(@@) ¦ cat <<< "$( @@)" ¦ [[ -n $( @@) ]] ¦ case $( @@) in *) ;; esac',
+    'cat <<END\n$( @@\n)\nEND\n: ¦ cat <<\\END\n$( @@\n)\nEND\n: ¦ : # @@\n: ¦ \\\n@@ ¦ if true; then @@; fi',
+    "bash -c @' ¦ sh -c @' ¦ eval @' ¦ echo @' ¦ echo @' | sh ¦ env @@ ¦ timeout 9 @@ ¦ command @@ ¦ nice -n 1 @@",
+    'echo -oout a.txt | xargs @@ ¦ echo --output=out | xargs -I{} @@ {} ¦ find a.txt b.txt -exec @@ {} +',
+  ].join(' ¦ '),
+);
+
+/** What `$v` holds: a file, or something that turns a reader into a writer. */
+const VALUES = pick("a.txt ¦ -oout ¦ -i ¦ --output=out ¦ -delete ¦ ';' ¦ 'a[$(touch out)]' ¦ -v ¦ 'a.txt out'");
+
+function within(command: string, context: string): string {
+  return context.replace(/@[@']/, (mark) => (mark === '@@' ? command : `'${command.replaceAll("'", "'\\''")}'`));
+}
+
+export function nested(command: fc.Arbitrary<string>): fc.Arbitrary<string> {
+  return fc
+    .tuple(command, fc.array(CONTEXTS, { maxLength: 2 }))
+    .map(([inner, contexts]) => contexts.reduce(within, inner));
+}
+
+export const lines = fc
+  .tuple(VALUES, nested(simpleCommand))
+  .map(([value, line]) => `for v in ${value}; do ${line}; done`);
+
+/** Words made of quotes, escapes and braces, which hold no expansion and match no file. */
+export const literalWords = fc
+  .array(
+    pick(
+      `a ¦ -f ¦ { ¦ { ¦ } ¦ } ¦ , ¦ , ¦ .. ¦ 1 ¦ 3 ¦ \\, ¦ \\{ ¦ '}' ¦ "," ¦ "" ¦ $'\\x41' ¦ \\\n ¦ "\\a\\"" ¦ = ¦ {a,b}`,
+    ),
+    {
+      minLength: 1,
+      maxLength: 8,
+    },
+  )
+  .map((pieces) => pieces.join(''));
