@@ -1,4 +1,5 @@
 // What Claude Code 2.1.358 accepts under `hooks`.
+import { HOOK_EVENTS } from './events.ts';
 import {
   anything,
   each,
@@ -24,13 +25,7 @@ import {
 /** A hook on these events may be a guard, so the client drops the whole file when it cannot load one. */
 const GUARD_EVENTS = new Set(['PreToolUse', 'PermissionRequest', 'PreSkillShellCommand']);
 
-const OTHER_EVENTS = new Set(
-  `PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit UserPromptExpansion SessionStart
-  SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch
-  PostModelSwitch PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult
-  ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged DirectoryAdded
-  MessageDisplay`.split(/\s+/),
-);
+const OTHER_EVENTS = new Set(HOOK_EVENTS.filter((event) => !GUARD_EVENTS.has(event)));
 
 const COMMON = {
   ...each(text, 'if statusMessage'),

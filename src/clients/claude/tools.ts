@@ -1,0 +1,47 @@
+export const WRITE_TOOLS = ['Write', 'Edit', 'NotebookEdit', 'MultiEdit'];
+export const READ_TOOLS = ['Read', 'Grep', 'Glob'];
+export const SHELL_TOOLS = ['Bash', 'Monitor', 'PowerShell'];
+export const SPAWN_TOOLS = ['Agent', 'Workflow', 'CronCreate', 'ScheduleWakeup', 'SendMessage', 'Skill'];
+export const WEB_TOOLS = ['WebFetch', 'WebSearch'];
+
+/** What 2.1.358 offers in some mode, and older names that people's files still hold. */
+export const BUILT_IN_TOOLS = [
+  ...WRITE_TOOLS,
+  ...READ_TOOLS,
+  ...SHELL_TOOLS,
+  ...SPAWN_TOOLS,
+  ...WEB_TOOLS,
+  ...`Artifact AskUserQuestion BashOutput CronDelete CronList EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree
+      KillShell ListAgents ListMcpResourcesTool LS LSP McpTaskCheck NotebookRead PushNotification ReadMcpResourceTool
+      RemoteTrigger ReportFindings TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch`.split(
+    /\s+/,
+  ),
+];
+
+/** The input fields of the tools that people write `input` patterns for. */
+export const TOOL_FIELDS: Record<string, string[]> = {
+  Write: ['file_path', 'content'],
+  Edit: ['file_path', 'content', 'old_string', 'new_string', 'replace_all'],
+  MultiEdit: ['file_path', 'content', 'edits'],
+  NotebookEdit: ['notebook_path', 'content', 'new_source', 'cell_id', 'cell_type', 'edit_mode'],
+  Read: ['file_path', 'offset', 'limit', 'pages'],
+  Bash: ['command', 'description', 'timeout', 'run_in_background', 'dangerouslyDisableSandbox'],
+  WebFetch: ['url', 'prompt', 'offset'],
+  WebSearch: ['query', 'allowed_domains', 'blocked_domains'],
+  Skill: ['skill', 'args'],
+};
+
+/** Task is the old name of Agent. */
+export function canonicalTool(name: string): string {
+  return name === 'Task' ? 'Agent' : name;
+}
+
+/** The client turns dots, spaces and the like in MCP names into `_`. */
+export function mcpSpelling(name: string): string {
+  return name.replace(/[^A-Za-z0-9_-]/g, '_');
+}
+
+export function splitMcpName(name: string): { server: string; tool: string | undefined } | undefined {
+  const [, server, tool] = /^mcp__(.*?)(?:__(.*))?$/s.exec(name) ?? [];
+  return server === undefined ? undefined : { server, tool };
+}

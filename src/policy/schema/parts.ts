@@ -1,0 +1,70 @@
+import * as z from 'zod/mini';
+
+/** A mapping that refuses unknown keys. The issue's message carries the known ones, for "did you mean". */
+export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === 'unrecognized_keys' ? Object.keys(shape).join(' ') : undefined),
+  });
+}
+
+export const descriptions = z.registry<{ description: string }>();
+
+export function required<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
+  const copy = schema.clone();
+  descriptions.add<z.ZodMiniType>(copy, { description });
+  return copy;
+}
+
+export function optional<Schema extends z.ZodMiniType>(schema: Schema, description: string): z.ZodMiniOptional<Schema> {
+  const field = z.optional(schema);
+  descriptions.add<z.ZodMiniType>(field, { description });
+  return field;
+}
+
+/** A key with nothing under it reads as null in YAML. For a section, that means empty. */
+export function orEmpty<Value>(schema: z.ZodMiniType<Value>, empty: object): z.ZodMiniType<Value> {
+  const filled = z.transform((value: unknown): unknown => value ?? structuredClone(empty));
+  return z.pipe(filled, schema);
+}
+
+/** A section that may be absent or empty. */
+export function section<Value>(schema: z.ZodMiniType<Value>, empty: object, description: string): z.ZodMiniType<Value> {
+  return required(z.prefault(orEmpty(schema, empty), empty), description);
+}
+
+export function named<Schema extends z.ZodMiniType>(schema: Schema): z.ZodMiniRecord<z.ZodMiniString<string>, Schema> {
+  return z.record(z.string(), schema);
+}
+
+export const filledString = z.string().check(z.regex(/\S/, 'must not be blank'));
+export const strings = z.array(filledString);
+export const anyMapping = named(z.unknown());
+
+/** Kept in the form given, since native lists are written as given. */
+export const stringOrList = z.union([z.string(), strings]);
+
+const FLAG_WORDS = new Map<unknown, boolean>([
+  ...['true', 'yes', 'on'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off'].map((word) => [word, false] as const),
+]);
+
+/** YAML 1.2 reads `yes` as text, and people mean true by it. */
+export const flag = z.pipe(
+  z.transform((value: unknown) => (typeof value === 'string' ? (FLAG_WORDS.get(value.toLowerCase()) ?? value) : value)),
+  z.boolean(),
+);
+
+export const seconds = z.number().check(z.positive());
+
+const textPart = z.union([
+  z.string(),
+  mapping({
+    file: required(filledString, 'A path relative to the policy.'),
+    verbatim: optional(flag, 'Keep CRLF line endings and a byte-order mark, which are otherwise dropped.'),
+  }),
+]);
+
+export const text = z.union([...textPart.def.options, z.array(textPart)]);
+
+export type TextPart = z.output<typeof textPart>;
+export type Text = z.output<typeof text>;

@@ -1,0 +1,3 @@
+import { mapping } from './parts.ts';
+
+export const pluginSchema = mapping({});

@@ -1,0 +1,40 @@
+import * as z from 'zod/mini';
+import { agentSchema, callerSchema, skillSchema } from './definitions.ts';
+import { forgeSchema } from './forge.ts';
+import { hooksSchema } from './hooks.ts';
+import { anyMapping, filledString, mapping, named, optional, orEmpty, required, section, strings } from './parts.ts';
+import { pluginSchema } from './plugin.ts';
+import { capabilitySchema, checkSchema, gateSchema, serverSchema, testSchema } from './rules.ts';
+
+const targets = z.array(z.enum(['claude', 'plugin', 'pi'])).check(z.minLength(1));
+
+/** The only definition of the policy format. */
+export const policySchema = mapping({
+  version: required(z.literal(1), 'The version of the policy format.'),
+  name: required(z._default(filledString, 'policy'), "The policy's name, which also names its plugin."),
+  scope: required(z._default(z.enum(['user', 'project']), 'user'), 'Install for the user, or beside the policy.'),
+  targets: required(z._default(targets, ['claude']), 'What to generate.'),
+  plugin: optional(orEmpty(pluginSchema, {}), 'Further fields of the plugin manifest.'),
+  servers: section(named(orEmpty(serverSchema, {})), {}, 'Known MCP servers.'),
+  extraTools: section(strings, [], 'Built-in tools that are newer than this release of bylaw.'),
+  capabilities: section(named(capabilitySchema), {}, 'Named sets of calls, which only their holders may make.'),
+  gates: section(named(gateSchema), {}, 'What a prompt must say to start an agent.'),
+  checks: section(named(checkSchema), {}, 'Conditions on the workspace that must hold before a call.'),
+  main: section(callerSchema, {}, 'The main session.'),
+  others: section(callerSchema, {}, 'Every agent that the policy does not name.'),
+  agents: section(named(orEmpty(agentSchema, {})), {}, 'The agents, by name.'),
+  skills: section(named(orEmpty(skillSchema, {})), {}, 'The skills, by folder name.'),
+  hooks: section(hooksSchema, {}, 'Your own hooks, in the shape of settings.json.'),
+  settings: section(anyMapping, {}, 'Other keys of settings.json, such as `permissions`.'),
+  extra: section(
+    anyMapping,
+    {},
+    'Keys of settings.json, `hooks` too, that are written as they are and only warned about.',
+  ),
+  files: section(named(filledString), {}, 'Files or folders to copy, as `destination: source`.'),
+  forge: optional(forgeSchema, 'Label automation.'),
+  silence: section(strings, [], 'Warning codes to drop everywhere.'),
+  tests: section(z.array(testSchema), [], 'Expected verdicts, for `bylaw test` and `bylaw verify`.'),
+});
+
+export type Policy = z.output<typeof policySchema>;

@@ -1,0 +1,35 @@
+import { decodeText, toBytes, toLf } from '../text/decode.ts';
+import type { Project } from './project.ts';
+
+export interface Script {
+  fileName: string;
+  content: string | Uint8Array;
+  /** The program and options that run it, so that it still runs without its run bit. Empty for a binary. */
+  interpreter: string[];
+}
+
+const BY_EXTENSION: [RegExp, string][] = [
+  [/\.[cm]?js$/, 'node'],
+  [/\.py$/, 'python3'],
+  [/\.rb$/, 'ruby'],
+  [/\.pl$/, 'perl'],
+  [/\.bash$/, 'bash'],
+];
+
+function interpreterOf(fileName: string, firstLine: string): string[] {
+  const words = /^#!(.*\S)/.exec(firstLine)?.[1]?.trim().split(/\s+/);
+  if (words === undefined) return [BY_EXTENSION.find(([pattern]) => pattern.test(fileName))?.[1] ?? 'sh'];
+  const [program, ...rest] = words.filter((word, index) => index !== 1 || word !== '-S');
+  const isPlainEnv = program?.endsWith('/env') && /^\w[^=]*$/.test(rest[0] ?? '');
+  return isPlainEnv ? rest : words;
+}
+
+/** A user's `script` or `run` file, without the CRLF endings or byte-order mark that would keep it from starting. */
+export function scriptAt(project: Project, path: string): Script {
+  const fileName = path.replace(/^.*\//s, '');
+  const bytes = project.files.get(path)?.[0]?.bytes ?? new Uint8Array();
+  const text = decodeText(bytes);
+  if (text !== undefined) return { fileName, content: toLf(text), interpreter: interpreterOf(fileName, text) };
+  const start = toBytes(bytes).toString('latin1', 0, 256);
+  return { fileName, content: bytes, interpreter: start.startsWith('#!') ? interpreterOf(fileName, start) : [] };
+}

@@ -1,0 +1,82 @@
+import { splitToolList } from '../clients/claude/tool-lists.ts';
+import type { PolicyPath } from '../diagnostics/types.ts';
+import { isObject, type JsonObject } from '../text/data.ts';
+import {
+  type Agent,
+  type CallerEntry,
+  nativeAgentFields,
+  nativeSkillFields,
+  type Skill,
+} from './schema/definitions.ts';
+import type { Handler, HookGroup, Hooks } from './schema/hooks.ts';
+import type { Policy } from './schema/policy.ts';
+
+export interface At<Value> {
+  path: PolicyPath;
+  value: Value;
+}
+
+/** The entries of a list that may be one string, each with its place. */
+export function entriesAt(path: PolicyPath, list: string | readonly string[] | undefined): At<string>[] {
+  return splitToolList(list).map((value, index) => ({ path: [...path, index], value }));
+}
+
+export function callersOf(policy: Policy): (At<CallerEntry> & { name: string })[] {
+  return [
+    { name: 'main', path: ['main'], value: policy.main },
+    ...Object.entries(policy.agents).map(([name, value]) => ({ name, path: ['agents', name], value })),
+    { name: 'others', path: ['others'], value: policy.others },
+  ];
+}
+
+/** The agents for which a file is written. */
+export function ownAgents(policy: Policy): [string, Agent][] {
+  return Object.entries(policy.agents).filter(([, agent]) => !agent.external);
+}
+
+export function groupsIn(path: PolicyPath, hooks: Hooks | undefined): (At<HookGroup> & { event: string })[] {
+  return Object.entries(hooks ?? {}).flatMap(([event, groups = []]) =>
+    groups.map((value, index) => ({ event, path: [...path, event, index], value })),
+  );
+}
+
+/** The user's own hook groups: in settings, in agents and in skills. */
+export function hookGroupsOf(policy: Policy): (At<HookGroup> & { event: string })[] {
+  return [
+    ...groupsIn(['hooks'], policy.hooks),
+    ...Object.entries(policy.agents).flatMap(([name, { hooks }]) => groupsIn(['agents', name, 'hooks'], hooks)),
+    ...Object.entries(policy.skills).flatMap(([name, { hooks }]) => groupsIn(['skills', name, 'hooks'], hooks)),
+  ];
+}
+
+export function handlersIn({ path, value }: At<HookGroup>): At<Handler>[] {
+  return value.hooks.map((handler, index) => ({ path: [...path, 'hooks', index], value: handler }));
+}
+
+function pick(entry: JsonObject, fields: object): JsonObject {
+  return Object.fromEntries(
+    Object.keys(fields).flatMap((key) => (entry[key] === undefined ? [] : [[key, entry[key]]])),
+  );
+}
+
+/** The frontmatter that the user gave an agent, `extra` included. */
+export function agentFrontmatter(agent: Agent): JsonObject {
+  return { ...pick(agent, nativeAgentFields), ...agent.extra };
+}
+
+/** The frontmatter that the user gave a skill, with `extra` and the `context` that `agent` implies. */
+export function skillFrontmatter(skill: Skill): JsonObject {
+  const context = skill.agent === undefined ? skill.context : 'fork';
+  return { ...pick({ ...skill, context }, nativeSkillFields), ...skill.extra };
+}
+
+/** A tool list as the client reads it from frontmatter: it also splits the entries of a list. */
+export function toolListIn(value: unknown): string[] | undefined {
+  if (typeof value !== 'string' && !Array.isArray(value)) return undefined;
+  return [value].flat().flatMap((entry: unknown) => (typeof entry === 'string' ? splitToolList(entry) : []));
+}
+
+/** The servers that an agent's `mcpServers` defines inline. */
+export function inlineServers(mcpServers: unknown): string[] {
+  return Array.isArray(mcpServers) ? mcpServers.filter(isObject).flatMap((server) => Object.keys(server)) : [];
+}

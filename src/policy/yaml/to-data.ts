@@ -1,0 +1,146 @@
+import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import type { Code } from '../../diagnostics/catalogue.ts';
+import { isObject, type JsonObject } from '../../text/data.ts';
+import { suggest } from '../../text/suggest.ts';
+import { DEEPEST_NESTING, MOST_ALIASED_CHARACTERS, MOST_ALIASED_VALUES } from '../limits.ts';
+import { type TextProblem, tooDeep } from './parse.ts';
+
+/** A value with its size and depth once aliases are expanded, which is known without expanding them. */
+interface Measured {
+  value: unknown;
+  values: number;
+  characters: number;
+  depth: number;
+}
+
+interface Walk {
+  text: string;
+  anchors: Map<string, { node: ParsedNode; measured: Measured }>;
+  aliased: { values: number; characters: number };
+  targets: Map<Alias, ParsedNode>;
+  problems: TextProblem[];
+}
+
+export interface YamlData {
+  /** Undefined if the document cannot be expanded. Aliased values are shared, so treat it as read-only. */
+  data: unknown;
+  /** The node that each alias stands for. */
+  targets: Map<Alias, ParsedNode>;
+  problems: TextProblem[];
+}
+
+const NOTHING: Measured = { value: null, values: 1, characters: 0, depth: 0 };
+
+export function keyText(key: Scalar): string {
+  return typeof key.value === 'string' ? key.value : (key.source ?? String(key.value));
+}
+
+export function isMergeKey(key: Scalar): boolean {
+  return key.source === '<<' && key.type === 'PLAIN';
+}
+
+function report(walk: Walk, code: Code, node: ParsedNode, message: string, hint: string): void {
+  walk.problems.push({ code, offset: node.range[0], end: node.range[1], message, hint });
+}
+
+function collection(value: unknown, children: Measured[]): Measured {
+  const sum = { value, values: 1, characters: 0, depth: 1 };
+  for (const child of children) {
+    sum.values += child.values;
+    sum.characters += child.characters;
+    sum.depth = Math.max(sum.depth, child.depth + 1);
+  }
+  return sum;
+}
+
+function readScalar(walk: Walk, node: Scalar.Parsed): Measured {
+  const { value } = node;
+  // People put a space after the # of a comment, and none in "Fix #42" or '#\d+'.
+  if (node.type === 'PLAIN' && /^[ \t]*#[^\s#]/.test(walk.text.slice(node.range[1], node.range[1] + 4))) {
+    if (value === null || typeof value === 'string') {
+      const hint = 'Put the value in quotes, or put a space after the # if it is a comment.';
+      report(walk, 'cut-by-comment', node, 'The # after this starts a comment, so the value ends there.', hint);
+    }
+  }
+  return { value, values: 1, characters: typeof value === 'string' ? value.length : 1, depth: 0 };
+}
+
+function readAlias(walk: Walk, node: Alias.Parsed): Measured {
+  const anchor = walk.anchors.get(node.source);
+  if (anchor === undefined) {
+    const hint = suggest(node.source, [...walk.anchors.keys()], 'Put a value that starts with * in quotes.');
+    report(walk, 'yaml-syntax', node, `No anchor "&${node.source}" ends before this alias.`, hint);
+    return NOTHING;
+  }
+  walk.targets.set(node, anchor.node);
+  const wasWithin = isWithinBounds(walk);
+  walk.aliased.values += anchor.measured.values;
+  walk.aliased.characters += anchor.measured.characters;
+  if (wasWithin && !isWithinBounds(walk)) {
+    const bounds = `${MOST_ALIASED_VALUES} values or ${MOST_ALIASED_CHARACTERS} characters`;
+    report(walk, 'too-large', node, `Aliases expand the policy by more than ${bounds}.`, 'Nest fewer aliases.');
+  }
+  return isWithinBounds(walk) ? anchor.measured : NOTHING;
+}
+
+function isWithinBounds({ aliased }: Walk): boolean {
+  return aliased.values <= MOST_ALIASED_VALUES && aliased.characters <= MOST_ALIASED_CHARACTERS;
+}
+
+function readMap(walk: Walk, node: YAMLMap.Parsed): Measured {
+  const result: JsonObject = {};
+  const seen = new Set<string>();
+  const children: Measured[] = [];
+  for (const { key, value } of node.items) {
+    const child = read(walk, value);
+    children.push(child);
+    if (!isScalar(key) || key.value === '__proto__') {
+      report(walk, 'yaml-syntax', key, 'This cannot be a key.', 'Use a plain name. Quote a value that starts with {.');
+    } else if (isMergeKey(key)) {
+      for (const source of [child.value].flat()) {
+        if (!isObject(source)) report(walk, 'yaml-syntax', key, 'Only mappings can be merged.', 'Write "<<: *anchor".');
+        else for (const name of Object.keys(source)) if (!Object.hasOwn(result, name)) result[name] = source[name];
+      }
+    } else if (seen.has(keyText(key))) {
+      report(walk, 'duplicate-key', key, `"${keyText(key)}" is given twice.`, 'Merge the two, or rename one.');
+    } else {
+      seen.add(keyText(key));
+      result[keyText(key)] = child.value;
+    }
+  }
+  return collection(result, children);
+}
+
+function read(walk: Walk, node: ParsedNode | null): Measured {
+  if (node === null) return NOTHING;
+  if (isAlias(node)) return readAlias(walk, node);
+  let measured: Measured;
+  if (isMap(node)) measured = readMap(walk, node);
+  else if (isSeq(node)) {
+    const children = node.items.map((item) => read(walk, item));
+    measured = collection(
+      children.map((child) => child.value),
+      children,
+    );
+  } else measured = readScalar(walk, node);
+  if (measured.depth > DEEPEST_NESTING) {
+    walk.problems.push(tooDeep(node.range[0]));
+    measured = NOTHING;
+  }
+  if (node.anchor !== undefined) walk.anchors.set(node.anchor, { node, measured });
+  return measured;
+}
+
+/** Plain data from the syntax tree in one linear pass, which also finds duplicate keys and bounds aliases. */
+export function toData(root: ParsedNode | null, text: string): YamlData {
+  const walk: Walk = {
+    text,
+    anchors: new Map(),
+    aliased: { values: 0, characters: 0 },
+    targets: new Map(),
+    problems: [],
+  };
+  const { value } = read(walk, root);
+  const isBroken = walk.problems.some(({ code }) => code === 'too-large' || code === 'yaml-syntax');
+  return { data: isBroken ? undefined : value, targets: walk.targets, problems: walk.problems };
+}

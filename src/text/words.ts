@@ -1,0 +1,22 @@
+/** "a", "a and b", "a, b and c". */
+export function listWords(words: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
+  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}`;
+}
+
+/** Like `listWords`, but ends a long list with "and 12 more". */
+export function listSome(words: readonly string[], most = 8): string {
+  return listWords(words.length > most + 1 ? [...words.slice(0, most), `${words.length - most} more`] : words);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+/** By code unit, so that the order is the same in every locale. */
+export function compareText(left: string, right: string): number {
+  return left < right ? -1 : Number(left > right);
+}
