@@ -1,0 +1,10 @@
+/**
+ * The guard bundle's exit status when the call may go on. It is not 0, because Node also exits with 0
+ * after running an emptied or truncated bundle. Node itself uses 1 to 14.
+ */
+export const EXIT_NOT_DENIED = 20;
+
+/** The only status that blocks on every version of the client. */
+export const EXIT_DENIED = 2;
+
+export const REPAIR_ADVICE = 'To repair it, run bylaw apply in a terminal, or reinstall the plugin.';
