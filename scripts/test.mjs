@@ -4,9 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { ensureBuilt, root as ROOT } from './ensure.mjs';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const SYSTEM_FOLDERS = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
 const PASSED_ON = /^(CI|GITEA_BIN|BYLAW_.*)$/;
 const ISOLATE = ['/bin/sh', join(ROOT, 'scripts/isolate.sh')];
@@ -71,7 +70,7 @@ function runTests(env) {
   return status;
 }
 
-if (existsSync(join(ROOT, 'scripts/ensure.mjs'))) await (await import('./ensure.mjs')).ensureBuilt();
+await ensureBuilt();
 const scratch = mkdtempSync(join(tmpdir(), 'bylaw-test-'));
 // Ctrl-C reaches vitest too. This process stays to remove the scratch folder.
 process.on('SIGINT', () => {});

@@ -1,0 +1,91 @@
+// Builds dist/: first the assets (runtime bundles, templates, JSON schema), then the CLI that embeds them.
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
+import Handlebars from 'handlebars';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const read = (path) => readFileSync(join(root, path), 'utf8').replaceAll('\r\n', '\n');
+
+/** What ships inside generated hooks. */
+const RUNTIME_BUNDLES = {
+  'guard.cjs': 'src/runtime/guard.ts',
+  'shell.cjs': 'src/rules/shell/judge.ts',
+};
+
+function bundle(options) {
+  const defaults = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', format: 'cjs' };
+  const { outputFiles, metafile } = buildSync({
+    ...defaults,
+    mainFields: ['module', 'main'],
+    legalComments: 'none',
+    ...options,
+    write: false,
+    metafile: true,
+  });
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  return { text: outputFiles[0].text, packages: [...new Set(folders)].sort() };
+}
+
+function licences(packages) {
+  return packages.map((folder) => {
+    const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
+    return `${JSON.parse(read(`${folder}/package.json`)).name}\n\n${read(`${folder}/${file}`).trim()}\n`;
+  });
+}
+
+function runtimeBundle(entry) {
+  const { text, packages } = bundle({ entryPoints: [entry] });
+  const notices = licences(packages).map((licence) => `/*! Bundles ${licence}*/\n`);
+  // The package manager decides these paths, and they must not make the output differ.
+  return notices.join('') + text.replace(/^\/\/ .*node_modules\//gm, '// ');
+}
+
+function evaluate(entry) {
+  const module = { exports: {} };
+  new Function('module', 'require', bundle({ entryPoints: [entry] }).text)(module, createRequire(import.meta.url));
+  return module.exports;
+}
+
+function assetsSource() {
+  const knownHelpers = Object.fromEntries(
+    Object.keys(evaluate('src/targets/template-helpers.ts').helpers).map((name) => [name, true]),
+  );
+  const templates = readdirSync(join(root, 'templates')).map((file) => {
+    const options = { noEscape: true, knownHelpers, knownHelpersOnly: true };
+    return `${JSON.stringify(file.replace(/\.hbs$/, ''))}: ${Handlebars.precompile(read(`templates/${file}`), options)}`;
+  });
+  const bundles = Object.entries(RUNTIME_BUNDLES).map(
+    ([name, entry]) => `${JSON.stringify(name)}: () => ${JSON.stringify(runtimeBundle(entry))}`,
+  );
+  return `
+    import Handlebars from 'handlebars/runtime.js';
+    import { helpers } from './src/targets/template-helpers.ts';
+    Handlebars.registerHelper(helpers);
+    const templates = { ${templates.join(',\n')} };
+    const bundles = { ${bundles.join(',\n')} };
+    const ready = {};
+    export const render = (name, data) => (ready[name] ??= Handlebars.template(templates[name]))(data);
+    export const runtimeBundle = (name) => bundles[name]();
+    export const policyJsonSchema = ${JSON.stringify(evaluate('src/policy/schema/json-schema.ts').policyJsonSchema())};
+    export const version = ${JSON.stringify(JSON.parse(read('package.json')).version)};`;
+}
+
+/** Through a rename, so that a run at the same time never sees half a file. */
+function emit(name, text, mode = 0o644) {
+  const temporary = join(root, 'dist', `.${name}.${process.pid}`);
+  writeFileSync(temporary, text);
+  chmodSync(temporary, mode);
+  renameSync(temporary, join(root, 'dist', name));
+}
+
+mkdirSync(join(root, 'dist'), { recursive: true });
+const assets = bundle({ stdin: { contents: assetsSource(), resolveDir: root }, format: 'esm' });
+emit('assets.js', assets.text);
+const cli = bundle({ entryPoints: ['src/cli/main.ts'], banner: { js: '#!/usr/bin/env node' } });
+emit('bylaw.cjs', cli.text, 0o755);
+emit('THIRD-PARTY-NOTICES.txt', licences([...new Set([...assets.packages, ...cli.packages])]).join('\n----\n\n'));

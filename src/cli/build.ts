@@ -1,0 +1,26 @@
+import { type Compiled, compile } from '../compile.ts';
+import type { Diagnostic } from '../diagnostics/types.ts';
+import { paintFor } from '../report/colour.ts';
+import { formatDiagnostics } from '../report/diagnostics.ts';
+import { type DiskSource, openPolicy } from '../sync/policy-source.ts';
+import { type CommonOptions, printError, printJson } from './io.ts';
+
+export interface Build extends Compiled {
+  source: DiskSource;
+  /** Only warnings. */
+  diagnostics: Diagnostic[];
+}
+
+/** Compiles the policy and reports its errors, if any. Warnings are left to `gen`, so that they bury no other report. */
+export function buildPolicy({ policy, json }: CommonOptions): Build | undefined {
+  const source = openPolicy(policy);
+  const { compiled, diagnostics } = compile(source);
+  if (compiled !== undefined) return { ...compiled, source, diagnostics };
+  if (json) printJson({ diagnostics });
+  else printDiagnostics(diagnostics);
+  return undefined;
+}
+
+export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length > 0) printError(formatDiagnostics(diagnostics, paintFor(process.stderr)));
+}

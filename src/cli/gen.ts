@@ -1,0 +1,101 @@
+import { readFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { printable } from '../report/colour.ts';
+import { compareOutput, type Difference, withManifest } from '../sync/output/compare.ts';
+import { refuseClaudeFolder, refuseForeignFiles, refuseInputs } from '../sync/output/refusals.ts';
+import { writeOutput } from '../sync/output/write.ts';
+import { count, listSome } from '../text/words.ts';
+import { type Build, buildPolicy, printDiagnostics } from './build.ts';
+import { driftSummary } from './drift-summary.ts';
+import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
+
+export interface GenOptions extends CommonOptions {
+  out?: string;
+  check?: boolean;
+}
+
+function shown(path: string): string {
+  const near = relative('.', path);
+  return near === '' || near.startsWith('../..') ? path : near;
+}
+
+function describe(difference: Difference): string {
+  switch (difference.state) {
+    case 'missing':
+      return 'is missing';
+    case 'changed':
+      return difference.found === undefined ? 'is not a plain file' : 'differs from what the policy gives';
+    case 'mode':
+      return difference.wanted.mode === 0o755
+        ? 'has mode 644, but should have 755'
+        : 'has mode 755, but should have 644';
+    case 'orphaned':
+      return 'is no longer generated';
+    case 'stray':
+      return 'is an extra file that bylaw did not write';
+  }
+}
+
+async function check(build: Build, folder: string, json: boolean): Promise<ExitStatus> {
+  const { differences } = compareOutput(folder, withManifest(build.files));
+  if (differences.length === 0) {
+    if (json) printJson({ diagnostics: build.diagnostics, differences: [] });
+    else print(`${shown(folder)} is up to date.`);
+    return 0;
+  }
+  const { paintDiff, unifiedDiff } = await import('../report/unified-diff.ts');
+  const reports = differences.map((difference) => {
+    const { state, path } = difference;
+    const label = shown(join(folder, path));
+    let found = state === 'changed' ? difference.found : undefined;
+    if ('isFile' in difference && difference.isFile) found = readFileSync(join(folder, path));
+    const wanted = 'wanted' in difference ? difference.wanted.content : undefined;
+    const diff = state === 'mode' ? '' : unifiedDiff({ label, content: found }, { label, content: wanted });
+    return { path, state, message: `${label} ${describe(difference)}.`, diff };
+  });
+  if (json) {
+    printJson({ diagnostics: build.diagnostics, differences: reports });
+    return 1;
+  }
+  const paint = stdoutPaint();
+  for (const { message, diff } of reports) print(`${paint.yellow(printable(message))}\n${paintDiff(diff, paint)}`);
+  const hasStray = differences.some(({ state }) => state === 'stray');
+  print(
+    `${count(differences.length, 'file')} out of date. Run "bylaw gen"${hasStray ? ', remove the extra files,' : ''} and commit the result.`,
+  );
+  return 1;
+}
+
+async function write(build: Build, folder: string, json: boolean): Promise<ExitStatus> {
+  refuseClaudeFolder(folder);
+  refuseInputs(folder, build.source.inputs);
+  const files = withManifest(build.files);
+  const comparison = compareOutput(folder, files);
+  refuseForeignFiles(folder, comparison);
+  writeOutput(folder, comparison.differences);
+
+  const pathsIn = (...states: Difference['state'][]): string[] =>
+    comparison.differences.filter(({ state }) => states.includes(state)).map(({ path }) => path);
+  const [written, removed, stray] = [pathsIn('missing', 'changed', 'mode'), pathsIn('orphaned'), pathsIn('stray')];
+  const drift = await driftSummary(build);
+  if (json) {
+    printJson({ diagnostics: build.diagnostics, written, removed, stray, drift });
+    return 0;
+  }
+  const removals = removed.length > 0 ? `, ${removed.length} removed` : '';
+  print(
+    `${shown(folder)}: ${count(written.length, 'file')} written${removals}, ${files.length - written.length} unchanged.`,
+  );
+  if (stray.length > 0)
+    print(printable(`Kept ${listSome(stray)}, which bylaw did not write. "gen --check" fails on such files.`));
+  if (drift !== undefined) print(drift);
+  return 0;
+}
+
+export async function run(options: GenOptions): Promise<ExitStatus> {
+  const build = buildPolicy(options);
+  if (build === undefined) return 2;
+  if (!options.json) printDiagnostics(build.diagnostics);
+  const folder = options.out === undefined ? join(build.source.dir, 'generated') : resolve(options.out);
+  return (options.check ? check : write)(build, folder, options.json === true);
+}

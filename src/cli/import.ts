@@ -1,0 +1,6 @@
+import { UserError } from '../diagnostics/user-error.ts';
+import type { CommonOptions, ExitStatus } from './io.ts';
+
+export function run(_options: CommonOptions, _arguments: string[]): ExitStatus {
+  throw new UserError('"import" is not built yet.', 'Use "bylaw gen".');
+}

@@ -1,0 +1,25 @@
+import { type Paint, paintFor } from '../report/colour.ts';
+
+/** 0: done or clean. 1: differences, a refusal or a failed expectation. 2: bad input or usage, with nothing written. */
+export type ExitStatus = 0 | 1 | 2;
+
+export interface CommonOptions {
+  policy?: string;
+  json?: boolean;
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printError(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function stdoutPaint(): Paint {
+  return paintFor(process.stdout);
+}

@@ -1,0 +1,126 @@
+import { Command, Option } from 'commander';
+import { version } from '#assets';
+import type { ExitStatus } from './io.ts';
+
+/** Each command's code is loaded only when it runs. */
+type Loader<Options> = () => Promise<{ run(options: Options, args: string[]): ExitStatus | Promise<ExitStatus> }>;
+
+function command<Options>(
+  program: Command,
+  usage: string,
+  summary: string,
+  examples: string[],
+  load: Loader<Options>,
+): Command {
+  const added = program
+    .command(usage)
+    .description(summary)
+    .option('--policy <file>', 'the policy (default: policy.yaml, here or in a folder above)')
+    .option('--json', 'print JSON')
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  bylaw ${example}`).join('\n')}`);
+  return added.action(async () => {
+    const { run } = await load();
+    // Commander has checked the options against what is declared below, which its types cannot show.
+    process.exitCode = await run(added.opts() as Options, added.args);
+  });
+}
+
+function installOptions(added: Command): Command {
+  return added
+    .option('--dir <dir>', "the folder to use (default: by the policy's scope)")
+    .addOption(
+      new Option('--target <target>', 'the client whose folder it is').choices(['claude', 'pi']).default('claude'),
+    );
+}
+
+export function createProgram(): Command {
+  const program = new Command('bylaw')
+    .description('Compiles one policy.yaml into Claude Code configuration that the client enforces.')
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Run with --help for usage.')
+    .addHelpText(
+      'after',
+      '\nExample:\n  bylaw init && bylaw gen && bylaw test && bylaw apply\n\nExit status: 0 done or clean, 1 differences or a failed expectation, 2 bad input.',
+    );
+
+  command(program, 'init', 'write a small starter policy', ['init'], () => import('./init.ts'));
+
+  command(program, 'gen', 'compile the policy into generated/', ['gen', 'gen --check'], () => import('./gen.ts'))
+    .option('--out <dir>', 'the output folder (default: generated, beside the policy)')
+    .option('--check', 'write nothing, and fail with a diff if the output is out of date');
+
+  installOptions(
+    command(
+      program,
+      'drift',
+      'compare the policy with the Claude folder',
+      ['drift', 'drift --unmanaged'],
+      () => import('./drift.ts'),
+    ),
+  ).option('--unmanaged', 'list the files that are not ours, too');
+
+  installOptions(
+    command(
+      program,
+      'apply',
+      'install the policy, keeping all that is yours',
+      ['apply --dry-run', 'apply'],
+      () => import('./apply.ts'),
+    ),
+  )
+    .option('--dry-run', 'show the plan and change nothing')
+    .option('--force', 'also replace edited and conflicting files, after backing them up');
+
+  installOptions(command(program, 'undo', 'take the last apply back', ['undo'], () => import('./undo.ts')));
+
+  command(
+    program,
+    'import',
+    'turn a hand-written Claude folder into a policy',
+    ["import --dir .claude --exclude 'skills/old-*'"],
+    () => import('./import.ts'),
+  )
+    .option('--dir <dir>', 'the folder to read (default: $CLAUDE_CONFIG_DIR, else ~/.claude)')
+    .option('--out <dir>', 'where to write the policy and its files (default: here)')
+    .option('--exclude <glob>', 'leave out matching paths; may be repeated', (glob: string, globs: string[] = []) => [
+      ...globs,
+      glob,
+    ]);
+
+  const explainExamples = [
+    'explain',
+    'explain qa',
+    'explain qa Bash "git diff"',
+    'explain main Agent "dev: Implement #42"',
+  ];
+  command(
+    program,
+    'explain [agent] [tool] [argument]',
+    'show who may do what, or why one call is decided as it is',
+    explainExamples,
+    () => import('./explain.ts'),
+  ).option('--branch <name>', 'judge checks as on this branch (default: the current one)');
+
+  command(
+    program,
+    'diff [git-ref]',
+    'show what changed in effect since a commit (default: HEAD)',
+    ['diff', 'diff origin/main --markdown'],
+    () => import('./diff.ts'),
+  ).option('--markdown', 'print a pull request comment');
+
+  command(program, 'test', "run the policy's tests through the generated guards", ['test'], () => import('./test.ts'));
+
+  command(
+    program,
+    'verify',
+    'prove the policy on the real client, with a scripted local model',
+    ['verify', 'verify --dir ~/.claude'],
+    () => import('./verify.ts'),
+  )
+    .option('--claude <bin>', 'the client to run (default: claude on the PATH)')
+    .option('--dir <dir>', 'try a copy of this installed folder instead of fresh output');
+
+  return program;
+}

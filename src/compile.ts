@@ -1,0 +1,80 @@
+import { CATALOGUE, isError } from './diagnostics/catalogue.ts';
+import type { Diagnostic, Problem } from './diagnostics/types.ts';
+import { lint } from './lint/index.ts';
+import { outputProblems } from './lint/outputs.ts';
+import { loadPolicy } from './policy/load.ts';
+import type { PolicySource } from './policy/project.ts';
+import type { Policy } from './policy/schema/policy.ts';
+import type { Locate } from './policy/yaml/positions.ts';
+import { buildRules } from './rules/build.ts';
+import { targetFiles } from './targets/index.ts';
+import type { Model, OutputFile } from './targets/output.ts';
+import { own } from './text/data.ts';
+import { compareText } from './text/words.ts';
+
+export interface Compiled extends Model {
+  /** Sorted by path, relative to the output folder. */
+  files: OutputFile[];
+  locate: Locate;
+}
+
+export interface Compilation {
+  /** In the order of the file. */
+  diagnostics: Diagnostic[];
+  /** Absent if there is an error. */
+  compiled?: Compiled;
+}
+
+function isSilenced(policy: Policy | undefined, problem: Problem): boolean {
+  const [section, name] = problem.path;
+  if (policy === undefined || isError(problem)) return false;
+  const entry =
+    section === 'agents' || section === 'skills'
+      ? own<{ silence?: string[] }>(policy[section], String(name))
+      : undefined;
+  return [...policy.silence, ...(entry?.silence ?? [])].includes(problem.code);
+}
+
+/** One fault in an anchor or in a copied folder would otherwise be told once for each use. */
+function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
+  const key = ({ line, column, code, message }: Diagnostic): string =>
+    `${line}:${column}:${code}:${code === 'unsafe-path' ? '' : message}`;
+  return [...new Map(diagnostics.toReversed().map((diagnostic) => [key(diagnostic), diagnostic])).values()].reverse();
+}
+
+/** The whole compiler. It is pure, so that `gen`, `gen --check`, `drift` and `apply` cannot disagree. */
+export function compile(source: PolicySource): Compilation {
+  const { project, locate, dropped, ...loaded } = loadPolicy(source);
+  let problems = loaded.problems;
+  let compiled: Compiled | undefined;
+  if (project !== undefined) {
+    const rules = buildRules(project);
+    problems = [...problems, ...lint(project, rules, dropped)];
+    const files = targetFiles({ project, rules });
+    // A bad name or path would be told again as a bad output.
+    const blamed = new Set(
+      problems
+        .filter(({ code }) => /^(bad-name|name-collision|unsafe-path)$/.test(code))
+        .map(({ path }) => path.slice(0, 2).join('\n')),
+    );
+    problems = [...problems, ...outputProblems(files).filter(({ path }) => !blamed.has(path.slice(0, 2).join('\n')))];
+    compiled = { project, rules, locate, files: files.sort((left, right) => compareText(left.path, right.path)) };
+  }
+  const located = problems
+    .filter((problem) => !isSilenced(project?.policy, problem))
+    .map(({ code, path, atKey, message, hint }) => ({
+      severity: CATALOGUE[code].severity,
+      code,
+      file: source.file,
+      ...locate(path, atKey),
+      message,
+      hint,
+    }));
+  const unsilenced = loaded.diagnostics.filter(
+    (diagnostic) => isError(diagnostic) || !project?.policy.silence.includes(diagnostic.code),
+  );
+  const diagnostics = distinct([...unsilenced, ...located]).sort(
+    (left, right) => left.line - right.line || left.column - right.column,
+  );
+  return { diagnostics, compiled: diagnostics.some(isError) ? undefined : compiled };
+}

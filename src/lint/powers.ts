@@ -1,0 +1,126 @@
+import { allows, disallows } from '../clients/claude/tool-lists.ts';
+import { keyProblem, type Problem, problem } from '../diagnostics/types.ts';
+import type { Agent } from '../policy/schema/definitions.ts';
+import { entriesAt } from '../policy/walk.ts';
+import { accessTo } from '../rules/access.ts';
+import { takesWhole, toolsOf, touches } from '../rules/reach.ts';
+import { canTake, type Route, routesOf } from '../rules/starts.ts';
+import type { Capability, NativeLists, Rules } from '../rules/types.ts';
+import { own } from '../text/data.ts';
+import { listSome } from '../text/words.ts';
+import type { LintContext } from './context.ts';
+
+/** One route of each kind, so that the search for escalations stays linear in the number of agents. */
+function distinctRoutes(rules: Rules): Route[] {
+  const capabilities = Object.keys(rules.capabilities);
+  // A caller that lacks one capability shows whether that capability tells two routes apart.
+  const lackingOne = capabilities.map(
+    (lacked): Rules => ({
+      ...rules,
+      native: {},
+      capabilities: Object.fromEntries(Object.entries(rules.capabilities).filter(([name]) => name === lacked)),
+    }),
+  );
+  const kinds = new Map<string, Route>();
+  for (const route of routesOf(rules)) {
+    const kind = JSON.stringify([
+      route.tool,
+      own(rules.callers, route.agent)?.holds,
+      lackingOne.map((only) => canTake(only, '', route)),
+    ]);
+    if (!kinds.has(kind)) kinds.set(kind, route);
+  }
+  return [...kinds.values()];
+}
+
+function escalation(rules: Rules, name: string, routes: Route[]): Problem[] {
+  const held = new Set(own(rules.callers, name)?.holds);
+  for (const route of routes) {
+    const gains = own(rules.callers, route.agent)?.holds.filter((capability) => !held.has(capability)) ?? [];
+    if (gains.length === 0 || !canTake(rules, name, route)) continue;
+    const target = route.agent === 'others' ? 'an unnamed agent' : route.agent;
+    const message = `"${name}" can reach ${listSome(gains)} by starting ${target} through ${route.way}.`;
+    return [
+      keyProblem(
+        'escalation',
+        ['agents', name],
+        message,
+        'Define a capability with "tools: [group:spawn]", and do not give it to this agent.',
+      ),
+    ];
+  }
+  return [];
+}
+
+function hasToolFor({ tools, except = [] }: Capability, lists: NativeLists, known: Set<string>): boolean {
+  const samples = [...tools.flatMap(toolsOf), ...known, ...(lists.tools ?? [])];
+  return samples.some(
+    (tool) =>
+      tools.some((rule) => touches(rule, tool)) &&
+      !except.some((rule) => takesWhole(rule, tool)) &&
+      allows(lists.tools, tool) &&
+      !disallows(lists.disallowed, tool),
+  );
+}
+
+function idleGrants({ tools: known }: LintContext, rules: Rules, name: string, agent: Agent): Problem[] {
+  const lists = own(rules.native ?? {}, name);
+  if (lists === undefined || (lists.tools === undefined && lists.disallowed.length === 0)) return [];
+  return entriesAt(['agents', name, 'can'], agent.can).flatMap(({ path, value }) => {
+    const capability = own(rules.capabilities, value);
+    if (capability === undefined || hasToolFor(capability, lists, known)) return [];
+    const message = `"${name}" holds ${value}, but its own tool lists remove every tool of it.`;
+    return [
+      problem('can-without-tool', path, message, 'Change "tools" or "disallowedTools", or take it out of "can".'),
+    ];
+  });
+}
+
+function toolGaps(rules: Rules, name: string, agent: Agent): Problem[] {
+  const path = ['agents', name];
+  const lacks = (tool: string): boolean => accessTo(rules, name, tool) === 'none';
+  const cannotWrite = lacks('Write') && lacks('Edit');
+  const problems: Problem[] = [];
+  if (cannotWrite && accessTo(rules, name, 'Bash') === 'open') {
+    const hint =
+      'Cover the shell too: a capability with "tools: [group:write, group:shell]" and "except: [group:inspect]".';
+    problems.push(
+      keyProblem('shell-can-write', path, `"${name}" has no writing tool, but can write files through Bash.`, hint),
+    );
+  }
+  const listed = own(rules.native ?? {}, name)?.tools ?? [];
+  const hasSearchTool = !listed.includes('*') && ['Grep', 'Glob'].some((tool) => listed.includes(tool) && !lacks(tool));
+  if (!agent.external && lacks('Bash') && !lacks('Read') && !hasSearchTool) {
+    const hint = 'Name Grep and Glob in its "tools", or let it run group:inspect commands.';
+    problems.push(
+      keyProblem(
+        'no-search-tool',
+        path,
+        `"${name}" cannot search: it has no Bash, and the client offers Grep and Glob only when named.`,
+        hint,
+      ),
+    );
+  }
+  if (agent.memory !== undefined && cannotWrite) {
+    const hint = 'Remove "memory", or except its memory folder with an Edit(...) rule.';
+    problems.push(
+      keyProblem(
+        'memory-cannot-write',
+        [...path, 'memory'],
+        `"${name}" may not write, so it cannot save memories.`,
+        hint,
+      ),
+    );
+  }
+  return problems;
+}
+
+/** Warnings about what each agent can do in the end. */
+export function powerProblems(context: LintContext, rules: Rules): Problem[] {
+  const routes = distinctRoutes(rules);
+  return Object.entries(context.policy.agents).flatMap(([name, agent]) => [
+    ...escalation(rules, name, routes),
+    ...idleGrants(context, rules, name, agent),
+    ...toolGaps(rules, name, agent),
+  ]);
+}

@@ -1,0 +1,201 @@
+import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
+import type { Policy } from '../policy/schema/policy.ts';
+import type { PolicyTest } from '../policy/schema/rules.ts';
+import { callersOf, entriesAt } from '../policy/walk.ts';
+import { isReserved } from '../rules/names.ts';
+import { nearest, suggest, typoDistance } from '../text/suggest.ts';
+import type { LintContext } from './context.ts';
+import { regexProblems } from './regex.ts';
+import { scopeProblems } from './scopes.ts';
+import { toolNameProblems } from './tool-names.ts';
+
+function capabilityProblems(context: LintContext): Problem[] {
+  return Object.entries(context.policy.capabilities).flatMap(([name, capability]) => {
+    const path = ['capabilities', name];
+    const { gate } = capability;
+    const problems = scopeProblems(context, path, capability);
+    if (gate === undefined || context.gates.has(gate)) return problems;
+    return [
+      ...problems,
+      problem('unknown-gate', [...path, 'gate'], `Unknown gate "${gate}".`, suggest(gate, [...context.gates])),
+    ];
+  });
+}
+
+function holderProblems({ policy, capabilities }: LintContext): Problem[] {
+  return callersOf(policy).flatMap(({ path, value }) => {
+    const can = entriesAt([...path, 'can'], value.can);
+    const cannot = entriesAt([...path, 'cannot'], value.cannot);
+    const unknown = [...can, ...cannot].filter((entry) => !capabilities.has(entry.value));
+    const both = cannot.filter((entry) => can.some((other) => other.value === entry.value));
+    return [
+      ...unknown.map((at) =>
+        problem(
+          'unknown-capability',
+          at.path,
+          `Unknown capability "${at.value}".`,
+          suggest(at.value, [...capabilities]),
+        ),
+      ),
+      ...both.map((at) =>
+        problem('conflicting-keys', at.path, `"${at.value}" is under both "can" and "cannot".`, 'Remove one.'),
+      ),
+    ];
+  });
+}
+
+function gateProblems({ gates, capabilities }: Policy): Problem[] {
+  const used = new Set(Object.values(capabilities).map(({ gate }) => gate));
+  return Object.entries(gates).flatMap(([name, { match = [], unless }]) => {
+    const path = ['gates', name];
+    const patterns = [match].flat();
+    const problems = patterns.flatMap((pattern, index) => regexProblems([...path, 'match', index], pattern));
+    if (patterns.length === 0 && !unless?.anyWord.length) {
+      problems.push(
+        problem(
+          'missing-key',
+          [...path, 'match'],
+          `No prompt can pass the gate "${name}".`,
+          'Give it "match" or "unless".',
+        ),
+      );
+    }
+    if (!used.has(name)) {
+      problems.push(
+        keyProblem('unused-gate', path, `The gate "${name}" stops nothing.`, `Add "gate: ${name}" to a capability.`),
+      );
+    }
+    return problems;
+  });
+}
+
+/** For a list of callers, such as the `agents` of a check. Only the policy's names can be told apart. */
+export function callerListProblems(
+  context: LintContext,
+  path: PolicyPath,
+  list: string | string[] | undefined,
+): Problem[] {
+  const entries = entriesAt(path, list);
+  if (list !== undefined && entries.length === 0) {
+    return [problem('bad-value', path, 'An empty list applies to nobody.', 'Remove the key to mean everyone.')];
+  }
+  const { agents } = context.policy;
+  return entries
+    .filter(({ value }) => !isReserved(value) && !Object.hasOwn(agents, value))
+    .map(({ path: at, value }) => {
+      const declare = `Add "${value}: {external: true}" under "agents", or write "others".`;
+      return problem(
+        'unknown-agent',
+        at,
+        `The policy names no agent "${value}".`,
+        suggest(value, ['main', 'others', ...Object.keys(agents)], declare),
+      );
+    });
+}
+
+function checkProblems(context: LintContext): Problem[] {
+  return Object.entries(context.policy.checks).flatMap(([name, check]) => {
+    const path = ['checks', name];
+    const { branch, notBranch, run, timeout } = check;
+    const problems = [
+      ...scopeProblems(context, path, check),
+      ...callerListProblems(context, [...path, 'agents'], check.agents),
+      ...regexProblems([...path, 'branch'], branch),
+      ...regexProblems([...path, 'notBranch'], notBranch),
+      ...timeoutProblems([...path, 'timeout'], timeout),
+    ];
+    if ((branch ?? notBranch ?? run) === undefined) {
+      problems.push(
+        keyProblem(
+          'missing-key',
+          path,
+          `The check "${name}" has no condition.`,
+          'Give it "branch", "notBranch" or "run".',
+        ),
+      );
+    } else if (timeout !== undefined && run === undefined) {
+      problems.push(
+        keyProblem('conflicting-keys', [...path, 'timeout'], '"timeout" does nothing without "run".', 'Remove it.'),
+      );
+    }
+    return problems;
+  });
+}
+
+export function timeoutProblems(path: PolicyPath, timeout: number | undefined): Problem[] {
+  if (timeout === undefined || timeout < 1000) return [];
+  const message = `A timeout is in seconds, so this is ${Math.round(timeout / 60)} minutes.`;
+  return [problem('timeout-in-ms', path, message, `Did you mean ${timeout / 1000}?`)];
+}
+
+/** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
+function testedAgentProblems(
+  { agents }: LintContext,
+  path: PolicyPath,
+  name: string | undefined,
+  isLoose: boolean,
+): Problem[] {
+  if (name === undefined || isReserved(name) || agents.has(name)) return [];
+  const near = nearest(name, ['main', ...agents]);
+  if (near === undefined || typoDistance(name, near) > 1 || (isLoose && typoDistance(name, near) === 0)) return [];
+  return [
+    problem(
+      'rule-matches-nothing',
+      path,
+      `The policy has no agent "${name}", so this tests "others".`,
+      `Did you mean "${near}"?`,
+    ),
+  ];
+}
+
+function testProblems(context: LintContext, test: PolicyTest, path: PolicyPath): Problem[] {
+  const { tool, spawn } = test;
+  if ((tool === undefined) === (spawn === undefined)) {
+    const code = tool === undefined ? 'missing-key' : 'conflicting-keys';
+    return [problem(code, path, 'A test needs either "tool" or "spawn".', 'Give it exactly one of the two.')];
+  }
+  const misplaced = tool === undefined ? (['input'] as const) : (['prompt'] as const);
+  const problems = misplaced
+    .filter((key) => test[key] !== undefined)
+    .map((key) =>
+      keyProblem(
+        'conflicting-keys',
+        [...path, key],
+        `"${key}" does nothing in this test.`,
+        '"input" goes with "tool", and "prompt" with "spawn".',
+      ),
+    );
+  if (tool !== undefined && !/^[\w-]+$/.test(tool)) {
+    problems.push(
+      problem(
+        'bad-value',
+        [...path, 'tool'],
+        `"${tool}" is a rule, not a tool.`,
+        'Name one tool, and put the rest under "input".',
+      ),
+    );
+  } else if (tool !== undefined && !tool.startsWith('mcp__'))
+    problems.push(...toolNameProblems(context, [...path, 'tool'], tool));
+  else if (tool !== undefined) {
+    // A test may well ask about a tool that the server gains later.
+    const unlisted = toolNameProblems(context, [...path, 'tool'], tool).filter(({ hint }) =>
+      hint.startsWith('Did you mean'),
+    );
+    problems.push(...unlisted);
+  }
+  return [
+    ...problems,
+    ...testedAgentProblems(context, [...path, 'agent'], test.agent, false),
+    ...testedAgentProblems(context, [...path, 'spawn'], spawn, true),
+  ];
+}
+
+export function ruleProblems(context: LintContext): Problem[] {
+  return [
+    ...capabilityProblems(context),
+    ...holderProblems(context),
+    ...gateProblems(context.policy),
+    ...checkProblems(context),
+    ...context.policy.tests.flatMap((test, index) => testProblems(context, test, ['tests', index])),
+  ];
+}

@@ -1,0 +1,92 @@
+import { looseName } from '../clients/claude/agents.ts';
+import { TOOL_FIELDS } from '../clients/claude/tools.ts';
+import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
+import { type At, entriesAt } from '../policy/walk.ts';
+import { takesWhole, toolsOf, touches } from '../rules/reach.ts';
+import { mayOverlap } from '../rules/strip.ts';
+import { parseToolRule } from '../rules/tool-rule.ts';
+import type { ToolRule } from '../rules/types.ts';
+import { own, unique } from '../text/data.ts';
+import { nearest, suggest, typoDistance } from '../text/suggest.ts';
+import type { LintContext } from './context.ts';
+import { regexProblems } from './regex.ts';
+import { toolNameProblems } from './tool-names.ts';
+
+interface ScopeEntry {
+  tools: string | string[];
+  except?: string | string[];
+  input?: Record<string, string>;
+}
+
+/** Agents and skills may be defined elsewhere, so only a near miss is worth a word. */
+function nearMiss({ agents, policy }: LintContext, path: PolicyPath, kind: 'agent' | 'skill', name: string): Problem[] {
+  const known = kind === 'agent' ? [...agents] : Object.keys(policy.skills);
+  const isKnown = known.some((other) => (kind === 'agent' ? looseName(other) === looseName(name) : other === name));
+  const near = isKnown || name.includes('*') ? undefined : nearest(name, known);
+  if (near === undefined || typoDistance(name, near) > 1) return [];
+  return [problem('rule-matches-nothing', path, `The policy has no ${kind} "${name}".`, `Did you mean "${near}"?`)];
+}
+
+function readRules(context: LintContext, entries: At<string>[], problems: Problem[]): At<ToolRule>[] {
+  return entries.flatMap(({ path, value }) => {
+    const rule = parseToolRule(value);
+    if (rule.kind === 'bad') {
+      problems.push(problem(value.startsWith('group:') ? 'unknown-tool' : 'bad-rule', path, rule.message, rule.hint));
+      return [];
+    }
+    const faults = rule.kind === 'tool' ? toolNameProblems(context, path, value) : [];
+    problems.push(
+      ...faults,
+      ...(rule.kind === 'agent' || rule.kind === 'skill' ? nearMiss(context, path, rule.kind, rule.name) : []),
+    );
+    return faults.length > 0 ? [] : [{ path, value: rule }];
+  });
+}
+
+function inputProblems(path: PolicyPath, input: Record<string, string>, tools: string[]): Problem[] {
+  const fieldLists = tools.map((tool) => own(TOOL_FIELDS, tool === 'Monitor' || tool === 'PowerShell' ? 'Bash' : tool));
+  const fields = unique(fieldLists.flatMap((list) => list ?? []));
+  const areAllKnown = tools.length > 0 && !fieldLists.includes(undefined);
+  return Object.entries(input).flatMap(([field, pattern]) => [
+    ...regexProblems([...path, field], pattern),
+    ...(areAllKnown && !fields.includes(field)
+      ? [
+          keyProblem(
+            'rule-matches-nothing',
+            [...path, field],
+            `None of these tools has an input "${field}".`,
+            suggest(field, fields),
+          ),
+        ]
+      : []),
+  ]);
+}
+
+/** The `tools`, `except` and `input` of a capability or check. */
+export function scopeProblems(context: LintContext, path: PolicyPath, scope: ScopeEntry): Problem[] {
+  const problems: Problem[] = [];
+  const entries = entriesAt([...path, 'tools'], scope.tools);
+  if (entries.length === 0)
+    problems.push(problem('bad-rule', [...path, 'tools'], '"tools" is empty.', 'Name the calls to cover.'));
+  const tools = readRules(context, entries, problems);
+  const areToolsWhole = tools.length === entries.length;
+  const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
+
+  for (const { path: at, value } of readRules(context, entriesAt([...path, 'except'], scope.except), problems)) {
+    if (!areToolsWhole || toolsOf(value).some((glob) => covered.some((other) => mayOverlap(glob, other)))) continue;
+    problems.push(
+      problem(
+        'rule-matches-nothing',
+        at,
+        `"${value.text}" excepts nothing that "tools" covers.`,
+        'Remove it, or widen "tools".',
+      ),
+    );
+  }
+  const bash = tools.find(({ value }) => takesWhole(value, 'Bash'));
+  if (bash !== undefined && !tools.some(({ value }) => touches(value, 'Monitor'))) {
+    const message = 'Monitor and PowerShell run commands too, and this does not cover them.';
+    problems.push(problem('partial-shell', bash.path, message, 'Write group:shell instead.'));
+  }
+  return [...problems, ...inputProblems([...path, 'input'], scope.input ?? {}, areToolsWhole ? covered : [])];
+}

@@ -1,0 +1,44 @@
+import type { Diagnostic } from '../diagnostics/types.ts';
+import { count, shorten } from '../text/words.ts';
+import { type Paint, printable } from './colour.ts';
+
+const WIDEST_EXCERPT = 160;
+const MOST_SHOWN = 200;
+
+function excerpt({ sourceLine, column, length }: Diagnostic): { text: string; marks: string } {
+  const start = column > WIDEST_EXCERPT - 40 ? column - 40 : 0;
+  const text = (start > 0 ? '…' : '') + shorten(sourceLine.slice(start), WIDEST_EXCERPT);
+  const before = text.slice(0, column - 1 - start + Number(start > 0));
+  return {
+    text,
+    marks: before.replace(/[^\t]/gu, ' ') + '^'.repeat(Math.max(1, Math.min(length, text.length - before.length))),
+  };
+}
+
+export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
+  const { file, line, column, severity, code, message, hint } = diagnostic;
+  const colour = severity === 'error' ? paint.red : paint.yellow;
+  const { text, marks } = excerpt(diagnostic);
+  const gutter = ' '.repeat(String(line).length);
+  return [
+    `${paint.bold(`${printable(file)}:${line}:${column}`)}: ${colour(`${severity}[${code}]`)}: ${printable(shorten(message, 500))}`,
+    `  ${paint.dim(`${line} |`)} ${printable(text)}`,
+    `  ${paint.dim(`${gutter} |`)} ${colour(marks)}`,
+    `  ${paint.cyan('hint:')} ${printable(shorten(hint, 500))}`,
+  ].join('\n');
+}
+
+export function formatDiagnostics(diagnostics: readonly Diagnostic[], paint: Paint): string {
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  const warnings = diagnostics.length - errors.length;
+  // In a flood, warnings must not push the errors out.
+  const shown = (diagnostics.length > MOST_SHOWN && errors.length > 0 ? errors : diagnostics).slice(0, MOST_SHOWN);
+  const totals = [
+    ...(errors.length > 0 ? [count(errors.length, 'error')] : []),
+    ...(warnings > 0 ? [count(warnings, 'warning')] : []),
+  ];
+  const rest = shown.length < diagnostics.length ? ` ${shown.length} are shown, and --json lists all.` : '';
+  return [...shown.map((diagnostic) => formatDiagnostic(diagnostic, paint)), `${totals.join(', ')}.${rest}`].join(
+    '\n\n',
+  );
+}

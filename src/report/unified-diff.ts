@@ -1,0 +1,41 @@
+import { isUtf8 } from 'node:buffer';
+import { createTwoFilesPatch } from 'diff';
+import { toBytes } from '../text/decode.ts';
+import { type Paint, printable } from './colour.ts';
+
+/** Past this many changed lines, a diff takes long to make and nobody reads it. */
+const MOST_EDITS = 3000;
+
+export interface Side {
+  label: string;
+  /** Absent if there is no such file. */
+  content?: string | Uint8Array;
+}
+
+export function unifiedDiff(before: Side, after: Side): string {
+  const [old, wanted] = [toBytes(before.content ?? ''), toBytes(after.content ?? '')];
+  const label = (side: Side): string => (side.content === undefined ? '/dev/null' : side.label);
+  if ([old, wanted].some((bytes) => bytes.includes(0) || !isUtf8(bytes)))
+    return `Binary files ${label(before)} and ${label(after)} differ\n`;
+  const options = { context: 3, maxEditLength: MOST_EDITS };
+  const patch = createTwoFilesPatch(
+    label(before),
+    label(after),
+    old.toString(),
+    wanted.toString(),
+    undefined,
+    undefined,
+    options,
+  );
+  if (patch === undefined)
+    return `Files ${label(before)} and ${label(after)} differ in more than ${MOST_EDITS} lines\n`;
+  return patch.slice(patch.search(/^--- /m));
+}
+
+export function paintDiff(diff: string, paint: Paint): string {
+  return printable(diff).replace(/^[-+@].*/gm, (line) => {
+    if (/^(---|\+\+\+) /.test(line)) return paint.bold(line);
+    if (line.startsWith('@')) return paint.cyan(line);
+    return line.startsWith('+') ? paint.green(line) : paint.red(line);
+  });
+}

@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import type { Project } from '../../policy/project.ts';
+import type { Handler, Hooks } from '../../policy/schema/hooks.ts';
+import { scriptAt } from '../../policy/scripts.ts';
+import { handlersIn, hookGroupsOf } from '../../policy/walk.ts';
+import { mapValues } from '../../text/data.ts';
+import { executableFile, type OutputFile } from '../output.ts';
+import { scriptCommand } from './commands.ts';
+import type { Home } from './types.ts';
+
+/** The user's own hook scripts, and their hooks with each `script` turned into a command. */
+export interface UserHooks {
+  files: OutputFile[];
+  resolve(hooks: Hooks | undefined): Hooks;
+}
+
+/** Where `files` already puts this source, which keeps a script beside its libraries. */
+function copiedTo({ policy }: Project, source: string): string | undefined {
+  for (const [destination, from] of Object.entries(policy.files)) {
+    const rest = posix.relative(posix.join('/policy', from), posix.join('/policy', source));
+    if (!rest.startsWith('..')) return posix.join(destination, rest);
+  }
+  return undefined;
+}
+
+export function userHooks(project: Project, home: Home): UserHooks {
+  const destinations = new Map<string, string>();
+  const files: OutputFile[] = [];
+  for (const { path, value } of hookGroupsOf(project.policy).flatMap(handlersIn)) {
+    if (value.script === undefined || destinations.has(posix.normalize(value.script))) continue;
+    const { fileName, content } = scriptAt(project, value.script);
+    let destination = copiedTo(project, value.script);
+    if (destination === undefined) {
+      const isTaken = files.some((file) => file.path.toLowerCase() === `hooks/${fileName}`.toLowerCase());
+      destination = isTaken ? `hooks${posix.join('/', value.script)}` : `hooks/${fileName}`;
+      files.push(executableFile(destination, content, [...path, 'script']));
+    }
+    destinations.set(posix.normalize(value.script), destination);
+  }
+
+  function resolveHandler(handler: Handler): Handler {
+    const { script, args = [], ...rest } = handler;
+    if (script === undefined) return handler;
+    const destination = destinations.get(posix.normalize(script)) ?? script;
+    return {
+      type: 'command',
+      command: scriptCommand(home, destination, scriptAt(project, script).interpreter, args),
+      ...rest,
+    };
+  }
+
+  const resolve = (hooks: Hooks = {}): Hooks =>
+    mapValues(hooks, (groups) => groups?.map((group) => ({ ...group, hooks: group.hooks.map(resolveHandler) })));
+  return { files, resolve };
+}

@@ -1,0 +1,20 @@
+import { policyJsonSchema } from '#assets';
+import type { Policy } from '../policy/schema/policy.ts';
+import { unique } from '../text/data.ts';
+import { claudeFiles } from './claude/index.ts';
+import { inFolder, type Model, notice, type OutputFile, plainFile } from './output.ts';
+
+const TARGETS: Partial<Record<Policy['targets'][number], (model: Model) => OutputFile[]>> = { claude: claudeFiles };
+
+/** Keeps git from changing line endings, and folds the bundles away in a pull request. */
+function gitAttributes({ project }: Model): string {
+  return `# ${notice(project)}\n* -text\n**/bylaw/*.cjs linguist-generated\npolicy.schema.json linguist-generated\n`;
+}
+
+export function targetFiles(model: Model): OutputFile[] {
+  return [
+    plainFile('.gitattributes', gitAttributes(model)),
+    plainFile('policy.schema.json', policyJsonSchema),
+    ...unique(model.project.policy.targets).flatMap((target) => inFolder(target, TARGETS[target]?.(model) ?? [])),
+  ];
+}
