@@ -23,7 +23,8 @@ test.each([
 
 test.each([
   ['subshells', nest('( ', ' )', 20_000)],
-  ['substitutions', nest('echo "$(', ')"', 20_000)],
+  ['substitutions', nest('echo "$(', ')"', LIMITS.openers)],
+  ['here-documents', `cat ${'<<a '.repeat(LIMITS.openers + 1)}`],
   ['defaults', `echo ${nest('${a:-', '}', 20_000)}`],
   ['conditions', nest('if ', '; then :; fi', 10_000)],
   ['arithmetic', `echo $((${'1+'.repeat(50_000)}1))`],

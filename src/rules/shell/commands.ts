@@ -66,6 +66,7 @@ export function readCommands(line: string): Reading {
 
 function readScript(source: string, scope: Scope, depth: number): void {
   spend(scope.budget, source.length);
+  if ((source.match(/[$<>]\(|<</g)?.length ?? 0) > LIMITS.openers) throw tooComplex();
   visit(parse(source), { ...scope, source }, depth);
 }
 

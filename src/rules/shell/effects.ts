@@ -1,4 +1,4 @@
-import type { ParameterExpansionPart, Redirection, SyntaxNode, Word } from 'unbash';
+import type { ParameterExpansionPart, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
 import { listed } from './arg.ts';
 import { excerpt } from './limits.ts';
 import { loopVariableObjection } from './variables.ts';
@@ -36,14 +36,30 @@ export function syntaxObjection(node: SyntaxNode): string | undefined {
         return undefined;
       return `${ARITHMETIC}; compare with [ "$a" ${node.operator} "$b" ]`;
     case 'TestUnary':
+      if (node.operator === '-t') return isNumber(node.operand) ? undefined : ARITHMETIC;
       return node.operator === '-v' && !/^\w+$/.test(node.operand.text) ? ARITHMETIC : undefined;
     case 'ParameterExpansion':
       return parameterObjection(node);
+    case 'Word':
+    case 'DoubleQuoted':
+    case 'BraceExpansion':
+      return zshObjection(node.parts ?? [{ type: 'Literal', text: node.text }]);
+    case 'HereDoc':
+      return node.delimiter?.quoted ? undefined : zshObjection([{ type: 'Literal', text: node.body.text }]);
     case 'ExtendedGlob':
       return `it uses the extended glob ${excerpt(node.text)}, which can run commands in zsh`;
     default:
       return undefined;
   }
+}
+
+/** The client runs the user's own shell. To zsh, `$a[i]` is a subscript and `$~a` a glob, and both can run commands. */
+function zshObjection(parts: readonly Pick<WordPart, 'type' | 'text'>[]): string | undefined {
+  const bare = parts.map(({ type, text }) => (listed('Literal SimpleExpansion Glob', type) ? text : ' ')).join('');
+  const found = /\$[+#]?(?:\w+|[@*])\[|\$[~=^]+\w/.exec(bare.replace(/\\./gs, ' '));
+  return found
+    ? `zsh evaluates ${excerpt(found[0])}, which can run commands; write \${name} or escape the $`
+    : undefined;
 }
 
 function isPlainArithmetic(text: string): boolean {

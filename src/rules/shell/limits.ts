@@ -5,6 +5,8 @@ export const LIMITS = {
   work: 1_000_000,
   /** Substitutions, `sh -c`, `eval` and `find -exec` inside one another; also wrappers in a row. */
   nesting: 16,
+  /** Occurrences of `$(`, `<(`, `>(` and `<<`, quoted or not. The parser takes seconds over a line made of them. */
+  openers: 5000,
   /** Levels of the syntax tree. */
   depth: 200,
   /** Opening braces in one word. */

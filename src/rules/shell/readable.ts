@@ -10,12 +10,17 @@ export function checkReadable(node: SyntaxNode): void {
   if (advice) throw new Unreadable(advice);
 }
 
+const HIDDEN_SUBSTITUTION = 'A word may hold a substitution that cannot be read. Put its text in single quotes.';
 const SPLIT_EXPANSION = 'A line continuation follows a $. Keep the expansion on one line.';
 
 function ambiguity(node: SyntaxNode): string | false {
   switch (node.type) {
     case 'Word':
       return node.text.includes('$\\\n') && SPLIT_EXPANSION;
+    case 'Literal':
+      return /`|\$\(/.test(node.text.replace(/\\./gs, ' ')) && HIDDEN_SUBSTITUTION;
+    case 'Glob':
+      return /\$[!*@?]\(/.test(node.text) && HIDDEN_SUBSTITUTION;
     case 'HereDoc':
       return !node.delimiter?.quoted && node.body.text.includes('$\\\n') && SPLIT_EXPANSION;
     case 'HereDocDelimiter':

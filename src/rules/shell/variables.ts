@@ -28,7 +28,7 @@ export function builtinObjection([program, ...args]: readonly Arg[]): string | u
 function readObjection(args: Arg[]): string | undefined {
   const { options, operands, doubt } = parseOptions(args, {
     flags: '-r -s',
-    valued: '-a -d -n -N -t -u',
+    valued: '-a -d',
     inOrder: true,
   });
   if (doubt || options.some((option) => !option.known)) return 'it gives read an option that may set any variable';
@@ -43,18 +43,21 @@ function printfObjection(args: Arg[]): string | undefined {
   if (format.kind !== 'literal')
     return "it gives printf a format that could set a variable; write printf '%s\\n' VALUE";
   const assigns = /%[^%a-zA-Z]*[hjlLtz]*n/.test(format.text.replaceAll('%%', ''));
-  return assigns || (!ended && format.text.startsWith('-v')) ? 'it sets a variable with printf' : undefined;
+  if (assigns || (!ended && format.text.startsWith('-v'))) return 'it sets a variable with printf';
+  const takesNumbers = /%(?![-\d.]*[sbqc])/.test(format.text.replaceAll('%%', ''));
+  if (!takesNumbers || args.slice(ended ? 2 : 1).every((arg) => /^-?[\d.]+$/.test(arg.text))) return undefined;
+  return "zsh evaluates printf's numbers as arithmetic, which can run commands; use %s";
 }
 
-/** `test -v 'a[$(cmd)]'` runs the command, so no two words may be able to become that pair. */
+/** `test -v 'a[$(cmd)]'` runs the command, as `-t` does in zsh, so no two words may be able to become that pair. */
 function testObjection(args: Arg[]): string | undefined {
   const loose = args.find((arg) => arg.several);
   if (loose) return `${excerpt(loose.source)} could become several words of the test; put it in double quotes`;
   const evaluates = args.some((arg, at) => {
     const next = args[at + 1];
-    return (
-      (arg.wild || arg.text === '-v') && next !== undefined && (next.kind !== 'literal' || next.text.includes('['))
-    );
+    if (!next || !(arg.wild || arg.text === '-v' || arg.text === '-t')) return false;
+    const harmless = arg.text === '-v' ? /^\w+$/ : /^(?:-[a-z]+|[!=<>)\]\d]+)$/;
+    return next.kind !== 'literal' || !harmless.test(next.text);
   });
   return evaluates ? 'the test could evaluate a subscript, which can run commands' : undefined;
 }

@@ -34,7 +34,9 @@ function optionProblem(name: string, option: string): string {
 
 function expansionProblem(name: string, arg: Arg): string {
   const advice =
-    arg.kind === 'glob' ? 'quote it, or start it with ./' : 'write the value out, or quote it after ./ or --';
+    arg.kind === 'glob'
+      ? 'quote it, or start it with ./'
+      : 'find its value first and write that out, or for a path write "./$name"';
   return `${excerpt(arg.source)} could give ${name} an option that writes; ${advice}`;
 }
 

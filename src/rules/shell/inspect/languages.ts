@@ -28,7 +28,7 @@ export function sedOnlyReads(script: string): boolean {
     if (delimiter) {
       if (!takeUpTo(delimiter, name === 's') || !takeUpTo(delimiter, false)) return false;
       take(/[gpiImM\d]*/y);
-    } else if (!take(/[pPdDnNgGhHxz=}]|[qQl]\d*/y)) return false;
+    } else if (!take(/[pPdDnNgGhHxz=}]|[qQl]\d*|[:btT] *\w*/y)) return false;
     return take(/[ \t]*(?=[;}\n]|$)/y) !== undefined;
   };
   for (take(/[ \t\n;]*/y); at < script.length; take(/[ \t\n;]*/y)) {
@@ -39,18 +39,38 @@ export function sedOnlyReads(script: string): boolean {
   return true;
 }
 
-/**
- * Whether an awk program has no way to write or execute. Telling a regex from a division takes a whole parser, so
- * strings are set aside only where no slash or comment can hide a quote, and any `>` or `|` after a `print` counts.
- */
+/** Whether an awk program has no way to write or execute. Any `>` or `|` after a `print` counts as one. */
 export function awkOnlyReads(program: string): boolean {
   if (/\\\r?\n/.test(program)) return false;
-  const code = /[/#]/.test(program) ? program : withoutStrings(program);
+  const code = withoutLiterals(program);
   if (/system|getline|extension|@/.test(code)) return false;
   const printAt = code.indexOf('print');
   return printAt < 0 || !/[>|]/.test(code.slice(printAt).replace(/\|\||>=/g, ''));
 }
 
-function withoutStrings(program: string): string {
-  return program.replace(/"(?:\\.|[^"\\\n])*"?/g, '""');
+/**
+ * Blanks strings and regexes, up to the first comment or slash that awks could read in two ways.
+ * From there on a quote proves nothing, so all the rest counts as code.
+ */
+function withoutLiterals(program: string): string {
+  const string = /"(?:\\.|[^"\\\n])*"/y;
+  const regex = /\/(?:\\.|\[\^?[^[\]/\\^\n][^[\]/\\\n]*\]|[^[/\\\n])+\//y;
+  let code = '';
+  let previous = ';';
+  for (let at = 0; at < program.length; ) {
+    const char = program.charAt(at);
+    if (char === '#' || (char === '/' && !'(,~!{};&|'.includes(previous))) return code + program.slice(at);
+    if (char === '"' || char === '/') {
+      const literal = char === '"' ? string : regex;
+      literal.lastIndex = at;
+      if (!literal.test(program)) return code + program.slice(at);
+      code += '""';
+      at = literal.lastIndex;
+    } else {
+      code += char;
+      at++;
+    }
+    if (char.trim()) previous = char;
+  }
+  return code;
 }

@@ -26,11 +26,13 @@ export type ScreenedReader = OptionSyntax & {
  * `command` gets here only with -v or -V; otherwise it is a wrapper.
  */
 export const ALWAYS_READING =
-  ': [ basename break cat cd cmp column comm command continue cut df diff dirname du echo egrep exit expand expr false fgrep ' +
+  ': [ basename cat cd cmp column comm command cut df diff dirname du echo egrep expand expr false fgrep ' +
   'fold grep head hexdump id join jq ls md5sum nl nproc od paste printenv printf ps pwd read readlink realpath rev seq ' +
   'sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname wc which whoami';
 
 const AWK: ListedReader = { valued: '-F -v', inOrder: true, language: 'awk' };
+/** zsh evaluates the operand as arithmetic. */
+const COUNTED: ListedReader = { operand: /^\d+$/ };
 const DIGITS = '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9';
 
 const GIT_DIFFS: ScreenedReader = {
@@ -51,6 +53,8 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
   awk: AWK,
   gawk: AWK,
   base64: { flags: '-d -D --decode', valued: '-w --wrap', operands: 1 },
+  break: COUNTED,
+  continue: COUNTED,
   date: {
     flags: '-u --utc -R --rfc-email',
     valued: '-d --date -r --reference --rfc-3339',
@@ -58,6 +62,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     operand: /^\+/,
   },
   env: { flags: '-0 --null', operands: 0 },
+  exit: COUNTED,
   file: { flags: '-b --brief -i -I --mime --mime-type --mime-encoding -k -L --dereference -h -N -0' },
   rg: {
     refuse: '--pre --hostname-bin -z --search-zip',
@@ -130,6 +135,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
   'git stash list': GIT_DIFFS,
   'git stash show': GIT_DIFFS,
   'git status': { ...GIT_PLAIN, endsAtDashes: true },
+  'git submodule status': { flags: '--cached --recursive' },
   'git symbolic-ref': { flags: '-q --quiet --short', operands: 1 },
   'git tag': {
     flags: `${GIT_LISTING} -i --ignore-case --no-column`,
