@@ -1,6 +1,32 @@
+import { compile } from '../compile.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import type { CommonOptions, ExitStatus } from './io.ts';
+import type { PolicySource } from '../policy/project.ts';
+import { changesComment, formatChanges } from '../report/changes/format.ts';
+import { changesBetween } from '../report/changes/index.ts';
+import { sourceAt } from '../sync/git-source.ts';
+import { type Build, buildPolicy, printDiagnostics } from './build.ts';
+import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 
-export function run(_options: CommonOptions, _arguments: string[]): ExitStatus {
-  throw new UserError('"diff" is not built yet.', 'Use "bylaw gen".');
+export interface DiffOptions extends CommonOptions {
+  markdown?: boolean;
+}
+
+/** What a policy that is new is compared with. */
+function emptyPolicy({ project, source }: Build): PolicySource {
+  const { version, name, scope, targets } = project.policy;
+  return { ...source, bytes: Buffer.from(JSON.stringify({ version, name, scope, targets })) };
+}
+
+export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus {
+  const after = buildPolicy(options);
+  if (after === undefined) return 2;
+  const { compiled: before, diagnostics } = compile(sourceAt(after.source, ref) ?? emptyPolicy(after));
+  if (before === undefined) {
+    printDiagnostics(diagnostics.filter(({ severity }) => severity === 'error'));
+    throw new UserError(`The policy at ${ref} does not compile, so it has no effect to compare with.`, 'Name a commit at which it did.');
+  }
+  const changes = changesBetween(before, after);
+  if (options.json) printJson({ ref, changes });
+  else print(options.markdown ? changesComment(changes, ref) : formatChanges(changes, ref, stdoutPaint()));
+  return 0;
 }

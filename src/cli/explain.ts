@@ -1,6 +1,89 @@
+import { join } from 'node:path';
+import { BUILT_IN_AGENTS } from '../clients/claude/agents.ts';
+import { canonicalTool } from '../clients/claude/tools.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import type { CommonOptions, ExitStatus } from './io.ts';
+import { printable } from '../report/colour.ts';
+import { inputFrom } from '../report/explain/argument.ts';
+import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
+import { ownRulesFor, type Reason, reasonsFor } from '../report/explain/reasons.ts';
+import { decide } from '../rules/decide.ts';
+import { agentNames, callerOf } from '../rules/names.ts';
+import { judgeLine } from '../rules/shell/judge.ts';
+import { matrixOf } from '../rules/standing.ts';
+import { knownTools } from '../rules/strip.ts';
+import type { Call, World } from '../rules/types.ts';
+import { machineWorld, userConfigDir } from '../runtime/world.ts';
+import { nearest, suggest } from '../text/suggest.ts';
+import { shorten } from '../text/words.ts';
+import { type Build, buildPolicy } from './build.ts';
+import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
-export function run(_options: CommonOptions, _arguments: string[]): ExitStatus {
-  throw new UserError('"explain" is not built yet.', 'Use "bylaw gen".');
+export interface ExplainOptions extends CommonOptions {
+  branch?: string;
+}
+
+function callerNamed({ rules }: Build, agent: string): Pick<Call, 'caller' | 'agentType'> {
+  if (Object.hasOwn(rules.callers, agent)) return { caller: agent };
+  const caller = callerOf(rules, agent, true);
+  if (caller === 'others') {
+    const near = BUILT_IN_AGENTS.includes(agent) ? undefined : nearest(agent, ['main', ...agentNames(rules)]);
+    printError(printable(`The policy does not name "${agent}", so it is one of "others".${near ? ` Did you mean "${near}"?` : ''}`));
+  }
+  return { caller, agentType: agent };
+}
+
+/** This machine as it is now, except that no check's script is run. */
+function worldFor({ rules, source }: Build, branch: string | undefined): World {
+  const configDir = rules.scope === 'user' ? userConfigDir() : join(source.dir, '.claude');
+  const world = machineWorld({ configDir, runCheck: () => undefined, judgeLine });
+  if (branch === undefined) return world;
+  return { ...world, checkoutOf: (path) => ({ root: world.checkoutOf(path)?.root ?? process.cwd(), branch }) };
+}
+
+function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
+  const world = worldFor(build, branch);
+  const verdict = decide(build.rules, call, world);
+  const located = (reasons: Reason[]): { file: string; line: number; column: number; sourceLine: string; text: string }[] =>
+    reasons.map(({ path, text }) => {
+      const { line, column, sourceLine } = build.locate(path, true);
+      return { file: build.source.file, line, column, sourceLine, text };
+    });
+  const reasons = located(reasonsFor(build, call, world, verdict));
+  const ownRules = located(ownRulesFor(build.project.policy, call));
+  if (json) {
+    printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, reasons, ownRules });
+    return;
+  }
+  const paint = stdoutPaint();
+  const show = ({ file, line, sourceLine, text }: (typeof reasons)[number]): string =>
+    `  ${printable(`${file}:${line}: ${text}`)}\n    ${paint.dim(printable(shorten(sourceLine.trim(), 160)))}`;
+  const colour = { allow: paint.green, ask: paint.yellow, deny: paint.red }[verdict.effect];
+  const open = reasons.length === 0 ? 'No capability, gate or check covers this call.' : 'bylaw has no objection.';
+  print(`${colour(verdict.effect)}: ${printable(verdict.effect === 'allow' ? open : verdict.message)}`);
+  for (const reason of reasons) print(show(reason));
+  if (ownRules.length > 0) print(`\nThese also see ${call.tool}, and may decide otherwise:\n${ownRules.map(show).join('\n')}`);
+}
+
+export function run(options: ExplainOptions, [agent, toolName, argument]: string[]): ExitStatus {
+  const build = buildPolicy(options);
+  if (build === undefined) return 2;
+  if (agent === undefined) {
+    if (options.json) printJson({ matrix: matrixOf(build.rules) });
+    else print(formatMatrix(build, stdoutPaint()));
+    return 0;
+  }
+  const caller = callerNamed(build, agent);
+  if (toolName === undefined) {
+    const report = callerReport(build, caller.caller);
+    if (options.json) printJson(report);
+    else print(formatCaller(build, report, build.source.file, stdoutPaint()));
+    return 0;
+  }
+  const tool = canonicalTool(toolName);
+  const known = knownTools(build.project.policy);
+  if (!known.includes(tool) && !/^mcp__[\w-]+__[\w-]+$/.test(tool)) {
+    throw new UserError(`Unknown tool "${toolName}".`, suggest(toolName, known, 'Name one tool, such as Bash or mcp__server__tool.'));
+  }
+  explainCall(build, { ...caller, tool, input: inputFrom(tool, argument), cwd: process.cwd() }, options);
+  return 0;
 }

@@ -1,5 +1,5 @@
 import { DEFAULT_AGENT } from '../clients/claude/agents.ts';
-import type { JsonObject } from '../text/data.ts';
+import { type JsonObject, own } from '../text/data.ts';
 import { isOffered, lackedCapabilities } from './access.ts';
 import { coverageOf } from './coverage.ts';
 import { agentNames, agentTypes, callerOf, skillStart } from './names.ts';
@@ -49,4 +49,16 @@ export function canTake(rules: Rules, caller: string, { tool, input }: Route): b
   return lackedCapabilities(rules, caller).every(
     ([, capability]) => coverageOf(rules, capability, call, NO_WORLD) === undefined,
   );
+}
+
+/** The routes that each caller can take. Callers in the same position share the work, and the list. */
+export function routeFinder(rules: Rules): (caller: string) => Route[] {
+  const routes = routesOf(rules);
+  const found = new Map<string, Route[]>();
+  return (caller) => {
+    const position = JSON.stringify([own(rules.callers, caller)?.holds, ['Agent', 'Skill'].map((tool) => isOffered(rules, caller, tool))]);
+    const open = found.get(position) ?? routes.filter((route) => canTake(rules, caller, route));
+    found.set(position, open);
+    return open;
+  };
 }

@@ -14,7 +14,7 @@ export interface DiskSource extends PolicySource {
   inputs: Set<string>;
 }
 
-const POLICY_NAMES = ['policy.yaml', 'policy.yml'];
+export const POLICY_NAMES = ['policy.yaml', 'policy.yml'];
 
 /** Never part of a copied folder: they differ between machines, and would make `gen --check` fail. */
 export const SKIPPED_NAMES = ['.git', '.DS_Store', '__pycache__'];

@@ -3,6 +3,7 @@ import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../text/data.ts';
 import { claudeFiles } from './claude/index.ts';
 import { inFolder, type Model, notice, type OutputFile, plainFile } from './output.ts';
+import { policyReport } from './review/index.ts';
 
 const TARGETS: Partial<Record<Policy['targets'][number], (model: Model) => OutputFile[]>> = { claude: claudeFiles };
 
@@ -14,6 +15,7 @@ function gitAttributes({ project }: Model): string {
 export function targetFiles(model: Model): OutputFile[] {
   return [
     plainFile('.gitattributes', gitAttributes(model)),
+    plainFile('POLICY.md', policyReport(model)),
     plainFile('policy.schema.json', policyJsonSchema),
     ...unique(model.project.policy.targets).flatMap((target) => inFolder(target, TARGETS[target]?.(model) ?? [])),
   ];
