@@ -23,7 +23,10 @@ export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus 
   const { compiled: before, diagnostics } = compile(sourceAt(after.source, ref) ?? emptyPolicy(after));
   if (before === undefined) {
     printDiagnostics(diagnostics.filter(({ severity }) => severity === 'error'));
-    throw new UserError(`The policy at ${ref} does not compile, so it has no effect to compare with.`, 'Name a commit at which it did.');
+    throw new UserError(
+      `The policy at ${ref} does not compile, so it has no effect to compare with.`,
+      'Name a commit at which it did.',
+    );
   }
   const changes = changesBetween(before, after);
   if (options.json) printJson({ ref, changes });

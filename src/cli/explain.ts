@@ -27,7 +27,11 @@ function callerNamed({ rules }: Build, agent: string): Pick<Call, 'caller' | 'ag
   const caller = callerOf(rules, agent, true);
   if (caller === 'others') {
     const near = BUILT_IN_AGENTS.includes(agent) ? undefined : nearest(agent, ['main', ...agentNames(rules)]);
-    printError(printable(`The policy does not name "${agent}", so it is one of "others".${near ? ` Did you mean "${near}"?` : ''}`));
+    printError(
+      printable(
+        `The policy does not name "${agent}", so it is one of "others".${near ? ` Did you mean "${near}"?` : ''}`,
+      ),
+    );
   }
   return { caller, agentType: agent };
 }
@@ -43,7 +47,9 @@ function worldFor({ rules, source }: Build, branch: string | undefined): World {
 function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
   const world = worldFor(build, branch);
   const verdict = decide(build.rules, call, world);
-  const located = (reasons: Reason[]): { file: string; line: number; column: number; sourceLine: string; text: string }[] =>
+  const located = (
+    reasons: Reason[],
+  ): { file: string; line: number; column: number; sourceLine: string; text: string }[] =>
     reasons.map(({ path, text }) => {
       const { line, column, sourceLine } = build.locate(path, true);
       return { file: build.source.file, line, column, sourceLine, text };
@@ -61,7 +67,8 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
   const open = reasons.length === 0 ? 'No capability, gate or check covers this call.' : 'bylaw has no objection.';
   print(`${colour(verdict.effect)}: ${printable(verdict.effect === 'allow' ? open : verdict.message)}`);
   for (const reason of reasons) print(show(reason));
-  if (ownRules.length > 0) print(`\nThese also see ${call.tool}, and may decide otherwise:\n${ownRules.map(show).join('\n')}`);
+  if (ownRules.length > 0)
+    print(`\nThese also see ${call.tool}, and may decide otherwise:\n${ownRules.map(show).join('\n')}`);
 }
 
 export function run(options: ExplainOptions, [agent, toolName, argument]: string[]): ExitStatus {
@@ -82,7 +89,10 @@ export function run(options: ExplainOptions, [agent, toolName, argument]: string
   const tool = canonicalTool(toolName);
   const known = knownTools(build.project.policy);
   if (!known.includes(tool) && !/^mcp__[\w-]+__[\w-]+$/.test(tool)) {
-    throw new UserError(`Unknown tool "${toolName}".`, suggest(toolName, known, 'Name one tool, such as Bash or mcp__server__tool.'));
+    throw new UserError(
+      `Unknown tool "${toolName}".`,
+      suggest(toolName, known, 'Name one tool, such as Bash or mcp__server__tool.'),
+    );
   }
   explainCall(build, { ...caller, tool, input: inputFrom(tool, argument), cwd: process.cwd() }, options);
   return 0;

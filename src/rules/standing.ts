@@ -14,7 +14,9 @@ export interface Standing {
 }
 
 export function standingOf(rules: Rules, name: string): Standing {
-  const cells = Object.entries(rules.capabilities).map(([capability, { effect }]) => [capability, holds(rules, name, capability) ? 'allow' : effect] as const);
+  const cells = Object.entries(rules.capabilities).map(
+    ([capability, { effect }]) => [capability, holds(rules, name, capability) ? 'allow' : effect] as const,
+  );
   return {
     name,
     capabilities: Object.fromEntries(cells),

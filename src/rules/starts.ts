@@ -56,7 +56,10 @@ export function routeFinder(rules: Rules): (caller: string) => Route[] {
   const routes = routesOf(rules);
   const found = new Map<string, Route[]>();
   return (caller) => {
-    const position = JSON.stringify([own(rules.callers, caller)?.holds, ['Agent', 'Skill'].map((tool) => isOffered(rules, caller, tool))]);
+    const position = JSON.stringify([
+      own(rules.callers, caller)?.holds,
+      ['Agent', 'Skill'].map((tool) => isOffered(rules, caller, tool)),
+    ]);
     const open = found.get(position) ?? routes.filter((route) => canTake(rules, caller, route));
     found.set(position, open);
     return open;

@@ -14,13 +14,18 @@ interface Entry {
 
 function git(cwd: string, args: string[], input?: string): Buffer | undefined {
   const { status, stdout, error } = spawnSync('git', args, { cwd, input, maxBuffer: 2 ** 31 });
-  if (error !== undefined) throw new UserError(`Cannot run git: ${error.message}.`, '"bylaw diff" needs git on the PATH.');
+  if (error !== undefined)
+    throw new UserError(`Cannot run git: ${error.message}.`, '"bylaw diff" needs git on the PATH.');
   return status === 0 ? stdout : undefined;
 }
 
 function listTree(cwd: string, commit: string): Entry[] {
   const listing = git(cwd, ['ls-tree', '-r', '-z', '--full-tree', commit])?.toString() ?? '';
-  return Array.from(listing.matchAll(/(\d+) blob (\w+)\t([^\0]*)\0/g), ([, mode = '', id = '', path = '']) => ({ mode, id, path }));
+  return Array.from(listing.matchAll(/(\d+) blob (\w+)\t([^\0]*)\0/g), ([, mode = '', id = '', path = '']) => ({
+    mode,
+    id,
+    path,
+  }));
 }
 
 /** In one run of git, since a policy may name thousands of files. */
@@ -37,20 +42,28 @@ function readBlobs(cwd: string, entries: readonly Entry[]): Map<string, Buffer> 
 }
 
 function commitOf(cwd: string, ref: string): string {
-  const commit = git(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])?.toString().trim();
+  const commit = git(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])
+    ?.toString()
+    .trim();
   if (commit !== undefined) return commit;
-  throw new UserError(`git knows no commit "${ref}".`, 'Commit the policy first, or name another commit. In CI, fetch the base branch.');
+  throw new UserError(
+    `git knows no commit "${ref}".`,
+    'Commit the policy first, or name another commit. In CI, fetch the base branch.',
+  );
 }
 
 /** The policy and its files as they were at a commit. Undefined if the policy did not exist then. */
 export function sourceAt(current: DiskSource, ref: string): PolicySource | undefined {
   const { dir } = current;
   const prefix = git(dir, ['rev-parse', '--show-prefix'])?.toString().replace(/\n$/, '');
-  if (prefix === undefined) throw new UserError(`${current.file} is not in a git repository.`, '"bylaw diff" compares it with a commit.');
+  if (prefix === undefined)
+    throw new UserError(`${current.file} is not in a git repository.`, '"bylaw diff" compares it with a commit.');
   const tree = listTree(dir, commitOf(dir, ref));
   const byPath = new Map(tree.map((entry) => [entry.path, entry]));
   const fileName = basename(current.path);
-  const policy = [fileName, ...(POLICY_NAMES.includes(fileName) ? POLICY_NAMES : [])].map((name) => byPath.get(prefix + name)).find(Boolean);
+  const policy = [fileName, ...(POLICY_NAMES.includes(fileName) ? POLICY_NAMES : [])]
+    .map((name) => byPath.get(prefix + name))
+    .find(Boolean);
   if (policy === undefined) return undefined;
 
   const inRepository = (name: string): string => posix.join(prefix, name).replace(/\/$/, '');
@@ -78,7 +91,13 @@ export function sourceAt(current: DiskSource, ref: string): PolicySource | undef
     // What git does not hold itself, such as a link's target or a file outside the repository, is taken as it is now.
     if (entries.length === 0 || entries.some(({ mode }) => mode === '120000')) return current.read(name);
     return entries
-      .map((entry): InputFile => ({ path: entry.path.slice(path.length + 1), bytes: blobs.get(entry.id) ?? Buffer.alloc(0), executable: entry.mode === '100755' }))
+      .map(
+        (entry): InputFile => ({
+          path: entry.path.slice(path.length + 1),
+          bytes: blobs.get(entry.id) ?? Buffer.alloc(0),
+          executable: entry.mode === '100755',
+        }),
+      )
       .sort((left, right) => compareText(left.path.replaceAll('/', '\0'), right.path.replaceAll('/', '\0')));
   }
   return { ...source, read };

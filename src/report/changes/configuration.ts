@@ -44,8 +44,16 @@ function shown(value: unknown): string {
 function listChanges(subject: string, before: unknown, after: unknown, opens: boolean): Change[] {
   const entries = (list: unknown): string[] => (Array.isArray(list) ? list.map(String) : (toolListIn(list) ?? []));
   return [
-    ...changeOf(opens ? 'widening' : 'narrowing', without(entries(after), entries(before)), (list) => `${subject} gains ${list}`),
-    ...changeOf(opens ? 'narrowing' : 'widening', without(entries(before), entries(after)), (list) => `${subject} loses ${list}`),
+    ...changeOf(
+      opens ? 'widening' : 'narrowing',
+      without(entries(after), entries(before)),
+      (list) => `${subject} gains ${list}`,
+    ),
+    ...changeOf(
+      opens ? 'narrowing' : 'widening',
+      without(entries(before), entries(after)),
+      (list) => `${subject} loses ${list}`,
+    ),
   ];
 }
 
@@ -65,7 +73,12 @@ function fieldChanges(owner: string, before: JsonObject, after: JsonObject, hand
   });
 }
 
-function hookChanges(owner: string, [before, after]: [Project, Project], old: Hooks | undefined, now: Hooks | undefined): Change[] {
+function hookChanges(
+  owner: string,
+  [before, after]: [Project, Project],
+  old: Hooks | undefined,
+  now: Hooks | undefined,
+): Change[] {
   const handlers = (project: Project, hooks: Hooks | undefined): Map<string, string> =>
     new Map(
       groupsIn([], hooks).flatMap(({ event, value: { matcher, hooks: list } }) =>
@@ -76,11 +89,17 @@ function hookChanges(owner: string, [before, after]: [Project, Project], old: Ho
       ),
     );
   const [had, has] = [handlers(before, old), handlers(after, now)];
-  const only = (side: Map<string, string>, other: Map<string, string>): string[] => [...side].flatMap(([key, name]) => (other.has(key) ? [] : [name]));
+  const only = (side: Map<string, string>, other: Map<string, string>): string[] =>
+    [...side].flatMap(([key, name]) => (other.has(key) ? [] : [name]));
   const [gone, added] = [only(had, has), only(has, had)];
   const mayHaveBlocked = (name: string): boolean => /^(Pre|Permission|UserPrompt|Stop|SubagentStop)/.test(name);
   return [
-    ...gone.flatMap((name) => change(mayHaveBlocked(name) ? 'widening' : 'other', `the ${name} of ${owner} ${added.includes(name) ? 'changed' : 'is gone'}`)),
+    ...gone.flatMap((name) =>
+      change(
+        mayHaveBlocked(name) ? 'widening' : 'other',
+        `the ${name} of ${owner} ${added.includes(name) ? 'changed' : 'is gone'}`,
+      ),
+    ),
     ...without(added, gone).flatMap((name) => change('other', `new ${name} in ${owner}`)),
   ];
 }
@@ -88,9 +107,13 @@ function hookChanges(owner: string, [before, after]: [Project, Project], old: Ho
 function offerChanges(agent: string, known: string[], before: NativeLists, after: NativeLists): Change[] {
   const entries = [before, after].flatMap(({ tools = [], disallowed }) => [...tools, ...disallowed]);
   // A whole server stands for its unlisted tools.
-  const named = entries.filter((entry) => entry !== '*').map((entry) => (/^mcp__(?!.*__)/.test(entry) ? `${entry}__*` : entry));
+  const named = entries
+    .filter((entry) => entry !== '*')
+    .map((entry) => (/^mcp__(?!.*__)/.test(entry) ? `${entry}__*` : entry));
   const offered = (lists: NativeLists): string[] =>
-    unique([...named, ...known]).filter((tool) => allows(lists.tools, tool) && !disallows([...lists.disallowed, ...after.stripped], tool));
+    unique([...named, ...known]).filter(
+      (tool) => allows(lists.tools, tool) && !disallows([...lists.disallowed, ...after.stripped], tool),
+    );
   const [gained, lost] = [without(offered(after), offered(before)), without(offered(before), offered(after))];
   return [
     ...(gained.length > 0 ? change('widening', `${agent} is now offered ${listSome(gained)}`) : []),
@@ -98,13 +121,27 @@ function offerChanges(agent: string, known: string[], before: NativeLists, after
   ];
 }
 
-function textChange(subject: string, [before, after]: [Project, Project], old: Text | undefined, now: Text | undefined): Change[] {
+function textChange(
+  subject: string,
+  [before, after]: [Project, Project],
+  old: Text | undefined,
+  now: Text | undefined,
+): Change[] {
   return textOf(before, old).trimEnd() === textOf(after, now).trimEnd() ? [] : change('other', `${subject} changed`);
 }
 
-function copyChange(subject: string, [before, after]: [Project, Project], old: string | undefined, now: string | undefined): Change[] {
+function copyChange(
+  subject: string,
+  [before, after]: [Project, Project],
+  old: string | undefined,
+  now: string | undefined,
+): Change[] {
   const contents = ({ files }: Project, source: string | undefined): unknown =>
-    (source === undefined ? [] : (files.get(source) ?? [])).map(({ path, bytes, executable }) => [path, executable, toBytes(bytes).toString('base64')]);
+    (source === undefined ? [] : (files.get(source) ?? [])).map(({ path, bytes, executable }) => [
+      path,
+      executable,
+      toBytes(bytes).toString('base64'),
+    ]);
   return isSame(contents(before, old), contents(after, now)) ? [] : change('other', `${subject} changed`);
 }
 
@@ -113,16 +150,24 @@ function agentChanges(before: Model, after: Model, projects: [Project, Project])
   const known = unique([...knownTools(was), ...knownTools(is)]);
   return keysOfBoth(was.agents, is.agents).flatMap((name) => {
     const [old, now] = [own(was.agents, name), own(is.agents, name)];
-    if (now === undefined) return change('other', `agent ${name} is ${old?.external ? 'no longer named, and so one of others' : 'gone'}`);
+    if (now === undefined)
+      return change('other', `agent ${name} is ${old?.external ? 'no longer named, and so one of others' : 'gone'}`);
     if (old === undefined) return change('other', `new agent ${name}`);
     const [had, has] = [own(before.rules.native ?? {}, name), own(after.rules.native ?? {}, name)];
     if (had === undefined || has === undefined) {
-      return had === has ? [] : change(has ? 'other' : 'widening', `${name} is ${has ? 'no longer' : 'now'} defined elsewhere`);
+      return had === has
+        ? []
+        : change(has ? 'other' : 'widening', `${name} is ${has ? 'no longer' : 'now'} defined elsewhere`);
     }
     const handled = ['tools', 'disallowedTools', ...(old.extra?.hooks || now.extra?.hooks ? [] : ['hooks'])];
     return [
       ...offerChanges(name, known, had, has),
-      ...fieldChanges(name, { ...agentFrontmatter(old), pi: old.pi, output: old.output }, { ...agentFrontmatter(now), pi: now.pi, output: now.output }, handled),
+      ...fieldChanges(
+        name,
+        { ...agentFrontmatter(old), pi: old.pi, output: old.output },
+        { ...agentFrontmatter(now), pi: now.pi, output: now.output },
+        handled,
+      ),
       ...hookChanges(name, projects, old.hooks, now.hooks),
       ...textChange(`the prompt of ${name}`, projects, old.prompt, now.prompt),
     ];
@@ -136,7 +181,12 @@ function skillChanges(projects: [Project, Project]): Change[] {
     const now = own(is.skills, name);
     if (now === undefined) return change('other', `${owner} is gone`);
     return [
-      ...fieldChanges(owner, { ...skillFrontmatter(old), output: old.output }, { ...skillFrontmatter(now), output: now.output }, ['agent', 'context', 'hooks']),
+      ...fieldChanges(
+        owner,
+        { ...skillFrontmatter(old), output: old.output },
+        { ...skillFrontmatter(now), output: now.output },
+        ['agent', 'context', 'hooks'],
+      ),
       ...hookChanges(owner, projects, old.hooks, now.hooks),
       ...textChange(`the prompt of ${owner}`, projects, old.prompt, now.prompt),
       ...copyChange(`the files of ${owner}`, projects, old.files, now.files),
@@ -152,9 +202,15 @@ export function configurationChanges(before: Model, after: Model): Change[] {
   return [
     ...agentChanges(before, after, projects),
     ...skillChanges(projects),
-    ...callersOf(is).flatMap(({ name, value }) => (oldCallers.has(name) ? textChange(`the briefing of ${name}`, projects, oldCallers.get(name)?.briefing, value.briefing) : [])),
+    ...callersOf(is).flatMap(({ name, value }) =>
+      oldCallers.has(name)
+        ? textChange(`the briefing of ${name}`, projects, oldCallers.get(name)?.briefing, value.briefing)
+        : [],
+    ),
     ...hookChanges('settings', projects, was.hooks, is.hooks),
     ...fieldChanges('settings', { ...was.settings, ...was.extra }, { ...is.settings, ...is.extra }, []),
-    ...keysOfBoth(was.files, is.files).flatMap((path) => copyChange(path, projects, own(was.files, path), own(is.files, path))),
+    ...keysOfBoth(was.files, is.files).flatMap((path) =>
+      copyChange(path, projects, own(was.files, path), own(is.files, path)),
+    ),
   ];
 }

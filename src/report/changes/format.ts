@@ -20,7 +20,9 @@ export function formatChanges(changes: readonly Change[], ref: string, paint: Pa
   if (changes.length === 0) return `Since ${ref}: no change in effect.`;
   const marks = { widening: paint.red('+'), narrowing: paint.green('-'), other: paint.dim('~') };
   return sections(changes)
-    .map(({ direction, title, messages }) => [paint.bold(title), ...messages.map((message) => `  ${marks[direction]} ${message}`)].join('\n'))
+    .map(({ direction, title, messages }) =>
+      [paint.bold(title), ...messages.map((message) => `  ${marks[direction]} ${message}`)].join('\n'),
+    )
     .join('\n\n');
 }
 
@@ -29,5 +31,8 @@ export function changesComment(changes: readonly Change[], ref: string): string 
     const rest = messages.length > MOST_IN_COMMENT ? [`and ${messages.length - MOST_IN_COMMENT} more`] : [];
     return `### ${title}\n\n${[...messages.slice(0, MOST_IN_COMMENT), ...rest].map((message) => `- ${markdownText(message)}`).join('\n')}`;
   });
-  return [`## Policy changes since ${markdownCode(ref)}`, ...(parts.length > 0 ? parts : ['There is no change in effect.'])].join('\n\n');
+  return [
+    `## Policy changes since ${markdownCode(ref)}`,
+    ...(parts.length > 0 ? parts : ['There is no change in effect.']),
+  ].join('\n\n');
 }

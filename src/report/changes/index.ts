@@ -17,17 +17,35 @@ function labelChanges({ forge: before }: Policy, { forge: after }: Policy): Chan
   const transitions = keysOfBoth(was, is).flatMap((name) => {
     const subject = `label transition ${name}`;
     const [old, now] = [own(was, name), own(is, name)];
-    if (old === undefined || now === undefined) return change('other', old === undefined ? `new ${subject}` : `${subject} is gone`);
-    const callers = (agents: typeof old.agents): string[] => (agents === undefined ? ['everyone'] : splitToolList(agents));
-    const [gained, lost] = [without(callers(now.agents), callers(old.agents)), without(callers(old.agents), callers(now.agents))];
-    const meaning = (transition: typeof old): unknown => ({ ...transition, agents: undefined, cases: transition.cases?.map((entry) => JSON.stringify(entry)).sort() });
+    if (old === undefined || now === undefined)
+      return change('other', old === undefined ? `new ${subject}` : `${subject} is gone`);
+    const callers = (agents: typeof old.agents): string[] =>
+      agents === undefined ? ['everyone'] : splitToolList(agents);
+    const [gained, lost] = [
+      without(callers(now.agents), callers(old.agents)),
+      without(callers(old.agents), callers(now.agents)),
+    ];
+    const meaning = (transition: typeof old): unknown => ({
+      ...transition,
+      agents: undefined,
+      cases: transition.cases?.map((entry) => JSON.stringify(entry)).sort(),
+    });
     return [
-      ...changeOf('widening', old.agents === undefined ? [] : gained, (list) => `${subject} can now be triggered by ${list}`),
-      ...changeOf('narrowing', now.agents === undefined ? [] : lost, (list) => `${subject} can no longer be triggered by ${list}`),
+      ...changeOf(
+        'widening',
+        old.agents === undefined ? [] : gained,
+        (list) => `${subject} can now be triggered by ${list}`,
+      ),
+      ...changeOf(
+        'narrowing',
+        now.agents === undefined ? [] : lost,
+        (list) => `${subject} can no longer be triggered by ${list}`,
+      ),
       ...(isSame(meaning(old), meaning(now)) ? [] : change('other', `${subject} changed`)),
     ];
   });
-  const isRedirected = before !== undefined && after !== undefined && !isSame([before.url, before.urlEnv], [after.url, after.urlEnv]);
+  const isRedirected =
+    before !== undefined && after !== undefined && !isSame([before.url, before.urlEnv], [after.url, after.urlEnv]);
   if (isRedirected) return [...change('widening', "the forge's credentials now go to another address"), ...transitions];
   return [...(isSame(oldForge, newForge) ? [] : change('other', 'the forge settings changed')), ...transitions];
 }
@@ -36,12 +54,26 @@ function generalChanges(before: Policy, after: Policy): Change[] {
   const tests = ({ tests: list }: Policy): string[] =>
     list.map(({ agent = 'main', input = {}, ...test }) => JSON.stringify([agent, Object.entries(input).sort(), test]));
   const [dropped, added] = [without(tests(before), tests(after)), without(tests(after), tests(before))];
-  const [learnt, forgotten] = [without(knownTools(after), knownTools(before)), without(knownTools(before), knownTools(after))];
+  const [learnt, forgotten] = [
+    without(knownTools(after), knownTools(before)),
+    without(knownTools(before), knownTools(after)),
+  ];
   return [
-    ...(before.scope === after.scope ? [] : change(after.scope === 'project' ? 'widening' : 'other', `the scope changed from ${before.scope} to ${after.scope}`)),
-    ...changeOf('widening', without(before.targets, after.targets), (list) => `nothing is generated for ${list} any more`),
+    ...(before.scope === after.scope
+      ? []
+      : change(
+          after.scope === 'project' ? 'widening' : 'other',
+          `the scope changed from ${before.scope} to ${after.scope}`,
+        )),
+    ...changeOf(
+      'widening',
+      without(before.targets, after.targets),
+      (list) => `nothing is generated for ${list} any more`,
+    ),
     ...changeOf('other', without(after.targets, before.targets), (list) => `new target ${list}`),
-    ...(before.name === after.name ? [] : change('other', `the policy is renamed from ${before.name} to ${after.name}`)),
+    ...(before.name === after.name
+      ? []
+      : change('other', `the policy is renamed from ${before.name} to ${after.name}`)),
     ...(isSame(before.plugin ?? {}, after.plugin ?? {}) ? [] : change('other', 'the plugin manifest changed')),
     ...(learnt.length > 0 ? change('other', `the policy now lists ${listSome(learnt)}`) : []),
     ...(forgotten.length > 0 ? change('other', `the policy no longer lists ${listSome(forgotten)}`) : []),

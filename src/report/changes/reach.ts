@@ -26,7 +26,8 @@ function wiringChanges(before: Rules, after: Rules): Change[] {
     const gains = gainsBetween(after, was, is);
     const message = `skill ${skill} now runs as ${now?.name ?? 'its invoker'} instead of ${old?.name ?? 'its invoker'}`;
     if (gains.length > 0) return change('widening', `${message}, and gains ${listSome(gains)}`);
-    if (old === undefined && holdings(after, is).length > 0) return change('widening', `${message}, a new way to start that agent`);
+    if (old === undefined && holdings(after, is).length > 0)
+      return change('widening', `${message}, a new way to start that agent`);
     return change(gainsBetween(after, is, was).length > 0 ? 'narrowing' : 'other', message);
   });
 }
@@ -53,8 +54,10 @@ function reachFinder(rules: Rules): (caller: string) => Map<string, string[]> {
   const reaches = new Map<Route[], Map<string, string[]>>();
   return (caller) => {
     const routes = routesFrom(caller);
-    const gains = ({ agent }: Route): string[] => without([...holdings(rules, agent), ...closure(routesFrom(agent))], holdings(rules, caller));
-    const reach = reaches.get(routes) ?? new Map(routes.map((route) => [`${route.agent} through ${route.way}`, gains(route)]));
+    const gains = ({ agent }: Route): string[] =>
+      without([...holdings(rules, agent), ...closure(routesFrom(agent))], holdings(rules, caller));
+    const reach =
+      reaches.get(routes) ?? new Map(routes.map((route) => [`${route.agent} through ${route.way}`, gains(route)]));
     reaches.set(routes, reach);
     return reach;
   };
@@ -71,12 +74,25 @@ function escalationChanges(before: Rules, after: Rules, callers: string[]): Chan
       const fresh = without(gains, old.get(route) ?? []).filter((capability) => wasRestricted(caller, capability));
       return fresh.length > 0 ? [{ route, fresh }] : [];
     });
-    const closed = without([...old.values()].flat(), [...[...now.values()].flat(), ...holdings(after, callerIn(after, caller))]);
+    const closed = without([...old.values()].flat(), [
+      ...[...now.values()].flat(),
+      ...holdings(after, callerIn(after, caller)),
+    ]);
     const stillDefined = closed.filter((capability) => Object.hasOwn(after.capabilities, capability));
-    const ways = listSome(opened.map(({ route }) => route), 3);
+    const ways = listSome(
+      opened.map(({ route }) => route),
+      3,
+    );
     return [
-      ...(opened.length > 0 ? change('widening', `${caller} can now reach ${listSome(unique(opened.flatMap(({ fresh }) => fresh)))} by starting ${ways}`) : []),
-      ...(stillDefined.length > 0 ? change('narrowing', `${caller} can no longer reach ${listSome(stillDefined)} by starting another agent`) : []),
+      ...(opened.length > 0
+        ? change(
+            'widening',
+            `${caller} can now reach ${listSome(unique(opened.flatMap(({ fresh }) => fresh)))} by starting ${ways}`,
+          )
+        : []),
+      ...(stillDefined.length > 0
+        ? change('narrowing', `${caller} can no longer reach ${listSome(stillDefined)} by starting another agent`)
+        : []),
     ];
   });
 }

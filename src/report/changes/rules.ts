@@ -25,19 +25,31 @@ function reasonChange(subject: string, before: { reason?: string }, after: { rea
 function capabilityChanges(before: Rules, after: Rules, callers: string[]): Change[] {
   return keysOfBoth(before.capabilities, after.capabilities).flatMap((name) => {
     const [old, now] = [own(before.capabilities, name), own(after.capabilities, name)];
-    const lacking = (rules: Rules): string[] => callers.filter((caller) => !holds(rules, callerIn(rules, caller), name));
+    const lacking = (rules: Rules): string[] =>
+      callers.filter((caller) => !holds(rules, callerIn(rules, caller), name));
     const [lacked, lacks] = [lacking(before), lacking(after)];
     if (old === undefined) {
-      return now ? change(lacks.length > 0 ? 'narrowing' : 'other', `new capability ${name} keeps ${covers(now)} from ${listSome(lacks) || 'nobody'}`) : [];
+      return now
+        ? change(
+            lacks.length > 0 ? 'narrowing' : 'other',
+            `new capability ${name} keeps ${covers(now)} from ${listSome(lacks) || 'nobody'}`,
+          )
+        : [];
     }
     if (now === undefined) {
-      return change(lacked.length > 0 ? 'widening' : 'other', `capability ${name} is gone, and no longer keeps ${covers(old)} from ${listSome(lacked) || 'anyone'}`);
+      return change(
+        lacked.length > 0 ? 'widening' : 'other',
+        `capability ${name} is gone, and no longer keeps ${covers(old)} from ${listSome(lacked) || 'anyone'}`,
+      );
     }
     return [
       ...without(lacked, lacks).flatMap((caller) => change('widening', `${caller} gains ${name}`)),
       ...without(lacks, lacked).flatMap((caller) => change('narrowing', `${caller} loses ${name}`)),
-      ...scopeChanges(name, old, now).map(({ direction, message }): Change =>
-        lacks.length > 0 ? { direction, message: `${message} (for ${listSome(lacks)})` } : { direction: 'other', message },
+      ...scopeChanges(name, old, now).map(
+        ({ direction, message }): Change =>
+          lacks.length > 0
+            ? { direction, message: `${message} (for ${listSome(lacks)})` }
+            : { direction: 'other', message },
       ),
       ...reasonChange(name, old, now),
     ];
@@ -52,21 +64,40 @@ function gateChanges(name: string, before: Gate, after: Gate): Change[] {
   const slashed = ({ match }: Gate): string[] => match.map((pattern) => `/${pattern}/`);
   const hasBothBypasses = before.unless !== undefined && after.unless !== undefined;
   return [
-    ...compare(slashed(before), slashed(after), 'now passes a prompt that matches', 'no longer passes a prompt that matches'),
-    ...compare(before.unless?.anyWord, after.unless?.anyWord, 'can now be bypassed with', 'can no longer be bypassed with'),
-    ...(hasBothBypasses ? compare(after.unless?.noWord, before.unless?.noWord, 'can now be bypassed despite', 'can no longer be bypassed beside') : []),
+    ...compare(
+      slashed(before),
+      slashed(after),
+      'now passes a prompt that matches',
+      'no longer passes a prompt that matches',
+    ),
+    ...compare(
+      before.unless?.anyWord,
+      after.unless?.anyWord,
+      'can now be bypassed with',
+      'can no longer be bypassed with',
+    ),
+    ...(hasBothBypasses
+      ? compare(
+          after.unless?.noWord,
+          before.unless?.noWord,
+          'can now be bypassed despite',
+          'can no longer be bypassed beside',
+        )
+      : []),
     ...reasonChange(`gate ${name}`, before, after),
   ];
 }
 
 function startChanges(before: Rules, after: Rules, callers: string[]): Change[] {
-  const gated = callers.filter((caller) => caller !== 'main').flatMap((caller) => {
-    const [old, now] = [gatesOf(before, callerIn(before, caller)), gatesOf(after, callerIn(after, caller))];
-    return [
-      ...changeOf('widening', without(old, now), (list) => `${caller} now starts without the gate ${list}`),
-      ...changeOf('narrowing', without(now, old), (list) => `${caller} now starts only through the gate ${list}`),
-    ];
-  });
+  const gated = callers
+    .filter((caller) => caller !== 'main')
+    .flatMap((caller) => {
+      const [old, now] = [gatesOf(before, callerIn(before, caller)), gatesOf(after, callerIn(after, caller))];
+      return [
+        ...changeOf('widening', without(old, now), (list) => `${caller} now starts without the gate ${list}`),
+        ...changeOf('narrowing', without(now, old), (list) => `${caller} now starts only through the gate ${list}`),
+      ];
+    });
   const edited = Object.entries(after.gates).flatMap(([name, now]) => {
     const old = own(before.gates, name);
     return old === undefined ? [] : gateChanges(name, old, now);
@@ -92,14 +123,21 @@ function checkChanges(before: Model, after: Model, callers: string[]): Change[] 
       if (isSame(was[key], is[key])) return [];
       if (was[key] === undefined) return change('narrowing', `${subject} gains a "${key}" condition`);
       if (is[key] === undefined) return change('widening', `${subject} loses its "${key}" condition`);
-      return change('widening', key === 'run' ? `the script of ${subject} changed` : `"${key}" of ${subject} changed from /${was[key]}/ to /${is[key]}/`);
+      return change(
+        'widening',
+        key === 'run'
+          ? `the script of ${subject} changed`
+          : `"${key}" of ${subject} changed from /${was[key]}/ to /${is[key]}/`,
+      );
     });
     return [
       ...changeOf('widening', without(checked, checks), (list) => `${subject} no longer applies to ${list}`),
       ...changeOf('narrowing', without(checks, checked), (list) => `${subject} now applies to ${list}`),
       ...scopeChanges(subject, old, now),
       ...conditions,
-      ...(old.run && now.run && old.run.timeout !== now.run.timeout ? change('other', `the timeout of ${subject} changed`) : []),
+      ...(old.run && now.run && old.run.timeout !== now.run.timeout
+        ? change('other', `the timeout of ${subject} changed`)
+        : []),
       ...reasonChange(subject, old, now),
     ];
   });

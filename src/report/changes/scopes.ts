@@ -18,13 +18,23 @@ function inputChanges(subject: string, before: Record<string, string>, after: Re
     const [old, now] = [own(before, field), own(after, field)];
     if (old === now) return [];
     if (now === undefined) return change('narrowing', `${subject} now applies whatever "${field}" holds`);
-    return change('widening', `${subject} now applies only when "${field}" matches /${now}/${old === undefined ? '' : `, not /${old}/`}`);
+    return change(
+      'widening',
+      `${subject} now applies only when "${field}" matches /${now}/${old === undefined ? '' : `, not /${old}/`}`,
+    );
   });
 }
 
 /** How the calls that a capability or check stops have changed. */
-export function scopeChanges(subject: string, before: Scope & { effect: Effect }, after: Scope & { effect: Effect }): Change[] {
-  const effect = after.effect === 'ask' ? change('widening', `${subject} now asks instead of denying`) : change('narrowing', `${subject} now denies instead of asking`);
+export function scopeChanges(
+  subject: string,
+  before: Scope & { effect: Effect },
+  after: Scope & { effect: Effect },
+): Change[] {
+  const effect =
+    after.effect === 'ask'
+      ? change('widening', `${subject} now asks instead of denying`)
+      : change('narrowing', `${subject} now denies instead of asking`);
   return [
     ...changeOf('widening', beyond(before.tools, after.tools), (list) => `${subject} no longer covers ${list}`),
     ...changeOf('widening', beyond(after.except, before.except), (list) => `${subject} now excepts ${list}`),

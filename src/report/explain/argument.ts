@@ -37,5 +37,8 @@ export function inputFrom(tool: string, argument: string | undefined): JsonObjec
   if (tool === 'WebFetch' && !argument.includes('://')) return { url: `https://${argument}` };
   const field = own(MAIN_FIELDS, tool);
   if (field !== undefined) return { [field]: argument };
-  throw new UserError(`bylaw does not know which input of ${tool} the argument is.`, `Give the input as JSON, such as '{"title": "x"}'.`);
+  throw new UserError(
+    `bylaw does not know which input of ${tool} the argument is.`,
+    `Give the input as JSON, such as '{"title": "x"}'.`,
+  );
 }

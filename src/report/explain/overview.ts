@@ -24,7 +24,8 @@ export function formatMatrix({ rules }: Compiled, paint: Paint): string {
     checks.join(',') || '-',
   ]);
   const upright = [header, ...rows];
-  const [top = [], ...rest] = rows.length < header.length ? header.map((_, column) => upright.map((row) => row[column] ?? '')) : upright;
+  const [top = [], ...rest] =
+    rows.length < header.length ? header.map((_, column) => upright.map((row) => row[column] ?? '')) : upright;
   const legend = '"others" is every agent that is not listed. For more: bylaw explain AGENT [TOOL [ARGUMENT]]';
   return `${formatTable([top.map(paint.bold), ...rest])}\n\n${paint.dim(legend)}`;
 }
@@ -50,7 +51,11 @@ export function callerReport({ rules }: Compiled, caller: string): CallerReport 
 }
 
 function scopeText({ tools, except = [], input }: Scope): string {
-  const list = (rules: Scope['tools']): string => listSome(rules.map(({ text }) => text), 2);
+  const list = (rules: Scope['tools']): string =>
+    listSome(
+      rules.map(({ text }) => text),
+      2,
+    );
   return `${list(tools)}${except.length > 0 ? `, except ${list(except)}` : ''}${input ? ', for some input' : ''}`;
 }
 
@@ -58,7 +63,12 @@ export function formatCaller(compiled: Compiled, report: CallerReport, file: str
   const { name, tools, disallowedTools, gates, checks, skills, canStart } = report;
   const capabilities = Object.entries(compiled.rules.capabilities).map(([capability, scope]) => {
     const { line } = compiled.locate(holdingPath(compiled.project.policy, name, capability), true);
-    return [cell(report.capabilities[capability] ?? 'deny', paint), capability, paint.dim(`${file}:${line}`), scopeText(scope)];
+    return [
+      cell(report.capabilities[capability] ?? 'deny', paint),
+      capability,
+      paint.dim(`${file}:${line}`),
+      scopeText(scope),
+    ];
   });
   const facts = [
     ['Offered only', tools && (tools.join(', ') || 'no tools')],
@@ -68,5 +78,7 @@ export function formatCaller(compiled: Compiled, report: CallerReport, file: str
     ['Can start', listSome(canStart) || 'no agent'],
     ['Checks', checks.join(', ')],
   ].flatMap(([label, value]) => (value ? [[`${label}:`, value]] : []));
-  return [paint.bold(name), ...(capabilities.length > 0 ? [formatTable(capabilities)] : []), formatTable(facts)].join('\n\n');
+  return [paint.bold(name), ...(capabilities.length > 0 ? [formatTable(capabilities)] : []), formatTable(facts)].join(
+    '\n\n',
+  );
 }

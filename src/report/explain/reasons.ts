@@ -35,7 +35,8 @@ function objectionReason({ by: { kind, name }, rule = 0 }: Objection, { caller }
 function capabilityReasons({ rules, project }: Compiled, call: Call, world: World): Reason[] {
   return Object.entries(rules.capabilities).flatMap(([name, capability]): Reason[] => {
     if (coverageOf(rules, { ...capability, except: [] }, call, world) === undefined) return [];
-    if (holds(rules, call.caller, name)) return [{ path: holdingPath(project.policy, call.caller, name), text: `${call.caller} holds ${name}` }];
+    if (holds(rules, call.caller, name))
+      return [{ path: holdingPath(project.policy, call.caller, name), text: `${call.caller} holds ${name}` }];
     const isExcepted = coverageOf(rules, capability, call, world) === undefined;
     return isExcepted ? [{ path: ['capabilities', name, 'except'], text: `${name} excepts it` }] : [];
   });
@@ -44,12 +45,17 @@ function capabilityReasons({ rules, project }: Compiled, call: Call, world: Worl
 function passedReasons({ rules }: Compiled, call: Call, world: World): Reason[] {
   const start = startOf(rules, call);
   const gates = start === undefined ? [] : gatesOf(rules, start.caller);
-  const checks = Object.entries(rules.checks).filter(([, check]) => checkApplies(check, call.caller) && coverageOf(rules, check, call, world));
+  const checks = Object.entries(rules.checks).filter(
+    ([, check]) => checkApplies(check, call.caller) && coverageOf(rules, check, call, world),
+  );
   return [
     ...gates.map((name) => ({ path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` })),
     ...checks.map(([name, { run }]) => ({
       path: ['checks', name],
-      text: run === undefined ? `the check ${name} passes here` : `the script of the check ${name} has the last word, and was not run`,
+      text:
+        run === undefined
+          ? `the check ${name} passes here`
+          : `the script of the check ${name} has the last word, and was not run`,
     })),
   ];
 }
@@ -61,7 +67,10 @@ export function reasonsFor(compiled: Compiled, call: Call, world: World, verdict
 
 /** The user's own hooks and permission rules that also see this tool. They have a say that bylaw cannot predict. */
 export function ownRulesFor(policy: Policy, { caller, tool }: Call): Reason[] {
-  const groups = [...groupsIn(['hooks'], policy.hooks), ...groupsIn(['agents', caller, 'hooks'], own(policy.agents, caller)?.hooks)];
+  const groups = [
+    ...groupsIn(['hooks'], policy.hooks),
+    ...groupsIn(['agents', caller, 'hooks'], own(policy.agents, caller)?.hooks),
+  ];
   const hooks = groups
     .filter(({ event, value }) => TOOL_EVENTS.includes(event) && matcherMatches(value.matcher, tool))
     .flatMap((group) =>
@@ -74,7 +83,9 @@ export function ownRulesFor(policy: Policy, { caller, tool }: Call): Reason[] {
   const rules = ['deny', 'ask'].flatMap((list) => {
     const entries: unknown = isObject(permissions) ? permissions[list] : undefined;
     return (Array.isArray(entries) ? entries : []).flatMap((entry: unknown, index) =>
-      typeof entry === 'string' && entryNamesTool(entry, tool) ? [{ path: ['settings', 'permissions', list, index], text: `your ${list} rule ${entry}` }] : [],
+      typeof entry === 'string' && entryNamesTool(entry, tool)
+        ? [{ path: ['settings', 'permissions', list, index], text: `your ${list} rule ${entry}` }]
+        : [],
     );
   });
   return [...hooks, ...rules];

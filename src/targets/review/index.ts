@@ -32,14 +32,18 @@ function matrixTable(rules: Rules, matrix: Standing[]): string {
   const isWide = names.length > MOST_COLUMNS;
   const rows = matrix.map(({ name, capabilities, gates }) => [
     markdownText(name),
-    ...(isWide ? [texts(names.filter((held) => capabilities[held] === 'allow'))] : Object.values(capabilities).map((cell) => CELLS[cell])),
+    ...(isWide
+      ? [texts(names.filter((held) => capabilities[held] === 'allow'))]
+      : Object.values(capabilities).map((cell) => CELLS[cell])),
     texts(gates),
   ]);
   return markdownTable(['Caller', ...(isWide ? ['Holds'] : names.map(markdownText)), 'Gates to start it'], rows);
 }
 
 function scopeText({ tools, except = [], input = {} }: Scope): string {
-  const conditions = Object.entries(input).map(([field, pattern]) => `${markdownCode(field)} matches ${markdownCode(pattern)}`);
+  const conditions = Object.entries(input).map(
+    ([field, pattern]) => `${markdownCode(field)} matches ${markdownCode(pattern)}`,
+  );
   return [
     codes(tools.map(({ text }) => text)),
     ...(except.length > 0 ? [`except ${codes(except.map(({ text }) => text))}`] : []),
@@ -60,7 +64,8 @@ function capabilitiesTable({ capabilities }: Rules): string | undefined {
 
 function gatesTable({ gates }: Rules): string | undefined {
   const rows = Object.entries(gates).map(([name, { match, unless, reason = '' }]) => {
-    const words = unless && `one of ${codes(unless.anyWord)}${unless.noWord?.length ? ` and none of ${codes(unless.noWord)}` : ''}`;
+    const words =
+      unless && `one of ${codes(unless.anyWord)}${unless.noWord?.length ? ` and none of ${codes(unless.noWord)}` : ''}`;
     return [markdownText(name), codes(match) || '–', words ?? '–', markdownText(reason)];
   });
   return table(['Gate', 'The prompt matches one of', 'Or it has', 'Reason'], rows);
@@ -74,7 +79,13 @@ function checksTable({ checks }: Rules, policy: Policy): string | undefined {
       check.notBranch && `the branch does not match ${markdownCode(check.notBranch)}`,
       run && `${markdownCode(run)} exits with 0`,
     ];
-    return [markdownText(name), scopeText(check), texts(check.agents ?? ['everyone']), conditions.filter(Boolean).join(' and '), check.effect];
+    return [
+      markdownText(name),
+      scopeText(check),
+      texts(check.agents ?? ['everyone']),
+      conditions.filter(Boolean).join(' and '),
+      check.effect,
+    ];
   });
   return table(['Check', 'Calls', 'By', 'Go on only if', 'Otherwise'], rows);
 }
@@ -82,7 +93,11 @@ function checksTable({ checks }: Rules, policy: Policy): string | undefined {
 function nativeTable({ native = {} }: Rules): string | undefined {
   const rows = Object.entries(native)
     .filter(([, { tools, disallowed }]) => tools !== undefined || disallowed.length > 0)
-    .map(([name, { tools, disallowed }]) => [markdownText(name), tools === undefined ? 'all' : codes(tools) || 'none', codes(disallowed) || '–']);
+    .map(([name, { tools, disallowed }]) => [
+      markdownText(name),
+      tools === undefined ? 'all' : codes(tools) || 'none',
+      codes(disallowed) || '–',
+    ]);
   return table(['Agent', 'Is offered', 'But not'], rows);
 }
 

@@ -21,14 +21,27 @@ export function layersTable(model: Model): string | undefined {
   const hasFrontmatter = project.policy.targets.includes('claude');
   const rows = guardScripts(model).flatMap(({ guard, fileName }) => {
     if (guard === undefined) return [];
-    const row = (rule: string, stripped: string, guarded: string): string[][] => [[rule, stripped, hasFrontmatter ? guarded : '–', markdownCode(fileName)]];
+    const row = (rule: string, stripped: string, guarded: string): string[][] => [
+      [rule, stripped, hasFrontmatter ? guarded : '–', markdownCode(fileName)],
+    ];
     if (guard.kind === 'gates') return row('gates', '–', 'agents that can start others');
     const capability = guard.kind === 'capability' ? rules.capabilities[guard.name] : undefined;
     const check = rules.checks[guard.name];
-    if (capability === undefined) return row(`check ${markdownText(guard.name)}`, '–', someAgents(agents.filter((agent) => check && checkApplies(check, agent))));
+    if (capability === undefined)
+      return row(
+        `check ${markdownText(guard.name)}`,
+        '–',
+        someAgents(agents.filter((agent) => check && checkApplies(check, agent))),
+      );
     const lacking = agents.filter((agent) => !holds(rules, agent, guard.name));
     const stripped = lacking.length > 0 ? strippedBy(capability, known, rules.skills) : [];
-    return row(markdownText(guard.name), stripped.length > 0 ? count(stripped.length, 'name') : '–', someAgents(lacking));
+    return row(
+      markdownText(guard.name),
+      stripped.length > 0 ? count(stripped.length, 'name') : '–',
+      someAgents(lacking),
+    );
   });
-  return rows.length > 0 ? markdownTable(['Rule', 'In `disallowedTools`', 'Hook in the frontmatter of', 'Hook for every caller'], rows) : undefined;
+  return rows.length > 0
+    ? markdownTable(['Rule', 'In `disallowedTools`', 'Hook in the frontmatter of', 'Hook for every caller'], rows)
+    : undefined;
 }

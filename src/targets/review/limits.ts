@@ -20,15 +20,23 @@ function escalations(rules: Rules): string[] {
   const gainsByPosition = new Map<string, string>();
   const callersByGains = new Map<string, string[]>();
   for (const caller of Object.keys(rules.callers)) {
-    const position = JSON.stringify([own(rules.callers, caller)?.holds, isOffered(rules, caller, 'Agent'), isOffered(rules, caller, 'Skill')]);
-    const gains = gainsByPosition.get(position) ?? listSome(unique(routesFrom(caller).flatMap(({ agent }) => gainsBetween(rules, caller, agent))));
+    const position = JSON.stringify([
+      own(rules.callers, caller)?.holds,
+      isOffered(rules, caller, 'Agent'),
+      isOffered(rules, caller, 'Skill'),
+    ]);
+    const gains =
+      gainsByPosition.get(position) ??
+      listSome(unique(routesFrom(caller).flatMap(({ agent }) => gainsBetween(rules, caller, agent))));
     gainsByPosition.set(position, gains);
     if (gains === '') continue;
     const callers = callersByGains.get(gains) ?? [];
     callers.push(caller);
     callersByGains.set(gains, callers);
   }
-  return [...callersByGains].map(([gains, callers]) => `${listSome(callers)} can reach ${gains} by starting another agent.`);
+  return [...callersByGains].map(
+    ([gains, callers]) => `${listSome(callers)} can reach ${gains} by starting another agent.`,
+  );
 }
 
 /** What this policy might be taken to stop, and does not. Plain sentences. */
@@ -36,7 +44,8 @@ export function limitsOf(model: Model): string[] {
   const { rules } = model;
   const { capabilities, checks, gates } = rules;
   const isGuarded = Object.keys({ ...capabilities, ...checks }).length > 0;
-  const isFileRule = (rule: ToolRule): boolean => rule.kind === 'path' || (rule.kind === 'group' && rule.group === 'write');
+  const isFileRule = (rule: ToolRule): boolean =>
+    rule.kind === 'path' || (rule.kind === 'group' && rule.group === 'write');
   return [
     ...(isGuarded ? [] : ['The policy has no capability or check, so no guard is generated.']),
     ...escalations(rules),
@@ -46,11 +55,26 @@ export function limitsOf(model: Model): string[] {
           'A gate reads the prompt. It does not check that the issue or plan exists.',
         ]
       : []),
-    ...about(namesWhere(capabilities, ({ kind }) => kind === 'command'), 'a list of denied commands stops mistakes, and is no sandbox. A script can still do the same.'),
-    ...about(namesWhere(capabilities, ({ kind }) => kind === 'path'), 'path rules do not see inside a shell command, or which files a search of a folder reads.'),
-    ...about(namesWhere(checks, isFileRule).map((name) => `check ${name}`), 'a file that a shell command writes is not checked.'),
-    ...(isGuarded ? ['With disableAllHooks in any settings file, only disallowedTools holds. "bylaw drift" reports that.'] : []),
-    ...(isGuarded && rules.scope === 'project' ? ['A client started in a subfolder skips the settings.json of the project, and one that does not trust the project skips frontmatter hooks.'] : []),
+    ...about(
+      namesWhere(capabilities, ({ kind }) => kind === 'command'),
+      'a list of denied commands stops mistakes, and is no sandbox. A script can still do the same.',
+    ),
+    ...about(
+      namesWhere(capabilities, ({ kind }) => kind === 'path'),
+      'path rules do not see inside a shell command, or which files a search of a folder reads.',
+    ),
+    ...about(
+      namesWhere(checks, isFileRule).map((name) => `check ${name}`),
+      'a file that a shell command writes is not checked.',
+    ),
+    ...(isGuarded
+      ? ['With disableAllHooks in any settings file, only disallowedTools holds. "bylaw drift" reports that.']
+      : []),
+    ...(isGuarded && rules.scope === 'project'
+      ? [
+          'A client started in a subfolder skips the settings.json of the project, and one that does not trust the project skips frontmatter hooks.',
+        ]
+      : []),
     ...targetGaps(model).map(({ target, message }) => `${target}: ${message}`),
   ];
 }

@@ -22,12 +22,20 @@ function groupLines(gates: string[], agents: string[], skills: { skill: string; 
   const isCrowded = agents.length > MOST_NODES;
   const nodeOf = (agent: string): string => (isCrowded ? nodeId('agents', key) : nodeId('agent', agent));
   const title = gates.length === 0 ? 'no gate' : `gate${gates.length > 1 ? 's' : ''}: ${listWords(gates)}`;
-  const nodes = isCrowded ? [`${nodeOf('')}[${label(count(agents.length, 'agent'))}]`] : agents.map((agent) => `${nodeOf(agent)}[${label(agent)}]`);
+  const nodes = isCrowded
+    ? [`${nodeOf('')}[${label(count(agents.length, 'agent'))}]`]
+    : agents.map((agent) => `${nodeOf(agent)}[${label(agent)}]`);
   const edges =
     skills.length > MOST_NODES
       ? [`${nodeId('skills', key)}([${label(count(skills.length, 'skill'))}]) --> ${isCrowded ? nodeOf('') : group}`]
       : skills.map(({ skill, caller }) => `${nodeId('skill', skill)}([${label(`/${skill}`)}]) --> ${nodeOf(caller)}`);
-  return [`subgraph ${group}[${label(title)}]`, ...nodes.map((node) => `  ${node}`), 'end', `tool -.-> ${group}`, ...edges];
+  return [
+    `subgraph ${group}[${label(title)}]`,
+    ...nodes.map((node) => `  ${node}`),
+    'end',
+    `tool -.-> ${group}`,
+    ...edges,
+  ];
 }
 
 /** A Mermaid flowchart: each skill points at its agent, and each agent stands in a box named for its gates. */
@@ -47,6 +55,9 @@ export function picture(rules: Rules, matrix: readonly Standing[]): string {
     const { gates = [], agents = [], skills = [] } = groups.get(key) ?? {};
     return groupLines(gates, agents, skills);
   });
-  const rest = groups.size > shown.length ? [`tool -.-> more[${label(`${count(groups.size - shown.length, 'more set')} of gates`)}]`] : [];
+  const rest =
+    groups.size > shown.length
+      ? [`tool -.-> more[${label(`${count(groups.size - shown.length, 'more set')} of gates`)}]`]
+      : [];
   return ['flowchart LR', ...['tool{{"Agent tool"}}', ...lines, ...rest].map((line) => `  ${line}`)].join('\n');
 }

@@ -7128,6 +7128,8 @@ var LIMITS = {
   work: 1e6,
   /** Substitutions, `sh -c`, `eval` and `find -exec` inside one another; also wrappers in a row. */
   nesting: 16,
+  /** Occurrences of `$(`, `<(`, `>(` and `<<`, quoted or not. The parser takes seconds over a line made of them. */
+  openers: 5e3,
   /** Levels of the syntax tree. */
   depth: 200,
   /** Opening braces in one word. */
@@ -7231,7 +7233,7 @@ function builtinObjection([program, ...args]) {
 function readObjection(args) {
   const { options, operands, doubt } = parseOptions(args, {
     flags: "-r -s",
-    valued: "-a -d -n -N -t -u",
+    valued: "-a -d",
     inOrder: true
   });
   if (doubt || options.some((option) => !option.known)) return "it gives read an option that may set any variable";
@@ -7245,14 +7247,19 @@ function printfObjection(args) {
   if (format.kind !== "literal")
     return "it gives printf a format that could set a variable; write printf '%s\\n' VALUE";
   const assigns = /%[^%a-zA-Z]*[hjlLtz]*n/.test(format.text.replaceAll("%%", ""));
-  return assigns || !ended && format.text.startsWith("-v") ? "it sets a variable with printf" : void 0;
+  if (assigns || !ended && format.text.startsWith("-v")) return "it sets a variable with printf";
+  const takesNumbers = /%(?![-\d.]*[sbqc])/.test(format.text.replaceAll("%%", ""));
+  if (!takesNumbers || args.slice(ended ? 2 : 1).every((arg) => /^-?[\d.]+$/.test(arg.text))) return void 0;
+  return "zsh evaluates printf's numbers as arithmetic, which can run commands; use %s";
 }
 function testObjection(args) {
   const loose = args.find((arg) => arg.several);
   if (loose) return `${excerpt(loose.source)} could become several words of the test; put it in double quotes`;
   const evaluates = args.some((arg, at) => {
     const next = args[at + 1];
-    return (arg.wild || arg.text === "-v") && next !== void 0 && (next.kind !== "literal" || next.text.includes("["));
+    if (!next || !(arg.wild || arg.text === "-v" || arg.text === "-t")) return false;
+    const harmless = arg.text === "-v" ? /^\w+$/ : /^(?:-[a-z]+|[!=<>)\]\d]+)$/;
+    return next.kind !== "literal" || !harmless.test(next.text);
   });
   return evaluates ? "the test could evaluate a subscript, which can run commands" : void 0;
 }
@@ -7438,14 +7445,26 @@ function syntaxObjection(node) {
         return void 0;
       return `${ARITHMETIC}; compare with [ "$a" ${node.operator} "$b" ]`;
     case "TestUnary":
+      if (node.operator === "-t") return isNumber(node.operand) ? void 0 : ARITHMETIC;
       return node.operator === "-v" && !/^\w+$/.test(node.operand.text) ? ARITHMETIC : void 0;
     case "ParameterExpansion":
       return parameterObjection(node);
+    case "Word":
+    case "DoubleQuoted":
+    case "BraceExpansion":
+      return zshObjection(node.parts ?? [{ type: "Literal", text: node.text }]);
+    case "HereDoc":
+      return node.delimiter?.quoted ? void 0 : zshObjection([{ type: "Literal", text: node.body.text }]);
     case "ExtendedGlob":
       return `it uses the extended glob ${excerpt(node.text)}, which can run commands in zsh`;
     default:
       return void 0;
   }
+}
+function zshObjection(parts) {
+  const bare = parts.map(({ type, text }) => listed("Literal SimpleExpansion Glob", type) ? text : " ").join("");
+  const found = /\$[+#]?(?:\w+|[@*])\[|\$[~=^]+\w/.exec(bare.replace(/\\./gs, " "));
+  return found ? `zsh evaluates ${excerpt(found[0])}, which can run commands; write \${name} or escape the $` : void 0;
 }
 function isPlainArithmetic(text) {
   return /^[\d\s+\-*/%()<>=!&|^?:,]*$/.test(text.replace(/\$[?#]|\$\{#\w+(?:\[@\])?\}/g, "0"));
@@ -7492,11 +7511,16 @@ function checkReadable(node) {
   const advice = ambiguity(node);
   if (advice) throw new Unreadable(advice);
 }
+var HIDDEN_SUBSTITUTION = "A word may hold a substitution that cannot be read. Put its text in single quotes.";
 var SPLIT_EXPANSION = "A line continuation follows a $. Keep the expansion on one line.";
 function ambiguity(node) {
   switch (node.type) {
     case "Word":
       return node.text.includes("$\\\n") && SPLIT_EXPANSION;
+    case "Literal":
+      return /`|\$\(/.test(node.text.replace(/\\./gs, " ")) && HIDDEN_SUBSTITUTION;
+    case "Glob":
+      return /\$[!*@?]\(/.test(node.text) && HIDDEN_SUBSTITUTION;
     case "HereDoc":
       return !node.delimiter?.quoted && node.body.text.includes("$\\\n") && SPLIT_EXPANSION;
     case "HereDocDelimiter":
@@ -7854,6 +7878,7 @@ function readCommands(line) {
 }
 function readScript(source, scope, depth) {
   spend(scope.budget, source.length);
+  if ((source.match(/[$<>]\(|<</g)?.length ?? 0) > LIMITS.openers) throw tooComplex();
   visit(parse(source), { ...scope, source }, depth);
 }
 function deeper(scope) {
@@ -7966,7 +7991,7 @@ function sedOnlyReads(script) {
     if (delimiter) {
       if (!takeUpTo(delimiter, name === "s") || !takeUpTo(delimiter, false)) return false;
       take(/[gpiImM\d]*/y);
-    } else if (!take(/[pPdDnNgGhHxz=}]|[qQl]\d*/y)) return false;
+    } else if (!take(/[pPdDnNgGhHxz=}]|[qQl]\d*|[:btT] *\w*/y)) return false;
     return take(/[ \t]*(?=[;}\n]|$)/y) !== void 0;
   };
   for (take(/[ \t\n;]*/y); at < script.length; take(/[ \t\n;]*/y)) {
@@ -7978,18 +8003,38 @@ function sedOnlyReads(script) {
 }
 function awkOnlyReads(program) {
   if (/\\\r?\n/.test(program)) return false;
-  const code = /[/#]/.test(program) ? program : withoutStrings(program);
+  const code = withoutLiterals(program);
   if (/system|getline|extension|@/.test(code)) return false;
   const printAt = code.indexOf("print");
   return printAt < 0 || !/[>|]/.test(code.slice(printAt).replace(/\|\||>=/g, ""));
 }
-function withoutStrings(program) {
-  return program.replace(/"(?:\\.|[^"\\\n])*"?/g, '""');
+function withoutLiterals(program) {
+  const string = /"(?:\\.|[^"\\\n])*"/y;
+  const regex = /\/(?:\\.|\[\^?[^[\]/\\^\n][^[\]/\\\n]*\]|[^[/\\\n])+\//y;
+  let code = "";
+  let previous = ";";
+  for (let at = 0; at < program.length; ) {
+    const char = program.charAt(at);
+    if (char === "#" || char === "/" && !"(,~!{};&|".includes(previous)) return code + program.slice(at);
+    if (char === '"' || char === "/") {
+      const literal = char === '"' ? string : regex;
+      literal.lastIndex = at;
+      if (!literal.test(program)) return code + program.slice(at);
+      code += '""';
+      at = literal.lastIndex;
+    } else {
+      code += char;
+      at++;
+    }
+    if (char.trim()) previous = char;
+  }
+  return code;
 }
 
 // src/rules/shell/inspect/programs.ts
-var ALWAYS_READING = ": [ basename break cat cd cmp column comm command continue cut df diff dirname du echo egrep exit expand expr false fgrep fold grep head hexdump id join jq ls md5sum nl nproc od paste printenv printf ps pwd read readlink realpath rev seq sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname wc which whoami";
+var ALWAYS_READING = ": [ basename cat cd cmp column comm command cut df diff dirname du echo egrep expand expr false fgrep fold grep head hexdump id join jq ls md5sum nl nproc od paste printenv printf ps pwd read readlink realpath rev seq sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname wc which whoami";
 var AWK = { valued: "-F -v", inOrder: true, language: "awk" };
+var COUNTED = { operand: /^\d+$/ };
 var DIGITS = "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9";
 var GIT_DIFFS = {
   refuse: "--output --ext-diff --textconv",
@@ -8007,6 +8052,8 @@ var READERS = {
   awk: AWK,
   gawk: AWK,
   base64: { flags: "-d -D --decode", valued: "-w --wrap", operands: 1 },
+  break: COUNTED,
+  continue: COUNTED,
   date: {
     flags: "-u --utc -R --rfc-email",
     valued: "-d --date -r --reference --rfc-3339",
@@ -8014,6 +8061,7 @@ var READERS = {
     operand: /^\+/
   },
   env: { flags: "-0 --null", operands: 0 },
+  exit: COUNTED,
   file: { flags: "-b --brief -i -I --mime --mime-type --mime-encoding -k -L --dereference -h -N -0" },
   rg: {
     refuse: "--pre --hostname-bin -z --search-zip",
@@ -8083,6 +8131,7 @@ var READERS = {
   "git stash list": GIT_DIFFS,
   "git stash show": GIT_DIFFS,
   "git status": { ...GIT_PLAIN, endsAtDashes: true },
+  "git submodule status": { flags: "--cached --recursive" },
   "git symbolic-ref": { flags: "-q --quiet --short", operands: 1 },
   "git tag": {
     flags: `${GIT_LISTING} -i --ignore-case --no-column`,
@@ -8119,7 +8168,7 @@ function optionProblem(name, option) {
   return `${name} ${excerpt(option)} is not known to only read`;
 }
 function expansionProblem(name, arg) {
-  const advice = arg.kind === "glob" ? "quote it, or start it with ./" : "write the value out, or quote it after ./ or --";
+  const advice = arg.kind === "glob" ? "quote it, or start it with ./" : 'find its value first and write that out, or for a path write "./$name"';
   return `${excerpt(arg.source)} could give ${name} an option that writes; ${advice}`;
 }
 function screenedProblem(name, reader, args) {
