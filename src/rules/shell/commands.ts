@@ -77,7 +77,7 @@ function deeper(scope: Scope): Scope {
 
 function visit(node: SyntaxNode, outer: Scope, depth: number): void {
   if (depth > LIMITS.depth) throw tooComplex();
-  checkReadable(node);
+  checkReadable(node, outer.source);
   let scope = outer;
   let objection = syntaxObjection(node);
   if (scope.posix && isBashOnly(node)) objection ??= 'it gives sh syntax that only bash reads this way; use bash -c';

@@ -2,21 +2,21 @@ import { forEachChild, type ParameterExpansionPart, type SyntaxNode } from 'unba
 import { excerpt, tooComplex, Unreadable } from './limits.ts';
 
 /** Stops at syntax errors, and at the places where bash 5.2 was seen to run a command that unbash 6 takes for text. */
-export function checkReadable(node: SyntaxNode): void {
+export function checkReadable(node: SyntaxNode, source: string): void {
   if (node.type === 'Script' && node.errors?.[0]) throw syntaxError(node.errors[0].message);
   if ('script' in node && !node.script) throw tooComplex();
   if (node.type === 'ParameterExpansion') checkParameter(node);
-  const advice = ambiguity(node);
+  const advice = ambiguity(node, source);
   if (advice) throw new Unreadable(advice);
 }
 
 const HIDDEN_SUBSTITUTION = 'A word may hold a substitution that cannot be read. Put its text in single quotes.';
-const SPLIT_EXPANSION = 'A line continuation follows a $. Keep the expansion on one line.';
+const SPLIT_EXPANSION = 'A line continuation splits the start of an expansion. Keep it on one line.';
 
-function ambiguity(node: SyntaxNode): string | false {
+function ambiguity(node: SyntaxNode, source: string): string | false {
   switch (node.type) {
     case 'Word':
-      return node.text.includes('$\\\n') && SPLIT_EXPANSION;
+      return /\$\\\n|[<>](?:\\\n)+\(/.test(node.text) && SPLIT_EXPANSION;
     case 'Literal':
       return /`|\$\(/.test(node.text.replace(/\\./gs, ' ')) && HIDDEN_SUBSTITUTION;
     case 'Glob':
@@ -29,6 +29,8 @@ function ambiguity(node: SyntaxNode): string | false {
       );
     case 'CommandExpansion':
       return node.text.startsWith('$((') && 'A substitution starts like arithmetic. Write $( ( with a space.';
+    case 'Subshell':
+      return source.startsWith('((', node.pos) && 'A subshell starts like arithmetic. Write ( ( with a space.';
     case 'BraceExpansion':
       return node.text.includes('$${') && 'The result of a brace expansion cannot be known. Write its words out.';
     default:
