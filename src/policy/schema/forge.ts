@@ -40,3 +40,10 @@ export const forgeSchema = mapping({
 
 export type Forge = z.output<typeof forgeSchema>;
 export type Transition = z.output<typeof transitionSchema>;
+export type Case = z.output<typeof caseSchema>;
+export type Outcome = Pick<Transition, 'label' | 'comment'>;
+
+export type LabelTransition = Omit<Transition, 'agents'> & {
+  /** Absent means everyone. */
+  agents?: string[];
+};
