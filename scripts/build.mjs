@@ -13,6 +13,7 @@ const read = (path) => readFileSync(join(root, path), 'utf8').replaceAll('\r\n',
 const RUNTIME_BUNDLES = {
   'guard.cjs': 'src/runtime/guard.ts',
   'shell.cjs': 'src/rules/shell/judge.ts',
+  'pi.cjs': 'src/runtime/pi/extension.ts',
   'labels.cjs': 'src/runtime/forge/main.ts',
 };
 

@@ -1,6 +1,17 @@
+import type { Problem } from '../diagnostics/types.ts';
+import { unique } from '../text/data.ts';
 import type { Model } from './output.ts';
+import { piGaps } from './pi/gaps.ts';
+import { pluginGaps } from './plugin/gaps.ts';
 
-/** For POLICY.md: one Markdown-free sentence for each thing that the plugin or pi target cannot enforce. */
-export function targetGaps(_model: Model): { target: string; message: string }[] {
-  return [];
+const GAPS = { claude: (): Problem[] => [], plugin: pluginGaps, pi: piGaps };
+
+/**
+ * What the policy says and a target cannot hold. Each is a warning of `gen` and a line of POLICY.md,
+ * where `silence` does not reach, so each message is a Markdown-free sentence that stands alone.
+ */
+export function targetGaps(model: Model): (Problem & { target: string })[] {
+  return unique(model.project.policy.targets).flatMap((target) =>
+    GAPS[target](model).map((gap) => ({ ...gap, target })),
+  );
 }

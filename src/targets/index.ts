@@ -3,9 +3,15 @@ import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../text/data.ts';
 import { claudeFiles } from './claude/index.ts';
 import { inFolder, type Model, notice, type OutputFile, plainFile } from './output.ts';
+import { piFiles } from './pi/index.ts';
+import { pluginFiles } from './plugin/index.ts';
 import { policyReport } from './review/index.ts';
 
-const TARGETS: Partial<Record<Policy['targets'][number], (model: Model) => OutputFile[]>> = { claude: claudeFiles };
+const TARGETS: Record<Policy['targets'][number], (model: Model) => OutputFile[]> = {
+  claude: claudeFiles,
+  plugin: pluginFiles,
+  pi: piFiles,
+};
 
 /** Keeps git from changing line endings, and folds the bundles away in a pull request. */
 function gitAttributes({ project }: Model): string {
@@ -17,6 +23,6 @@ export function targetFiles(model: Model): OutputFile[] {
     plainFile('.gitattributes', gitAttributes(model)),
     plainFile('POLICY.md', policyReport(model)),
     plainFile('policy.schema.json', policyJsonSchema),
-    ...unique(model.project.policy.targets).flatMap((target) => inFolder(target, TARGETS[target]?.(model) ?? [])),
+    ...unique(model.project.policy.targets).flatMap((target) => inFolder(target, TARGETS[target](model))),
   ];
 }

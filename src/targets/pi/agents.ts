@@ -1,0 +1,67 @@
+import { allows, disallows } from '../../clients/claude/tool-lists.ts';
+import { THINKING_LEVELS } from '../../clients/pi/agents.ts';
+import { DEFAULT_TOOLS, PI_TOOLS, piList, ruleNameOf, toolsIn } from '../../clients/pi/tools.ts';
+import type { Agent } from '../../policy/schema/definitions.ts';
+import { agentFrontmatter, toolListIn } from '../../policy/walk.ts';
+import type { Rules } from '../../rules/types.ts';
+import { type JsonObject, own, unique } from '../../text/data.ts';
+
+export interface PiTools {
+  tools: string[];
+  disallowed: string[];
+}
+
+function mappedTools(listed: string[] | undefined, disallowed: string[]): string[] {
+  // find and ls stand in for a shell. Otherwise they are left out, since the orchestrator warns of them at each start.
+  const usual = disallowed.includes('bash') ? [...DEFAULT_TOOLS, 'find', 'ls'] : DEFAULT_TOOLS;
+  if (listed === undefined || listed.includes('*')) return usual;
+  return Object.keys(PI_TOOLS).filter((tool) => allows(listed, ruleNameOf(tool)));
+}
+
+export function piTools(rules: Rules, name: string, agent: Agent): PiTools {
+  const { disallowed: given = [], stripped = [] } = own(rules.native ?? {}, name) ?? {};
+  const { pi = {} } = agent;
+  const listed = toolListIn(agentFrontmatter(agent).tools);
+  const isTaken = (tool: string): boolean => disallows([...given, ...stripped], ruleNameOf(tool));
+  const taken = (tools: string[]): string[] => [...tools.filter(isTaken), ...piList(pi.disallowed_tools)];
+  const wanted = pi.tools === undefined ? mappedTools(listed, taken(DEFAULT_TOOLS)) : toolsIn(pi.tools);
+  const disallowed = unique(taken([...DEFAULT_TOOLS, ...wanted]));
+  return { tools: unique(wanted).filter((tool) => !disallowed.includes(tool)), disallowed };
+}
+
+function commaList(names: readonly string[]): string {
+  return names.join(', ') || 'none';
+}
+
+/** Whether `piFrontmatter` carries this value of a Claude Code field over, or pi acts so anyway. */
+export function isCarried(field: string, value: unknown): boolean {
+  if (field === 'effort') return THINKING_LEVELS.some((level) => level === value);
+  if (field === 'isolation') return value === 'worktree';
+  const fields = 'description tools disallowedTools model maxTurns skills memory background omitClaudeMd';
+  return fields.split(' ').includes(field);
+}
+
+export function piFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
+  const { description, effort, maxTurns, skills, background, memory, isolation } = agent;
+  const { tools: _listed, disallowed_tools: _taken, ...pi } = agent.pi ?? {};
+  const { tools, disallowed } = piTools(rules, name, agent);
+  const model = pi.model ?? agent.model;
+  const preloaded = toolListIn(skills) ?? [];
+  return {
+    display_name: pi.display_name,
+    description: description ?? agent.extra?.description,
+    tools: commaList(tools),
+    disallowed_tools: commaList(disallowed),
+    // Without the field, the caller could pass `isolated: true`, which switches the guard off.
+    isolated: false,
+    skills: preloaded.length > 0 ? commaList(preloaded) : undefined,
+    thinking: isCarried('effort', effort) ? effort : undefined,
+    max_turns: maxTurns === undefined ? undefined : Number(maxTurns),
+    // In Claude Code, false leaves the choice to the caller. In pi it would forbid the background.
+    run_in_background: background || undefined,
+    memory,
+    isolation: isCarried('isolation', isolation) ? isolation : undefined,
+    ...pi,
+    model: model === 'inherit' ? undefined : model,
+  };
+}
