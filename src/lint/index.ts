@@ -38,7 +38,7 @@ export function lint(project: Project, rules: Rules, dropped: readonly PolicyPat
     ...nativeListProblems(context),
     ...hookProblems(context),
     ...settingsProblems(policy),
-    ...extraProblems(policy, rules),
+    ...extraProblems(context, rules),
     ...forgeProblems(context),
     ...targetProblems(context, rules),
   ].filter((problem) => !isEcho(problem));

@@ -1,41 +1,59 @@
-// How Claude Code 2.1.358 reads the top of an agent or skill file.
+// How Claude Code 2.1.358 reads the top of an agent or skill file. test/import/client.test.ts holds this to it.
 import { parseDocument } from 'yaml';
 import { isObject, type JsonObject } from '../../text/data.ts';
 
 export interface Frontmatter {
   values: JsonObject;
-  /** The exact text after the closing line. */
+  /** The exact text after the closing line. If that line holds more than `---`, the rest of it comes first. */
   body: string;
   /** The YAML is invalid as it stands, and the client reads it only at its second try. */
   repaired: boolean;
 }
 
 /** The first `---` closes the block, even in the middle of a line. */
-const BLOCK = /^\ufeff?---[^\S\n]*\n([\s\S]*?)---(?:[ \t]*\r?\n)?/;
+const BLOCK = /^\ufeff?(---[^\S\n]*\n[\s\S]*?)---(?:[ \t]*\r?\n)?/;
 
-function parse(yaml: string): JsonObject | undefined {
-  const document = parseDocument(yaml, { uniqueKeys: false, merge: true, logLevel: 'silent' });
-  if (document.errors.length > 0) return undefined;
+function parse(yaml: string): unknown {
   try {
-    const values: unknown = document.toJS() ?? {};
-    return isObject(values) ? values : undefined;
+    const options = { uniqueKeys: false, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
+    const document = parseDocument(yaml, options);
+    if (document.errors.length > 0) return undefined;
+    const value: unknown = document.toJS() ?? {};
+    // Throws if an alias stands inside its own anchor.
+    JSON.stringify(value);
+    return value;
   } catch {
-    // An alias without its anchor, or too many of them.
     return undefined;
   }
 }
 
-function quoteLine(line: string): string {
-  const [, key, value] = /^([a-zA-Z_-]+):\s+(.+)$/.exec(line) ?? [];
-  if (value === undefined || /^(".*"|'.*')$/.test(value) || !/[{}[\]*&#!|>%@`]|: /.test(value)) return line;
-  return `${key}: "${value.replace(/["\\]/g, '\\$&')}"`;
+function needsQuotes(value: string): boolean {
+  if (/^(".*"|'.*')$/.test(value) || !/^,|[{}[\]*&#!|>%@`]|: /.test(value)) return false;
+  return !/^["'[]/.test(value) || isObject(parse(value) ?? {});
+}
+
+function repairLine(line: string): string {
+  const [, start, value] = /^([a-zA-Z_-]+:\s+)(\S.*)$/.exec(line) ?? [];
+  if (value !== undefined && needsQuotes(value)) return `${start}"${value.replace(/["\\]/g, '\\$&')}"`;
+  return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
+}
+
+/** The client's second try. It mends single lines only, and breaks every block scalar on the way. */
+export function repairYaml(yaml: string): string {
+  return yaml.split(/\r?\n/).map(repairLine).join('\n');
+}
+
+/** The YAML, from the opening line on, and what follows it. Undefined if the file opens or closes no frontmatter. */
+export function splitFrontmatter(text: string): { yaml: string; body: string } | undefined {
+  const [block, yaml] = BLOCK.exec(text) ?? [];
+  return block === undefined || yaml === undefined ? undefined : { yaml, body: text.slice(block.length) };
 }
 
 /** Undefined if the client sees no usable frontmatter. */
 export function readFrontmatter(text: string): Frontmatter | undefined {
-  const [block, yaml] = BLOCK.exec(text) ?? [];
-  if (block === undefined || yaml === undefined) return undefined;
-  const strict = parse(yaml);
-  const values = strict ?? parse(yaml.split(/\r?\n/).map(quoteLine).join('\n'));
-  return values && { values, body: text.slice(block.length), repaired: strict === undefined };
+  const parts = splitFrontmatter(text);
+  if (parts === undefined) return undefined;
+  const strict = parse(parts.yaml);
+  const values = strict ?? parse(repairYaml(parts.yaml));
+  return isObject(values) ? { values, body: parts.body, repaired: strict === undefined } : undefined;
 }
