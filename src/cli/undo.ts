@@ -1,6 +1,63 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import type { CommonOptions, ExitStatus } from './io.ts';
+import { loadPolicy } from '../policy/load.ts';
+import { printable } from '../report/colour.ts';
+import { placeName } from '../report/drift.ts';
+import { RECORD, readRecord } from '../sync/install/record.ts';
+import { defaultFolder } from '../sync/install/site.ts';
+import { otherOwner } from '../sync/install/survey.ts';
+import { type Undoing, undo } from '../sync/install/undo.ts';
+import { openPolicy } from '../sync/policy-source.ts';
+import { count } from '../text/words.ts';
+import { type ExitStatus, print, printJson } from './io.ts';
+import { commandLine, givenFolder, type InstallOptions } from './site.ts';
 
-export function run(_options: CommonOptions, _arguments: string[]): ExitStatus {
-  throw new UserError('"undo" is not built yet.', 'Use "bylaw gen".');
+/** Only `name` and `scope` are needed, so a policy with other faults does not stand in the way. */
+function folderOfPolicy({ policy: file, target }: InstallOptions): string {
+  const source = openPolicy(file);
+  const { project, dropped } = loadPolicy(source);
+  const hint = 'Name the folder with --dir, and no policy is read.';
+  if (project === undefined || dropped.some(([key]) => key === 'scope' || key === 'name'))
+    throw new UserError(`${source.file} has errors, so it does not tell which folder is meant.`, hint);
+  const dir = defaultFolder(target, project.policy.scope, source.dir);
+  const { record } = readRecord(dir);
+  const owner = record && otherOwner(project.policy.name, [record]);
+  if (owner !== undefined) throw new UserError(`The last apply to ${dir} was of the policy "${owner}".`, hint);
+  return dir;
+}
+
+function ending(dir: string, { hadBackup, kept, failure }: Undoing, options: InstallOptions): string {
+  if (failure !== undefined)
+    return `Stopped at ${failure.path}: ${failure.cause}. Every file is whole.\nRun "${commandLine('undo', options)}" to finish.`;
+  if (!hadBackup) return `Nothing to undo: ${dir} holds no backup of an apply.`;
+  return `Took back the last apply to ${dir}${kept.length > 0 ? `, but kept ${count(kept.length, 'later change')}` : ''}.`;
+}
+
+export async function run(options: InstallOptions): Promise<ExitStatus> {
+  const dir = givenFolder(options) ?? folderOfPolicy(options);
+  const undoing = await undo(dir);
+  const { hadBackup, kept, failure } = undoing;
+  const steps = undoing.steps.filter(
+    ({ path, before, after }) => path !== RECORD && before.kind !== 'folder' && after.kind !== 'folder',
+  );
+  const removed = steps
+    .filter(({ after }) => after.kind === 'none')
+    .map(({ path }) => path)
+    .sort();
+  const restored = steps
+    .filter(({ after }) => after.kind !== 'none')
+    .map(({ path }) => path)
+    .sort();
+  if (options.json) printJson({ dir, undone: hadBackup && failure === undefined, restored, removed, kept, failure });
+  else {
+    const lines = [
+      ...restored.map((path) => `restored  ${path}`),
+      ...removed.map((path) => `removed   ${path}`),
+      ...kept.map((item) => `kept      ${placeName(item)}: ${item.message}`),
+    ];
+    print(printable([...lines, ending(dir, undoing, options)].join('\n')));
+  }
+  // Without a backup, as in a fresh clone, what is installed stays installed.
+  return failure !== undefined || (!hadBackup && existsSync(join(dir, RECORD))) ? 1 : 0;
 }

@@ -1,0 +1,39 @@
+import { resolve } from 'node:path';
+import { UserError } from '../diagnostics/user-error.ts';
+import { defaultFolder, SETTINGS, type Site, type Target } from '../sync/install/site.ts';
+import { filesIn } from '../targets/output.ts';
+import { toBytes } from '../text/decode.ts';
+import { shellQuote } from '../text/escape.ts';
+import type { Build } from './build.ts';
+import type { CommonOptions } from './io.ts';
+
+export interface InstallOptions extends CommonOptions {
+  dir?: string;
+  target: Target;
+}
+
+/** An unset variable in `--dir "$DIR"` must not install into the current folder. */
+export function givenFolder({ dir }: InstallOptions): string | undefined {
+  if (dir === '') throw new UserError('--dir is empty.', 'Name a folder, or leave the flag out.');
+  return dir === undefined ? undefined : resolve(dir);
+}
+
+export function siteOf({ project: { policy }, source, files: all }: Build, options: InstallOptions): Site {
+  const { target } = options;
+  if (!policy.targets.includes(target)) {
+    const hint = target === 'claude' && policy.targets.includes('pi') ? ', or pass --target pi' : '';
+    throw new UserError(`The policy has no ${target} target.`, `Add "${target}" to its "targets"${hint}.`);
+  }
+  const dir = givenFolder(options) ?? defaultFolder(target, policy.scope, source.dir);
+  const files = filesIn(target, all);
+  const shared = target === 'claude' ? files.find(({ path }) => path === SETTINGS) : undefined;
+  const settings = shared && JSON.parse(toBytes(shared.content).toString());
+  return { target, dir, policy, inputs: source.inputs, files: files.filter((file) => file !== shared), settings };
+}
+
+/** A command to suggest, for the same policy and folder. */
+export function commandLine(name: string, { policy, dir, target }: InstallOptions): string {
+  const flags = Object.entries({ policy, dir, target: target === 'claude' ? undefined : target });
+  const word = (text: string): string => (/^[\w./-]+$/.test(text) ? text : shellQuote(text));
+  return ['bylaw', name, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, word(value)] : []))].join(' ');
+}
