@@ -1,0 +1,101 @@
+// One call to try, and what `decide` says of it.
+import { resolve, sep } from 'node:path';
+import { canonicalTool, WRITE_TOOLS } from '../clients/claude/tools.ts';
+import type { PolicyTest } from '../policy/schema/rules.ts';
+import { decide } from '../rules/decide.ts';
+import { callerOf } from '../rules/names.ts';
+import { judgeLine } from '../rules/shell/judge.ts';
+import type { Call, Guard, Verdict, World } from '../rules/types.ts';
+import { type JsonObject, mapValues, own } from '../text/data.ts';
+import { oneLine } from '../text/escape.ts';
+import { shorten } from '../text/words.ts';
+import { type Stage, stageAt } from './stage.ts';
+import { agentTypeOf, clientName, type Subject } from './subject.ts';
+
+export type Outcome = Verdict['effect'];
+
+/** Plain data that names no scratch folder: its paths start at the project, or at `~`. */
+export interface Probe {
+  /** `main`, `others` or an agent's name. */
+  agent: string;
+  tool: string;
+  input: JsonObject;
+  /** Absent outside a checkout. */
+  branch?: string;
+  /** The user types the skill as a command. */
+  via?: 'slash';
+  /** Whether the script of a check is taken to fail. */
+  scriptFails?: boolean;
+}
+
+export const PATH_FIELDS = ['file_path', 'notebook_path'];
+
+/** A stage that is never created, for verdicts. */
+const IMAGINED_ROOT = `${sep}bylaw-scratch`;
+
+export function probeOfTest({ agent = 'main', tool, input = {}, spawn, prompt = '', branch }: PolicyTest): Probe {
+  if (tool !== undefined) return { agent, tool: canonicalTool(tool), input, branch };
+  return { agent, tool: 'Agent', input: { subagent_type: spawn, prompt }, branch };
+}
+
+export function absolutePath({ homeDir, projectDir }: Stage, path: string): string {
+  return resolve(
+    projectDir,
+    path.trim().replace(/^~(?=$|\/)/, () => homeDir),
+  );
+}
+
+/** The input as a hook gets it: with the client's names for agents and skills, and with file paths made absolute. */
+export function inputOf(subject: Subject, stage: Stage, { tool, input }: Probe): JsonObject {
+  return mapValues(input, (value, field) => {
+    if (typeof value !== 'string') return value;
+    if (tool === 'Agent' && field === 'subagent_type') return agentTypeOf(subject, value);
+    if (tool === 'Skill' && field === 'skill' && own(subject.rules.skills, value)) return clientName(subject, value);
+    const isFile = (tool === 'Read' || WRITE_TOOLS.includes(tool)) && PATH_FIELDS.includes(field);
+    return isFile ? absolutePath(stage, value) : value;
+  });
+}
+
+export function callOf(subject: Subject, stage: Stage, probe: Probe): Call {
+  const { agent, tool, via } = probe;
+  const agentType = agent === 'main' ? undefined : agentTypeOf(subject, agent);
+  const caller = callerOf(subject.rules, agentType, agentType !== undefined);
+  return { caller, agentType, tool, input: inputOf(subject, stage, probe), cwd: stage.projectDir, via };
+}
+
+/** The probe as `decide` takes it, in a world where nothing is read or run. */
+export function imagine(subject: Subject, probe: Probe): [Call, World] {
+  const stage = stageAt(IMAGINED_ROOT, subject.home);
+  const { branch, scriptFails } = probe;
+  const root = stage.projectDir;
+  const world: World = {
+    home: stage.homeDir,
+    configDir: subject.rules.scope === 'user' ? stage.configDir : resolve(root, '.claude'),
+    projectDir: root,
+    realPath: (path) => resolve(path),
+    checkoutOf: (path) => (branch !== undefined && (path + sep).startsWith(root + sep) ? { root, branch } : undefined),
+    runCheck: () => (scriptFails ? 'its script failed.' : undefined),
+    judgeLine,
+  };
+  return [callOf(subject, stage, probe), world];
+}
+
+export function expectedOf(subject: Subject, probe: Probe, only?: Guard): Outcome {
+  return decide(subject.rules, ...imagine(subject, probe), only).effect;
+}
+
+function describeCall({ tool, input, via }: Probe): string {
+  const quoted = (value: unknown): string => JSON.stringify(shorten(oneLine(String(value ?? '')), 60));
+  if (via === 'slash') return `/${input.skill} ${quoted(input.args)}`;
+  if (tool === 'Skill') return `Skill ${input.skill} ${quoted(input.args)}`;
+  if (tool === 'Agent') return `Agent ${input.subagent_type ?? '(no type)'} ${quoted(input.prompt)}`;
+  const argument = input.command ?? input.file_path ?? input.notebook_path ?? input.path ?? input.url;
+  if (argument !== undefined) return `${tool} ${quoted(argument)}`;
+  return Object.keys(input).length === 0 ? tool : `${tool} ${shorten(JSON.stringify(input), 60)}`;
+}
+
+/** Such as `dev: Write "src/a.ts" on branch main`. */
+export function describeProbe(probe: Probe): string {
+  const branch = probe.branch === undefined ? '' : ` on branch ${probe.branch}`;
+  return `${probe.agent}: ${describeCall(probe)}${branch}${probe.scriptFails ? ' when the script fails' : ''}`;
+}

@@ -1,0 +1,100 @@
+// Tries a probe on each layer by itself, so that a layer that holds cannot hide one that is broken.
+import { allows, disallows } from '../../clients/claude/tool-lists.ts';
+import { mcpSpelling } from '../../clients/claude/tools.ts';
+import { inlineServers, toolListIn } from '../../policy/walk.ts';
+import { isOffered } from '../../rules/access.ts';
+import type { Call, Guard } from '../../rules/types.ts';
+import { guardsOfAgent } from '../../targets/claude/agents.ts';
+import { type JsonObject, own } from '../../text/data.ts';
+import { type Definition, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
+import { callOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
+import { type Stage, setBranch } from '../stage.ts';
+import type { Subject } from '../subject.ts';
+import { type GuardAnswer, runGuards } from './run-guards.ts';
+
+export interface LayersRun {
+  /** What the layers come to together. */
+  effect: Outcome;
+  /** What those that objected said. */
+  messages: string[];
+  /** Each layer that does not do its part. */
+  faults: string[];
+}
+
+function payloadOf({ agentType, tool, input, cwd, via }: Call): JsonObject {
+  const common = { session_id: 'bylaw-test', cwd, permission_mode: 'default' };
+  if (via === 'slash') {
+    return { ...common, hook_event_name: 'UserPromptExpansion', command_name: input.skill, command_args: input.args };
+  }
+  const caller = agentType === undefined ? {} : { agent_id: 'bylaw-test', agent_type: agentType };
+  return { ...common, ...caller, hook_event_name: 'PreToolUse', tool_name: tool, tool_input: input };
+}
+
+/** Which of the agent's own lists keeps the tool from it. */
+function listAgainst({ frontmatter }: Definition, tool: string): string | undefined {
+  const { tools, disallowedTools, memory, mcpServers } = frontmatter;
+  if (disallows(toolListIn(disallowedTools) ?? [], tool)) return 'disallowedTools';
+  const servers = inlineServers(mcpServers).map((server) => `mcp__${mcpSpelling(server)}`);
+  const added = [...(memory === undefined ? [] : ['Read', 'Write', 'Edit']), ...servers];
+  return allows(toolListIn(tools), tool) || allows(added, tool) ? undefined : 'tools';
+}
+
+function guardFaults(script: string, wanted: Outcome[], places: string[], answer: GuardAnswer | undefined): string[] {
+  if (answer?.crashed) return [`${script} failed instead of deciding: ${answer.message}`];
+  const missing = wanted.every((effect) => effect === 'allow')
+    ? []
+    : places.filter((place) => !answer?.registeredIn.includes(place));
+  const faults = missing.map((place) => `${script} is not registered for this call in ${place}.`);
+  if (answer === undefined || wanted.includes(answer.effect)) return faults;
+  return [...faults, `${script} answers ${answer.effect}, but the policy says ${wanted[0]}.`];
+}
+
+/** Why no guard in the session's own file runs at all. */
+export function switchedOff({ home, dir }: Stage): string | undefined {
+  const { path, value, fault } = readSettings(folderAt(dir), hooksFileOf(home));
+  if (fault !== undefined) return `The client ignores ${path}, because ${fault}.`;
+  return value.disableAllHooks === true ? `${path} has disableAllHooks, so no guard runs.` : undefined;
+}
+
+/** Gives a function that tries one probe on what the stage holds. `runsScripts` says that checks have their real scripts. */
+export function layersOf(subject: Subject, stage: Stage, runsScripts: boolean): (probe: Probe) => LayersRun {
+  const { rules, guards, home } = subject;
+  const agents = readAgents(folderAt(stage.dir));
+  const off = switchedOff(stage);
+
+  function wantedOf(probe: Probe, guard: Guard | undefined): Outcome[] {
+    const scripts = runsScripts ? [false, true] : [probe.scriptFails];
+    return scripts.map((scriptFails) => expectedOf(subject, { ...probe, scriptFails }, guard));
+  }
+
+  return (probe) => {
+    const call = callOf(subject, stage, probe);
+    const { caller, tool } = call;
+    const isOwn = own(rules.native ?? {}, caller) !== undefined;
+    const agent = isOwn ? agents.find(({ frontmatter }) => frontmatter.name === caller) : undefined;
+    const inFrontmatter = agent && home !== 'plugin' ? guardsOfAgent(rules, caller, guards) : [];
+    const skipped = guards.filter(({ guard }) => runsScripts && probe.branch === undefined && guard?.kind === 'check');
+
+    setBranch(stage, probe.branch);
+    const skip = skipped.map(({ fileName }) => fileName);
+    const { effect, answers } = runGuards({ ...stage, agents, skip }, payloadOf(call));
+    const faults = guards
+      .filter((script) => !skipped.includes(script))
+      .flatMap((script) => {
+        const places = [hooksFileOf(home), ...(agent && inFrontmatter.includes(script) ? [agent.path] : [])];
+        const answer = answers.find((given) => given.script === script.fileName);
+        return guardFaults(script.fileName, wantedOf(probe, script.guard), places, answer);
+      });
+    if (off !== undefined && faults.length > 0) faults.splice(0, faults.length, off);
+
+    const messages = answers.filter((answer) => answer.effect !== 'allow' && !answer.crashed).map((a) => a.message);
+    if (isOwn && agent === undefined) faults.push(`No file defines the agent ${caller}.`);
+    if (agent === undefined) return { effect, messages, faults };
+    const list = listAgainst(agent, tool);
+    if (list === undefined) {
+      if (!isOffered(rules, caller, tool)) faults.push(`${agent.path} does not take ${tool} away.`);
+      return { effect, messages, faults };
+    }
+    return { effect: 'deny', messages: [...messages, `"${list}" in ${agent.path} takes ${tool} away.`], faults };
+  };
+}

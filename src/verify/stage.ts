@@ -1,0 +1,61 @@
+// The scratch folders in which probes are tried.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Home } from '../targets/hooks/types.ts';
+import type { OutputFile } from '../targets/output.ts';
+
+export interface Stage {
+  root: string;
+  home: Home;
+  homeDir: string;
+  configDir: string;
+  projectDir: string;
+  /** Where the target is installed. */
+  dir: string;
+}
+
+/** The layout alone: nothing is created. The Claude folder is `~/.claude`, so that a test can name it. */
+export function stageAt(root: string, home: Home): Stage {
+  const [homeDir, projectDir] = [join(root, 'home'), join(root, 'project')];
+  const configDir = join(homeDir, '.claude');
+  const dir = { user: configDir, project: join(projectDir, '.claude'), plugin: join(root, 'plugin') }[home];
+  return { root, home, homeDir, configDir, projectDir, dir };
+}
+
+export function writeFiles(folder: string, files: readonly OutputFile[]): void {
+  for (const { path, content, mode } of files) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content, { mode });
+  }
+}
+
+/** Installs the files in a new stage, and removes it afterwards, also on Ctrl-C. */
+export async function withStage<Result>(
+  home: Home,
+  files: readonly OutputFile[],
+  use: (stage: Stage) => Result | Promise<Result>,
+): Promise<Result> {
+  const stage = stageAt(realpathSync(mkdtempSync(join(tmpdir(), 'bylaw-'))), home);
+  const remove = (): void => rmSync(stage.root, { recursive: true, force: true, maxRetries: 3 });
+  process.once('exit', remove);
+  try {
+    for (const folder of [stage.configDir, stage.projectDir]) mkdirSync(folder, { recursive: true });
+    writeFiles(stage.dir, files);
+    return await use(stage);
+  } finally {
+    process.off('exit', remove);
+    remove();
+  }
+}
+
+/** Makes the project an empty repository on this branch, or no repository. Git accepts it, and is not needed for it. */
+export function setBranch({ projectDir }: Stage, branch: string | undefined): void {
+  const gitDir = join(projectDir, '.git');
+  if (branch === undefined) {
+    rmSync(gitDir, { recursive: true, force: true });
+    return;
+  }
+  for (const folder of ['objects', 'refs/heads']) mkdirSync(join(gitDir, folder), { recursive: true });
+  writeFileSync(join(gitDir, 'HEAD'), `ref: refs/heads/${branch}\n`);
+}

@@ -1,0 +1,63 @@
+import type { Compiled } from '../compile.ts';
+import { claudeFiles } from '../targets/claude/index.ts';
+import { guardScripts } from '../targets/hooks/guards.ts';
+import type { Home, HookScript } from '../targets/hooks/types.ts';
+import { filesIn, type Model, type OutputFile } from '../targets/output.ts';
+import { own, unique } from '../text/data.ts';
+import { toBytes } from '../text/decode.ts';
+import type { Folder } from './folder.ts';
+
+export type Target = 'claude' | 'plugin';
+
+/** What is tried: one target of a policy. */
+export interface Subject extends Model {
+  target: Target;
+  home: Home;
+  guards: HookScript[];
+  /** Fresh output. */
+  files: OutputFile[];
+}
+
+/** Stands for every agent that the policy does not name. */
+export const UNNAMED_AGENT = 'bylaw-unnamed';
+
+/** The targets that have guard scripts. A policy for pi alone is tried as if it had the target `claude`. */
+export function subjectsOf({ project, rules, files }: Compiled): [Subject, ...Subject[]] {
+  const { targets, scope } = project.policy;
+  const model = { project, rules };
+  const guards = guardScripts(model);
+  const subject = (target: Target): Subject => ({
+    ...model,
+    target,
+    home: target === 'plugin' ? target : scope,
+    guards,
+    files: targets.includes(target) ? filesIn(target, files) : claudeFiles(model),
+  });
+  const [first = 'claude', ...rest] = unique(targets.filter((target) => target !== 'pi')).sort();
+  return [subject(first), ...rest.map(subject)];
+}
+
+export function freshFolder({ files }: Subject): Folder {
+  const contents = new Map(files.map(({ path, content }) => [path, toBytes(content)]));
+  return {
+    read: (path) => contents.get(path),
+    list: (subfolder) => [...contents.keys()].filter((path) => path.startsWith(`${subfolder}/`)),
+  };
+}
+
+/** The paths at which a folder lacks, or differs from, fresh output. */
+export function stalePaths({ files }: Subject, folder: Folder): string[] {
+  return files.filter(({ path, content }) => !folder.read(path)?.equals(toBytes(content))).map(({ path }) => path);
+}
+
+/** The client's name for one of the policy's own agents or skills. */
+export function clientName({ target, project }: Subject, name: string): string {
+  return target === 'plugin' ? `${project.policy.name}:${name}` : name;
+}
+
+/** The client's name for any agent that a test may name. */
+export function agentTypeOf(subject: Subject, name: string): string {
+  if (name === 'others') return UNNAMED_AGENT;
+  const agent = own(subject.project.policy.agents, name);
+  return agent === undefined || agent.external ? name : clientName(subject, name);
+}

@@ -1,0 +1,47 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const POLICY = `version: 1
+name: team
+servers:
+  forge: { tools: [merge, comment] }
+capabilities:
+  edits:
+    tools: [group:write, group:shell]
+    except: [group:inspect]
+    reason: This agent is read-only.
+    gate: issue
+  merge: { tools: [mcp__forge__merge], effect: ask }
+gates:
+  issue: { match: '#\\d+' }
+checks:
+  branch: { tools: [group:write], agents: [dev], branch: '^\\d+-' }
+agents:
+  dev: { description: Implements., prompt: You implement., can: [edits] }
+  qa: { description: Reviews., prompt: You review. }
+skills:
+  build: { description: Build it., agent: dev, prompt: Build $ARGUMENTS. }
+tests:
+  - { agent: qa, tool: Write, expect: deny }
+  - { agent: qa, tool: Bash, input: { command: git diff }, expect: allow }
+  - { agent: others, tool: mcp__forge__merge, expect: ask }
+  - { agent: dev, tool: Write, input: { file_path: a.ts }, expect: allow }
+  - { agent: dev, tool: Write, input: { file_path: a.ts }, branch: main, expect: deny }
+  - { agent: dev, tool: Write, input: { file_path: a.ts }, branch: 42-login, expect: allow }
+  - { spawn: dev, prompt: Tidy up, expect: deny }
+  - { spawn: dev, prompt: "Implement #42", expect: allow }
+`;
+
+export function editJson(path, change) {
+  writeFileSync(path, JSON.stringify(change(JSON.parse(readFileSync(path, 'utf8')))));
+}
+
+/** Removes a guard from settings.json, at one event or at all. */
+export function unregister(dir, script, only?) {
+  editJson(join(dir, 'settings.json'), (settings) => {
+    for (const event of only ? [only] : Object.keys(settings.hooks)) {
+      settings.hooks[event] = settings.hooks[event].filter(({ hooks }) => !hooks[0].command.includes(script));
+    }
+    return settings;
+  });
+}
