@@ -1,6 +1,82 @@
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import type { CommonOptions, ExitStatus } from './io.ts';
+import { isInside } from '../import/folder.ts';
+import { importFolder } from '../import/index.ts';
+import { formatFindings, formatSummary, type Step } from '../import/report.ts';
+import { writeImport } from '../import/write.ts';
+import { paintFor } from '../report/colour.ts';
+import { realPath } from '../runtime/real-path.ts';
+import { userConfigDir } from '../runtime/world.ts';
+import { policyIn } from '../sync/policy-source.ts';
+import { shellQuote } from '../text/escape.ts';
+import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
-export function run(_options: CommonOptions, _arguments: string[]): ExitStatus {
-  throw new UserError('"import" is not built yet.', 'Use "bylaw gen".');
+export interface ImportOptions extends CommonOptions {
+  dir?: string;
+  out?: string;
+  exclude?: string[];
+}
+
+function shown(path: string): string {
+  const near = relative('.', path);
+  return near.startsWith('..') ? path : near || '.';
+}
+
+function word(path: string): string {
+  const text = shown(path).replace(/^-/, './-');
+  return /^[\w./-]+$/.test(text) ? text : shellQuote(text);
+}
+
+function policyPath({ policy, out }: ImportOptions): string {
+  if (policy === undefined) return resolve(policyIn(out ?? '.') ?? join(out ?? '.', 'policy.yaml'));
+  const path = resolve(basename(policy) === policy ? (out ?? '.') : '.', policy);
+  if (out === undefined || dirname(path) === resolve(out)) return path;
+  const hint = 'Give only one of them: the files go beside the policy.';
+  throw new UserError(`--policy ${policy} is not in the folder that --out names.`, hint);
+}
+
+function nextSteps(policy: string, dir: string, defaultDir: string): Step[] {
+  const policyFlag = shown(policy) === 'policy.yaml' ? '' : ` --policy ${word(policy)}`;
+  const dirFlag = realPath(dir) === realPath(defaultDir) ? '' : ` --dir ${word(dir)}`;
+  return [
+    { command: `bylaw gen${policyFlag}`, why: 'compile it' },
+    { command: `bylaw drift${policyFlag}${dirFlag}`, why: 'see that it matches the folder' },
+    { command: `bylaw apply${policyFlag}${dirFlag}`, why: 'adopt the folder, changing none of its files' },
+  ];
+}
+
+export function run(options: ImportOptions): ExitStatus {
+  const userDir = userConfigDir();
+  const dir = resolve(options.dir ?? userDir);
+  const policy = policyPath(options);
+  const out = dirname(policy);
+  const imported = importFolder({ dir, exclude: options.exclude ?? [], home: homedir(), userDir });
+  const { name, scope, counts, suggestions, leftOut } = imported;
+  if (scope === 'project' && isInside(realPath(out), realPath(dir))) {
+    const message = "A project's policy installs into the .claude beside it, so it cannot lie inside that folder.";
+    throw new UserError(message, `Pass --out ${word(dirname(dir))}.`);
+  }
+  const written = writeImport(out, basename(policy), imported);
+
+  const next = nextSteps(policy, dir, scope === 'user' ? userDir : join(out, '.claude'));
+  const diagnostics = imported.diagnostics.map((one) => ({ ...one, file: join(shown(dir), one.file) }));
+  if (options.json) {
+    const commands = next.map(({ command }) => command);
+    printJson({
+      policy: shown(policy),
+      name,
+      scope,
+      counts,
+      written,
+      diagnostics,
+      suggestions,
+      leftOut,
+      next: commands,
+    });
+    return 0;
+  }
+  if (diagnostics.length > 0) printError(formatFindings(diagnostics, paintFor(process.stderr)));
+  print(formatSummary(imported, shown(dir), shown(policy), next, stdoutPaint()));
+  return 0;
 }

@@ -1,0 +1,141 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Diagnostic } from '../diagnostics/types.ts';
+import { UserError } from '../diagnostics/user-error.ts';
+import { causeOf } from '../sync/system-error.ts';
+import { decodeText } from '../text/decode.ts';
+import { compareText } from '../text/words.ts';
+import { readAgents, readSkills } from './definitions.ts';
+import { type Folder, filesAt, leaveOut, openFolder, readFound } from './folder.ts';
+import { hookCommandsOf } from './hook-commands.ts';
+import { followHooks } from './hook-scripts.ts';
+import { generatedFindings, nameFor, ownerOf, scopeOf } from './identity.ts';
+import { CLIENT_STATE, COPIED_PLACES, isPrivate, PLACES, PRIVATE, placeOf } from './places.ts';
+import { maskSecrets, secretFindings } from './secrets.ts';
+import { readSettings } from './settings.ts';
+import { settle } from './settle.ts';
+import { type Suggestion, suggestCapabilities } from './suggestions.ts';
+import type { Draft, FolderFile, LeftOut, Notes, Scope } from './types.ts';
+import { atTheirSource } from './warnings.ts';
+
+export interface ImportRequest {
+  /** The Claude folder, absolute. */
+  dir: string;
+  exclude: readonly string[];
+  home: string;
+  /** The folder that the client uses for user scope. */
+  userDir: string;
+}
+
+export interface Imported extends Notes {
+  name: string;
+  scope: Scope;
+  /** The policy. */
+  text: string;
+  /** What the policy reads, with paths relative to it. */
+  files: FolderFile[];
+  /** The folders among those that it copies whole. */
+  folders: string[];
+  /** The folders that were read, with links resolved. */
+  configuration: string[];
+  counts: { agents: number; skills: number; hooks: number; settings: number; files: number };
+  suggestions: Suggestion[];
+}
+
+function namesIn(dir: string): string[] {
+  let names: string[];
+  try {
+    names = readdirSync(dir);
+  } catch (error) {
+    throw new UserError(`Cannot read ${dir}: ${causeOf(error)}.`, 'Name your Claude folder with --dir.');
+  }
+  if (names.some((name) => PLACES.includes(name))) return names;
+  const hint = names.includes('.claude')
+    ? `Did you mean --dir ${join(dir, '.claude')}?`
+    : 'Name your Claude folder with --dir, or start from nothing with "bylaw init".';
+  throw new UserError(`${dir} holds no agents, skills, commands, rules, hooks or settings.json.`, hint);
+}
+
+function noteUnread(folder: Folder, names: string[], files: FolderFile[]): void {
+  const read = new Set([...PLACES, ...[...files, ...folder.notes.leftOut].map(({ path }) => placeOf(path))]);
+  for (const name of names.filter((one) => !read.has(one))) {
+    const isRecord = CLIENT_STATE.includes(name) && name !== '.bylaw';
+    leaveOut(folder, name, isPrivate(name) || isRecord ? PRIVATE : 'not read');
+  }
+}
+
+function inOrder(diagnostics: Diagnostic[]): Diagnostic[] {
+  const masked = diagnostics.map(({ sourceLine, message, hint, ...rest }) => ({
+    ...rest,
+    sourceLine: maskSecrets(sourceLine),
+    message: maskSecrets(message),
+    hint: maskSecrets(hint),
+  }));
+  // Several hooks may run one faulty script.
+  return [...new Map(masked.map((one) => [JSON.stringify(one), one])).values()].sort(
+    (left, right) => compareText(left.file, right.file) || left.line - right.line || left.column - right.column,
+  );
+}
+
+function distinct(leftOut: LeftOut[], files: FolderFile[]): LeftOut[] {
+  const imported = new Set(files.map(({ path }) => path));
+  const byPath = new Map(leftOut.filter(({ path }) => !imported.has(path)).map((one) => [one.path, one]));
+  return [...byPath.values()].sort((left, right) => compareText(left.path, right.path));
+}
+
+function filesOf({ definitions, copies }: Draft): FolderFile[] {
+  return [...definitions.flatMap(({ file, supporting }) => [file, ...supporting]), ...copies];
+}
+
+function countsOf({ definitions, settings, copies }: Draft): Imported['counts'] {
+  const agents = definitions.filter(({ section }) => section === 'agents').length;
+  return {
+    agents,
+    skills: definitions.length - agents,
+    hooks: settings ? hookCommandsOf(settings).filter(({ path }) => path[0] === 'hooks').length : 0,
+    settings: Object.keys(settings?.values ?? {}).filter((key) => key !== 'hooks').length,
+    files: definitions.reduce((sum, { supporting }) => sum + supporting.length, copies.length),
+  };
+}
+
+/** Reads a Claude folder into a policy that compiles. It writes nothing and runs nothing. */
+export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Imported {
+  const names = namesIn(dir);
+  const notes: Notes = { diagnostics: [], leftOut: [] };
+  const folder = openFolder(realpathSync.native(dir), exclude, notes);
+  const scope = scopeOf(dir, [userDir, join(home, '.claude')]);
+  const owner = ownerOf(dir);
+  const [agents, skills] = [readAgents(folder), readSkills(folder)];
+  const copied = COPIED_PLACES.flatMap((place) => filesAt(folder, place)).flatMap((found) => readFound(folder, found));
+  const draft: Draft = {
+    name: nameFor(dir, scope, owner),
+    scope,
+    definitions: [...agents.definitions, ...skills.definitions],
+    settings: readSettings(folder),
+    copies: [...copied, ...agents.copies, ...skills.copies],
+  };
+  const hooks = [...draft.definitions, ...(draft.settings ? [draft.settings] : [])].flatMap(hookCommandsOf);
+  draft.copies = [...draft.copies, ...followHooks({ folder, scope, dir, home }, hooks, filesOf(draft))];
+
+  const { text, files, folders, warnings } = settle(draft, notes);
+  const imported = filesOf(draft);
+  noteUnread(folder, names, imported);
+  const diagnostics = inOrder([
+    ...notes.diagnostics,
+    ...atTheirSource(draft, warnings),
+    ...imported.flatMap(({ path, bytes }) => secretFindings(path, decodeText(bytes) ?? '')),
+    ...generatedFindings(owner, draft.copies),
+  ]);
+  return {
+    name: draft.name,
+    scope,
+    text,
+    files,
+    folders,
+    configuration: [...folder.visits.keys(), ...PLACES.map((place) => join(folder.root, place))],
+    counts: countsOf(draft),
+    suggestions: suggestCapabilities(draft.definitions, warnings),
+    diagnostics,
+    leftOut: distinct(notes.leftOut, imported),
+  };
+}

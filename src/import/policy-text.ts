@@ -1,0 +1,81 @@
+// A policy's data as YAML that a person would want to edit, and the way back from a position to a path.
+import { Document, isMap, isNode, isScalar, isSeq, type ParsedNode, visit, type YAMLMap } from 'yaml';
+import type { PolicyPath } from '../diagnostics/types.ts';
+import { parseYaml } from '../policy/yaml/parse.ts';
+import { positionsIn } from '../policy/yaml/positions.ts';
+import { keyText } from '../policy/yaml/to-data.ts';
+import { isObject, type JsonObject } from '../text/data.ts';
+
+const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';
+const LONGEST_FLOW_LIST = 80;
+
+/** Only double quotes keep these, and a block loses spaces at the ends of its lines in some editors. */
+const NEEDS_ESCAPES = /(?!\n)[\p{Cc}\p{Cs}\u2028\u2029\ufeff]|^\s|[ ]\n|\n[ ]*\n$|\n[ ]+$|^<<$/u;
+
+function spaceOut(map: YAMLMap, from: number): void {
+  for (const { key } of map.items.slice(from)) if (isNode(key)) key.spaceBefore = true;
+}
+
+function tidy(document: Document): void {
+  visit(document, {
+    Scalar(key, node): void {
+      if (typeof node.value !== 'string') return;
+      const isBrokenKey = key === 'key' && node.value.includes('\n');
+      if (isBrokenKey || NEEDS_ESCAPES.test(node.value)) node.type = 'QUOTE_DOUBLE';
+    },
+    Seq(_key, node): void {
+      const texts = node.items.map((item) => (isScalar(item) ? String(item.value) : '\n')).join(', ');
+      node.flow = texts.length <= LONGEST_FLOW_LIST && !texts.includes('\n');
+    },
+    Pair(_key, { key, value }): void {
+      if (isScalar(key) && key.value === 'prompt' && isMap(value) && value.has('file')) value.flow = true;
+    },
+  });
+}
+
+export function yamlText(data: JsonObject, shape: (document: Document) => void = () => {}): string {
+  const document = new Document(data, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+  tidy(document);
+  shape(document);
+  return document.toString({
+    lineWidth: 0,
+    flowCollectionPadding: false,
+    doubleQuotedAsJSON: true,
+    blockQuote: 'literal',
+  });
+}
+
+export function policyText(data: JsonObject): string {
+  const text = yamlText(data, (document) => {
+    if (isMap(document.contents)) spaceOut(document.contents, ['version', 'name', 'scope'].length);
+    for (const section of ['agents', 'skills']) {
+      const entries = document.get(section);
+      if (isMap(entries) && isObject(data[section])) spaceOut(entries, 1);
+    }
+  });
+  return `#${HEADER}\n${text}`;
+}
+
+export interface Place {
+  path: PolicyPath;
+  atKey: boolean;
+}
+
+/** What starts at a line and column of the policy. Of several things that start there, it gives the innermost. */
+export function placesIn(text: string): (position: { line: number; column: number }) => Place {
+  const positionAt = positionsIn(text);
+  const places = new Map<string, Place>();
+  const add = (node: ParsedNode | null, path: PolicyPath, atKey = false): void => {
+    if (node === null) return;
+    const { line, column } = positionAt(node.range[0]);
+    places.set(`${line}:${column}`, { path, atKey });
+    if (isSeq(node)) for (const [index, item] of node.items.entries()) add(item, [...path, index]);
+    for (const { key, value } of isMap(node) ? node.items : []) {
+      const inner = [...path, isScalar(key) ? keyText(key) : ''];
+      add(key, inner, true);
+      add(value, inner);
+    }
+  };
+  add(parseYaml(text).document?.contents ?? null, []);
+  return ({ line, column }) => places.get(`${line}:${column}`) ?? { path: [], atKey: false };
+}

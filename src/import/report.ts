@@ -1,0 +1,83 @@
+import type { Code } from '../diagnostics/catalogue.ts';
+import type { Diagnostic } from '../diagnostics/types.ts';
+import { type Paint, printable } from '../report/colour.ts';
+import { formatDiagnostic } from '../report/diagnostics.ts';
+import { oneLine } from '../text/escape.ts';
+import { count, listWords, shorten } from '../text/words.ts';
+import type { Imported } from './index.ts';
+import type { Suggestion } from './suggestions.ts';
+import type { LeftOut } from './types.ts';
+
+/** The gravest come last, where a terminal still shows them. Other codes stand between the two lists. */
+const FIRST: Code[] = ['unchecked-extra', 'repaired-yaml', 'linked-outside', 'copied-as-is'];
+const LAST: Code[] = ['dead-hook', 'dead-restriction', 'not-loaded', 'generated-folder', 'possible-secret'];
+
+function rank({ code }: Diagnostic): number {
+  return FIRST.includes(code) ? FIRST.indexOf(code) - FIRST.length : LAST.indexOf(code) + 1;
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return [...groups.values()];
+}
+
+/** A real folder repeats one fault dozens of times. The first is shown whole, and each other gets a line. */
+function formatGroup([first, ...rest]: Diagnostic[], paint: Paint): string {
+  if (first === undefined) return '';
+  const others = rest.map(({ file, line, column, message }) => {
+    const told = message === first.message ? '' : `: ${shorten(message, 300)}`;
+    return printable(`  also ${oneLine(file)}:${line}:${column}${told}`);
+  });
+  return [formatDiagnostic(first, paint), ...others].join('\n');
+}
+
+export function formatFindings(diagnostics: readonly Diagnostic[], paint: Paint): string {
+  const ranked = diagnostics.toSorted((left, right) => rank(left) - rank(right));
+  const groups = groupBy(ranked, ({ code, hint }) => `${code} ${hint}`).map((group) => formatGroup(group, paint));
+  const byCode = groupBy(ranked.toReversed(), ({ code }) => code).map((group) => `${group.length} ${group[0]?.code}`);
+  return `${[...groups, `${count(diagnostics.length, 'warning')}: ${byCode.join(', ')}.`].join('\n\n')}\n`;
+}
+
+function formatSuggestions(suggestions: Suggestion[], paint: Paint): string[] {
+  if (suggestions.length === 0) return [];
+  return [
+    paint.bold('Could be a capability. Paste "capabilities" into the policy, and add each "cannot" to its agent:'),
+    ...suggestions.map(({ why, yaml }) => printable(`# ${oneLine(why)}\n${yaml.trimEnd()}`)),
+  ];
+}
+
+function formatLeftOut(leftOut: LeftOut[], paint: Paint): string {
+  if (leftOut.length === 0) return 'Nothing was left out.';
+  const groups = groupBy(leftOut, ({ reason }) => reason).flatMap((group) => [
+    `  ${group[0]?.reason}:`,
+    ...group.map(({ path }) => `    ${path.replaceAll('\n', '\u240a')}`),
+  ]);
+  return [paint.bold('Left out. These stay where they are, unmanaged:'), ...groups.map(printable)].join('\n');
+}
+
+export interface Step {
+  command: string;
+  why: string;
+}
+
+export function formatSummary(imported: Imported, from: string, policy: string, next: Step[], paint: Paint): string {
+  const { agents, skills, hooks, settings, files } = imported.counts;
+  const amounts = Object.entries({
+    agent: agents,
+    skill: skills,
+    'command hook': hooks,
+    setting: settings,
+    'other file': files,
+  })
+    .filter(([, amount]) => amount > 0)
+    .map(([noun, amount]) => count(amount, noun));
+  const width = Math.max(...next.map(({ command }) => command.length));
+  const steps = next.map(({ command, why }) => `  ${printable(command.padEnd(width))}  ${paint.dim(`# ${why}`)}`);
+  return [
+    printable(`Wrote ${policy} (${imported.scope} scope) with ${listWords(amounts) || 'nothing'} from ${from}.`),
+    ...formatSuggestions(imported.suggestions, paint),
+    formatLeftOut(imported.leftOut, paint),
+    [paint.bold('Next:'), ...steps].join('\n'),
+  ].join('\n\n');
+}

@@ -1,0 +1,55 @@
+// Positions in the user's own files.
+import { CATALOGUE, type Code } from '../diagnostics/catalogue.ts';
+import type { Diagnostic, Position } from '../diagnostics/types.ts';
+import { parseYaml } from '../policy/yaml/parse.ts';
+import { type Locate, locator, positionsIn } from '../policy/yaml/positions.ts';
+import { toData } from '../policy/yaml/to-data.ts';
+
+export interface SourceText {
+  path: string;
+  locate: Locate;
+  /** What the text loses without a word: values cut by a comment, and repeated keys. */
+  losses: Diagnostic[];
+}
+
+export function finding(code: Code, file: string, position: Position, message: string, hint: string): Diagnostic {
+  return { severity: CATALOGUE[code].severity, code, file, ...position, message, hint };
+}
+
+/** Without what a terminal would show as noise. Lines and columns stay as an editor counts them. */
+export function asShown(text: string): string {
+  return text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+}
+
+export function positionIn(text: string, offset = 0, end?: number): Position {
+  return positionsIn(asShown(text))(asShown(text.slice(0, offset)).length, end && asShown(text.slice(0, end)).length);
+}
+
+/** `yaml` is the part of `text` that the client reads, perhaps mended, on the same lines. JSON is YAML too. */
+export function sourceText(path: string, text: string, yaml: string): SourceText {
+  const parsed = asShown(yaml);
+  const lines = asShown(text).split('\n', parsed.split('\n').length);
+  const inYaml = positionsIn(parsed);
+  const positionAt = (offset: number, end?: number): Position => {
+    const position = inYaml(offset, end);
+    return { ...position, sourceLine: lines[position.line - 1] ?? '' };
+  };
+  const root = parseYaml(parsed).document?.contents ?? null;
+  const { targets, problems } = toData(root, parsed);
+  const losses = problems.flatMap(({ code, offset, end, message, hint }) => {
+    const position = positionAt(offset, end);
+    if (code === 'cut-by-comment') return [finding(code, path, position, message, hint)];
+    if (code !== 'duplicate-key') return [];
+    const told = `${message} The client keeps only the last, and so does the policy.`;
+    return [finding('overridden-key', path, position, told, 'Add to the policy what the earlier one held.')];
+  });
+  return { path, locate: locator(root, targets, positionAt), losses };
+}
+
+/** Well inside the policy's own limit, since a value sits a few levels down in it. */
+const DEEPEST_VALUE = 48;
+
+export function isTooDeep(value: unknown, levelsLeft: number = DEEPEST_VALUE): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
+}

@@ -1,0 +1,99 @@
+// Finds what is repeated or only half holds in the native lists, and could be one capability.
+import { BUILT_IN_TOOLS, canonicalTool, SHELL_TOOLS, splitMcpName, WRITE_TOOLS } from '../clients/claude/tools.ts';
+import { toolListIn } from '../policy/walk.ts';
+import { type JsonObject, unique } from '../text/data.ts';
+import { listSome } from '../text/words.ts';
+import { policyText, yamlText } from './policy-text.ts';
+import { compileInMemory, type Settled } from './settle.ts';
+import type { Definition } from './types.ts';
+
+export interface Suggestion {
+  name: string;
+  why: string;
+  agents: string[];
+  /** A piece of policy, to merge into the imported one. */
+  yaml: string;
+}
+
+interface Candidate extends Omit<Suggestion, 'yaml'> {
+  capability: JsonObject;
+}
+
+function deniedBy({ values }: Definition): string[] {
+  const isTool = (tool: string): boolean => BUILT_IN_TOOLS.includes(tool) || /^mcp__[\w-]+(__\*)?$/.test(tool);
+  return unique((toolListIn(values.disallowedTools) ?? []).map(canonicalTool).filter(isTool));
+}
+
+function nameFor(tools: string[]): string {
+  const [server, other] = unique(tools.map((tool) => splitMcpName(tool)?.server));
+  if (server !== undefined && other === undefined && tools.every((tool) => tool.startsWith('mcp__')))
+    return `${server}-tools`;
+  if (tools.every((tool) => [...WRITE_TOOLS, ...SHELL_TOOLS].includes(tool))) {
+    return tools.some((tool) => WRITE_TOOLS.includes(tool)) ? 'write-tools' : 'shell';
+  }
+  return 'restricted-tools';
+}
+
+/** Tools that exactly the same agents are denied belong together. */
+function sharedDenials(agents: Definition[]): Candidate[] {
+  const deniers = new Map<string, string[]>();
+  for (const agent of agents) {
+    for (const tool of deniedBy(agent)) if (!deniers.get(tool)?.push(agent.name)) deniers.set(tool, [agent.name]);
+  }
+  const groups = new Map<string, { agents: string[]; tools: string[] }>();
+  for (const [tool, names] of deniers) {
+    const key = JSON.stringify(names);
+    if (names.length > 1 && !groups.get(key)?.tools.push(tool)) groups.set(key, { agents: names, tools: [tool] });
+  }
+  return [...groups.values()].map(({ agents: names, tools }) => ({
+    name: nameFor(tools),
+    why: `${names.length} agents each deny ${listSome(tools, 4)}. The capability replaces those entries of "disallowedTools".`,
+    agents: names,
+    // Denying Bash natively strips Monitor too.
+    capability: { tools: tools.map((tool) => (tool === 'Bash' ? 'group:shell' : tool)) },
+  }));
+}
+
+function readOnly(agents: Definition[], warnings: Settled['warnings']): Candidate[] {
+  const warned = new Set(warnings.filter(({ code }) => code === 'shell-can-write').map(({ path }) => path[1]));
+  const names = agents.map(({ name }) => name).filter((name) => warned.has(name));
+  if (names.length === 0) return [];
+  const why =
+    'These agents have no writing tool, but can write through Bash. This leaves them the commands that only read; add others, such as Bash(npm test *), to "except".';
+  const capability = { tools: ['group:write', 'group:shell'], except: ['group:inspect'] };
+  return [{ name: 'changes', why, agents: names, capability }];
+}
+
+function scopedShells(agents: Definition[]): Candidate[] {
+  return agents.flatMap(({ name, values }) => {
+    const tools = toolListIn(values.tools) ?? [];
+    const except = tools.filter((tool) => tool.startsWith('Bash('));
+    if (except.length === 0 || tools.includes('Bash')) return [];
+    const why = `${name} gets all of Bash, not only ${listSome(except, 2)}. This holds it to those commands.`;
+    return [{ name: 'full-shell', why, agents: [name], capability: { tools: ['group:shell'], except } }];
+  });
+}
+
+function compiles({ name, capability }: Candidate): boolean {
+  const text = policyText({ version: 1, capabilities: { [name]: capability } });
+  return compileInMemory(text, []).compiled !== undefined;
+}
+
+export function suggestCapabilities(definitions: Definition[], warnings: Settled['warnings']): Suggestion[] {
+  // The guards of a capability need these two keys, which `extra` would keep from them.
+  const agents = definitions.filter(
+    ({ section, kept }) => section === 'agents' && !kept.has('hooks') && !kept.has('disallowedTools'),
+  );
+  const uses = new Map<string, number>();
+  const candidates = [...sharedDenials(agents), ...readOnly(agents, warnings), ...scopedShells(agents)];
+  return candidates.filter(compiles).map(({ capability, ...candidate }) => {
+    const use = (uses.get(candidate.name) ?? 0) + 1;
+    uses.set(candidate.name, use);
+    const name = use === 1 ? candidate.name : `${candidate.name}-${use}`;
+    const yaml = yamlText({
+      capabilities: { [name]: { ...capability, holders: 'all' } },
+      agents: Object.fromEntries(candidate.agents.map((agent) => [agent, { cannot: [name] }])),
+    });
+    return { ...candidate, name, yaml };
+  });
+}

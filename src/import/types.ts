@@ -1,0 +1,53 @@
+import type { Diagnostic } from '../diagnostics/types.ts';
+import type { InputFile } from '../policy/project.ts';
+import type { Policy } from '../policy/schema/policy.ts';
+import type { JsonObject } from '../text/data.ts';
+import type { SourceText } from './source-text.ts';
+
+export type Scope = Policy['scope'];
+
+/** A file of the Claude folder, whose `path` starts there. */
+export type FolderFile = InputFile;
+
+export interface LeftOut {
+  /** A folder ends in a slash. */
+  path: string;
+  reason: string;
+}
+
+/** What the user is told beside the result. Files are named by their path in the Claude folder. */
+export interface Notes {
+  diagnostics: Diagnostic[];
+  leftOut: LeftOut[];
+}
+
+/** Frontmatter or settings. */
+export interface Values {
+  source: SourceText;
+  values: JsonObject;
+  /** The keys that go under `extra`. */
+  kept: Set<string>;
+}
+
+export interface Definition extends Values {
+  section: 'agents' | 'skills';
+  name: string;
+  body: string;
+  file: FolderFile;
+  supporting: FolderFile[];
+}
+
+export interface Settings extends Values {
+  /** For an event, how many of its groups come before the first that goes under `extra`. */
+  soundGroups: Map<string, number>;
+}
+
+/** The policy while it is being made to compile. */
+export interface Draft {
+  name: string;
+  scope: Scope;
+  definitions: Definition[];
+  settings: Settings | undefined;
+  /** Files that `files` copies unchanged. */
+  copies: FolderFile[];
+}
