@@ -13,6 +13,7 @@ import { powerProblems } from './powers.ts';
 import { ruleProblems } from './rules.ts';
 import { settingsProblems } from './settings.ts';
 import { targetProblems } from './targets.ts';
+import { testProblems } from './tests.ts';
 
 /** A part that was dropped for a fault of shape looks absent to the lint, which must not say so again. */
 function followsFromDrop(dropped: readonly PolicyPath[]): (problem: Problem) => boolean {
@@ -34,6 +35,7 @@ export function lint(project: Project, rules: Rules, dropped: readonly PolicyPat
   const problems = [
     ...nameProblems(policy),
     ...ruleProblems(context),
+    ...testProblems(context),
     ...definitionProblems(context),
     ...nativeListProblems(context),
     ...hookProblems(context),

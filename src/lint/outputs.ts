@@ -50,6 +50,8 @@ export function outputProblems(files: readonly OutputFile[]): Problem[] {
   const underFiles = [...byPath].flatMap(([path, file]) =>
     parentsOf(path).flatMap((parent) => {
       const other = byPath.get(parent);
+      // Once is enough, however many files lie under it.
+      byPath.delete(parent);
       return other === undefined ? [] : [collision(other, file)];
     }),
   );

@@ -1,13 +1,11 @@
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import type { Policy } from '../policy/schema/policy.ts';
-import type { PolicyTest } from '../policy/schema/rules.ts';
 import { callersOf, entriesAt } from '../policy/walk.ts';
 import { isReserved } from '../rules/names.ts';
-import { nearest, suggest, typoDistance } from '../text/suggest.ts';
+import { suggest } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
 import { regexProblems } from './regex.ts';
 import { scopeProblems } from './scopes.ts';
-import { toolNameProblems } from './tool-names.ts';
 
 function capabilityProblems(context: LintContext): Problem[] {
   return Object.entries(context.policy.capabilities).flatMap(([name, capability]) => {
@@ -49,7 +47,7 @@ function gateProblems({ gates, capabilities }: Policy): Problem[] {
   return Object.entries(gates).flatMap(([name, { match = [], unless }]) => {
     const path = ['gates', name];
     const patterns = [match].flat();
-    const problems = patterns.flatMap((pattern, index) => regexProblems([...path, 'match', index], pattern));
+    const problems = patterns.flatMap((pattern, index) => regexProblems(Array.isArray(match) ? [...path, 'match', index] : [...path, 'match'], pattern));
     if (patterns.length === 0 && !unless?.anyWord.length) {
       problems.push(
         problem(
@@ -128,74 +126,11 @@ export function timeoutProblems(path: PolicyPath, timeout: number | undefined): 
   return [problem('timeout-in-ms', path, message, `Did you mean ${timeout / 1000}?`)];
 }
 
-/** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
-function testedAgentProblems(
-  { agents }: LintContext,
-  path: PolicyPath,
-  name: string | undefined,
-  isLoose: boolean,
-): Problem[] {
-  if (name === undefined || isReserved(name) || agents.has(name)) return [];
-  const near = nearest(name, ['main', ...agents]);
-  if (near === undefined || typoDistance(name, near) > 1 || (isLoose && typoDistance(name, near) === 0)) return [];
-  return [
-    problem(
-      'rule-matches-nothing',
-      path,
-      `The policy has no agent "${name}", so this tests "others".`,
-      `Did you mean "${near}"?`,
-    ),
-  ];
-}
-
-function testProblems(context: LintContext, test: PolicyTest, path: PolicyPath): Problem[] {
-  const { tool, spawn } = test;
-  if ((tool === undefined) === (spawn === undefined)) {
-    const code = tool === undefined ? 'missing-key' : 'conflicting-keys';
-    return [problem(code, path, 'A test needs either "tool" or "spawn".', 'Give it exactly one of the two.')];
-  }
-  const misplaced = tool === undefined ? (['input'] as const) : (['prompt'] as const);
-  const problems = misplaced
-    .filter((key) => test[key] !== undefined)
-    .map((key) =>
-      keyProblem(
-        'conflicting-keys',
-        [...path, key],
-        `"${key}" does nothing in this test.`,
-        '"input" goes with "tool", and "prompt" with "spawn".',
-      ),
-    );
-  if (tool !== undefined && !/^[\w-]+$/.test(tool)) {
-    problems.push(
-      problem(
-        'bad-value',
-        [...path, 'tool'],
-        `"${tool}" is a rule, not a tool.`,
-        'Name one tool, and put the rest under "input".',
-      ),
-    );
-  } else if (tool !== undefined && !tool.startsWith('mcp__'))
-    problems.push(...toolNameProblems(context, [...path, 'tool'], tool));
-  else if (tool !== undefined) {
-    // A test may well ask about a tool that the server gains later.
-    const unlisted = toolNameProblems(context, [...path, 'tool'], tool).filter(({ hint }) =>
-      hint.startsWith('Did you mean'),
-    );
-    problems.push(...unlisted);
-  }
-  return [
-    ...problems,
-    ...testedAgentProblems(context, [...path, 'agent'], test.agent, false),
-    ...testedAgentProblems(context, [...path, 'spawn'], spawn, true),
-  ];
-}
-
 export function ruleProblems(context: LintContext): Problem[] {
   return [
     ...capabilityProblems(context),
     ...holderProblems(context),
     ...gateProblems(context.policy),
     ...checkProblems(context),
-    ...context.policy.tests.flatMap((test, index) => testProblems(context, test, ['tests', index])),
   ];
 }

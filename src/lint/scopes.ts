@@ -7,7 +7,7 @@ import { mayOverlap } from '../rules/strip.ts';
 import { parseToolRule } from '../rules/tool-rule.ts';
 import type { ToolRule } from '../rules/types.ts';
 import { own, unique } from '../text/data.ts';
-import { nearest, suggest, typoDistance } from '../text/suggest.ts';
+import { nearMiss, suggest } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
 import { regexProblems } from './regex.ts';
 import { toolNameProblems } from './tool-names.ts';
@@ -19,11 +19,11 @@ interface ScopeEntry {
 }
 
 /** Agents and skills may be defined elsewhere, so only a near miss is worth a word. */
-function nearMiss({ agents, policy }: LintContext, path: PolicyPath, kind: 'agent' | 'skill', name: string): Problem[] {
+function misspeltName({ agents, policy }: LintContext, path: PolicyPath, kind: 'agent' | 'skill', name: string): Problem[] {
   const known = kind === 'agent' ? [...agents] : Object.keys(policy.skills);
   const isKnown = known.some((other) => (kind === 'agent' ? looseName(other) === looseName(name) : other === name));
-  const near = isKnown || name.includes('*') ? undefined : nearest(name, known);
-  if (near === undefined || typoDistance(name, near) > 1) return [];
+  const near = isKnown || name.includes('*') ? undefined : nearMiss(name, known);
+  if (near === undefined) return [];
   return [problem('rule-matches-nothing', path, `The policy has no ${kind} "${name}".`, `Did you mean "${near}"?`)];
 }
 
@@ -37,7 +37,7 @@ function readRules(context: LintContext, entries: At<string>[], problems: Proble
     const faults = rule.kind === 'tool' ? toolNameProblems(context, path, value) : [];
     problems.push(
       ...faults,
-      ...(rule.kind === 'agent' || rule.kind === 'skill' ? nearMiss(context, path, rule.kind, rule.name) : []),
+      ...(rule.kind === 'agent' || rule.kind === 'skill' ? misspeltName(context, path, rule.kind, rule.name) : []),
     );
     return faults.length > 0 ? [] : [{ path, value: rule }];
   });

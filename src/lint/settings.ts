@@ -1,12 +1,12 @@
 import { findSettingsFaults, KNOWN_SETTINGS } from '../clients/claude/settings-faults.ts';
 import { keyProblem, type Problem, problem } from '../diagnostics/types.ts';
 import type { Policy } from '../policy/schema/policy.ts';
-import { nearest, typoDistance } from '../text/suggest.ts';
+import { nearMiss } from '../text/suggest.ts';
 
 /** The client gains settings often, so only a near miss is worth a word. */
 function misspeltSetting(key: string): Problem[] {
-  const near = KNOWN_SETTINGS.includes(key) ? undefined : nearest(key, KNOWN_SETTINGS);
-  if (near === undefined || typoDistance(key, near) > 2) return [];
+  const near = KNOWN_SETTINGS.includes(key) ? undefined : nearMiss(key, KNOWN_SETTINGS, 2);
+  if (near === undefined) return [];
   return [
     keyProblem(
       'unknown-setting',

@@ -1,14 +1,13 @@
 import { canonicalTool, splitMcpName } from '../clients/claude/tools.ts';
 import { type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import { matchesStars } from '../text/escape.ts';
-import { nearest, suggest, typoDistance } from '../text/suggest.ts';
+import { nearest, nearMiss, suggest } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
 
 /** A server need not be listed, so only a name that is very like a listed one counts as a typo. */
 function misspeltServer({ servers }: LintContext, server: string): string | undefined {
   if (servers.has(server) || server.includes('*')) return undefined;
-  const near = nearest(server, servers.keys());
-  return near !== undefined && typoDistance(server, near) <= (server.length >= 8 ? 2 : 1) ? near : undefined;
+  return nearMiss(server, servers.keys(), server.length >= 8 ? 2 : 1);
 }
 
 /** Checks a tool's name, a server's name or a glob against what the policy knows. */

@@ -6,7 +6,7 @@ function fold(name: string): string {
 }
 
 /** Typing errors between two names. Letters in the wrong order count as one. */
-export function typoDistance(typed: string, known: string): number {
+function typoDistance(typed: string, known: string): number {
   const [left, right] = [fold(typed), fold(known)];
   const edits = distance(left, right);
   return edits === 2 && [...left].sort().join('') === [...right].sort().join('') ? 1 : edits;
@@ -20,6 +20,12 @@ export function nearest(typed: string, known: Iterable<string>): string | undefi
     if (edits < fewest) [best, fewest] = [name, edits];
   }
   return best;
+}
+
+/** For names that need not be known: the known one that this is at most `most` slips away from. */
+export function nearMiss(typed: string, known: Iterable<string>, most = 1): string | undefined {
+  const name = nearest(typed, known);
+  return name !== undefined && name !== typed && typoDistance(typed, name) <= most ? name : undefined;
 }
 
 /** "Did you mean ...?", else `otherwise`, else the choices. */

@@ -1,4 +1,5 @@
-import { type Alias, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLMap } from 'yaml';
+import { type Alias, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { splitToolList } from '../../clients/claude/tool-lists.ts';
 import type { PolicyPath, Position } from '../../diagnostics/types.ts';
 import { isMergeKey, keyText } from './to-data.ts';
 
@@ -52,6 +53,20 @@ export function locator(root: ParsedNode | null, targets: Map<Alias, ParsedNode>
     return node ? positionAt(node.range[0], node.range[1]) : positionAt(0);
   }
 
+  /** One entry of a list that is written as a single string. */
+  function entryAt(node: Scalar.Parsed, index: number): Position {
+    const whole = at(node);
+    const entries = splitToolList(String(node.value)).slice(0, index + 1);
+    let end = whole.column - 1;
+    for (const entry of entries) {
+      const start = whole.sourceLine.indexOf(entry, end);
+      if (start === -1) return whole;
+      end = start + entry.length;
+    }
+    const length = entries[index]?.length;
+    return length === undefined ? whole : { ...whole, column: end - length + 1, length };
+  }
+
   return (path: PolicyPath, atKey = false): Position => {
     let node = root;
     let key: ParsedNode | undefined;
@@ -61,6 +76,7 @@ export function locator(root: ParsedNode | null, targets: Map<Alias, ParsedNode>
       const item = isSeq(parent) && typeof step === 'number' ? parent.items[step] : undefined;
       if (pair !== undefined) [key, node] = [pair.key, pair.value];
       else if (item !== undefined) [key, node] = [undefined, item];
+      else if (isScalar(parent) && typeof step === 'number') return entryAt(parent, step);
       else return at(isScalar(parent) && parent.value !== null ? parent : (key ?? node));
     }
     const isShownByKey = atKey || node === null || isMap(node) || node.range[0] === node.range[1];

@@ -112,10 +112,10 @@ function gateScript(model: Model): HookScript[] {
       '  Starts',
       callersWho(rules, (agent) => agent !== 'main' && gatesOf(rules, agent).includes(name)),
     ),
-    ...line('  Needs', match.map((pattern) => `/${pattern}/`).join(' or ')),
-    ...line('  Or one of', unless?.anyWord.join(', ')),
-    ...line('  None of', unless?.noWord?.join(', ')),
-    ...line('  Reason', reason),
+    ...line('Needs', match.map((pattern) => `/${pattern}/`).join(' or ')),
+    ...line('Or one of', unless?.anyWord.join(', ')),
+    ...line('None of', unless?.noWord?.join(', ')),
+    ...line('Reason', reason),
   ]);
   const guard: Guard = { kind: 'gates' };
   return [

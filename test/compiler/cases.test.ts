@@ -1,0 +1,35 @@
+// Each folder in test/cases holds a policy. expected.txt has its diagnostics and files, and expected/ their text.
+// After a change that is meant, run `pnpm test test/compiler -u` and read the diff.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { compile } from '../../src/compile.ts';
+import { paintFor } from '../../src/report/colour.ts';
+import { formatDiagnostics } from '../../src/report/diagnostics.ts';
+import { openPolicy } from '../../src/sync/policy-source.ts';
+import { ROOT } from '../support/project.ts';
+
+const CASES = join(ROOT, 'test/cases');
+
+function compileCase(name) {
+  return compile({ ...openPolicy(join(CASES, name, 'policy.yaml')), file: 'policy.yaml' });
+}
+
+test.each(readdirSync(CASES))('%s', async (name) => {
+  const { diagnostics, compiled } = compileCase(name);
+  const files = compiled?.files ?? [];
+  const report = [
+    ...(diagnostics.length > 0 ? [formatDiagnostics(diagnostics, paintFor({}))] : []),
+    ...(diagnostics.length > 0 ? [] : files.map(({ path, mode }) => `${mode.toString(8)} ${path}`)),
+  ];
+  await expect(`${report.join('\n')}\n`).toMatchFileSnapshot(join(CASES, name, 'expected.txt'));
+  for (const { path, content } of diagnostics.length > 0 ? [] : files) {
+    const isWritten = typeof content === 'string' && !/\.cjs$|schema\.json$|^\./.test(path);
+    if (isWritten) await expect(content).toMatchFileSnapshot(join(CASES, name, 'expected', path));
+  }
+});
+
+test('a binary supporting file is copied byte for byte', () => {
+  const logo = compileCase('every-field').compiled.files.find(({ path }) => path.endsWith('logo.png'));
+  expect(Buffer.from(logo.content)).toEqual(readFileSync(join(CASES, 'every-field/inline/logo.png')));
+});
