@@ -47,7 +47,9 @@ function gateProblems({ gates, capabilities }: Policy): Problem[] {
   return Object.entries(gates).flatMap(([name, { match = [], unless }]) => {
     const path = ['gates', name];
     const patterns = [match].flat();
-    const problems = patterns.flatMap((pattern, index) => regexProblems(Array.isArray(match) ? [...path, 'match', index] : [...path, 'match'], pattern));
+    const problems = patterns.flatMap((pattern, index) =>
+      regexProblems(Array.isArray(match) ? [...path, 'match', index] : [...path, 'match'], pattern),
+    );
     if (patterns.length === 0 && !unless?.anyWord.length) {
       problems.push(
         problem(

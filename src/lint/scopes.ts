@@ -19,7 +19,12 @@ interface ScopeEntry {
 }
 
 /** Agents and skills may be defined elsewhere, so only a near miss is worth a word. */
-function misspeltName({ agents, policy }: LintContext, path: PolicyPath, kind: 'agent' | 'skill', name: string): Problem[] {
+function misspeltName(
+  { agents, policy }: LintContext,
+  path: PolicyPath,
+  kind: 'agent' | 'skill',
+  name: string,
+): Problem[] {
   const known = kind === 'agent' ? [...agents] : Object.keys(policy.skills);
   const isKnown = known.some((other) => (kind === 'agent' ? looseName(other) === looseName(name) : other === name));
   const near = isKnown || name.includes('*') ? undefined : nearMiss(name, known);

@@ -8,19 +8,31 @@ import { toolNameProblems } from './tool-names.ts';
 
 /** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
 function agentProblems({ agents }: LintContext, path: PolicyPath, name: string | undefined): Problem[] {
-  const near = name === undefined || isReserved(name) || agents.has(name) ? undefined : nearMiss(name, ['main', ...agents]);
+  const near =
+    name === undefined || isReserved(name) || agents.has(name) ? undefined : nearMiss(name, ['main', ...agents]);
   if (name === undefined || near === undefined) return [];
   if (path.at(-1) === 'spawn' && looseName(name) === looseName(near)) return [];
-  return [problem('rule-matches-nothing', path, `The policy has no agent "${name}", so this tests "others".`, `Did you mean "${near}"?`)];
+  return [
+    problem(
+      'rule-matches-nothing',
+      path,
+      `The policy has no agent "${name}", so this tests "others".`,
+      `Did you mean "${near}"?`,
+    ),
+  ];
 }
 
 function toolProblems(context: LintContext, path: PolicyPath, tool: string | undefined): Problem[] {
   if (tool === undefined) return [];
   if (!/^[\w-]+$/.test(tool)) {
-    return [problem('bad-value', path, `"${tool}" is a rule, not a tool.`, 'Name one tool, and put the rest under "input".')];
+    return [
+      problem('bad-value', path, `"${tool}" is a rule, not a tool.`, 'Name one tool, and put the rest under "input".'),
+    ];
   }
   // A test may well ask about an MCP tool that the server gains later.
-  return tool.startsWith('mcp__') && nearMiss(tool, context.tools) === undefined ? [] : toolNameProblems(context, path, tool);
+  return tool.startsWith('mcp__') && nearMiss(tool, context.tools) === undefined
+    ? []
+    : toolNameProblems(context, path, tool);
 }
 
 function entryProblems(context: LintContext, test: PolicyTest, path: PolicyPath): Problem[] {
@@ -32,7 +44,9 @@ function entryProblems(context: LintContext, test: PolicyTest, path: PolicyPath)
   const misplaced = tool === undefined ? 'input' : 'prompt';
   const hint = '"input" goes with "tool", and "prompt" with "spawn".';
   return [
-    ...(test[misplaced] === undefined ? [] : [keyProblem('conflicting-keys', [...path, misplaced], `"${misplaced}" does nothing in this test.`, hint)]),
+    ...(test[misplaced] === undefined
+      ? []
+      : [keyProblem('conflicting-keys', [...path, misplaced], `"${misplaced}" does nothing in this test.`, hint)]),
     ...toolProblems(context, [...path, 'tool'], tool),
     ...agentProblems(context, [...path, 'agent'], agent),
     ...agentProblems(context, [...path, 'spawn'], spawn),

@@ -28,6 +28,13 @@ function checkoutRoot(folder: string, world: World): string {
   return world.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);
 }
 
+/** A caller that has left the project, or sits in a worktree, must not get at the project's files from there. */
+function projectRootOf(path: string, world: World): string[] {
+  const { projectDir } = world;
+  if (projectDir === undefined || world.checkoutOf(path)?.root !== world.checkoutOf(projectDir)?.root) return [];
+  return [checkoutRoot(projectDir, world)];
+}
+
 function baseOf(rule: PathRule, call: Call, world: World): string {
   if (rule.base === 'checkout') return checkoutRoot(call.cwd, world);
   if (rule.base === 'absolute') return resolve(call.cwd, sep);
@@ -49,12 +56,9 @@ export function mayBePath(rule: PathRule, call: Call, world: World): boolean {
       spellings.flatMap((full) => below(foldCase(form), full) ?? []),
     );
 
-  let base = baseOf(rule, call, world);
-  // A caller that has left the project, or sits in a worktree, must not get at the project's files from there.
-  if (rule.base === 'checkout' && world.projectDir !== undefined && isUnder(base).length === 0) {
-    base = checkoutRoot(world.projectDir, world);
-  }
-  const rests = [base, world.realPath(base)].flatMap((form) => isUnder(join(form, rule.prefix)));
+  const bases = [baseOf(rule, call, world), ...(rule.base === 'checkout' ? projectRootOf(path, world) : [])];
+  const forms = unique(bases.flatMap((base) => [base, world.realPath(base)]));
+  const rests = forms.flatMap((form) => isUnder(join(form, rule.prefix)));
   return rests.some((rest) => rule.regex === '' || restMatches(rule, rest, 'is'));
 }
 

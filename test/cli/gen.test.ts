@@ -1,4 +1,13 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { bylaw, scratch, snapshot, writeFiles } from '../support/project.ts';
@@ -7,7 +16,8 @@ function starter() {
   const cwd = scratch();
   const run = (...args) => bylaw(args, { cwd });
   expect([run('init').status, run('gen').status]).toEqual([0, 0]);
-  const edit = (from, to) => writeFileSync(join(cwd, 'policy.yaml'), readFileSync(join(cwd, 'policy.yaml'), 'utf8').replace(from, to));
+  const edit = (from, to) =>
+    writeFileSync(join(cwd, 'policy.yaml'), readFileSync(join(cwd, 'policy.yaml'), 'utf8').replace(from, to));
   return { cwd, run, edit, out: (path = '') => join(cwd, 'generated', path) };
 }
 
@@ -30,10 +40,22 @@ test('the output is the same from any folder, and holds no path of the machine',
 
 describe('gen --check', () => {
   test.each([
-    ['an edit', (out) => writeFileSync(out('claude/agents/dev.md'), 'Mine\n'), /agents\/dev\.md differs[\s\S]*^-Mine$[\s\S]*^\+name: dev$/m],
+    [
+      'an edit',
+      (out) => writeFileSync(out('claude/agents/dev.md'), 'Mine\n'),
+      /agents\/dev\.md differs[\s\S]*^-Mine$[\s\S]*^\+name: dev$/m,
+    ],
     ['a deletion', (out) => rmSync(out('claude/agents/dev.md')), /agents\/dev\.md is missing[\s\S]*^\+name: dev$/m],
-    ['a stray file', (out) => writeFileSync(out('claude/notes.md'), 'Mine\n'), /notes\.md is an extra file[\s\S]*^-Mine$/m],
-    ['a changed mode', (out) => chmodSync(out('claude/hooks/bylaw/block-delegation.sh'), 0o644), /block-delegation\.sh has mode 644/],
+    [
+      'a stray file',
+      (out) => writeFileSync(out('claude/notes.md'), 'Mine\n'),
+      /notes\.md is an extra file[\s\S]*^-Mine$/m,
+    ],
+    [
+      'a changed mode',
+      (out) => chmodSync(out('claude/hooks/bylaw/block-delegation.sh'), 0o644),
+      /block-delegation\.sh has mode 644/,
+    ],
   ])('names %s, and writes nothing', (_, damage, report) => {
     const { cwd, run, out } = starter();
     damage(out);
@@ -57,10 +79,19 @@ describe('gen', () => {
     const outside = scratch({ 'keep.md': 'Mine' });
     writeFiles(out(), { 'claude/agents/mine.md': 'Mine' });
     symlinkSync(outside, out('link'));
-    writeFileSync(out('.bylaw-files'), `${readFileSync(out('.bylaw-files'))}../policy.yaml\nlink/keep.md\n${outside}/keep.md\n`);
+    writeFileSync(
+      out('.bylaw-files'),
+      `${readFileSync(out('.bylaw-files'))}../policy.yaml\nlink/keep.md\n${outside}/keep.md\n`,
+    );
     edit(/reviewer/g, 'critic');
     expect(run('gen').stdout).toMatch(/1 removed[\s\S]*Kept claude\/agents\/mine\.md/);
-    const paths = ['claude/agents/reviewer.md', 'claude/agents/critic.md', 'claude/agents/mine.md', '../policy.yaml', 'link/keep.md'];
+    const paths = [
+      'claude/agents/reviewer.md',
+      'claude/agents/critic.md',
+      'claude/agents/mine.md',
+      '../policy.yaml',
+      'link/keep.md',
+    ];
     expect(paths.map((path) => existsSync(out(path)))).toEqual([false, true, true, true, true]);
   });
 
@@ -68,8 +99,13 @@ describe('gen', () => {
     const { run, edit, out } = starter();
     const before = snapshot(out());
     edit('can: [write-tools]', 'can: [write-tool]');
-    expect(run('gen')).toMatchObject({ status: 2, stderr: expect.stringMatching(/^policy\.yaml:\d+:11: error\[unknown-capability\]/) });
-    expect(JSON.parse(run('gen', '--json').stdout).diagnostics).toMatchObject([{ code: 'unknown-capability', hint: 'Did you mean "write-tools"?' }]);
+    expect(run('gen')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^policy\.yaml:\d+:11: error\[unknown-capability\]/),
+    });
+    expect(JSON.parse(run('gen', '--json').stdout).diagnostics).toMatchObject([
+      { code: 'unknown-capability', hint: 'Did you mean "write-tools"?' },
+    ]);
     expect(snapshot(out())).toEqual(before);
   });
 
@@ -88,7 +124,10 @@ describe('gen', () => {
     symlinkSync(scratch(), join(linked, 'claude'));
     for (const folder of [scratch({ 'POLICY.md': 'Our security policy' }), linked]) {
       const before = snapshot(folder);
-      expect(run('gen', '--out', folder)).toMatchObject({ status: 2, stderr: expect.stringContaining('did not write') });
+      expect(run('gen', '--out', folder)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining('did not write'),
+      });
       expect(snapshot(folder)).toEqual(before);
     }
   });
@@ -100,7 +139,8 @@ describe('gen', () => {
     mkdirSync(config);
     symlinkSync(config, join(cwd, 'link'));
     const gen = (out) => bylaw(['gen', '--out', out], { cwd, env: { CLAUDE_CONFIG_DIR: config } });
-    for (const out of [config, 'link', home, join(config, 'agents'), '.claude']) expect(gen(out).stderr).toContain('is a Claude folder');
+    for (const out of [config, 'link', home, join(config, 'agents'), '.claude'])
+      expect(gen(out).stderr).toContain('is a Claude folder');
     expect(snapshot(home)).toEqual({});
     expect(gen(join(config, 'generated')).status).toBe(0);
   });
@@ -111,14 +151,25 @@ describe('gen', () => {
   });
 
   test('explains a folder of links that loop or dangle', () => {
-    const cwd = scratch({ 'policy.yaml': 'version: 1\nfiles: { a: loops, b: dangles }\n', 'loops/x': '', 'dangles/x': '' });
+    const cwd = scratch({
+      'policy.yaml': 'version: 1\nfiles: { a: loops, b: dangles }\n',
+      'loops/x': '',
+      'dangles/x': '',
+    });
     symlinkSync('.', join(cwd, 'loops/self'));
     symlinkSync('gone', join(cwd, 'dangles/link'));
     expect(bylaw(['gen'], { cwd }).stderr).toMatch(/self: it links to a folder that holds it[\s\S]*link: no such file/);
   });
 });
 
-test.each([[['gen']], [['gen', '--chekc']], [['generate']], [['gen', 'extra']], [['gen', '--policy', 'gone.yaml']], [[]]])('bylaw %j is bad usage', (args) => {
+test.each([
+  [['gen']],
+  [['gen', '--chekc']],
+  [['generate']],
+  [['gen', 'extra']],
+  [['gen', '--policy', 'gone.yaml']],
+  [[]],
+])('bylaw %j is bad usage', (args) => {
   const cwd = scratch({ '.git/HEAD': '' });
   const { status, output } = bylaw(args, { cwd });
   expect(status).toBe(2);

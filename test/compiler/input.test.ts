@@ -42,19 +42,29 @@ describe('a file as people save it', () => {
   });
 
   test('in another encoding is refused at the first odd byte', () => {
-    expect(compileText(Buffer.from(POLICY, 'latin1')).diagnostics).toMatchObject([{ code: 'bad-encoding', line: 4, column: 19 }]);
+    expect(compileText(Buffer.from(POLICY, 'latin1')).diagnostics).toMatchObject([
+      { code: 'bad-encoding', line: 4, column: 19 },
+    ]);
     expect(codes(POLICY, { 'my prompts/dév.md': Buffer.from(PROMPT, 'latin1') })).toEqual(['bad-encoding']);
   });
 
   test('keeps its bytes when the policy says verbatim', () => {
     const prompt = '\ufeffOne\r\nTwo';
-    const [agent] = output(POLICY.replace('.md }', '.md, verbatim: true }'), prompt).filter(({ path }) => path.endsWith('dev.md'));
+    const [agent] = output(POLICY.replace('.md }', '.md, verbatim: true }'), prompt).filter(({ path }) =>
+      path.endsWith('dev.md'),
+    );
     expect(agent.content.endsWith(`\n---\n${prompt}`)).toBe(true);
   });
 });
 
 describe('past a limit', () => {
-  const doubling = (first, wrap) => ['version: 1', 'settings:', `  a0: &a0 ${first}`, ...Array.from({ length: 80 }, (_, n) => `  a${n + 1}: &a${n + 1} ${wrap(`*a${n}`)}`)].join('\n');
+  const doubling = (first, wrap) =>
+    [
+      'version: 1',
+      'settings:',
+      `  a0: &a0 ${first}`,
+      ...Array.from({ length: 80 }, (_, n) => `  a${n + 1}: &a${n + 1} ${wrap(`*a${n}`)}`),
+    ].join('\n');
 
   test.each([
     ['size', `version: 1\n#${'x'.repeat(10 * 1024 * 1024)}`],
@@ -79,17 +89,23 @@ describe('past a limit', () => {
 
 test('frontmatter gives back every text, to YAML 1.1 and 1.2 alike, and never holds ---', () => {
   const roundTrip = (description, key, prompt) => {
-    const { files } = compiled({ version: 1, skills: { one: { description, metadata: { [key]: [description] }, prompt: { file: 'p' } } } }, { p: `x${prompt.replaceAll('\r', '')}` });
+    const { files } = compiled(
+      { version: 1, skills: { one: { description, metadata: { [key]: [description] }, prompt: { file: 'p' } } } },
+      { p: `x${prompt.replaceAll('\r', '')}` },
+    );
     const { content } = files.find(({ path }) => path.endsWith('SKILL.md'));
     const end = content.indexOf('---', 3);
-    for (const version of ['1.1', '1.2']) expect(parse(content.slice(4, end), { version })).toEqual({ description, metadata: { [key]: [description] } });
+    for (const version of ['1.1', '1.2'])
+      expect(parse(content.slice(4, end), { version })).toEqual({ description, metadata: { [key]: [description] } });
     expect(content.slice(end + 4)).toBe(`x${prompt.replaceAll('\r', '')}`);
   };
   fc.assert(fc.property(awkwardText, awkwardText, awkwardText, roundTrip), { seed: 3, numRuns: 400 });
 });
 
 describe('a damaged policy compiles or is refused with a position, and never throws', () => {
-  const text = readFileSync(join(ROOT, 'policy.yaml'), 'utf8').replace(/\{ file: \S+ \}/g, 'Text.').replace('scope: user', 'targets: [claude, plugin, pi]');
+  const text = readFileSync(join(ROOT, 'policy.yaml'), 'utf8')
+    .replace(/\{ file: \S+ \}/g, 'Text.')
+    .replace('scope: user', 'targets: [claude, plugin, pi]');
 
   function isSound(policy) {
     const { compiled: result, diagnostics } = compileText(policy);
@@ -101,15 +117,34 @@ describe('a damaged policy compiles or is refused with a position, and never thr
   }
 
   test('in its text', () => {
-    const edit = fc.tuple(fc.nat(text.length), fc.nat(30), fc.oneof(awkwardText, fc.constantFrom('', '&a ', '*a', '<<: ', '? ', '!!set ', '!!binary ', '__proto__')));
-    const damage = (edits) => edits.reduce((result, [at, length, added]) => result.slice(0, at) + added + result.slice(at + length), text);
-    fc.assert(fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }).map(damage), isSound), { seed: 4, numRuns: 250 });
+    const edit = fc.tuple(
+      fc.nat(text.length),
+      fc.nat(30),
+      fc.oneof(awkwardText, fc.constantFrom('', '&a ', '*a', '<<: ', '? ', '!!set ', '!!binary ', '__proto__')),
+    );
+    const damage = (edits) =>
+      edits.reduce((result, [at, length, added]) => result.slice(0, at) + added + result.slice(at + length), text);
+    fc.assert(fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }).map(damage), isSound), {
+      seed: 4,
+      numRuns: 250,
+    });
   });
 
   test('in its data', () => {
-    const pathsIn = (value, path = []) => (value !== null && typeof value === 'object' ? Object.entries(value).flatMap(([key, item]) => [[...path, key], ...pathsIn(item, [...path, key])]) : []);
-    const added = ['extra', 'hooks', 'output', 'files', 'pi', 'settings', 'plugin', 'constructor'].flatMap((key) => [[key], ['agents', 'qa', key], ['skills', 'plan', key], ['agents', 'qa', 'extra', key]]);
-    const edit = fc.tuple(fc.constantFrom(...pathsIn(parse(text)), ...added), fc.oneof(fc.jsonValue({ maxDepth: 2 }), awkwardText, fc.array(awkwardText)));
+    const pathsIn = (value, path = []) =>
+      value !== null && typeof value === 'object'
+        ? Object.entries(value).flatMap(([key, item]) => [[...path, key], ...pathsIn(item, [...path, key])])
+        : [];
+    const added = ['extra', 'hooks', 'output', 'files', 'pi', 'settings', 'plugin', 'constructor'].flatMap((key) => [
+      [key],
+      ['agents', 'qa', key],
+      ['skills', 'plan', key],
+      ['agents', 'qa', 'extra', key],
+    ]);
+    const edit = fc.tuple(
+      fc.constantFrom(...pathsIn(parse(text)), ...added),
+      fc.oneof(fc.jsonValue({ maxDepth: 2 }), awkwardText, fc.array(awkwardText)),
+    );
     function damage(edits) {
       const policy = parse(text);
       for (const [path, value] of edits) {
@@ -118,6 +153,9 @@ describe('a damaged policy compiles or is refused with a position, and never thr
       }
       return policy;
     }
-    fc.assert(fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }).map(damage), isSound), { seed: 5, numRuns: 250 });
+    fc.assert(fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }).map(damage), isSound), {
+      seed: 5,
+      numRuns: 250,
+    });
   });
 });

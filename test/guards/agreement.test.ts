@@ -12,7 +12,19 @@ import { compileText, install, repository, scratch } from '../support/project.ts
 import { awkwardText } from '../support/text.ts';
 import { payloadOf, registered, runCommand } from './run.ts';
 
-const RULES = ['Write', 'group:write', 'group:shell', 'group:spawn', 'mcp__s', 'mcp__s__get_*', 'Bash(git push *)', 'group:inspect', 'Edit(src/**)', 'Agent(dev)', '*'];
+const RULES = [
+  'Write',
+  'group:write',
+  'group:shell',
+  'group:spawn',
+  'mcp__s',
+  'mcp__s__get_*',
+  'Bash(git push *)',
+  'group:inspect',
+  'Edit(src/**)',
+  'Agent(dev)',
+  '*',
+];
 const CALLS = [
   ['Write', { file_path: 'src/a.ts' }],
   ['Edit', { file_path: 'a.md' }],
@@ -25,10 +37,16 @@ const CALLS = [
 ];
 
 const someRules = (minLength) => fc.subarray(RULES, { minLength, maxLength: 2 });
-const grants = fc.record({ first: fc.constantFrom('can', 'cannot', 'no'), second: fc.constantFrom('can', 'cannot', 'no'), briefing: awkwardText }).map(({ briefing, ...given }) => {
-  const named = (key) => Object.keys(given).filter((name) => given[name] === key);
-  return { can: named('can'), cannot: named('cannot'), briefing };
-});
+const grants = fc
+  .record({
+    first: fc.constantFrom('can', 'cannot', 'no'),
+    second: fc.constantFrom('can', 'cannot', 'no'),
+    briefing: awkwardText,
+  })
+  .map(({ briefing, ...given }) => {
+    const named = (key) => Object.keys(given).filter((name) => given[name] === key);
+    return { can: named('can'), cannot: named('cannot'), briefing };
+  });
 const capability = fc.record({
   tools: someRules(1),
   except: someRules(0),
@@ -46,13 +64,25 @@ const scenario = fc.record({
   odd: oddName,
   password: awkwardText,
   checked: fc.subarray(['main', 'dev', 'others'], { minLength: 1 }),
-  calls: fc.array(fc.record({ call: fc.constantFrom(...CALLS), who: fc.nat(6), decoy: fc.nat(3), text: awkwardText, passes: fc.boolean() }), { minLength: 6, maxLength: 6 }),
+  calls: fc.array(
+    fc.record({
+      call: fc.constantFrom(...CALLS),
+      who: fc.nat(6),
+      decoy: fc.nat(3),
+      text: awkwardText,
+      passes: fc.boolean(),
+    }),
+    { minLength: 6, maxLength: 6 },
+  ),
 });
 
 /** A PATH whose `sh` is the given shell, since the registered command looks it up there. */
 function pathWith(shell) {
   const folder = scratch();
-  symlinkSync(spawnSync('sh', ['-c', `command -v ${shell} || command -v sh`], { encoding: 'utf8' }).stdout.trim(), join(folder, 'sh'));
+  symlinkSync(
+    spawnSync('sh', ['-c', `command -v ${shell} || command -v sh`], { encoding: 'utf8' }).stdout.trim(),
+    join(folder, 'sh'),
+  );
   return `${folder}:${process.env.PATH}`;
 }
 
@@ -77,28 +107,51 @@ test.each([
     expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
     const folder = install(compiled, scratch());
     const world = machineWorld({ configDir: folder, runCheck: () => undefined, judgeLine });
-    const run = (event, name, payload) => registered(folder, event, name).map((command) => runCommand(command, folder, payload, { PATH }));
+    const run = (event, name, payload) =>
+      registered(folder, event, name).map((command) => runCommand(command, folder, payload, { PATH }));
 
-    for (const { call: [tool, given], who, decoy, text, passes } of calls) {
-      const [agentType, isSubagent] = [[], ['dev', true], ['dev', false], [odd, true], ['a', true], ['claude', false], [undefined, true]][who];
+    for (const {
+      call: [tool, given],
+      who,
+      decoy,
+      text,
+      passes,
+    } of calls) {
+      const [agentType, isSubagent] = [
+        [],
+        ['dev', true],
+        ['dev', false],
+        [odd, true],
+        ['a', true],
+        ['claude', false],
+        [undefined, true],
+      ][who];
       const prompt = passes ? password : 'x';
       const input = { ...given, prompt, args: prompt, text, agent_type: [undefined, undefined, 'dev', odd][decoy] };
       const payload = payloadOf({ agentType, isSubagent, tool, input, cwd });
       // The client enforces native lists, so the scripts are not held to them.
       const rules = { ...compiled.rules, native: undefined };
       const verdict = decide(rules, callIn(rules, JSON.parse(payload)), world);
-      const answers = run('PreToolUse', tool, payload).map(({ status, stdout }) => ({ status, ...(stdout && JSON.parse(stdout).hookSpecificOutput) }));
-      const strongest = answers.find(({ status }) => status !== 0) ?? answers.find(({ permissionDecision }) => permissionDecision);
+      const answers = run('PreToolUse', tool, payload).map(({ status, stdout }) => ({
+        status,
+        ...(stdout && JSON.parse(stdout).hookSpecificOutput),
+      }));
+      const strongest =
+        answers.find(({ status }) => status !== 0) ?? answers.find(({ permissionDecision }) => permissionDecision);
       expect(strongest?.permissionDecision ?? 'allow').toBe(verdict.effect);
       expect(strongest?.status ?? 0).toBe(verdict.effect === 'deny' ? 2 : 0);
       expect(strongest?.permissionDecisionReason).toBe(verdict.message);
       seen.add(verdict.effect);
     }
 
-    const briefing = (event, agent_type) => JSON.parse(run(event, '', JSON.stringify({ cwd, agent_type }))[0].stdout).hookSpecificOutput.additionalContext;
-    expect([briefing('SessionStart'), briefing('SessionStart', 'dev'), briefing('SubagentStart', odd), briefing('SubagentStart', 'a')]).toEqual(
-      [main, dev, stranger, others].map((caller) => caller.briefing),
-    );
+    const briefing = (event, agent_type) =>
+      JSON.parse(run(event, '', JSON.stringify({ cwd, agent_type }))[0].stdout).hookSpecificOutput.additionalContext;
+    expect([
+      briefing('SessionStart'),
+      briefing('SessionStart', 'dev'),
+      briefing('SubagentStart', odd),
+      briefing('SubagentStart', 'a'),
+    ]).toEqual([main, dev, stranger, others].map((caller) => caller.briefing));
     expect([existsSync('pwned'), readdirSync(cwd)]).toEqual([false, ['.git']]);
   };
   fc.assert(fc.property(scenario, holds), { seed, numRuns: 25 });

@@ -29,7 +29,8 @@ describe('payloads captured from the client', () => {
   });
 
   test("a denial is in its event's own format", () => {
-    const answer = (event, name, payload) => JSON.parse(runCommand(registered(configDir, event, name)[0], configDir, payload).stdout);
+    const answer = (event, name, payload) =>
+      JSON.parse(runCommand(registered(configDir, event, name)[0], configDir, payload).stdout);
     expect(answer('PreSkillShellCommand', 'Bash', captured('PreSkillShellCommand')).hookSpecificOutput).toMatchObject({
       hookEventName: 'PreSkillShellCommand',
       permissionDecision: 'deny',
@@ -60,7 +61,11 @@ test('a payload of 10 MB is judged whole', () => {
   const policy = { version: 1, capabilities: { leaks: { tools: ['Write'], input: { content: 'AKIA' } } } };
   const folder = install(compiled(policy), scratch());
   const status = (end) =>
-    runCommand(registered(folder, 'PreToolUse', 'Write')[0], folder, payloadOf({ agentType: 'dev', tool: 'Write', input: { content: 'é\n'.repeat(2_500_000) + end } })).status;
+    runCommand(
+      registered(folder, 'PreToolUse', 'Write')[0],
+      folder,
+      payloadOf({ agentType: 'dev', tool: 'Write', input: { content: 'é\n'.repeat(2_500_000) + end } }),
+    ).status;
   expect([status('AKIA'), status('')]).toEqual([2, 0]);
 });
 
@@ -71,8 +76,16 @@ test('no damaged payload of a denied call gets through', () => {
     fc.nat(whole.length - 2).map((end) => whole.slice(0, end)),
     fc.uint8Array().map((bytes) => Buffer.from(bytes)),
     fc.json(),
-    fc.tuple(fc.constantFrom('agent_type', 'agent_id', 'tool_input', 'cwd', 'hook_event_name'), fc.jsonValue()).map(([key, value]) => changed(key, value)),
-    fc.constantFrom(JSON.stringify(JSON.parse(whole), null, 2), `\ufeff${whole}`, `${whole.trim()}\r\n`, whole + whole, changed('tool_name', 5)),
+    fc
+      .tuple(fc.constantFrom('agent_type', 'agent_id', 'tool_input', 'cwd', 'hook_event_name'), fc.jsonValue())
+      .map(([key, value]) => changed(key, value)),
+    fc.constantFrom(
+      JSON.stringify(JSON.parse(whole), null, 2),
+      `\ufeff${whole}`,
+      `${whole.trim()}\r\n`,
+      whole + whole,
+      changed('tool_name', 5),
+    ),
   );
   const check = (payload) => {
     const { status, stderr } = runCommand(docsGuard, configDir, payload);
@@ -88,7 +101,12 @@ describe("a check's script", () => {
     const policy = { version: 1, checks: { own: { tools: ['Bash(make *)'], run: 'check', ...fields } } };
     const folder = install(compiled(policy, { check: script }), scratch());
     const cwd = scratch();
-    const run = (command) => runCommand(registered(folder, 'PreToolUse', 'Bash')[0], folder, payloadOf({ tool: 'Bash', input: { command }, cwd }));
+    const run = (command) =>
+      runCommand(
+        registered(folder, 'PreToolUse', 'Bash')[0],
+        folder,
+        payloadOf({ tool: 'Bash', input: { command }, cwd }),
+      );
     return { run, cwd };
   }
 
@@ -120,7 +138,10 @@ test.each([
   [{}, []],
   [{ main: { briefing: 'Hello' } }, ['inject-main-context.sh']],
   [{ capabilities: { writes: { tools: ['Edit(src/**)'] } } }, ['block-writes.sh', 'guard.cjs', 'rules.json']],
-  [{ capabilities: { push: { tools: ['Bash(git push *)'] } } }, ['block-push.sh', 'guard.cjs', 'rules.json', 'shell.cjs']],
+  [
+    { capabilities: { push: { tools: ['Bash(git push *)'] } } },
+    ['block-push.sh', 'guard.cjs', 'rules.json', 'shell.cjs'],
+  ],
 ])('%j ships only %j', (policy, names) => {
   const shipped = compiled({ version: 1, ...policy }).files.filter(({ path }) => path.includes('hooks/bylaw/'));
   expect(shipped.map(({ path }) => path.split('/').at(-1))).toEqual(names);
@@ -132,10 +153,19 @@ test('the shell parser ships with its licence', () => {
 
 test.skipIf(!hasShellcheck)('every script passes shellcheck', () => {
   const text = 'It\'s "$HOME" and ‘this’ `x` \\\n$(y) \\';
-  const awkward = compiled({ version: 1, scope: 'project', main: { briefing: text }, capabilities: { writes: { tools: ['Write'], reason: text, holders: 'none' } } });
+  const awkward = compiled({
+    version: 1,
+    scope: 'project',
+    main: { briefing: text },
+    capabilities: { writes: { tools: ['Write'], reason: text, holders: 'none' } },
+  });
   const scripts = [configDir, install(awkward, scratch())].flatMap((folder) =>
-    readdirSync(join(folder, 'hooks/bylaw')).flatMap((name) => (name.endsWith('.sh') ? [join(folder, 'hooks/bylaw', name)] : [])),
+    readdirSync(join(folder, 'hooks/bylaw')).flatMap((name) =>
+      name.endsWith('.sh') ? [join(folder, 'hooks/bylaw', name)] : [],
+    ),
   );
   expect(scripts.length).toBeGreaterThan(15);
-  expect(spawnSync('shellcheck', scripts, { encoding: 'utf8', env: { ...process.env, LC_ALL: 'C.UTF-8' } })).toMatchObject({ status: 0, stdout: '' });
+  expect(
+    spawnSync('shellcheck', scripts, { encoding: 'utf8', env: { ...process.env, LC_ALL: 'C.UTF-8' } }),
+  ).toMatchObject({ status: 0, stdout: '' });
 });

@@ -32,24 +32,42 @@ function changes(edit) {
 test.each([
   [(p) => Object.assign(p.agents.qa, { can: ['writes'] }), 'qa gains writes'],
   [(p) => Object.assign(p.capabilities.docs, { holders: 'all' }), 'dev gains docs'],
-  [(p) => p.capabilities.docs.except.push('mcp__docs__update_*'), 'docs now excepts mcp__docs__update_* (for dev, qa and others)'],
+  [
+    (p) => p.capabilities.docs.except.push('mcp__docs__update_*'),
+    'docs now excepts mcp__docs__update_* (for dev, qa and others)',
+  ],
   [(p) => p.capabilities.writes.tools.pop(), 'writes no longer covers group:shell'],
   [(p) => Object.assign(p.capabilities.docs, { effect: 'ask' }), 'docs now asks instead of denying'],
-  [(p) => Object.assign(p.capabilities.docs, { input: { slug: '^sop' } }), 'docs now applies only when "slug" matches /^sop/'],
+  [
+    (p) => Object.assign(p.capabilities.docs, { input: { slug: '^sop' } }),
+    'docs now applies only when "slug" matches /^sop/',
+  ],
   [(p) => delete p.capabilities.docs, 'capability docs is gone'],
   [(p) => delete p.capabilities.writes.gate, 'dev now starts without the gate issue'],
   [(p) => p.gates.issue.match.push('.'), 'gate issue now passes a prompt that matches /./'],
   [(p) => p.gates.issue.unless.noWord.pop(), 'gate issue can now be bypassed despite fix'],
   [(p) => p.checks.branch.agents.shift(), 'check branch no longer applies to dev'],
   [(p) => Object.assign(p.checks.branch, { branch: '.' }), '"branch" of check branch changed'],
-  [(p) => Object.assign(p.skills.review, { agent: 'dev' }), 'skill review now runs as dev instead of qa, and gains writes'],
+  [
+    (p) => Object.assign(p.skills.review, { agent: 'dev' }),
+    'skill review now runs as dev instead of qa, and gains writes',
+  ],
   [(p) => delete p.skills.review.agent, 'skill review now runs as its invoker instead of qa'],
   [(p) => Object.assign(p.skills, { ship: { agent: 'dev' } }), 'new skill ship is a new way to start dev'],
-  [(p) => Object.assign(p.agents.qa, { can: ['delegation'] }), 'qa can now reach writes by starting dev through the Agent tool'],
+  [
+    (p) => Object.assign(p.agents.qa, { can: ['delegation'] }),
+    'qa can now reach writes by starting dev through the Agent tool',
+  ],
   [(p) => Object.assign(p.agents, { ops: { description: 'Ops', can: ['docs'] } }), 'ops gains docs'],
   [(p) => p.agents.qa.tools.push('WebFetch'), 'qa is now offered WebFetch'],
-  [(p) => Object.assign(p.agents.dev, { permissionMode: 'bypassPermissions' }), '"permissionMode" of dev changed from unset'],
-  [(p) => Object.assign(p.skills.review, { 'allowed-tools': 'Bash(rm *)' }), '"allowed-tools" of skill review gains Bash(rm *)'],
+  [
+    (p) => Object.assign(p.agents.dev, { permissionMode: 'bypassPermissions' }),
+    '"permissionMode" of dev changed from unset',
+  ],
+  [
+    (p) => Object.assign(p.skills.review, { 'allowed-tools': 'Bash(rm *)' }),
+    '"allowed-tools" of skill review gains Bash(rm *)',
+  ],
   [(p) => p.settings.permissions.deny.pop(), '"deny" of permissions loses Bash(curl *)'],
   [(p) => delete p.hooks, 'the PreToolUse hook audit of settings is gone'],
 ])('%s is a widening', (edit, message) => {
@@ -59,8 +77,14 @@ test.each([
 });
 
 test.each([
-  [(p) => p.capabilities.docs.except.pop(), ['narrowing: docs no longer excepts mcp__docs__get_* (for dev, qa and others)']],
-  [(p) => Object.assign(p.capabilities, { web: { tools: 'group:web' } }), ['narrowing: new capability web keeps group:web from dev, qa and others']],
+  [
+    (p) => p.capabilities.docs.except.pop(),
+    ['narrowing: docs no longer excepts mcp__docs__get_* (for dev, qa and others)'],
+  ],
+  [
+    (p) => Object.assign(p.capabilities, { web: { tools: 'group:web' } }),
+    ['narrowing: new capability web keeps group:web from dev, qa and others'],
+  ],
   [(p) => Object.assign(p.agents.dev, { prompt: 'Build well.' }), ['other: the prompt of dev changed']],
   [(p) => Object.assign(p.settings.env, { TOKEN: 'new-secret' }), ['other: "env" of settings changed']],
 ])('%s widens nothing', (edit, expected) => {
@@ -70,7 +94,13 @@ test.each([
 test('a reordered or respelled policy is no change', () => {
   const reversed = (value) => {
     if (Array.isArray(value)) return value.map(reversed).reverse();
-    return typeof value === 'object' ? Object.fromEntries(Object.entries(value).reverse().map(([key, item]) => [key, reversed(item)])) : value;
+    return typeof value === 'object'
+      ? Object.fromEntries(
+          Object.entries(value)
+            .reverse()
+            .map(([key, item]) => [key, reversed(item)]),
+        )
+      : value;
   };
   const respell = (policy) => {
     Object.assign(policy, reversed(policy), { name: 'policy', scope: 'user' });
@@ -84,7 +114,11 @@ test('a reordered or respelled policy is no change', () => {
 });
 
 describe('bylaw diff', () => {
-  const policy = (fields) => stringify({ ...base(), agents: { ...base().agents, qa: { description: 'QA', prompt: { file: '../qa é.md' }, ...fields } } });
+  const policy = (fields) =>
+    stringify({
+      ...base(),
+      agents: { ...base().agents, qa: { description: 'QA', prompt: { file: '../qa é.md' }, ...fields } },
+    });
 
   test('reads the old policy and its files from git', () => {
     const root = repository(scratch({ 'team/policy.yaml': policy({}), 'qa é.md': 'Review.\n' }));
@@ -95,12 +129,16 @@ describe('bylaw diff', () => {
     expect(diff('main', '--markdown').stdout).toBe(
       '## Policy changes since `main`\n\n### Widenings (1)\n\n- qa gains docs\n\n### Other changes (1)\n\n- the prompt of qa changed\n',
     );
-    for (const ref of ['no-such-branch', '--output=x']) expect(diff('--', ref)).toMatchObject({ status: 2, stderr: expect.stringContaining('knows no commit') });
+    for (const ref of ['no-such-branch', '--output=x'])
+      expect(diff('--', ref)).toMatchObject({ status: 2, stderr: expect.stringContaining('knows no commit') });
   });
 
   test('compares a new policy with none', () => {
     const cwd = repository(scratch());
     writeFileSync(join(cwd, 'policy.yaml'), stringify(base()));
-    expect(JSON.parse(bylaw(['diff', '--json'], { cwd }).stdout).changes).toContainEqual({ direction: 'other', message: 'new agent dev' });
+    expect(JSON.parse(bylaw(['diff', '--json'], { cwd }).stdout).changes).toContainEqual({
+      direction: 'other',
+      message: 'new agent dev',
+    });
   });
 });

@@ -6,9 +6,15 @@ describe('POLICY.md', () => {
   const report = (policy) => compiled(policy).files.find(({ path }) => path === 'POLICY.md').content;
   const crowd = () => ({
     version: 1,
-    capabilities: { writes: { tools: ['group:write'], gate: 'issue' }, web: { tools: ['group:web'] }, delegation: { tools: ['group:spawn'] } },
+    capabilities: {
+      writes: { tools: ['group:write'], gate: 'issue' },
+      web: { tools: ['group:web'] },
+      delegation: { tools: ['group:spawn'] },
+    },
     gates: { issue: { match: '#\\d+' } },
-    agents: Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`agent-${n}`, { description: 'Works', can: n % 3 ? [] : ['writes'] }])),
+    agents: Object.fromEntries(
+      Array.from({ length: 100 }, (_, n) => [`agent-${n}`, { description: 'Works', can: n % 3 ? [] : ['writes'] }]),
+    ),
     skills: Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`skill-${n}`, { agent: `agent-${n}` }])),
   });
 
@@ -28,7 +34,9 @@ describe('POLICY.md', () => {
   test("shows users' text as text", () => {
     const text = report({
       version: 1,
-      capabilities: { leaks: { tools: ['Write'], input: { content: 'a|`b`' }, reason: 'No <b>keys</b> | *ever*\n# really' } },
+      capabilities: {
+        leaks: { tools: ['Write'], input: { content: 'a|`b`' }, reason: 'No <b>keys</b> | *ever*\n# really' },
+      },
       agents: { 'a"]b': { description: 'Odd' } },
     });
     expect(text).toContain('matches `` a\\|`b` `` | deny | – | No \\<b\\>keys\\</b\\> \\| \\*ever\\* # really |');
@@ -61,12 +69,20 @@ describe('bylaw explain', () => {
 
   test('points out a misspelt agent, and refuses a misspelt tool', () => {
     expect(explain('dve').stderr).toContain('Did you mean "dev"?');
-    expect(explain('dev', 'bash')).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean "Bash"?') });
+    expect(explain('dev', 'bash')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Did you mean "Bash"?'),
+    });
   });
 
   test("names the user's own hooks that also match", () => {
-    const cwd = scratch({ 'policy.yaml': 'version: 1\nhooks:\n  PreToolUse:\n    - { matcher: Bash, hooks: [{ type: command, command: audit }] }\n' });
-    expect(bylaw(['explain', 'main', 'Bash', 'ls'], { cwd }).stdout).toContain('policy.yaml:4: your PreToolUse hook audit');
+    const cwd = scratch({
+      'policy.yaml':
+        'version: 1\nhooks:\n  PreToolUse:\n    - { matcher: Bash, hooks: [{ type: command, command: audit }] }\n',
+    });
+    expect(bylaw(['explain', 'main', 'Bash', 'ls'], { cwd }).stdout).toContain(
+      'policy.yaml:4: your PreToolUse hook audit',
+    );
     expect(bylaw(['explain', 'main', 'Read'], { cwd }).stdout).not.toContain('audit');
   });
 });

@@ -43,7 +43,12 @@ test.each([
   [['plugin'], 'dev', true, 'others'],
   [['plugin'], 'Explore', true, 'Explore'],
 ])('with targets %j, the type %s (subagent: %s) is %s', (targets, type, isSubagent, caller) => {
-  const { rules } = compiled({ version: 1, name: 'team', targets, agents: { dev: agent(), Explore: { external: true } } });
+  const { rules } = compiled({
+    version: 1,
+    name: 'team',
+    targets,
+    agents: { dev: agent(), Explore: { external: true } },
+  });
   expect(callerOf(rules, type, isSubagent)).toBe(caller);
 });
 
@@ -68,12 +73,20 @@ describe('tool rules', () => {
     const skills = { notes: { name: 'jot' }, build: { context: 'fork' } };
     const isCovered = covers({ tools: ['group:spawn'] }, {}, { skills });
     expect(['main', 'a1b2'].map((to) => isCovered('SendMessage', { to }))).toEqual([false, true]);
-    expect(['notes', '/jot', 'build', 'foreign', 'toString'].map((skill) => isCovered('Skill', { skill }))).toEqual([false, false, true, true, true]);
+    expect(['notes', '/jot', 'build', 'foreign', 'toString'].map((skill) => isCovered('Skill', { skill }))).toEqual([
+      false,
+      false,
+      true,
+      true,
+      true,
+    ]);
   });
 
   test('Agent(name) follows the loose names of the client, in tools and in except', () => {
     const isCovered = covers({ tools: ['Agent'], except: ['Agent(Explore)'] });
-    expect(['Explore', ' e_xplore', 'Plan', undefined].map((subagent_type) => isCovered('Agent', { subagent_type }))).toEqual([false, false, true, true]);
+    expect(
+      ['Explore', ' e_xplore', 'Plan', undefined].map((subagent_type) => isCovered('Agent', { subagent_type })),
+    ).toEqual([false, false, true, true]);
     expect(covers({ tools: ['Agent(general-purpose)'] })('Agent', {})).toBe(true);
   });
 
@@ -92,7 +105,11 @@ describe('tool rules', () => {
 
   test('an address that cannot be read is never excepted', () => {
     const isCovered = covers({ tools: ['group:web'], except: ['WebFetch(domain:example.com)'] });
-    expect(['https://example.com/', 'example.com', 'https://example.com@evil.test/'].map((url) => isCovered('WebFetch', { url }))).toEqual([false, true, true]);
+    expect(
+      ['https://example.com/', 'example.com', 'https://example.com@evil.test/'].map((url) =>
+        isCovered('WebFetch', { url }),
+      ),
+    ).toEqual([false, true, true]);
   });
 
   test('content is the new text of any writing tool', () => {
@@ -124,10 +141,17 @@ describe('gates', () => {
   const verdict = judge({
     capabilities: { docs: { tools: ['mcp__docs'], gate: 'plan' }, code: { tools: ['Write'], gate: 'issue' } },
     gates: {
-      plan: { match: '\\bplan-', unless: { anyWord: ['research', 'how does', 'c++'], noWord: ['fix', 'create', 'commit'] } },
+      plan: {
+        match: '\\bplan-',
+        unless: { anyWord: ['research', 'how does', 'c++'], noWord: ['fix', 'create', 'commit'] },
+      },
       issue: { match: ['#\\d+'] },
     },
-    agents: { writer: agent({ can: ['docs'] }), both: agent({ can: ['docs', 'code'] }), explore: agent({ can: ['code'] }) },
+    agents: {
+      writer: agent({ can: ['docs'] }),
+      both: agent({ can: ['docs', 'code'] }),
+      explore: agent({ can: ['code'] }),
+    },
   });
   const starts = (subagent_type, prompt) => verdict('main', 'Agent', { subagent_type, prompt }).effect === 'allow';
 
@@ -165,7 +189,13 @@ describe('native lists', () => {
       },
     });
     const effects = (caller, tools) => tools.map((tool) => verdict(caller, tool).effect);
-    expect(effects('listed', ['Read', 'mcp__docs__x', 'Write', 'mcp__own__x', 'Bash'])).toEqual(['allow', 'allow', 'allow', 'allow', 'deny']);
+    expect(effects('listed', ['Read', 'mcp__docs__x', 'Write', 'mcp__own__x', 'Bash'])).toEqual([
+      'allow',
+      'allow',
+      'allow',
+      'allow',
+      'deny',
+    ]);
     expect(effects('denied', ['Monitor', 'mcp__docs__x', 'PowerShell'])).toEqual(['deny', 'deny', 'allow']);
   });
 
@@ -180,7 +210,12 @@ describe('native lists', () => {
     [{ tools: ['mcp__docs'] }, ['mcp__docs', 'mcp__docs__get', 'mcp__docs__put']],
     [{ tools: ['mcp__docs'], except: ['mcp__*__get'] }, ['mcp__docs__put']],
   ])('%j strips %j', (rule, stripped) => {
-    const { rules } = compiled({ version: 1, servers: { docs: { tools: ['get', 'put'] } }, capabilities: { rule }, agents: { qa: agent() } });
+    const { rules } = compiled({
+      version: 1,
+      servers: { docs: { tools: ['get', 'put'] } },
+      capabilities: { rule },
+      agents: { qa: agent() },
+    });
     expect(rules.native.qa.stripped).toEqual(stripped);
   });
 });

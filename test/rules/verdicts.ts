@@ -10,7 +10,11 @@ export function judge(policy, { cwd = '/nowhere', ...world } = {}) {
   const machine = { ...machineWorld({ configDir: '/nowhere/config', runCheck: () => undefined, judgeLine }), ...world };
   return (agent, tool, input = {}, more = {}) => {
     const agentType = agent === 'main' ? undefined : agent;
-    return decide(rules, { caller: callerOf(rules, agentType, agent !== 'main'), agentType, tool, input, cwd, ...more }, machine);
+    return decide(
+      rules,
+      { caller: callerOf(rules, agentType, agent !== 'main'), agentType, tool, input, cwd, ...more },
+      machine,
+    );
   };
 }
 

@@ -12,7 +12,12 @@ describe('path rules', () => {
   symlinkSync('../src/new.ts', join(root, 'docs/dangling.md'));
   symlinkSync('.env', join(root, 'innocent'));
   symlinkSync(join(outside, 'dotfiles'), join(outside, 'config'));
-  const world = { cwd: join(root, 'src'), home: join(outside, 'home'), configDir: join(outside, 'config'), projectDir: root };
+  const world = {
+    cwd: join(root, 'src'),
+    home: join(outside, 'home'),
+    configDir: join(outside, 'config'),
+    projectDir: root,
+  };
   const at = (path) => (path.startsWith('/') ? path : `${root}/${path}`);
 
   test.each([
@@ -52,12 +57,19 @@ describe('path rules', () => {
     ['docs/dangling.md', true],
     ['DOCS/a.md', true],
   ])('with only docs/** excepted, %s is covered: %s', (path, isCovered) => {
-    expect(covers({ tools: ['group:write'], except: ['Write(docs/**)'] }, world)('Edit', { file_path: at(path) })).toBe(isCovered);
+    expect(covers({ tools: ['group:write'], except: ['Write(docs/**)'] }, world)('Edit', { file_path: at(path) })).toBe(
+      isCovered,
+    );
   });
 
   test('every tool is judged by its own path field', () => {
     const isCovered = covers({ tools: ['Read(secrets/**)', 'Read(~/.ssh/**)', 'Edit(*.ipynb)'] }, world);
-    expect(['../secrets', '~/.ssh', '.', undefined].map((path) => isCovered('Grep', { path }))).toEqual([true, true, false, false]);
+    expect(['../secrets', '~/.ssh', '.', undefined].map((path) => isCovered('Grep', { path }))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
     expect(isCovered('Glob', { path: at('secrets/') })).toBe(true);
     expect(isCovered('Write', { file_path: at('secrets/key') })).toBe(false);
     expect(isCovered('NotebookEdit', { notebook_path: at('a.ipynb') })).toBe(true);
@@ -66,7 +78,8 @@ describe('path rules', () => {
   test("a path starts at the caller's worktree, and still holds for the project from outside", () => {
     const worktree = join(root, 'trees/agent');
     git(root, 'worktree', 'add', '-q', worktree);
-    const from = (cwd, glob, path) => covers({ tools: [`Edit(${glob})`] }, { ...world, cwd })('Write', { file_path: path });
+    const from = (cwd, glob, path) =>
+      covers({ tools: [`Edit(${glob})`] }, { ...world, cwd })('Write', { file_path: path });
     expect(from(worktree, 'src/**', join(worktree, 'src/a.ts'))).toBe(true);
     expect(from(worktree, 'trees/**', join(worktree, 'src/a.ts'))).toBe(false);
     expect(from(worktree, 'src/**', at('src/a.ts'))).toBe(true);
@@ -77,8 +90,15 @@ describe('path rules', () => {
 
 describe('branch checks', () => {
   const effect = (check, cwd, input = { file_path: 'new/a.ts' }, tool = 'Write') =>
-    judge({ checks: { rule: { tools: ['group:write', 'Bash(git commit *)'], ...check } } }, { cwd })('main', tool, input).effect;
-  const effects = (cwd, ...call) => [effect({ branch: '^\\d+-' }, cwd, ...call), effect({ notBranch: '^main$' }, cwd, ...call)];
+    judge({ checks: { rule: { tools: ['group:write', 'Bash(git commit *)'], ...check } } }, { cwd })(
+      'main',
+      tool,
+      input,
+    ).effect;
+  const effects = (cwd, ...call) => [
+    effect({ branch: '^\\d+-' }, cwd, ...call),
+    effect({ notBranch: '^main$' }, cwd, ...call),
+  ];
 
   test('follow the branch, also before the first commit', () => {
     expect(effects(repository(scratch()))).toEqual(['deny', 'deny']);
@@ -116,7 +136,9 @@ describe('branch checks', () => {
     commit('theirs');
     git(root, 'checkout', '-q', '42-login');
     commit('ours');
-    spawnSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid', 'rebase', backend, 'main'], { cwd: root });
+    spawnSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid', 'rebase', backend, 'main'], {
+      cwd: root,
+    });
     expect(git(root, 'branch', '--show-current')).toBe('');
     expect(effects(root)).toEqual(['allow', 'allow']);
   });

@@ -1,4 +1,14 @@
-import { type Alias, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type Pair,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
 import { splitToolList } from '../../clients/claude/tool-lists.ts';
 import type { PolicyPath, Position } from '../../diagnostics/types.ts';
 import { isMergeKey, keyText } from './to-data.ts';

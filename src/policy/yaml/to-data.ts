@@ -124,7 +124,7 @@ function read(walk: Walk, node: ParsedNode | null): Measured {
     );
   } else measured = readScalar(walk, node);
   if (measured.depth > DEEPEST_NESTING) {
-    walk.problems.push(tooDeep(node.range[0]));
+    if (!walk.problems.some(({ code }) => code === 'too-large')) walk.problems.push(tooDeep(node.range[0]));
     measured = NOTHING;
   }
   if (node.anchor !== undefined) walk.anchors.set(node.anchor, { node, measured });

@@ -11,7 +11,7 @@
 # Those who may pass do so here, without Node. Nothing is parsed: any doubt goes on to the guard.
 payload=$(cat)
 case $payload in
-  *'"agent_type"'*'"agent_type"'*) ;;
+  *'"agent_type"'*'"agent_type"'* | *'"agent_id"'*'"tool_input"'*'"agent_type"'*) ;;
   '{'*'"tool_name"'*'}')
     case $payload in
       *'"agent_type":"qa"'*) ;;

@@ -3,14 +3,14 @@
 #
 # Gate:        issue
 # Starts:    dev, qa and fork
-# Needs:     /#\d+/ or /\bIssue\b/ or /\bissue \d+/
-# Reason:    Name the issue that this work belongs to, such as #42.
+# Needs:       /#\d+/ or /\bIssue\b/ or /\bissue \d+/
+# Reason:      Name the issue that this work belongs to, such as #42.
 # Gate:        plan
 # Starts:    issue-creator and general-purpose
-# Needs:     /\bplan-/
-# Or one of: research, investigate, explore, understand, how does, what is
-# None of:   create, update, fix, implement, deploy
-# Reason:    No plan, no agent. Name the plan, such as plan-2026-03-01-labels.
+# Needs:       /\bplan-/
+# Or one of:   research, investigate, explore, understand, how does, what is
+# None of:     create, update, fix, implement, deploy
+# Reason:      No plan, no agent. Name the plan, such as plan-2026-03-01-labels.
 #
 # Prints nothing when it has no objection, and blocks when anything goes wrong.
 

@@ -210,6 +210,11 @@ function checkoutRoot(folder, world) {
   const isInProject = projectDir !== void 0 && below(projectDir, folder) !== void 0;
   return world.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);
 }
+function projectRootOf(path, world) {
+  const { projectDir } = world;
+  if (projectDir === void 0 || world.checkoutOf(path)?.root !== world.checkoutOf(projectDir)?.root) return [];
+  return [checkoutRoot(projectDir, world)];
+}
 function baseOf(rule, call, world) {
   if (rule.base === "checkout") return checkoutRoot(call.cwd, world);
   if (rule.base === "absolute") return (0, import_node_path.resolve)(call.cwd, import_node_path.sep);
@@ -226,11 +231,9 @@ function mayBePath(rule, call, world) {
   const isUnder = (folder) => unique([folder, world.realPath(folder)]).flatMap(
     (form) => spellings.flatMap((full) => below(foldCase(form), full) ?? [])
   );
-  let base = baseOf(rule, call, world);
-  if (rule.base === "checkout" && world.projectDir !== void 0 && isUnder(base).length === 0) {
-    base = checkoutRoot(world.projectDir, world);
-  }
-  const rests = [base, world.realPath(base)].flatMap((form) => isUnder((0, import_node_path.join)(form, rule.prefix)));
+  const bases = [baseOf(rule, call, world), ...rule.base === "checkout" ? projectRootOf(path, world) : []];
+  const forms = unique(bases.flatMap((base) => [base, world.realPath(base)]));
+  const rests = forms.flatMap((form) => isUnder((0, import_node_path.join)(form, rule.prefix)));
   return rests.some((rest) => rule.regex === "" || restMatches(rule, rest, "is"));
 }
 function isSurelyPath(rule, call, world) {

@@ -7504,19 +7504,19 @@ function isBashOnly(node) {
 }
 
 // src/rules/shell/readable.ts
-function checkReadable(node) {
+function checkReadable(node, source) {
   if (node.type === "Script" && node.errors?.[0]) throw syntaxError(node.errors[0].message);
   if ("script" in node && !node.script) throw tooComplex();
   if (node.type === "ParameterExpansion") checkParameter(node);
-  const advice = ambiguity(node);
+  const advice = ambiguity(node, source);
   if (advice) throw new Unreadable(advice);
 }
 var HIDDEN_SUBSTITUTION = "A word may hold a substitution that cannot be read. Put its text in single quotes.";
-var SPLIT_EXPANSION = "A line continuation follows a $. Keep the expansion on one line.";
-function ambiguity(node) {
+var SPLIT_EXPANSION = "A line continuation splits the start of an expansion. Keep it on one line.";
+function ambiguity(node, source) {
   switch (node.type) {
     case "Word":
-      return node.text.includes("$\\\n") && SPLIT_EXPANSION;
+      return /\$\\\n|[<>](?:\\\n)+\(/.test(node.text) && SPLIT_EXPANSION;
     case "Literal":
       return /`|\$\(/.test(node.text.replace(/\\./gs, " ")) && HIDDEN_SUBSTITUTION;
     case "Glob":
@@ -7527,6 +7527,8 @@ function ambiguity(node) {
       return /[$`\n]/.test(node.text) && "The end of a here-document is not certain. Use a plain delimiter such as EOF.";
     case "CommandExpansion":
       return node.text.startsWith("$((") && "A substitution starts like arithmetic. Write $( ( with a space.";
+    case "Subshell":
+      return source.startsWith("((", node.pos) && "A subshell starts like arithmetic. Write ( ( with a space.";
     case "BraceExpansion":
       return node.text.includes("$${") && "The result of a brace expansion cannot be known. Write its words out.";
     default:
@@ -7887,7 +7889,7 @@ function deeper(scope) {
 }
 function visit(node, outer, depth) {
   if (depth > LIMITS.depth) throw tooComplex();
-  checkReadable(node);
+  checkReadable(node, outer.source);
   let scope = outer;
   let objection = syntaxObjection(node);
   if (scope.posix && isBashOnly(node)) objection ??= "it gives sh syntax that only bash reads this way; use bash -c";

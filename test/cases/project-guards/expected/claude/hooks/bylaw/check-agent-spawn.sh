@@ -3,7 +3,7 @@
 #
 # Gate:        ticket
 # Starts:    writer
-# Needs:     /[A-Z]+-\d+/
+# Needs:       /[A-Z]+-\d+/
 #
 # Prints nothing when it has no objection, and blocks when anything goes wrong.
 
