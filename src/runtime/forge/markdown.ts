@@ -1,4 +1,4 @@
-const FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?!.*`)|~{3,})/;
+const FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?![^`]*`)|~{3,})/;
 const HTML_BLOCK = /^ {0,3}<(pre|code|blockquote)[\s>]/i;
 const QUOTED_OR_INDENTED = /^( {0,3}(>|\t)| {4})/;
 
@@ -17,7 +17,10 @@ function closerFor(line: string): Closer | undefined {
     return closes(line) ? undefined : closes;
   }
   const bare = withoutCodeSpans(line);
-  return bare.lastIndexOf('<!--') > bare.lastIndexOf('-->') ? (later) => later.includes('-->') : undefined;
+  if (bare.lastIndexOf('<!--') <= bare.lastIndexOf('-->')) return undefined;
+  // A comment that starts inside a paragraph cannot outlast it.
+  const isInline = !bare.trimStart().startsWith('<!--');
+  return (later) => later.includes('-->') || (isInline && later.trim() === '');
 }
 
 export function withoutCodeSpans(line: string): string {

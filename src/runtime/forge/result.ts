@@ -26,8 +26,8 @@ export function readResult(response: unknown, about: LabelTransition['about'], b
   const keys = [...WRAPPERS, ...SUBJECTS[about]];
 
   function openText(text: string, depth: number): void {
-    const json = parseJson(text);
     if (text === body) return;
+    const json = parseJson(text);
     if (json !== undefined) {
       open(json, depth + 1);
       return;
@@ -58,7 +58,14 @@ const FAILURE_TEXTS = [
   /^\W*(cannot|can't|could not|couldn't|unable to|not found|unauthori[sz]ed|forbidden|permission denied)\b/i,
   /^\W*([\w-]+ ){1,4}(error|failed)( with\b| \(?[45]\d\d\b|:|\.?$)/im,
   /^\W*(an error occurred|(http|status)( code)?:? [45]\d\d\b|[45]\d\d:? [a-z])/i,
-  /^\s*❌/,
+  /^\s*❌|\balready exists\b/i,
+];
+
+const SUCCESS_TEXTS = [
+  // What follows may be a title, such as "Login failed".
+  /^\W*(created|opened|submitted|posted|added|successfully)\b/i,
+  // 2.1.358 puts this in the place of a long result, after a call that succeeded.
+  /^Error: result \(.*\) exceeds maximum allowed tokens/,
 ];
 
 function isFailureField(key: string, value: unknown): boolean {
@@ -83,11 +90,15 @@ function isFailureField(key: string, value: unknown): boolean {
   }
 }
 
+function matchesAny(patterns: readonly RegExp[], line: string): boolean {
+  return patterns.some((pattern) => pattern.test(line));
+}
+
 /** Many servers report a failure in an ordinary result, and the client then takes the call for a success. */
 export function reportsFailure({ objects, texts }: ToolResult): boolean {
   const firstLines = texts.map((text) => text.trimStart().slice(0, 200).split('\n', 1).join(''));
   return (
     objects.some((object) => Object.entries(object).some(([key, value]) => isFailureField(key, value))) ||
-    firstLines.some((line) => FAILURE_TEXTS.some((pattern) => pattern.test(line)))
+    firstLines.some((line) => matchesAny(FAILURE_TEXTS, line) && !matchesAny(SUCCESS_TEXTS, line))
   );
 }

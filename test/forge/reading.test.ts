@@ -1,0 +1,169 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { chosenCase, hasNearMiss } from '../../src/runtime/forge/cases.ts';
+import { fillComment } from '../../src/runtime/forge/comment.ts';
+import { issueCandidates } from '../../src/runtime/forge/issue.ts';
+import { readResult, reportsFailure } from '../../src/runtime/forge/result.ts';
+import { reference, subjectOf } from '../../src/runtime/forge/subject.ts';
+import { blocks, TRANSITIONS } from './hooks.ts';
+
+const APP = { owner: 'acme', repo: 'app' };
+const PAGE = 'https://forge.example/acme/app';
+
+describe('a verdict', () => {
+  const { cases } = TRANSITIONS.verdict;
+  const verdictOf = (body) => chosenCase(cases, body)?.label.replace('status:', '');
+
+  test.each([
+    'VERDICT: APPROVED',
+    '\ufeff### VERDICT: APPROVED ###  \r\n',
+    '## **VERDICT: APPROVED**',
+    '**VERDICT:** _APPROVED_',
+    '__VERDICT:\u00a0 APPROVED__',
+    '### VERDICT: NOT APPROVED\n\nOn a second look:\n\n### VERDICT: APPROVED\n\nThanks.',
+    '### VERDICT: APPROVED\n> ### VERDICT: NOT APPROVED',
+    '```js\nlet a;\n```\n### VERDICT: APPROVED',
+    '```inline``` code\n### VERDICT: APPROVED',
+    '1. Run:\n   ```\n   make\n   ```\n### VERDICT: APPROVED',
+    '> ```\n### VERDICT: APPROVED',
+    'Remove the `<!--` here.\n### VERDICT: APPROVED',
+    'The page has a stray <!-- in its head.\n\n### VERDICT: APPROVED',
+    '### VERDICT: APPROVED <!-- checked -->',
+  ])('is read in %j', (body) => expect(verdictOf(body)).toBe('approved'));
+
+  test.each([
+    '',
+    'VERDICT: APPROVED once the tests pass',
+    'I cannot say VERDICT: APPROVED',
+    'verdict: approved',
+    '> VERDICT: APPROVED',
+    '`VERDICT: APPROVED`',
+    '~~VERDICT: APPROVED~~',
+    '* VERDICT: APPROVED',
+    '    VERDICT: APPROVED',
+    '\tVERDICT: APPROVED',
+    '~~~\nVERDICT: APPROVED\n~~~',
+    '```\nVERDICT: APPROVED',
+    '````md\n```\nVERDICT: APPROVED\n```\n````',
+    '```\n~~~\nVERDICT: APPROVED\n```',
+    '```\n    ```\nVERDICT: APPROVED\n```',
+    '- ```\n  VERDICT: APPROVED\n  ```',
+    '<!--\nVERDICT: APPROVED\n-->',
+    '<blockquote>\nVERDICT: APPROVED\n</blockquote>',
+  ])('is not read in %j', (body) => expect(verdictOf(body)).toBeUndefined());
+
+  test('"NOT APPROVED" is never read as approved, however it is dressed', () => {
+    const dress = fc.string({ unit: fc.constantFrom(...'*_#>`~ \t-.'), maxLength: 4 });
+    const property = fc.property(dress, dress, dress, dress, (a, b, c, d) => {
+      expect(verdictOf(`${a}VERDICT:${b} NOT${c} APPROVED${d}`)).not.toBe('approved');
+    });
+    fc.assert(property, { seed: 1, numRuns: 2000 });
+    expect(verdictOf('### VERDICT: **NOT** APPROVED')).toBe('needs-fix');
+  });
+
+  test('that nearly matches is noticed, and one that is only mentioned is not', () => {
+    const bodies = ['Verdict: Not approved.', '✅ VERDICT: APPROVED', 'Once VERDICT: APPROVED', '`VERDICT: APPROVED`'];
+    expect(bodies.map((body) => hasNearMiss(cases, body))).toEqual([true, true, false, false]);
+  });
+});
+
+describe('what a call was about', () => {
+  const about = (input, response, kind = 'pull') =>
+    reference(
+      subjectOf(input, readResult(response, kind, input.body), { about: kind }, 'https://forge.example/api/v1'),
+    );
+
+  test.each([
+    ['the input', { ...APP, pr_number: '#7' }, blocks({ number: 9 })],
+    ['owner/name', { repo: 'acme/app', index: 7 }, undefined],
+    ['content blocks', APP, [{ type: 'image' }, ...blocks({ id: 901, number: 7, milestone: { number: 3 } })]],
+    ['JSON in a string', APP, '{"pull_number":7}'],
+    ['JSON in JSON', APP, JSON.stringify({ result: JSON.stringify({ Result: { number: 7 } }) })],
+    ['JSON after words', APP, blocks('Created:\n```json\n{"number": 7}\n```')],
+    ['a whole MCP result', APP, { content: blocks('Done'), structuredContent: { pull_request: { number: 7 } } }],
+    ['a link in text', {}, blocks(`Opened [it](${PAGE}/pulls/7). It closes ${PAGE}/issues/42.`)],
+    ['a link in a field', {}, blocks({ id: 901, url: `${PAGE}/pull/7#issuecomment-3`, body: `See ${PAGE}/pulls/2` })],
+    ['a link under another host name', APP, 'https://public.example/git/acme/app/pulls/7'],
+    ['words', APP, 'PR #7 was created for issue #42'],
+    ['the result, not the number of the issue', { ...APP, issue_number: 42 }, blocks({ number: 7 })],
+    [
+      'the result, not the repeated body',
+      { ...APP, body: `After ${PAGE}/pulls/2` },
+      `${PAGE}/pulls/7\nAfter ${PAGE}/pulls/2`,
+    ],
+  ])('is found in %s', (_, input, response) => expect(about(input, response)).toBe('acme/app#7'));
+
+  test('is the issue for a transition about issues', () => {
+    expect(about(APP, blocks({ issue: { number: 42 }, pull_request: { number: 7 } }), 'issue')).toBe('acme/app#42');
+    expect(about({}, `${PAGE}/pulls/7 and ${PAGE}/issues/42`, 'issue')).toBe('acme/app#42');
+  });
+
+  test.each([
+    [APP, `${PAGE}/pulls/7 follows ${PAGE}/pulls/2`, 'more than one pull request'],
+    [APP, 'https://forge.example/acme/other/pulls/7', 'Neither the call nor its result'],
+    [{}, 'https://elsewhere.example/acme/app/pulls/7', 'Neither the call nor its result'],
+    [APP, blocks({ id: 7 }), 'Neither the call nor its result'],
+    [{ owner: 'me', repo: 'acme/app', number: 7 }, '', 'two different owners'],
+    ...['..', 'a/b', 'a?b', 'a%2Fb', 'a b', 'a\n'].map((owner) => [{ ...APP, owner, number: 7 }, '', 'owner that']),
+    ...['.', '..', 'acme/..', 'a/b/c', 'a#b'].map((repo) => [{ ...APP, repo, number: 7 }, '', 'name that']),
+    ...[0, -1, 1.5, 1e30, '7/labels', '7\n'].map((number) => [{ ...APP, number }, `${PAGE}/pulls/7`, 'number that']),
+  ])('is not guessed from %j and %j', (input, response, words) => {
+    expect(() => about(input, response)).toThrow(words);
+  });
+});
+
+describe('a result', () => {
+  const fails = (value, body) => reportsFailure(readResult(blocks(value), 'pull', body));
+
+  test.each([
+    { isError: true },
+    { ok: false },
+    { result: { success: false } },
+    { error: { code: 409 } },
+    { errors: ['exists'] },
+    { status: 'failed' },
+    { status_code: 404 },
+    { message: 'pull request already exists', url: 'https://forge.example/api/swagger' },
+    { message: 'Validation Failed', documentation_url: 'https://docs.example' },
+    'Error executing tool submit_pr: no such branch',
+    'Failed to create the pull request',
+    'Request failed with status code 404',
+    'Forgejo API error 422: bad head',
+    'HTTPStatusError: 409',
+    '404 Not Found',
+    'A pull request already exists for this branch: PR #7',
+  ])('reports a failure: %j', (value) => expect(fails(value)).toBe(true));
+
+  test.each([
+    { ok: true, error: null, errors: [], isError: false, status: 201 },
+    { number: 7, title: 'Error: login fails', body: 'Failed to start' },
+    'Created PR #7: Error pages are blank',
+    'Created pull request: login failed',
+    'Created branch 42-fix-error',
+    'Created issue Login failed',
+    'Comment posted.\nError handling is missing.',
+    '404',
+  ])('reports none: %j', (value) => expect(fails(value)).toBe(false));
+
+  test('that repeats a harsh review reports none', () => {
+    const body = 'Error handling is missing.\n### VERDICT: NOT APPROVED';
+    expect([fails(body, body), fails({ text: body }, body), fails(`${body}\nPosted.`, body)]).not.toContain(true);
+  });
+});
+
+test.each([
+  [{ head: { ref: '42-fix' }, body: 'Closes #5' }, [42, 5]],
+  [{ head: { ref: 'refs/pull/7/head', label: '42-fix' } }, [42]],
+  [{ head: { ref: 'refs/pull/7/head', label: '' }, body: '**Fixes:** #5, resolves acme/app#6' }, [5, 6]],
+  [{ head: { label: 'acme:42-fix' }, body: `closed ${PAGE}/issues/5` }, [42, 5]],
+  [{ head: { ref: 'fix-42-x' }, body: 'See #1. Discloses #2. Closes other/app#3. Write `Closes #4`.' }, []],
+  [{ head: { ref: '2026-03-01-labels' }, body: '<!-- Closes #1 -->\n> Closes #2\n```\nCloses #3\n```' }, []],
+  [{ head: { ref: 'x' }, body: 'Notes <!-- such as\nCloses #1\n-->\nCloses #2' }, [2]],
+])('the pull request %j may belong to the issues %j', (pull, numbers) => {
+  expect(issueCandidates(pull, APP)).toEqual(numbers);
+});
+
+test('a comment is filled in once', () => {
+  const values = { issue: '42', pull: '7', url: 'u', body: "{{url}} $& $'" };
+  expect(fillComment('{{ issue }} {{body}} {{url}}', values)).toBe("42 {{url}} $& $' u");
+});
