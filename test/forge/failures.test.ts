@@ -176,11 +176,13 @@ describe('a broken installation does not block', () => {
 
 describe('the lock', () => {
   test('keeps two hooks from removing the status of one another', async () => {
-    // Without the lock, both labels are added before either reply is written.
+    // Without the lock, both labels are added before the pause ends, and each reply lists both.
+    let pause: Promise<void> | undefined;
     const intercept = async (action, serve) => {
       if (action !== LABEL) return undefined;
       serve();
-      await new Promise((resolve) => setTimeout(resolve, 700));
+      pause ??= new Promise((resolve) => setTimeout(resolve, 1000));
+      await pause;
       return [200, forge.attached.map((name) => ({ id: known.indexOf(name) + 1, name }))];
     };
     const known = ['status:qa', 'status:approved'];
