@@ -9,7 +9,6 @@ import { defaultFolder } from '../sync/install/site.ts';
 import { otherOwner } from '../sync/install/survey.ts';
 import { type Undoing, undo } from '../sync/install/undo.ts';
 import { openPolicy } from '../sync/policy-source.ts';
-import { count } from '../text/words.ts';
 import { type ExitStatus, print, printJson } from './io.ts';
 import { commandLine, givenFolder, type InstallOptions } from './site.ts';
 
@@ -31,7 +30,7 @@ function ending(dir: string, { hadBackup, kept, failure }: Undoing, options: Ins
   if (failure !== undefined)
     return `Stopped at ${failure.path}: ${failure.cause}. Every file is whole.\nRun "${commandLine('undo', options)}" to finish.`;
   if (!hadBackup) return `Nothing to undo: ${dir} holds no backup of an apply.`;
-  return `Took back the last apply to ${dir}${kept.length > 0 ? `, but kept ${count(kept.length, 'later change')}` : ''}.`;
+  return `Took back the last apply to ${dir}${kept.length > 0 ? ', but kept what was changed since' : ''}.`;
 }
 
 export async function run(options: InstallOptions): Promise<ExitStatus> {

@@ -44,7 +44,8 @@ function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense)
   const [is, changes] = tense === 'due' ? ['will be', 'will change'] : ['is now', 'changed'];
   if (key === 'tools' && next === undefined) return [`every tool ${is} offered`];
   const participle = own(LISTS, key);
-  const names = (list: unknown): string[] => (Array.isArray(list) ? list.map(String) : []);
+  const names = (list: unknown): string[] =>
+    Array.isArray(list) ? list.filter((name) => typeof name === 'string') : [];
   const hooks = (values: JsonObject): string[] => unique(handlersOf(values).map((unit) => `the ${hookName(unit)}`));
   let clauses: string[] = [];
   if (key === 'hooks') clauses = gainsAndLosses(hooks(from), hooks(to), 'registered', tense);

@@ -130,7 +130,8 @@ export function takeStep(dir: string, step: Step): void {
     if (!isSameEntry(readEntry(place, false), before)) throw new Error('another program changed it meanwhile');
   };
   if (after.kind === 'folder') {
-    if (mkdirSync(place, { recursive: true }) !== undefined) chmodSync(place, after.mode);
+    const isNew = mkdirSync(place, { recursive: true }) !== undefined;
+    if (isNew && (statSync(place).mode & 0o777) !== after.mode) chmodSync(place, after.mode);
   } else if (before.kind === 'folder') {
     removeIfEmpty(place);
   } else if (after.kind === 'none') {

@@ -8,9 +8,9 @@ import { UserError } from '../../diagnostics/user-error.ts';
 import { realPath } from '../../runtime/real-path.ts';
 import { errorCode } from '../../text/data.ts';
 import { sha256 } from './digest.ts';
-import { isLink, readEntry, removeIfEmpty } from './entry.ts';
+import { isLink, removeIfEmpty } from './entry.ts';
 import { BACKUPS } from './journal.ts';
-import { OWN_FOLDER } from './record.ts';
+import { OWN_FOLDER, RECORD } from './record.ts';
 
 const PATIENCE_MS = 10_000;
 
@@ -86,8 +86,10 @@ function release(folder: string, own: string): void {
 
 export async function withLock<Result>(dir: string, work: () => Result): Promise<Result> {
   // Old backups are deleted, which must never happen in somebody else's folder.
-  const link = [OWN_FOLDER, BACKUPS].map((path) => join(dir, path)).find(isLink);
-  if (link !== undefined && (link.endsWith('backups') || readEntry(join(link, 'state.json')).kind !== 'file')) {
+  const link = (existsSync(join(dir, RECORD)) ? [BACKUPS] : [OWN_FOLDER, BACKUPS])
+    .map((path) => join(dir, path))
+    .find(isLink);
+  if (link !== undefined) {
     throw new UserError(`${link} is a symbolic link to a folder that is not bylaw's.`, 'Remove the link.');
   }
   const folder = realPath(join(dir, BACKUPS));

@@ -36,8 +36,8 @@ function entriesOf(value: unknown): string[] | undefined {
 function flagOf(text: string, isAgent: boolean): unknown {
   // An agent's flags take only these two words. A skill's also take their synonyms.
   if (isAgent) return text === 'true' || text === 'false' ? text === 'true' : text;
-  if (/^(true|yes|on|1)$/i.test(text)) return true;
-  return /^(false|no|off|0)$/i.test(text) ? false : text;
+  if (/^(true|yes|on)$/i.test(text)) return true;
+  return /^(false|no|off)$/i.test(text) ? false : text;
 }
 
 function plainValue(target: Target, isAgent: boolean, key: string, value: unknown): unknown {
@@ -45,7 +45,7 @@ function plainValue(target: Target, isAgent: boolean, key: string, value: unknow
   if (entries !== undefined) return TOOL_LISTS.includes(key) ? unique(entries).sort() : entries;
   if (target === 'pi' || typeof value !== 'string') return value;
   if (NUMBERS.includes(key) && /^-?\d+$/.test(value)) return Number(value);
-  if (key === 'paths' && !/[,{]/.test(value)) return [value];
+  if (key === 'paths') return value.split(/,(?![^{]*\})/).map((glob) => glob.trim());
   if (key === 'description') return value.trim();
   return (isAgent ? AGENT_FLAGS : SKILL_FLAGS).includes(key) ? flagOf(value, isAgent) : value;
 }
@@ -64,10 +64,5 @@ export function meaningOf(target: Target, path: string, content: string | Uint8A
 
 export function meaningDigest(target: Target, path: string, content: string | Uint8Array): string | undefined {
   const meaning = meaningOf(target, path, content);
-  try {
-    return meaning && digest(meaning);
-  } catch {
-    // A YAML alias can make a value hold itself.
-    return undefined;
-  }
+  return meaning && digest(meaning);
 }

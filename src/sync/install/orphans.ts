@@ -9,6 +9,7 @@ import { type FileEntry, isLink, readEntry } from './entry.ts';
 import { hasRecordedContent, leadsToPrivate } from './files.ts';
 import { ADOPTED_NOTE, type Finding } from './finding.ts';
 import { listBackups, readJournal } from './journal.ts';
+import { isMarkdown } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
 import { SETTINGS, type Site } from './site.ts';
 
@@ -28,7 +29,8 @@ export function mentions(text: string, path: string): boolean {
 export function isNeeded(path: string, paths: readonly string[], isUsed: (path: string) => boolean): boolean {
   const isScript = (other: string): boolean => other.startsWith(`${HOOKS_FOLDER}/`) && other.endsWith('.sh');
   const isSupport = path.startsWith(`${HOOKS_FOLDER}/`) && !isScript(path);
-  return isUsed(path) || (isSupport && paths.filter(isScript).some(isUsed));
+  // A command that names an agent's file is no reason to keep the agent.
+  return (!isMarkdown(path) && isUsed(path)) || (isSupport && paths.filter(isScript).some(isUsed));
 }
 
 export function isBehindLink(dir: string, path: string): boolean {

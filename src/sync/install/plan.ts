@@ -10,6 +10,7 @@ import { type Entry, type FileEntry, NONE, readEntry, type Step } from './entry.
 import { isExecutable, isModeRight, type WantedFile } from './files.ts';
 import { isChange } from './finding.ts';
 import { isDefinition, meaningDigest } from './meaning.ts';
+import { isBehindLink } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
 import { printSettings } from './settings/print.ts';
 import { SETTINGS } from './site.ts';
@@ -42,10 +43,13 @@ function writeStep({ file, found, isSameContent }: WantedFile, umask: number): S
   return { path, before: found, after };
 }
 
-/** Removes files, then each folder that this leaves empty. Of a link, only the link goes. */
-function removalSteps(dir: string, paths: readonly string[]): Step[] {
+/** Removes files, then each folder that they or those already `gone` leave empty. Of a link, only the link goes. */
+function removalSteps(dir: string, paths: readonly string[], gone: readonly string[]): Step[] {
   const step = (path: string): Step => ({ path, before: readEntry(join(dir, path), false), after: NONE });
-  const folders = unique(paths.flatMap(parentsOf)).sort().reverse().map(step);
+  const folders = unique([...paths, ...gone].flatMap(parentsOf))
+    .sort()
+    .reverse()
+    .map(step);
   return [
     ...paths.map(step).sort((left, right) => rank(right) - rank(left)),
     ...folders.filter(({ before }) => before.kind === 'folder'),
@@ -75,7 +79,7 @@ function nextRecord({ site, files, orphans, owned, settings }: Survey): ApplyRec
 }
 
 export function plan(survey: Survey): Plan {
-  const { site, files, orphans, settings, recordEntry } = survey;
+  const { site, files, orphans, owned, settings, recordEntry } = survey;
   const umask = process.umask();
   const writes = files
     .filter(({ finding }) => finding !== undefined)
@@ -88,19 +92,29 @@ export function plan(survey: Survey): Plan {
   const leaving = orphans.filter(({ finding }) => isChange(finding)).map(({ finding }) => finding.path);
   const isInTheWay = (path: string): boolean =>
     parents.has(path) || parentsOf(path).some((above) => written.has(above));
-  const remove = (paths: string[]): Step[] =>
-    removalSteps(site.dir, paths).filter(({ path, before }) => before.kind !== 'folder' || !parents.has(path));
+  const remove = (paths: string[], gone: string[] = []): Step[] =>
+    removalSteps(site.dir, paths, gone).filter(({ path, before }) => before.kind !== 'folder' || !parents.has(path));
+  const early = leaving.filter(isInTheWay);
   const folders = [...parents]
-    .filter((path) => leaving.includes(path) || !existsSync(join(site.dir, path)))
+    .filter((path) => early.includes(path) || !existsSync(join(site.dir, path)))
     .sort()
     .map((path): Step => ({ path, before: NONE, after: { kind: 'folder', mode: 0o777 & ~umask } }));
 
-  const steps = [...remove(leaving.filter(isInTheWay)), ...folders, ...writes];
+  const steps = [...remove(early), ...folders, ...writes];
   if (settings !== undefined && settings.differences.length > 0) {
     const after = replacement(settings.found, printSettings(settings.merged), 0o644 & ~umask);
     steps.push({ path: SETTINGS, before: settings.found, after });
   }
-  steps.push(...remove(leaving.filter((path) => !isInTheWay(path))));
+  const gone = [...owned.keys()].filter(
+    (path) =>
+      !written.has(path) && !isInTheWay(path) && !existsSync(join(site.dir, path)) && !isBehindLink(site.dir, path),
+  );
+  steps.push(
+    ...remove(
+      leaving.filter((path) => !isInTheWay(path)),
+      gone,
+    ),
+  );
   const record = nextRecord(survey);
   if (canonical(record) !== canonical(survey.record))
     steps.push({

@@ -41,7 +41,7 @@ function surveySettings(
   const found = readEntry(join(dir, SETTINGS));
   const merged = readSettings(found);
   if ('problem' in merged) {
-    const message = `The file ${merged.problem}, so the client ignores all of it. Mend it by hand.`;
+    const message = `The file ${merged.problem}, so none of it can be relied on. Mend it by hand.`;
     return { findings: [{ path: SETTINGS, state: 'ineffective', message, isFatal: true }] };
   }
   const merge = mergeSettings(merged.data, wanted, records);

@@ -22,7 +22,7 @@ import {
 } from './journal.ts';
 import { withLock } from './lock.ts';
 import { isNeeded, mentions } from './orphans.ts';
-import { RECORD } from './record.ts';
+import { OWN_FOLDER, RECORD } from './record.ts';
 import { revertSettings, settingsToRevert } from './settings/revert.ts';
 import { SETTINGS } from './site.ts';
 
@@ -136,7 +136,8 @@ function undoOne(dir: string, backup: Backup, result: Undoing): boolean {
 
 export async function undo(dir: string): Promise<Undoing> {
   const result: Undoing = { hadBackup: false, steps: [], kept: [] };
-  if (!existsSync(join(dir, BACKUPS))) return result;
+  // Without a record, our folder can only be what a killed run left, and is cleared away below.
+  if (!existsSync(join(dir, existsSync(join(dir, RECORD)) ? BACKUPS : OWN_FOLDER))) return result;
   let madeFolder = false;
   await withLock(dir, () => {
     sweep(dir);

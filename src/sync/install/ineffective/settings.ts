@@ -1,5 +1,5 @@
 // What switches the hooks off, in our settings.json or in another that the client reads.
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { findSettingsFaults } from '../../../clients/claude/settings-faults.ts';
 import type { JsonObject } from '../../../text/data.ts';
 import { canonical } from '../digest.ts';
@@ -75,10 +75,12 @@ function duplicates(site: Site, layers: Layer[]): Finding[] {
 /** `data` is that of the site's own settings.json. */
 export function settingsFindings(site: Site, data: JsonObject, { user, project }: Neighbours): Finding[] {
   if (handlersOf(site.settings).length === 0 || site.settings?.disableAllHooks === true) return dropped(data);
+  // ~/.claude is the project folder of a session that starts at home.
+  const isProjectFolder = site.policy.scope === 'project' || basename(site.dir) === '.claude';
   const layers = [
     ...user.flatMap((folder) => layerAt(join(folder, SETTINGS))),
     { path: SETTINGS, data },
-    ...(site.policy.scope === 'project' ? layerAt(join(site.dir, LOCAL_SETTINGS), LOCAL_SETTINGS) : []),
+    ...(isProjectFolder ? layerAt(join(site.dir, LOCAL_SETTINGS), LOCAL_SETTINGS) : []),
     ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.flatMap((folder) => layerAt(join(folder, name)))),
   ];
   return [...dropped(data), ...disabled(site, layers), ...duplicates(site, layers)];

@@ -11,6 +11,8 @@ export interface SettingsDocument {
   nodes: WeakMap<object, Node>;
 }
 
+const DEEPEST = 200;
+
 const PROBLEMS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidCommentToken: 'JSON has no comments',
   PropertyNameExpected: 'a key in double quotes is expected; is there a comma too many?',
@@ -46,12 +48,24 @@ function toData(node: Node, nodes: SettingsDocument['nodes']): unknown {
   return data;
 }
 
+/** Checked before parsing, which would overflow the stack. */
+function isTooDeep(text: string): boolean {
+  let depth = 0;
+  for (const [token] of text.matchAll(/"(?:[^"\\\n]+|\\.)*"?|[[\]{}]/g)) {
+    if (token === '[' || token === '{') depth += 1;
+    if (token === ']' || token === '}') depth -= 1;
+    if (depth > DEEPEST) return true;
+  }
+  return false;
+}
+
 /** As strict as the client. `problem` completes a sentence whose subject is the file. */
 export function readSettings(entry: Entry): SettingsDocument | { problem: string } {
   if (entry.kind !== 'file' && entry.kind !== 'none') return { problem: 'is not a plain file' };
   if (entry.kind === 'file' && !isUtf8(entry.bytes)) return { problem: 'is not UTF-8 text' };
   const given = entry.kind === 'file' ? entry.bytes.toString() : '';
   const text = given.trim() === '' ? '{}\n' : given;
+  if (isTooDeep(text)) return { problem: `is nested over ${DEEPEST} deep` };
   const errors: ParseError[] = [];
   // A space stands in for the byte-order mark, which keeps the offsets right.
   const root = parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true });

@@ -18,7 +18,10 @@ interface Context extends Sides {
 
 /** Whether the command is one that only bylaw writes. */
 function isGenerated(unit: HandlerUnit): boolean {
-  return scriptOf(unit) !== undefined && /^[df]=".*; sh "\$f" \|\| exit [12]$/s.test(String(unit.value.command));
+  const { command } = unit.value;
+  return (
+    typeof command === 'string' && scriptOf(unit) !== undefined && /^[df]=".*; sh "\$f" \|\| exit [12]$/s.test(command)
+  );
 }
 
 /** New groups go last, since of two identical commands the client keeps the last. */

@@ -35,9 +35,7 @@ export function mergeSettings(
   const pathsOf = (items: Iterable<OwnedSetting>): Set<string> =>
     new Set([...items].flatMap(({ at }) => upwardFrom(at).map(pointerTo)));
   const [wantedPaths, ownedPaths] = [pathsOf(units), pathsOf(owned.values())];
-  const usersEmpties = found.filter(
-    ({ kind, at, sha256 }) => kind === 'container' && !ownedPaths.has(pointerTo(at)) && !sides.wanted.has(sha256),
-  );
+  const usersEmpties = found.filter(({ kind, at }) => kind === 'container' && !ownedPaths.has(pointerTo(at)));
   const keep = new Map(
     [...records.flatMap((record) => record.keep), ...usersEmpties.map(({ at }) => at)].map((at) => [pointerTo(at), at]),
   );

@@ -18,7 +18,8 @@ export function guardsOf({ settings }: Site): HandlerUnit[] {
 /** Whether one call can fire both handlers. It tries the known tools, and the names that the matchers spell out. */
 export function overlaps({ servers }: Policy, left: HandlerUnit, right: HandlerUnit): boolean {
   if (left.at[1] !== right.at[1]) return false;
-  const matchers = [left, right].map(({ group }) => String(matcherOf(group) ?? ''));
+  const matchers = [left, right].map(({ group }) => matcherOf(group) ?? '');
+  if (!matchers.every((matcher) => typeof matcher === 'string')) return false;
   if (matchers.includes('') || matchers[0] === matchers[1]) return true;
   const names = [
     ...BUILT_IN_TOOLS,
