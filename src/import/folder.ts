@@ -1,5 +1,5 @@
 // Lists and reads the files of a Claude folder. It goes only where it is sent.
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { realPath } from '../runtime/real-path.ts';
@@ -24,6 +24,8 @@ export interface Folder {
   trusted: string[];
   /** How often each folder was listed, by its resolved path. */
   visits: Map<string, number>;
+  /** The path under which each file was read, by its resolved path. */
+  taken: Map<string, string>;
 }
 
 export interface Found {
@@ -51,7 +53,7 @@ function excluder(globs: readonly string[]): (path: string) => boolean {
 }
 
 export function openFolder(root: string, exclude: readonly string[], notes: Notes): Folder {
-  return { root, notes, isExcluded: excluder(exclude), trusted: [root], visits: new Map() };
+  return { root, notes, isExcluded: excluder(exclude), trusted: [root], visits: new Map(), taken: new Map() };
 }
 
 export function leaveOut({ notes }: Pick<Folder, 'notes'>, path: string, reason: string): [] {
@@ -77,14 +79,29 @@ export function hasEntry(path: string): boolean {
 function leadsToPrivate({ root }: Folder, path: string, real: string): boolean {
   if (isPrivate(slashed(real))) return true;
   // settings.json may hold `env`, so no other path may copy it.
-  if (real === realPath(join(root, 'settings.json'))) return path !== 'settings.json';
+  const settings = join(root, 'settings.json');
+  if (existsSync(settings) && real === realPath(settings)) return path !== 'settings.json';
   return CLIENT_STATE.includes(placeOf(slashed(relative(root, real))));
+}
+
+function isTrusted({ trusted }: Folder, real: string): boolean {
+  return trusted.some((place) => isInside(real, place));
 }
 
 function noteLink(folder: Folder, path: string, real: string): void {
   const message = `This links to ${real}, outside the Claude folder, and was imported from there.`;
   const hint = '"bylaw apply" writes through the link. To leave it alone, import with --exclude.';
   folder.notes.diagnostics.push(finding('linked-outside', path, positionIn(''), message, hint));
+}
+
+function trustSkill(folder: Folder, path: string, real: string): void {
+  if (!isInside(real, folder.root)) folder.trusted.push(real);
+  // GNU Stow links each file of a skill on its own.
+  if (!existsSync(join(real, 'SKILL.md'))) return;
+  const definition = realPath(join(real, 'SKILL.md'));
+  if (basename(definition) !== 'SKILL.md' || isTrusted(folder, definition)) return;
+  folder.trusted.push(dirname(definition));
+  noteLink(folder, `${path}/SKILL.md`, definition);
 }
 
 function listFolder(folder: Folder, path: string, real: string, ancestors: readonly string[]): Found[] {
@@ -95,12 +112,7 @@ function listFolder(folder: Folder, path: string, real: string, ancestors: reado
   folder.visits.set(real, visits);
   if (visits > MOST_VISITS) return leaveOut(folder, `${path}/`, 'reached through too many links');
   if (!path.includes('/')) folder.trusted.push(real);
-  if (/^skills\/[^/]+$/.test(path)) {
-    // GNU Stow links each file of a skill on its own.
-    const definition = hasEntry(join(real, 'SKILL.md')) ? realPath(join(real, 'SKILL.md')) : '';
-    const homes = basename(definition) === 'SKILL.md' ? [real, dirname(definition)] : [real];
-    folder.trusted.push(...homes.filter((home) => !isInside(home, folder.root)));
-  }
+  if (/^skills\/[^/]+$/.test(path)) trustSkill(folder, path, real);
   const seen = new Set<string>();
   return readdirSync(real)
     .sort(compareText)
@@ -122,7 +134,7 @@ function visit(folder: Folder, path: string, onDisk: string, ancestors: readonly
     const stats = statSync(real);
     const isLink = real !== onDisk;
     if (isLink && leadsToPrivate(folder, path, real)) return leaveOut(folder, path, 'links to something private');
-    const leaves = !folder.trusted.some((trusted) => isInside(real, trusted));
+    const leaves = !isTrusted(folder, real);
     if (leaves && !isNamed && !isConfiguration(path, real, stats)) {
       return leaveOut(folder, path, 'links to something outside the folder');
     }
@@ -145,11 +157,17 @@ export function filesAt(folder: Folder, path: string, isNamed = false): Found[] 
   return hasEntry(onDisk) ? visit(folder, path, onDisk, [], isNamed) : [];
 }
 
-/** The file, or nothing if it cannot be read. */
-export function readFound(folder: Folder, { path, real, executable }: Found): FolderFile[] {
-  try {
-    return [{ path, executable, bytes: readFileSync(real) }];
-  } catch (error) {
-    return leaveOut(folder, path, `unreadable: ${causeOf(error)}`);
-  }
+/** Each file is taken under one path only, its own if there is a choice: `apply` could not write two texts to it. */
+export function readFound(folder: Folder, found: readonly Found[]): FolderFile[] {
+  const { root, taken } = folder;
+  const ownPaths = found.filter(({ path, real }) => real === join(root, path));
+  for (const { path, real } of [...ownPaths, ...found]) if (!taken.has(real)) taken.set(real, path);
+  return found.flatMap(({ path, real, executable }) => {
+    if (taken.get(real) !== path) return leaveOut(folder, path, `the same file as ${taken.get(real)}`);
+    try {
+      return [{ path, executable, bytes: readFileSync(real) }];
+    } catch (error) {
+      return leaveOut(folder, path, `unreadable: ${causeOf(error)}`);
+    }
+  });
 }

@@ -77,18 +77,21 @@ function located({ kind, text }: Arg): Pick<ScriptUse, 'base' | 'path'> | undefi
   return /^(\.\/)?\.claude\//.test(text) ? { base: 'project', path } : undefined;
 }
 
+function isInterpreter(program: Arg | undefined): boolean {
+  return program !== undefined && INTERPRETER.test(programName(program));
+}
+
 export function scriptsRunBy({ command, args }: HookCommand): ScriptUse[] {
-  const forms =
+  // Each command as typed, and then with one wrapper after another peeled off.
+  const commands =
     args === undefined
-      ? readCommands(marked(command)).commands.flatMap((one) => one.forms.map((form) => form.args))
-      : [[command, ...args].map((word) => literalArg(marked(word)))];
-  const isOptional =
-    forms.some(([program]) => /^(test|\[|command|which)$/.test(program?.text ?? '')) || /\[\[ /.test(command);
-  return forms.flatMap(([program, ...rest]) => {
-    if (program === undefined) return [];
-    const isInterpreter = INTERPRETER.test(programName(program));
-    const script = isInterpreter ? rest.find(({ text }) => SCRIPT_NAME.test(text)) : program;
+      ? readCommands(marked(command)).commands.map(({ forms }) => forms.map((form) => form.args))
+      : [[[command, ...args].map((word) => literalArg(marked(word)))]];
+  const isOptional = /(^|[\s;&|(!])(test|\[\[?|command -v|which) /.test(command);
+  return commands.flatMap((forms) => {
+    const interpreted = forms.find(([program]) => isInterpreter(program));
+    const script = interpreted ? interpreted.find(({ text }) => SCRIPT_NAME.test(text)) : forms.at(-1)?.[0];
     const place = script && located(script);
-    return place ? [{ ...place, isDirect: !isInterpreter, isOptional }] : [];
+    return place ? [{ ...place, isDirect: interpreted === undefined, isOptional }] : [];
   });
 }

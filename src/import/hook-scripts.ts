@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
 import type { Code } from '../diagnostics/catalogue.ts';
-import type { Diagnostic } from '../diagnostics/types.ts';
+import type { Diagnostic, Position } from '../diagnostics/types.ts';
 import { realPath } from '../runtime/real-path.ts';
 import { decodeText } from '../text/decode.ts';
 import { type Folder, filesAt, hasEntry, isInside, readFound } from './folder.ts';
@@ -54,7 +54,7 @@ function unsetInput(text: string): { name: string; offset: number } | undefined 
   return /stdin|\$\(cat\)/i.test(text) ? undefined : { name, offset: match?.index ?? 0 };
 }
 
-function inputFinding(path: string, position: Parameters<typeof finding>[2], name: string): Diagnostic {
+function inputFinding(path: string, position: Position, name: string): Diagnostic {
   const message = `The client never sets ${name}, so this hook does not see the call.`;
   const hint = 'Read the JSON on stdin, such as with: jq -r .tool_input.file_path';
   return finding('input-from-environment', path, position, message, hint);
@@ -67,9 +67,8 @@ function fetchScript({ folder }: Surroundings, path: string, files: Map<string, 
   const isNewPlace = SCRIPT_PLACES.includes(place) && !folder.visits.has(realPath(join(folder.root, place)));
   const libraries = isNewPlace ? filesAt(folder, place, true) : [];
   const script = libraries.some((found) => found.path === path) ? [] : filesAt(folder, path, true);
-  for (const found of [...libraries, ...script.filter((one) => one.path === path)]) {
-    for (const file of readFound(folder, found)) files.set(file.path, file);
-  }
+  const found = [...libraries, ...script.filter((one) => one.path === path)];
+  for (const file of readFound(folder, found)) files.set(file.path, file);
 }
 
 function commandFindings(around: Surroundings, hook: HookCommand, files: Map<string, FolderFile>): Diagnostic[] {

@@ -1,14 +1,12 @@
 // The scope and name of the imported policy.
-import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { realPath } from '../runtime/real-path.ts';
+import { readEntry } from '../sync/install/entry.ts';
+import { parseJson, RECORD, recordSchema } from '../sync/install/record.ts';
 import { HOOKS_FOLDER } from '../targets/hooks/types.ts';
-import { isObject } from '../text/data.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, Scope } from './types.ts';
-
-const STATE = '.bylaw/state.json';
 
 export function scopeOf(dir: string, userDirs: readonly string[]): Scope {
   const isUsers = userDirs.some((userDir) => realPath(userDir) === realPath(dir));
@@ -17,12 +15,7 @@ export function scopeOf(dir: string, userDirs: readonly string[]): Scope {
 
 /** The name of the policy that was applied to the folder, if any. */
 export function ownerOf(dir: string): string | undefined {
-  try {
-    const state: unknown = existsSync(join(dir, STATE)) && JSON.parse(readFileSync(join(dir, STATE), 'utf8'));
-    return isObject(state) && typeof state.name === 'string' ? state.name : undefined;
-  } catch {
-    return undefined;
-  }
+  return recordSchema.safeParse(parseJson(readEntry(join(dir, RECORD)))).data?.policy;
 }
 
 /** Never the owner's: each policy would then remove what the other installed, as no longer wanted. */
@@ -41,7 +34,7 @@ export function generatedFindings(owner: string | undefined, copies: readonly Fo
     owner === undefined ? 'bylaw generated this folder.' : `The policy "${owner}" was applied to this folder.`,
     ...(guard ? ['Its guards are imported as plain hooks and files: they still hold, but are not capabilities.'] : []),
   ].join(' ');
-  const takeOver = owner === undefined ? '' : ` If it is lost, delete ${STATE}, so that the new one may be applied.`;
+  const takeOver = owner === undefined ? '' : ` If it is lost, delete ${RECORD}, so that the new one may be applied.`;
   const hint = `Keep that policy, and copy into it what you need from this one.${takeOver}`;
-  return [finding('generated-folder', guard?.path ?? STATE, positionIn(''), message, hint)];
+  return [finding('generated-folder', guard?.path ?? RECORD, positionIn(''), message, hint)];
 }

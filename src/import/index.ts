@@ -5,7 +5,7 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { causeOf } from '../sync/system-error.ts';
 import { decodeText } from '../text/decode.ts';
 import { compareText } from '../text/words.ts';
-import { readAgents, readSkills } from './definitions.ts';
+import { readAgents } from './agents.ts';
 import { type Folder, filesAt, leaveOut, openFolder, readFound } from './folder.ts';
 import { hookCommandsOf } from './hook-commands.ts';
 import { followHooks } from './hook-scripts.ts';
@@ -14,6 +14,7 @@ import { CLIENT_STATE, COPIED_PLACES, isPrivate, PLACES, PRIVATE, placeOf } from
 import { maskSecrets, secretFindings } from './secrets.ts';
 import { readSettings } from './settings.ts';
 import { settle } from './settle.ts';
+import { readSkills } from './skills.ts';
 import { type Suggestion, suggestCapabilities } from './suggestions.ts';
 import type { Draft, FolderFile, LeftOut, Notes, Scope } from './types.ts';
 import { atTheirSource } from './warnings.ts';
@@ -106,7 +107,10 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
   const scope = scopeOf(dir, [userDir, join(home, '.claude')]);
   const owner = ownerOf(dir);
   const [agents, skills] = [readAgents(folder), readSkills(folder)];
-  const copied = COPIED_PLACES.flatMap((place) => filesAt(folder, place)).flatMap((found) => readFound(folder, found));
+  const copied = readFound(
+    folder,
+    COPIED_PLACES.flatMap((place) => filesAt(folder, place)),
+  );
   const draft: Draft = {
     name: nameFor(dir, scope, owner),
     scope,

@@ -4,12 +4,19 @@ import { isObject, type JsonObject } from '../text/data.ts';
 import { placeOf } from './places.ts';
 import type { Definition, Draft, FolderFile, Settings } from './types.ts';
 
+/** Lines to put above the key at `path`. */
+export interface Comment {
+  path: string[];
+  lines: string[];
+}
+
 export interface Layout {
   data: JsonObject;
   /** With paths relative to the policy. */
   files: FolderFile[];
   /** The folders that the policy copies whole, so that a stranger's file in one would be installed. */
   folders: string[];
+  comments: Comment[];
 }
 
 // The client loads neither, so a policy inside the Claude folder never reads a file that `apply` writes.
@@ -37,6 +44,16 @@ function definitionEntry({ section, name, values, kept, body, file, supporting }
     output: section === 'agents' && file.path !== agentPath(name, {}) ? file.path : undefined,
     extra: unlessEmpty(entries.filter(([key]) => kept.has(key))),
   };
+}
+
+function definitionComments({ section, name, source, values, kept }: Definition): Comment[] {
+  return [...source.comments]
+    .filter(([, lines]) => lines.length > 0)
+    .map(([key, lines]) => {
+      const isOfEntry = !Object.hasOwn(values, key) || (section === 'agents' && key === 'name');
+      const inner = kept.has(key) ? ['extra', key] : [key];
+      return { path: [section, name, ...(isOfEntry ? [] : inner)], lines };
+    });
 }
 
 function definitionFiles({ body, file, supporting }: Definition): FolderFile[] {
@@ -91,6 +108,7 @@ export function layOut({ name, scope, definitions, settings, copies }: Draft): L
       ...definitions.flatMap(definitionFiles),
       ...copies.map((file) => ({ ...file, path: `${FILES}/${file.path}` })),
     ],
+    comments: definitions.flatMap(definitionComments),
     folders: [
       ...definitions.filter(({ supporting }) => supporting.length > 0).map((one) => `${PROMPTS}/skills/${one.name}`),
       ...destinations

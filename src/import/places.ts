@@ -27,11 +27,12 @@ export function isPrivate(path: string): boolean {
   return PRIVATE_FOLDER.test(path) || PRIVATE_FILE.test(path);
 }
 
+const BYPRODUCTS = [...SKIPPED_NAMES, 'node_modules', '.venv'].map((name) => name.toLowerCase());
+
 /** Made by a program, and different on each machine. */
 export function isByproduct(path: string): boolean {
-  const name = path.slice(path.lastIndexOf('/') + 1);
   const isLog = /^hooks\/(.*\/)?(logs|[^/]*\.(log|jsonl))$/.test(path);
-  return isLog || [...SKIPPED_NAMES, 'node_modules', '.venv'].includes(name.toLowerCase()) || name === '.DS_Store';
+  return isLog || path.split('/').some((name) => BYPRODUCTS.includes(name.toLowerCase()));
 }
 
 export function placeOf(path: string): string {

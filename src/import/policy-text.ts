@@ -1,10 +1,12 @@
 // A policy's data as YAML that a person would want to edit, and the way back from a position to a path.
 import { Document, isMap, isNode, isScalar, isSeq, type ParsedNode, visit, type YAMLMap } from 'yaml';
-import type { PolicyPath } from '../diagnostics/types.ts';
+import type { PolicyPath, Position } from '../diagnostics/types.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { positionsIn } from '../policy/yaml/positions.ts';
 import { keyText } from '../policy/yaml/to-data.ts';
-import { isObject, type JsonObject } from '../text/data.ts';
+import type { JsonObject } from '../text/data.ts';
+import { groupBy } from './group-by.ts';
+import type { Comment } from './layout.ts';
 
 const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';
 const LONGEST_FLOW_LIST = 80;
@@ -45,12 +47,21 @@ export function yamlText(data: JsonObject, shape: (document: Document) => void =
   });
 }
 
-export function policyText(data: JsonObject): string {
+function addComment(document: Document, { path, lines }: Comment): void {
+  const parent = document.getIn(path.slice(0, -1));
+  const pair = isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
+  if (!pair || !isNode(pair.key)) return;
+  const before = pair.key.commentBefore ? [pair.key.commentBefore] : [];
+  pair.key.commentBefore = [...before, ...lines.map((line) => ` ${line}`)].join('\n');
+}
+
+export function policyText(data: JsonObject, comments: readonly Comment[] = []): string {
   const text = yamlText(data, (document) => {
+    for (const comment of comments) addComment(document, comment);
     if (isMap(document.contents)) spaceOut(document.contents, ['version', 'name', 'scope'].length);
     for (const section of ['agents', 'skills']) {
       const entries = document.get(section);
-      if (isMap(entries) && isObject(data[section])) spaceOut(entries, 1);
+      if (isMap(entries)) spaceOut(entries, 1);
     }
   });
   return `#${HEADER}\n${text}`;
@@ -61,14 +72,13 @@ export interface Place {
   atKey: boolean;
 }
 
-/** What starts at a line and column of the policy. Of several things that start there, it gives the innermost. */
+/** The innermost key or value at a line and column of the policy. */
 export function placesIn(text: string): (position: { line: number; column: number }) => Place {
   const positionAt = positionsIn(text);
-  const places = new Map<string, Place>();
+  const places: (Place & Position)[] = [];
   const add = (node: ParsedNode | null, path: PolicyPath, atKey = false): void => {
     if (node === null) return;
-    const { line, column } = positionAt(node.range[0]);
-    places.set(`${line}:${column}`, { path, atKey });
+    places.push({ path, atKey, ...positionAt(node.range[0]) });
     if (isSeq(node)) for (const [index, item] of node.items.entries()) add(item, [...path, index]);
     for (const { key, value } of isMap(node) ? node.items : []) {
       const inner = [...path, isScalar(key) ? keyText(key) : ''];
@@ -77,5 +87,11 @@ export function placesIn(text: string): (position: { line: number; column: numbe
     }
   };
   add(parseYaml(text).document?.contents ?? null, []);
-  return ({ line, column }) => places.get(`${line}:${column}`) ?? { path: [], atKey: false };
+  const byLine = groupBy(places, ({ line }) => line);
+  return ({ line, column }) => {
+    // A position may lie inside a text, even on a later line of it.
+    let place = byLine.get(line)?.findLast((candidate) => candidate.column <= column);
+    for (let above = line - 1; place === undefined && above > 0; above -= 1) place = byLine.get(above)?.at(-1);
+    return { path: place?.path ?? [], atKey: place?.atKey ?? false };
+  };
 }

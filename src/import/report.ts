@@ -4,6 +4,7 @@ import { type Paint, printable } from '../report/colour.ts';
 import { formatDiagnostic } from '../report/diagnostics.ts';
 import { oneLine } from '../text/escape.ts';
 import { count, listWords, shorten } from '../text/words.ts';
+import { groupBy } from './group-by.ts';
 import type { Imported } from './index.ts';
 import type { Suggestion } from './suggestions.ts';
 import type { LeftOut } from './types.ts';
@@ -16,10 +17,8 @@ function rank({ code }: Diagnostic): number {
   return FIRST.includes(code) ? FIRST.indexOf(code) - FIRST.length : LAST.indexOf(code) + 1;
 }
 
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return [...groups.values()];
+function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  return [...groupBy(items, keyOf).values()];
 }
 
 /** A real folder repeats one fault dozens of times. The first is shown whole, and each other gets a line. */
@@ -29,13 +28,16 @@ function formatGroup([first, ...rest]: Diagnostic[], paint: Paint): string {
     const told = message === first.message ? '' : `: ${shorten(message, 300)}`;
     return printable(`  also ${oneLine(file)}:${line}:${column}${told}`);
   });
-  return [formatDiagnostic(first, paint), ...others].join('\n');
+  const lines = formatDiagnostic(first, paint).split('\n');
+  // A finding about a whole file has no line to show.
+  const shown = first.sourceLine === '' ? lines.toSpliced(-3, 2) : lines;
+  return [...shown, ...others].join('\n');
 }
 
 export function formatFindings(diagnostics: readonly Diagnostic[], paint: Paint): string {
   const ranked = diagnostics.toSorted((left, right) => rank(left) - rank(right));
-  const groups = groupBy(ranked, ({ code, hint }) => `${code} ${hint}`).map((group) => formatGroup(group, paint));
-  const byCode = groupBy(ranked.toReversed(), ({ code }) => code).map((group) => `${group.length} ${group[0]?.code}`);
+  const groups = groupsOf(ranked, ({ code, hint }) => `${code} ${hint}`).map((group) => formatGroup(group, paint));
+  const byCode = groupsOf(ranked.toReversed(), ({ code }) => code).map((group) => `${group.length} ${group[0]?.code}`);
   return `${[...groups, `${count(diagnostics.length, 'warning')}: ${byCode.join(', ')}.`].join('\n\n')}\n`;
 }
 
@@ -49,7 +51,7 @@ function formatSuggestions(suggestions: Suggestion[], paint: Paint): string[] {
 
 function formatLeftOut(leftOut: LeftOut[], paint: Paint): string {
   if (leftOut.length === 0) return 'Nothing was left out.';
-  const groups = groupBy(leftOut, ({ reason }) => reason).flatMap((group) => [
+  const groups = groupsOf(leftOut, ({ reason }) => reason).flatMap((group) => [
     `  ${group[0]?.reason}:`,
     ...group.map(({ path }) => `    ${path.replaceAll('\n', '\u240a')}`),
   ]);

@@ -53,9 +53,10 @@ function refuse(folder: Folder, text: string): undefined {
 
 /** All of settings.json but `env`. */
 export function readSettings(folder: Folder): Settings | undefined {
-  const [file] = filesAt(folder, PATH).flatMap((found) =>
-    found.path === PATH ? readFound(folder, found) : leaveOut(folder, found.path, 'not configuration'),
+  const found = filesAt(folder, PATH).flatMap((one) =>
+    one.path === PATH ? [one] : leaveOut(folder, one.path, 'not read'),
   );
+  const [file] = readFound(folder, found);
   const text = file && asShown(toBytes(file.bytes).toString());
   if (text === undefined || text.trim() === '') return undefined;
   const parsed = parseJson(text);

@@ -6,13 +6,14 @@ import { type Compilation, type Compiled, compile } from '../compile.ts';
 import { isError } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, PolicyPath } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import type { InputFile } from '../policy/project.ts';
+import type { PolicySource } from '../policy/project.ts';
 import { filesIn } from '../targets/output.ts';
 import { isObject, type JsonObject, own, unique } from '../text/data.ts';
 import { toBytes } from '../text/decode.ts';
 import { parentsOf } from '../text/paths.ts';
 import { copiedAsIs } from './definitions.ts';
 import { leaveOut } from './folder.ts';
+import { groupBy } from './group-by.ts';
 import { destinationOf, type Layout, layOut } from './layout.ts';
 import { type Place, placesIn, policyText } from './policy-text.ts';
 import type { Definition, Draft, Notes, Settings } from './types.ts';
@@ -29,15 +30,12 @@ type Change = () => void;
 const MOST_ROUNDS = 30;
 
 export function compileInMemory(text: string, files: Layout['files']): Compilation {
-  const byPath = new Map<string, InputFile[]>();
-  for (const file of files) {
-    for (const path of [...parentsOf(file.path), file.path]) {
-      const inside = { ...file, path: file.path.slice(path.length + 1) };
-      if (!byPath.get(path)?.push(inside)) byPath.set(path, [inside]);
-    }
-  }
-  const read = (path: string): InputFile[] | { unreadable: string } =>
-    byPath.get(path) ?? { unreadable: 'not imported' };
+  const ways = files.flatMap((file) => [...parentsOf(file.path), file.path].map((named) => ({ named, file })));
+  const byName = groupBy(ways, ({ named }) => named);
+  const read: PolicySource['read'] = (name) =>
+    byName.get(name)?.map(({ file }) => ({ ...file, path: file.path.slice(name.length + 1) })) ?? {
+      unreadable: 'it was not imported',
+    };
   return compile({ file: 'policy.yaml', bytes: Buffer.from(text), read });
 }
 
@@ -131,7 +129,7 @@ function changesForDifferences(draft: Draft, notes: Notes, { files }: Compiled):
 export function settle(draft: Draft, notes: Notes): Settled {
   for (let round = 0; round < MOST_ROUNDS; round += 1) {
     const layout = layOut(draft);
-    const text = policyText(layout.data);
+    const text = policyText(layout.data, layout.comments);
     const { compiled, diagnostics } = compileInMemory(text, layout.files);
     const placeAt = placesIn(diagnostics.length > 0 ? text : '');
     const placed = diagnostics.map((diagnostic) => ({ ...diagnostic, ...placeAt(diagnostic) }));

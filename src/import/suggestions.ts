@@ -3,6 +3,7 @@ import { BUILT_IN_TOOLS, canonicalTool, SHELL_TOOLS, splitMcpName, WRITE_TOOLS }
 import { toolListIn } from '../policy/walk.ts';
 import { type JsonObject, unique } from '../text/data.ts';
 import { listSome } from '../text/words.ts';
+import { groupBy } from './group-by.ts';
 import { policyText, yamlText } from './policy-text.ts';
 import { compileInMemory, type Settled } from './settle.ts';
 import type { Definition } from './types.ts';
@@ -36,16 +37,15 @@ function nameFor(tools: string[]): string {
 
 /** Tools that exactly the same agents are denied belong together. */
 function sharedDenials(agents: Definition[]): Candidate[] {
-  const deniers = new Map<string, string[]>();
-  for (const agent of agents) {
-    for (const tool of deniedBy(agent)) if (!deniers.get(tool)?.push(agent.name)) deniers.set(tool, [agent.name]);
-  }
-  const groups = new Map<string, { agents: string[]; tools: string[] }>();
-  for (const [tool, names] of deniers) {
-    const key = JSON.stringify(names);
-    if (names.length > 1 && !groups.get(key)?.tools.push(tool)) groups.set(key, { agents: names, tools: [tool] });
-  }
-  return [...groups.values()].map(({ agents: names, tools }) => ({
+  const denials = agents.flatMap((agent) => deniedBy(agent).map((tool) => ({ tool, agent: agent.name })));
+  const shared = [...groupBy(denials, ({ tool }) => tool)]
+    .filter(([, deniers]) => deniers.length > 1)
+    .map(([tool, deniers]) => ({ tool, names: deniers.map(({ agent }) => agent) }));
+  const groups = [...groupBy(shared, ({ names }) => JSON.stringify(names)).values()].map((group) => ({
+    names: group[0]?.names ?? [],
+    tools: group.map(({ tool }) => tool),
+  }));
+  return groups.map(({ names, tools }) => ({
     name: nameFor(tools),
     why: `${names.length} agents each deny ${listSome(tools, 4)}. The capability replaces those entries of "disallowedTools".`,
     agents: names,

@@ -10,6 +10,11 @@ import { listSome } from '../text/words.ts';
 import { hasEntry } from './folder.ts';
 import type { Imported } from './index.ts';
 
+/** An absolute path and the folders above it, outermost first. */
+function lineage(path: string): string[] {
+  return dirname(path) === path ? [path] : [...lineage(dirname(path)), path];
+}
+
 function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
@@ -34,8 +39,7 @@ function refuseObstacles(out: string, paths: string[], folders: string[]): void 
 function refuseConfiguration(out: string, paths: string[], configuration: readonly string[]): void {
   const known = new Set(configuration);
   for (const folder of unique(paths.map((path) => dirname(join(out, path))))) {
-    const real = realPath(folder);
-    const holder = [...parentsOf(real), real].find((path) => known.has(path));
+    const holder = lineage(realPath(folder)).find((path) => known.has(path));
     if (holder !== undefined) {
       const message = `The policy would be written into ${holder}, which is part of the configuration itself.`;
       throw new UserError(message, 'Pass another --out. The top of the Claude folder is fine.');
@@ -54,7 +58,7 @@ export function writeImport(out: string, policyName: string, imported: Imported)
   try {
     for (const { path, bytes, executable } of files) {
       target = join(out, path);
-      const missing = [...parentsOf(target), target].find((part) => part !== '' && !hasEntry(part));
+      const missing = lineage(target).find((part) => !hasEntry(part));
       if (missing !== undefined) created.push(missing);
       mkdirSync(dirname(target), { recursive: true });
       writeFileSync(target, bytes, { flag: 'wx', mode: executable ? 0o777 : 0o666 });

@@ -1,4 +1,4 @@
-// How Claude Code 2.1.358 reads the top of an agent or skill file. test/import/client.test.ts holds this to it.
+// How Claude Code 2.1.358 reads the top of an agent or skill file. Its tests compare it with the client.
 import { parseDocument } from 'yaml';
 import { isObject, type JsonObject } from '../../text/data.ts';
 
@@ -17,13 +17,19 @@ function parse(yaml: string): unknown {
   try {
     const options = { uniqueKeys: false, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
     const document = parseDocument(yaml, options);
-    if (document.errors.length > 0) return undefined;
-    const value: unknown = document.toJS() ?? {};
-    // Throws if an alias stands inside its own anchor.
-    JSON.stringify(value);
-    return value;
+    return document.errors.length > 0 ? undefined : (document.toJS() ?? {});
   } catch {
+    // An alias without its anchor, or too many aliases.
     return undefined;
+  }
+}
+
+/** An alias inside its own anchor makes a value without end. */
+function hasAnEnd(value: unknown): boolean {
+  try {
+    return JSON.stringify(value) !== undefined;
+  } catch {
+    return false;
   }
 }
 
@@ -55,5 +61,6 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
   if (parts === undefined) return undefined;
   const strict = parse(parts.yaml);
   const values = strict ?? parse(repairYaml(parts.yaml));
-  return isObject(values) ? { values, body: parts.body, repaired: strict === undefined } : undefined;
+  if (!isObject(values) || !hasAnEnd(values)) return undefined;
+  return { values, body: parts.body, repaired: strict === undefined };
 }
