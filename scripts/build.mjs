@@ -1,6 +1,18 @@
 // Builds dist/: first the assets (runtime bundles, templates, JSON schema), then the CLI that embeds them.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
@@ -88,6 +100,31 @@ function emit(name, text, mode = 0o644) {
 mkdirSync(join(root, 'dist'), { recursive: true });
 const assets = bundle({ stdin: { contents: assetsSource(), resolveDir: root }, format: 'esm' });
 emit('assets.js', assets.text);
-const cli = bundle({ entryPoints: ['src/cli/main.ts'], banner: { js: '#!/usr/bin/env node' } });
-emit('bylaw.cjs', cli.text, 0o755);
+const cli = bundle({
+  entryPoints: ['src/cli/main.ts'],
+  // This build of yaml does not look at process.env for each token.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 400,
+});
+// esbuild leaves the characters of a regex as they are.
+const ascii = cli.text.replace(
+  /[^\0-~]/g,
+  (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+);
+const hash = createHash('sha256').update(ascii).digest('hex').slice(0, 16);
+emit('cli.cjs', `/* ${hash} */ (function (require) {\n${ascii}})\n`);
+emit('bylaw.cjs', bundle({ entryPoints: ['src/cli/launcher.ts'], banner: { js: '#!/usr/bin/env node' } }).text, 0o755);
 emit('THIRD-PARTY-NOTICES.txt', licences([...new Set([...assets.packages, ...cli.packages])]).join('\n----\n\n'));
+
+for (const name of readdirSync(join(root, 'dist'))) {
+  if (name.includes('.cache') && !name.includes(hash)) rmSync(join(root, 'dist', name), { force: true });
+}
+
+// One run of gen leaves the code cache for this Node.
+const scratch = mkdtempSync(join(tmpdir(), 'bylaw-build-'));
+writeFileSync(join(scratch, 'policy.yaml'), read('templates/starter-policy.yaml.hbs'));
+const env = { HOME: scratch, CLAUDE_CONFIG_DIR: join(scratch, 'claude'), PI_CODING_AGENT_DIR: join(scratch, 'pi') };
+spawnSync(process.execPath, [join(root, 'dist/bylaw.cjs'), 'gen'], { cwd: scratch, env });
+rmSync(scratch, { recursive: true, force: true });

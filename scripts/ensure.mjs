@@ -30,7 +30,14 @@ async function runUnlessStamped(stampFile, stamp, command, args) {
 
 export async function ensureBuilt() {
   const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-  const install = ['--yes', packageManager, 'install', '--frozen-lockfile', '--config.confirmModulesPurge=false'];
+  const install = [
+    '--yes',
+    packageManager,
+    'install',
+    '--frozen-lockfile',
+    '--ignore-scripts',
+    '--config.confirmModulesPurge=false',
+  ];
   await runUnlessStamped(
     'node_modules/.bylaw-stamp',
     readFileSync(join(root, 'pnpm-lock.yaml'), 'utf8'),
@@ -38,6 +45,7 @@ export async function ensureBuilt() {
     install,
   );
   const inputs = ['src', 'templates', 'scripts/build.mjs', 'package.json', 'pnpm-lock.yaml'].map(fingerprint).join('');
-  if (!existsSync(join(root, 'dist/bylaw.cjs'))) rmSync(join(root, 'dist/.stamp'), { force: true });
+  if (!['bylaw.cjs', 'cli.cjs', 'assets.js'].every((name) => existsSync(join(root, 'dist', name))))
+    rmSync(join(root, 'dist/.stamp'), { force: true });
   await runUnlessStamped('dist/.stamp', inputs, process.execPath, ['scripts/build.mjs']);
 }

@@ -42,6 +42,22 @@ function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
   return [...new Map(diagnostics.toReversed().map((diagnostic) => [key(diagnostic), diagnostic])).values()].reverse();
 }
 
+/** Diagnostics end up in CI logs, so a line that holds a secret is shown only up to it. */
+function withoutSecrets(diagnostics: Diagnostic[]): Diagnostic[] {
+  const secrets = new Map(
+    diagnostics
+      .filter(({ code }) => code === 'secret-in-policy')
+      .toReversed()
+      .map(({ line, column }) => [line, column]),
+  );
+  return diagnostics.map((diagnostic) => {
+    const column = secrets.get(diagnostic.line);
+    return column === undefined
+      ? diagnostic
+      : { ...diagnostic, sourceLine: `${diagnostic.sourceLine.slice(0, column - 1)}(hidden)` };
+  });
+}
+
 /** The whole compiler. It is pure, so that `gen`, `gen --check`, `drift` and `apply` cannot disagree. */
 export function compile(source: PolicySource): Compilation {
   const { project, locate, dropped, ...loaded } = loadPolicy(source);
@@ -76,5 +92,5 @@ export function compile(source: PolicySource): Compilation {
   const diagnostics = distinct([...unsilenced, ...located]).sort(
     (left, right) => left.line - right.line || left.column - right.column,
   );
-  return { diagnostics, compiled: diagnostics.some(isError) ? undefined : compiled };
+  return { diagnostics: withoutSecrets(diagnostics), compiled: diagnostics.some(isError) ? undefined : compiled };
 }

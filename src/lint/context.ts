@@ -4,11 +4,13 @@ import type { PolicyPath } from '../diagnostics/types.ts';
 import type { Project } from '../policy/project.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { knownTools } from '../rules/strip.ts';
+import type { Rules } from '../rules/types.ts';
 
 /** What the checks share. The names include entries that were left out for a fault, so that no fault is told twice. */
 export interface LintContext {
   project: Project;
   policy: Policy;
+  rules: Rules;
   tools: Set<string>;
   /** By their names as the client spells them. True if the server's tools are listed. */
   servers: Map<string, boolean>;
@@ -18,7 +20,7 @@ export interface LintContext {
   agents: Set<string>;
 }
 
-export function lintContext(project: Project, dropped: readonly PolicyPath[]): LintContext {
+export function lintContext(project: Project, rules: Rules, dropped: readonly PolicyPath[]): LintContext {
   const { policy } = project;
   const names = (section: 'capabilities' | 'gates' | 'agents'): string[] => [
     ...Object.keys(policy[section]),
@@ -27,6 +29,7 @@ export function lintContext(project: Project, dropped: readonly PolicyPath[]): L
   return {
     project,
     policy,
+    rules,
     tools: new Set(knownTools(policy)),
     servers: new Map(
       Object.entries(policy.servers).map(([name, { tools = [] }]) => [mcpSpelling(name), tools.length > 0]),

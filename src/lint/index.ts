@@ -29,7 +29,7 @@ function followsFromDrop(dropped: readonly PolicyPath[]): (problem: Problem) => 
 
 /** Mistakes of meaning in a policy whose shape is right, or was made right by leaving out `dropped`. */
 export function lint(project: Project, rules: Rules, dropped: readonly PolicyPath[]): Problem[] {
-  const context = lintContext(project, dropped);
+  const context = lintContext(project, rules, dropped);
   const { policy } = project;
   const isEcho = followsFromDrop(dropped);
   const problems = [

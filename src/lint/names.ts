@@ -5,7 +5,7 @@ import type { Policy } from '../policy/schema/policy.ts';
 import { isReserved } from '../rules/names.ts';
 import { foldCase } from '../text/paths.ts';
 
-const IDENTIFIER = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u;
+export const IDENTIFIER = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u;
 const INVISIBLE = /^$|^\s|\s$|[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/u;
 
 function badName(path: PolicyPath, fault: string, hint: string): Problem[] {

@@ -3,16 +3,15 @@ import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnosti
 import type { Forge, LabelTransition, Outcome, Transition } from '../policy/schema/forge.ts';
 import { transitionsOf } from '../policy/transitions.ts';
 import { accessTo } from '../rules/access.ts';
-import { buildRules } from '../rules/build.ts';
 import { PLACEHOLDERS, placeholdersIn } from '../runtime/forge/comment.ts';
 import { countsFor } from '../runtime/forge/config.ts';
 import { ownLines, plainLine } from '../runtime/forge/markdown.ts';
 import { suggest } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
+import { IDENTIFIER } from './names.ts';
 import { callerListProblems } from './rules.ts';
 import { toolNameProblems } from './tool-names.ts';
 
-const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u;
 const SECTION = ['forge', 'transitions'];
 
 function afterProblems(context: LintContext, path: PolicyPath, after: string): Problem[] {
@@ -95,8 +94,7 @@ function setLabelsTogether(left: LabelTransition, right: LabelTransition): boole
   return first === 'always' || second === 'always' || first.some((line) => second.includes(line));
 }
 
-function firingProblems({ project, policy }: LintContext): Problem[] {
-  const rules = buildRules(project);
+function firingProblems({ policy, rules }: LintContext): Problem[] {
   const byTool = new Map<string, { name: string; transition: LabelTransition; callers: string[] }[]>();
   return transitionsOf(policy).flatMap(([name, transition]) => {
     const { after } = transition;
@@ -131,7 +129,9 @@ export function transitionProblems(context: LintContext, forge: Forge): Problem[
     const path = [...SECTION, name];
     const badName = `${JSON.stringify(name)} cannot be the name of a transition.`;
     return [
-      ...(NAME.test(name) ? [] : [keyProblem('bad-name', path, badName, 'Use letters, digits, "-", "_" and ".".')]),
+      ...(IDENTIFIER.test(name)
+        ? []
+        : [keyProblem('bad-name', path, badName, 'Use letters, digits, "-", "_" and ".".')]),
       ...afterProblems(context, [...path, 'after'], transition.after),
       ...callerListProblems(context, [...path, 'agents'], transition.agents),
       ...effectProblems(path, transition, forge),

@@ -7,6 +7,9 @@ const NEEDS_ESCAPES = /---|[\p{Cc}\p{Cs}\u00a0\u2028\u2029\ufeff\ufffe\uffff]/u;
 /** What the serialiser leaves raw, and some parser would trip over. */
 const LEFT_RAW = /-(?=--)|[\u007f-\u00a0\u2028\u2029\ufeff\ufffe\uffff]/g;
 
+/** Most names and descriptions: words that need no quotes in any YAML, and so no serialiser. */
+const PLAIN_WORDS = /^(?!(?:y|n|yes|no|on|off|true|false|null|e[-\d]*)$)[a-z][a-z\d]*(?:(?:-|[,.]? )[a-z\d]+)*\.?$/i;
+
 function escapeCharacter(character: string): string {
   const code = character.charCodeAt(0).toString(16);
   return code.length <= 2 ? `\\x${code}` : `\\u${code}`;
@@ -34,6 +37,7 @@ export function yamlWriter(): (entries: JsonObject) => string {
     Object.entries(entries)
       .map(([key, value]) => {
         if (value === undefined) return '';
+        if (typeof value === 'string' && PLAIN_WORDS.test(key) && PLAIN_WORDS.test(value)) return `${key}: ${value}\n`;
         // JSON alone cannot tell null from an infinite number.
         const json = JSON.stringify([key, value]);
         const text = written.get(json) ?? yamlEntries({ [key]: value });

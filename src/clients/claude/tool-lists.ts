@@ -20,9 +20,10 @@ export function splitToolList(list: string | readonly string[] | undefined): str
 
 /** Whether an entry of `tools` or `disallowedTools` names the tool. Brackets are dropped, and partial globs do nothing. */
 export function entryNamesTool(entry: string, tool: string): boolean {
-  const name = canonicalTool(entry.replace(/\(.*/s, ''));
+  const name = canonicalTool(entry.includes('(') ? entry.slice(0, entry.indexOf('(')) : entry);
   if (name === tool) return true;
-  const mcp = splitMcpName(name);
+  const mayBeServer = name.endsWith('*') || (tool.startsWith(name) && name.startsWith('mcp__'));
+  const mcp = mayBeServer ? splitMcpName(name) : undefined;
   if (mcp === undefined || (mcp.tool !== undefined && mcp.tool !== '*')) return false;
   return tool.startsWith(mcp.server === '*' ? 'mcp__' : `mcp__${mcp.server}__`);
 }

@@ -33,9 +33,10 @@ function splitMcpName(name) {
 
 // src/clients/claude/tool-lists.ts
 function entryNamesTool(entry, tool) {
-  const name = canonicalTool(entry.replace(/\(.*/s, ""));
+  const name = canonicalTool(entry.includes("(") ? entry.slice(0, entry.indexOf("(")) : entry);
   if (name === tool) return true;
-  const mcp = splitMcpName(name);
+  const mayBeServer = name.endsWith("*") || tool.startsWith(name) && name.startsWith("mcp__");
+  const mcp = mayBeServer ? splitMcpName(name) : void 0;
   if (mcp === void 0 || mcp.tool !== void 0 && mcp.tool !== "*") return false;
   return tool.startsWith(mcp.server === "*" ? "mcp__" : `mcp__${mcp.server}__`);
 }

@@ -136,7 +136,7 @@ function countsFor({ agents }, caller) {
 }
 
 // src/runtime/forge/markdown.ts
-var FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?!.*`)|~{3,})/;
+var FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?![^`]*`)|~{3,})/;
 var HTML_BLOCK = /^ {0,3}<(pre|code|blockquote)[\s>]/i;
 var QUOTED_OR_INDENTED = /^( {0,3}(>|\t)| {4})/;
 function closerFor(line) {
@@ -151,7 +151,9 @@ function closerFor(line) {
     return closes(line) ? void 0 : closes;
   }
   const bare = withoutCodeSpans(line);
-  return bare.lastIndexOf("<!--") > bare.lastIndexOf("-->") ? (later) => later.includes("-->") : void 0;
+  if (bare.lastIndexOf("<!--") <= bare.lastIndexOf("-->")) return void 0;
+  const isInline = !bare.trimStart().startsWith("<!--");
+  return (later) => later.includes("-->") || isInline && later.trim() === "";
 }
 function withoutCodeSpans(line) {
   return line.replace(/`[^`]*`/g, " ");
@@ -287,8 +289,8 @@ function readResult(response, about, body = "") {
   const result = { objects: [], texts: [] };
   const keys = [...WRAPPERS, ...SUBJECTS[about]];
   function openText(text2, depth) {
-    const json = parseJson(text2);
     if (text2 === body) return;
+    const json = parseJson(text2);
     if (json !== void 0) {
       open(json, depth + 1);
       return;
@@ -316,7 +318,13 @@ var FAILURE_TEXTS = [
   /^\W*(cannot|can't|could not|couldn't|unable to|not found|unauthori[sz]ed|forbidden|permission denied)\b/i,
   /^\W*([\w-]+ ){1,4}(error|failed)( with\b| \(?[45]\d\d\b|:|\.?$)/im,
   /^\W*(an error occurred|(http|status)( code)?:? [45]\d\d\b|[45]\d\d:? [a-z])/i,
-  /^\s*❌/
+  /^\s*❌|\balready exists\b/i
+];
+var SUCCESS_TEXTS = [
+  // What follows may be a title, such as "Login failed".
+  /^\W*(created|opened|submitted|posted|added|successfully)\b/i,
+  // 2.1.358 puts this in the place of a long result, after a call that succeeded.
+  /^Error: result \(.*\) exceeds maximum allowed tokens/
 ];
 function isFailureField(key, value) {
   switch (looseKey(key)) {
@@ -339,9 +347,12 @@ function isFailureField(key, value) {
       return false;
   }
 }
+function matchesAny(patterns, line) {
+  return patterns.some((pattern) => pattern.test(line));
+}
 function reportsFailure({ objects, texts }) {
   const firstLines = texts.map((text2) => text2.trimStart().slice(0, 200).split("\n", 1).join(""));
-  return objects.some((object) => Object.entries(object).some(([key, value]) => isFailureField(key, value))) || firstLines.some((line) => FAILURE_TEXTS.some((pattern) => pattern.test(line)));
+  return objects.some((object) => Object.entries(object).some(([key, value]) => isFailureField(key, value))) || firstLines.some((line) => matchesAny(FAILURE_TEXTS, line) && !matchesAny(SUCCESS_TEXTS, line));
 }
 
 // src/runtime/forge/fields.ts
