@@ -11,13 +11,22 @@ import { bylaw, ROOT, scratch } from '../support/project.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
-const BLOCKS = PAGES.flatMap((page) => [...read(page).matchAll(/^```yaml\n([\s\S]*?)^```/gm)].map(([, text], index) => ({ page, index, text, data: parse(text) })));
+const BLOCKS = PAGES.flatMap((page) =>
+  [...read(page).matchAll(/^```yaml\n([\s\S]*?)^```/gm)].map(([, text], index) => ({
+    page,
+    index,
+    text,
+    data: parse(text),
+  })),
+);
 const isPolicy = ({ data }) => Object.keys(data).every((key) => key in policySchema.shape);
 
 describe.each(BLOCKS.filter(isPolicy))('policy $index in $page', ({ text, data }) => {
   test('compiles', () => {
     const bytes = Buffer.from('version' in data ? text : `version: 1\n${text}`);
-    const anyFile = (path) => [{ path: /\.\w+$/.test(path) ? '' : 'file.md', bytes: Buffer.from('Text.\n'), executable: false }];
+    const anyFile = (path) => [
+      { path: /\.\w+$/.test(path) ? '' : 'file.md', bytes: Buffer.from('Text.\n'), executable: false },
+    ];
     const { diagnostics } = compile({ file: 'policy.yaml', bytes, read: anyFile });
     // The other targets warn of what they cannot hold, which their page is about.
     expect(diagnostics.filter(({ severity }) => severity === 'error' || !('targets' in data))).toEqual([]);
@@ -31,7 +40,9 @@ describe.each(BLOCKS.filter(isPolicy))('policy $index in $page', ({ text, data }
 });
 
 test('every other YAML block is a workflow, or one line to paste into a policy', () => {
-  expect(BLOCKS.filter((block) => !isPolicy(block) && !block.data.jobs && block.text.trim().includes('\n'))).toEqual([]);
+  expect(BLOCKS.filter((block) => !isPolicy(block) && !block.data.jobs && block.text.trim().includes('\n'))).toEqual(
+    [],
+  );
 });
 
 const actionlint = process.env.BYLAW_ACTIONLINT ?? 'actionlint';
@@ -39,7 +50,10 @@ const actionlint = process.env.BYLAW_ACTIONLINT ?? 'actionlint';
 test.skipIf(spawnSync(actionlint, ['-version']).status !== 0)('the workflows pass actionlint', () => {
   const lint = (input) => spawnSync(actionlint, ['-'], { input, encoding: 'utf8' });
   const workflows = BLOCKS.filter(({ data }) => data.jobs).map(({ text }) => text);
-  expect(workflows.map(lint)).toMatchObject([{ status: 0, stdout: '' }, { status: 0, stdout: '' }]);
+  expect(workflows.map(lint)).toMatchObject([
+    { status: 0, stdout: '' },
+    { status: 0, stdout: '' },
+  ]);
   expect(lint(workflows[0].replace('runs-on', 'run-on')).status).toBe(1);
 });
 
@@ -50,11 +64,23 @@ test('the policy reference names every key', () => {
 });
 
 test('links lead somewhere, and the README lists every page', () => {
-  const anchors = (path) => [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const anchors = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = PAGES.flatMap((page) =>
-    [...read(page).replace(/```[\s\S]*?```|`[^`\n]*`/g, '').matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
+    [
+      ...read(page)
+        .replace(/```[\s\S]*?```|`[^`\n]*`/g, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
+    ].flatMap(([link, file, anchor]) => {
       const target = file === '' ? page : join(dirname(page), file);
-      return existsSync(join(ROOT, target)) && (anchor === '' || anchors(target).includes(anchor)) ? [] : [`${page}: ${link}`];
+      return existsSync(join(ROOT, target)) && (anchor === '' || anchors(target).includes(anchor))
+        ? []
+        : [`${page}: ${link}`];
     }),
   );
   expect(broken).toEqual([]);
@@ -65,7 +91,9 @@ test('the diagnostics page is the catalogue', async () => {
   const table = (wanted) => [
     '| Code | Meaning |',
     '|---|---|',
-    ...Object.entries(CATALOGUE).flatMap(([code, { severity, meaning }]) => (severity === wanted ? [`| \`${code}\` | ${meaning} |`] : [])),
+    ...Object.entries(CATALOGUE).flatMap(([code, { severity, meaning }]) =>
+      severity === wanted ? [`| \`${code}\` | ${meaning} |`] : [],
+    ),
   ];
   const [introduction] = read('docs/diagnostics.md').split('## Errors');
   const page = [`${introduction}## Errors`, '', ...table('error'), '', '## Warnings', '', ...table('warning'), ''];
