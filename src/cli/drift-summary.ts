@@ -9,12 +9,12 @@ async function summarise(build: Build, dir: string): Promise<string> {
   const { siteOf } = await import('./site.ts');
   const { survey } = await import('../sync/install/survey.ts');
   const { findIneffective } = await import('../sync/install/ineffective/index.ts');
-  const { isDrift } = await import('../sync/install/finding.ts');
+  const { isChange, isDrift } = await import('../sync/install/finding.ts');
   const { countStates } = await import('../report/drift-counts.ts');
   const found = survey(siteOf(build, { target: 'claude' }));
   const drift = [...found.findings, ...findIneffective(found, {})].filter(isDrift);
   if (drift.length === 0) return `No drift in ${dir}.`;
-  return `Drift in ${dir}: ${countStates(drift)}. "bylaw drift" shows it, and "bylaw apply" installs the policy.`;
+  return `Drift in ${dir}: ${countStates(drift)}. "bylaw drift" shows it${drift.some(isChange) ? ', and "bylaw apply" installs the policy' : ''}.`;
 }
 
 /** One line on drift for the end of `gen`, or undefined if there is no Claude folder. It never throws. */

@@ -26,9 +26,11 @@ function folderOfPolicy({ policy: file, target }: InstallOptions): string {
   return dir;
 }
 
-function ending(dir: string, { hadBackup, kept, failure }: Undoing, options: InstallOptions): string {
+function ending(dir: string, { hadBackup, wasIdle, kept, failure }: Undoing, options: InstallOptions): string {
   if (failure !== undefined)
     return `Stopped at ${failure.path}: ${failure.cause}. Every file is whole.\nRun "${commandLine('undo', options)}" to finish.`;
+  if (wasIdle)
+    return 'The last run was cut short and left nothing to take back. Another undo reaches the apply before it.';
   if (!hadBackup) return `Nothing to undo: ${dir} holds no backup of an apply.`;
   return `Took back the last apply to ${dir}${kept.length > 0 ? ', but kept what was changed since' : ''}.`;
 }
@@ -58,5 +60,5 @@ export async function run(options: InstallOptions): Promise<ExitStatus> {
     print(printable([...lines, ending(dir, undoing, options)].join('\n')));
   }
   // Without a backup, as in a fresh clone, what is installed stays installed.
-  return failure !== undefined || (!hadBackup && existsSync(join(dir, RECORD))) ? 1 : 0;
+  return failure !== undefined || (!hadBackup && !undoing.wasIdle && existsSync(join(dir, RECORD))) ? 1 : 0;
 }

@@ -61,7 +61,9 @@ async function withFault({ code, alsoFails }, at, work) {
     if (calls === at && name === 'writeFileSync') real(args[0], args[1].slice(0, args[1].length / 2));
     throw Object.assign(new Error(code), { code });
   };
-  await intercepting(intercept, work).catch((error) => expect(error.code).toBe(code));
+  await intercepting(intercept, work).catch((error) =>
+    expect(error.message).toMatch(/^Cannot prepare the change|^KILLED$/),
+  );
   return calls >= at;
 }
 
@@ -110,9 +112,8 @@ describe.each([
         const dir = copyOf(start);
         if (!(await withFault(FAULTS[fault], at, () => applyTo(dir)))) break;
         expectWorking(dir, visible(start), visible(end));
-        // Until its journal is written an apply has not begun, and undo would mean the one before.
-        const hasBegun =
-          !earlier || ['unfinished', 'journal'].some((name) => fs.existsSync(`${dir}/.bylaw/backups/2/${name}.json`));
+        // An apply that left no trace at all never happened, so undo would mean the one before.
+        const hasBegun = !earlier || fs.existsSync(`${dir}/.bylaw/backups/2`);
         const other = copyOf(dir);
         await quickly(async () => {
           if (hasBegun) await undo(other);
@@ -133,9 +134,7 @@ describe.each([
       const dir = copyOf(end);
       if (!(await withFault(FAULTS.killed, at, () => undo(dir)))) break;
       expectWorking(dir, visible(start), visible(end));
-      const isOver = !['unfinished', 'journal'].some((name) =>
-        fs.existsSync(`${dir}/.bylaw/backups/${earlier ? 2 : 1}/${name}.json`),
-      );
+      const isOver = !fs.existsSync(`${dir}/.bylaw/backups/2`);
       const other = copyOf(dir);
       await quickly(async () => {
         if (!isOver || !earlier) await undo(dir);

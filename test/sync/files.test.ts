@@ -41,6 +41,13 @@ describe('comparison by meaning', () => {
     expect(tree(dir)).toEqual(before);
   });
 
+  test('a list that the policy now spells another way is no drift', async () => {
+    const dir = await install(scratch(), AGENT);
+    const withTools = (tools) => ({ ...AGENT, agents: { qa: { ...AGENT.agents.qa, tools } } });
+    expect(driftOf(dir, withTools('Grep, Read'))).toEqual([]);
+    expect(driftOf(dir, withTools('Grep'))).toEqual(['stale agents/qa.md']);
+  });
+
   test('removes an adopted file only with a backup that undo restores', async () => {
     const dir = await install(scratch({ 'agents/qa.md': HAND_WRITTEN }), AGENT);
     const before = withoutBackups(dir);

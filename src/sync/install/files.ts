@@ -2,12 +2,13 @@
 import { join, relative } from 'node:path';
 import { realPath } from '../../runtime/real-path.ts';
 import { NOTICE_START, type OutputFile } from '../../targets/output.ts';
+import { unique } from '../../text/data.ts';
 import { toBytes } from '../../text/decode.ts';
 import { parentsOf } from '../../text/paths.ts';
 import { sha256 } from './digest.ts';
 import { type Entry, type FileEntry, readEntry } from './entry.ts';
 import type { Finding } from './finding.ts';
-import { isMarkdown, meaningDigest } from './meaning.ts';
+import { isMarkdown, meaningDigest, wantedMeaning } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
 import { isPrivate, type Site } from './site.ts';
 import { filesBelow } from './walk.ts';
@@ -35,10 +36,19 @@ export function hasRecordedContent({ target }: Site, found: FileEntry, record: O
   return record.meaning !== undefined && meaningDigest(target, record.path, found.bytes) === record.meaning;
 }
 
-function hasWantedContent({ target }: Site, found: FileEntry, { path, content }: OutputFile): boolean {
-  if (found.bytes.equals(toBytes(content))) return true;
-  const meaning = meaningDigest(target, path, found.bytes);
-  return meaning !== undefined && meaning === meaningDigest(target, path, content);
+function wordsIn(bytes: Buffer): string {
+  return unique(bytes.toString().replace(/^#.*/m, '').split(/\W+/)).sort().join();
+}
+
+function hasWantedContent({ target }: Site, found: FileEntry, file: OutputFile, records: OwnedFile[]): boolean {
+  const wanted = toBytes(file.content);
+  if (found.bytes.equals(wanted)) return true;
+  if (!isMarkdown(file.path)) return false;
+  // Two outputs of the compiler that mean the same use the same words. This spares `gen` parsing every stale agent.
+  const hash = sha256(found.bytes);
+  if (records.some((record) => record.sha256 === hash) && wordsIn(found.bytes) !== wordsIn(wanted)) return false;
+  const meaning = meaningDigest(target, file.path, found.bytes);
+  return meaning !== undefined && meaning === wantedMeaning(target, file);
 }
 
 function contentFinding(site: Site, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {
@@ -100,7 +110,7 @@ export function compareFile(
     const cause = obstacle(site, path, found, leaving);
     return { file, found, finding: cause ? fatal(cause) : { path, state: 'missing', message: 'Is not there.' } };
   }
-  if (hasWantedContent(site, found, file))
+  if (hasWantedContent(site, found, file, records))
     return { file, found, finding: modeFinding(found, file, records), isSameContent: true };
   return leadsToPrivate(site.dir, path)
     ? forbidden

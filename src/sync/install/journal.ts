@@ -124,6 +124,11 @@ export function removeBackup(folder: string): void {
   rmSync(folder, { recursive: true, force: true });
 }
 
+/** Whether the last run left a folder without a journal: an apply that never began, or an undo that was all but over. */
+export function endedIdle(dir: string): boolean {
+  return numbersIn(dir)[0] !== listBackups(dir)[0]?.number;
+}
+
 /** Removes the oldest backups, and what killed runs left behind. */
 export function sweep(dir: string): void {
   const backups = listBackups(dir);

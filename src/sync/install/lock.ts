@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { realPath } from '../../runtime/real-path.ts';
 import { errorCode } from '../../text/data.ts';
+import { causeOf } from '../system-error.ts';
 import { sha256 } from './digest.ts';
 import { isLink, removeIfEmpty } from './entry.ts';
 import { BACKUPS } from './journal.ts';
@@ -99,6 +100,13 @@ export async function withLock<Result>(dir: string, work: () => Result): Promise
     const ignore = join(folder, '.gitignore');
     if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, IGNORE_ALL);
     return work();
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    // The work reports its own failures from its first change on.
+    throw new UserError(
+      `Cannot prepare the change to ${dir}: ${causeOf(error)}.`,
+      'Mend the cause and run the command again.',
+    );
   } finally {
     release(folder, own);
   }

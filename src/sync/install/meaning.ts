@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { isAgentPath, skillNameAt } from '../../clients/claude/folder.ts';
 import { readFrontmatter } from '../../clients/claude/frontmatter.ts';
 import { splitToolList } from '../../clients/claude/tool-lists.ts';
+import type { OutputFile } from '../../targets/output.ts';
 import { type JsonObject, mapValues, unique } from '../../text/data.ts';
 import { toBytes, toLf } from '../../text/decode.ts';
 import { digest } from './digest.ts';
@@ -65,4 +66,12 @@ export function meaningOf(target: Target, path: string, content: string | Uint8A
 export function meaningDigest(target: Target, path: string, content: string | Uint8Array): string | undefined {
   const meaning = meaningOf(target, path, content);
   return meaning && digest(meaning);
+}
+
+const wantedMeanings = new WeakMap<OutputFile, string | undefined>();
+
+/** Remembered, since `apply` plans twice: before it takes the lock, and after. */
+export function wantedMeaning(target: Target, file: OutputFile): string | undefined {
+  if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningDigest(target, file.path, file.content));
+  return wantedMeanings.get(file);
 }

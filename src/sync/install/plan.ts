@@ -9,7 +9,7 @@ import { canonical, sha256 } from './digest.ts';
 import { type Entry, type FileEntry, NONE, readEntry, type Step } from './entry.ts';
 import { isExecutable, isModeRight, type WantedFile } from './files.ts';
 import { isChange } from './finding.ts';
-import { isDefinition, meaningDigest } from './meaning.ts';
+import { isDefinition, wantedMeaning } from './meaning.ts';
 import { isBehindLink } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
 import { printSettings } from './settings/print.ts';
@@ -65,7 +65,7 @@ function nextRecord({ site, files, orphans, owned, settings }: Survey): ApplyRec
     return {
       path,
       sha256: hash,
-      meaning: previous?.sha256 === hash ? previous.meaning : meaningDigest(site.target, path, content),
+      meaning: previous?.sha256 === hash ? previous.meaning : wantedMeaning(site.target, file),
       executable: isExecutable(file) || undefined,
       adopted: isAdopted || undefined,
     };

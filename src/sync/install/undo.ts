@@ -10,8 +10,10 @@ import { type Entry, isSameEntry, placeOf, readEntry, removeIfEmpty, type Step, 
 import {
   BACKUPS,
   type Backup,
+  endedIdle,
   leadingUnfinished,
   listBackups,
+  MOST_BACKUPS,
   markBackup,
   readJournal,
   removeBackup,
@@ -35,6 +37,8 @@ export interface Kept {
 export interface Undoing {
   /** Whether there was an apply to take back. */
   hadBackup: boolean;
+  /** The last run was stopped with nothing left to take back. */
+  wasIdle?: boolean;
   steps: Step[];
   /** What stays as it is, because it changed after the apply. */
   kept: Kept[];
@@ -140,8 +144,11 @@ export async function undo(dir: string): Promise<Undoing> {
   if (!existsSync(join(dir, existsSync(join(dir, RECORD)) ? BACKUPS : OWN_FOLDER))) return result;
   let madeFolder = false;
   await withLock(dir, () => {
+    const [last, ...earlier] = listBackups(dir).slice(0, MOST_BACKUPS);
+    // The user means the run that was just stopped, not the good apply before it.
+    result.wasIdle = endedIdle(dir) && last?.isFinished !== false;
     sweep(dir);
-    const [last, ...earlier] = listBackups(dir);
+    if (result.wasIdle) return;
     // An apply that finished the work of stopped ones is taken back together with them.
     for (const backup of last === undefined ? [] : [last, ...leadingUnfinished(earlier)]) {
       result.hadBackup = true;
