@@ -9,9 +9,10 @@ import { objectionTo, readJson } from './judge.ts';
  * The orchestrator opens a subagent's system prompt with its name, before any text of a model's or a user's,
  * and calls the session `name#id`. Either one marks a subagent; only the two together say which.
  */
-function agentTypeOf(systemPrompt: string, sessionName = ''): string | undefined {
-  const tagged = /^<active_agent name="(.*)"\/>\n/.exec(systemPrompt)?.[1];
-  if (tagged === undefined && !/#[0-9a-f]{8}$/.test(sessionName)) return undefined;
+function agentTypeOf(context: Context, sessionName = ''): string | undefined {
+  const tagged = /^<active_agent name="(.*)"\/>\n/.exec(context.getSystemPrompt())?.[1];
+  const isNamedLikeOne = !context.hasUI && /#[0-9a-f]{8}$/.test(sessionName);
+  if (tagged === undefined && !isNamedLikeOne) return undefined;
   const isAgreed = tagged !== undefined && (sessionName === tagged || sessionName.startsWith(`${tagged}#`));
   return isAgreed ? tagged : 'an unidentified agent';
 }
@@ -20,7 +21,7 @@ export function register(pi: Pi, installation: Installation): void {
   // Read once, at the start: later, other extensions may rewrite the prompt and rename the session.
   let session: { agentType: string | undefined } | undefined;
   function agentType(context: Context): string | undefined {
-    session ??= { agentType: agentTypeOf(context.getSystemPrompt(), pi.getSessionName()) };
+    session ??= { agentType: agentTypeOf(context, pi.getSessionName()) };
     return session.agentType;
   }
 

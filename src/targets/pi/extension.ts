@@ -42,7 +42,12 @@ export function extensionFiles(model: Model): OutputFile[] {
   const { project, rules } = model;
   const { main, others, agents } = project.policy;
   const lines = (entry: CallerEntry): string[] => briefingLines(project, entry);
-  const briefings: Briefings = { main: lines(main), others: lines(others), agents: mapValues(agents, lines) };
+  const briefings: Briefings = {
+    section: `bylaw_${rules.scope}_briefing`,
+    main: lines(main),
+    others: lines(others),
+    agents: mapValues(agents, lines),
+  };
   const hasBriefing = [main, others, ...Object.values(agents)].some((entry) => lines(entry).length > 0);
   if (!hasBriefing && Object.keys({ ...rules.capabilities, ...rules.checks }).length === 0) return [];
   return inFolder(EXTENSION_FOLDER, [
