@@ -4,11 +4,11 @@ import { keyProblem, type Problem, problem } from '../diagnostics/types.ts';
 import { textOf } from '../policy/project.ts';
 import type { Agent } from '../policy/schema/definitions.ts';
 import { ownAgents } from '../policy/walk.ts';
-import { guardedTools } from '../runtime/pi/guarded.ts';
+import { rulesOn } from '../runtime/pi/guarded.ts';
 import type { Model } from '../targets/output.ts';
 import { piFrontmatter, piTools } from '../targets/pi/agents.ts';
 import { suggest } from '../text/suggest.ts';
-import { listWords } from '../text/words.ts';
+import { listSome, listWords } from '../text/words.ts';
 
 function toolProblems({ project, rules }: Model, name: string, agent: Agent): Problem[] {
   const known = [...Object.keys(PI_TOOLS), ...project.policy.extraTools];
@@ -33,9 +33,9 @@ function toolProblems({ project, rules }: Model, name: string, agent: Agent): Pr
 function guardProblems({ rules }: Model, name: string, agent: Agent): Problem[] {
   const { extensions, isolated } = agent.pi ?? {};
   const fields = [...(loadsExtensions(extensions) ? [] : ['extensions']), ...(isolated ? ['isolated'] : [])];
-  const guarded = fields.length > 0 ? guardedTools(rules, name, piTools(rules, name, agent).tools) : [];
+  const guarded = rulesOn(rules, name).map(([rule]) => rule);
   if (guarded.length === 0) return [];
-  const message = `This switches the guard off in "${name}", whose use of ${listWords(guarded)} has rules.`;
+  const message = `This switches the guard off in "${name}", which is held to ${listSome(guarded, 3)}.`;
   const hint = 'Remove it. An agent gets the tools of other extensions only if "tools" lists them.';
   return fields.map((field) => problem('pi-unguarded', ['agents', name, 'pi', field], message, hint));
 }

@@ -235,13 +235,19 @@ describeClient('rules on the real pi', () => {
     const stubs = await startMcpStubs({ 'my-docs': ['get-note', 'create-note', long] });
     const tools = ['mcp__my-docs__create-*', `mcp__my-docs__${long}`];
     const project = own({ capabilities: { docs: { tools, holders: 'none' } } });
-    const server = { url: stubs.config['my-docs'].url, exposure: 'direct' };
-    writeFiles(project.agentDir, { 'mcp.json': JSON.stringify({ mcpServers: { 'my-docs': server } }) });
-    const offered = (await project.run({})).main.tools.filter((tool) => tool.startsWith('mcp__'));
+    const run = (exposure: string, main = []) => {
+      const mcpServers = { 'my-docs': { url: stubs.config['my-docs'].url, exposure } };
+      writeFiles(project.agentDir, { 'mcp.json': JSON.stringify({ mcpServers }) });
+      return project.run({ main });
+    };
+    const offered = (await run('direct')).main.tools.filter((tool) => tool.startsWith('mcp__'));
     expect(offered).toHaveLength(3);
+    await run(
+      'direct',
+      offered.map((tool) => call(tool)),
+    );
     const code = offered.map((tool) => `await tools.${tool}({}).catch(() => {});`).join('');
-    const main = [...offered.map((tool) => call(tool)), call('codemode', { code })];
-    await project.run({ main }, { args: ['--tools', 'codemode'] });
+    await run('codemode', [call('codemode', { code })]);
     stubs.close();
     expect(stubs.calls.map(({ tool }) => tool)).toEqual(['get-note', 'get-note']);
   });

@@ -47,7 +47,7 @@ describe('the pi target', () => {
   });
 
   test.each([
-    ['pi-unguarded', agent({ pi: { extensions: false } }, noPush)],
+    ['pi-unguarded', agent({ pi: { extensions: false, tools: 'read' } }, noPush)],
     ['pi-unguarded', agent({ pi: { extensions: 'none' } }, noPush)],
     ['pi-unguarded', agent({ pi: { extensions: [] } }, noPush)],
     ['pi-unguarded', agent({ pi: { isolated: true } }, { checks: { c: { tools: ['Edit'], branch: 'x' } } })],
@@ -88,8 +88,8 @@ describe('the pi target', () => {
     ]);
   });
 
-  test('lets an agent do without extensions if no rule touches its tools', () => {
-    expect(codes(agent({ pi: { extensions: false, tools: 'read' } }, noPush))).toEqual([]);
+  test('lets an agent do without extensions if no rule applies to it', () => {
+    expect(codes(agent({ can: 'push', pi: { extensions: false } }, noPush))).toEqual([]);
     expect(codes(agent({ pi: { extensions: ['other'] } }, noPush))).toEqual([]);
   });
 });

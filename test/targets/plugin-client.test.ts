@@ -48,6 +48,14 @@ describeClient('the root policy, with only --plugin-dir', () => {
     );
   });
 
+  test('the label hook runs, and tells the model what it lacks', async () => {
+    const run = await team(PLUGIN).run({
+      mcpServers: { forgejo: ['submit_pr'] },
+      main: [call('mcp__forgejo__submit_pr', { owner: 'acme', repo: 'app', number: 43 })],
+    });
+    expect(JSON.stringify(run.requests.at(-1).body.messages)).toContain('FORGEJO_URL');
+  });
+
   test('a skill answers to its bare name too, behind the same gate', async () => {
     const project = team(PLUGIN);
     const called = await project.run({

@@ -4,12 +4,15 @@ import { checkApplies } from '../../rules/decide.ts';
 import { takesWhole, touches } from '../../rules/reach.ts';
 import type { Rules, Scope } from '../../rules/types.ts';
 
+/** The capabilities that a caller lacks and the checks that apply to it, by name. */
+export function rulesOn(rules: Rules, caller: string): [string, Scope][] {
+  const checks = Object.entries(rules.checks).filter(([, check]) => checkApplies(check, caller));
+  return [...lackedCapabilities(rules, caller), ...checks];
+}
+
 /** Those of a caller's pi tools that some rule could stop. With none, the caller loses nothing without the guard. */
 export function guardedTools(rules: Rules, caller: string, tools: readonly string[]): string[] {
-  const scopes: Scope[] = [
-    ...lackedCapabilities(rules, caller).map(([, capability]) => capability),
-    ...Object.values(rules.checks).filter((check) => checkApplies(check, caller)),
-  ];
+  const scopes = rulesOn(rules, caller).map(([, scope]) => scope);
   const reaches = ({ tools: covered, except = [] }: Scope, tool: string): boolean =>
     covered.some((rule) => touches(rule, tool)) && !except.some((rule) => takesWhole(rule, tool));
   return tools.filter((tool) => scopes.some((scope) => reaches(scope, ruleNameOf(tool))));
