@@ -3,10 +3,11 @@ import { join, relative } from 'node:path';
 import { printable } from '../report/colour.ts';
 import { count, listSome } from '../text/words.ts';
 import { folderAt } from '../verify/folder.ts';
+import { matrixTrials } from '../verify/matrix/trials.ts';
 import { testTrials } from '../verify/policy-tests.ts';
 import { formatFailures, resultJson } from '../verify/report.ts';
 import { type Result, tally } from '../verify/result.ts';
-import { runOnScripts } from '../verify/scripts/run-trials.ts';
+import { brokenLayers, runOnScripts } from '../verify/scripts/run-trials.ts';
 import { freshFolder, type Subject, stalePaths, subjectsOf, type Target } from '../verify/subject.ts';
 import { type Build, buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
@@ -26,6 +27,9 @@ async function runTarget(build: Build, subject: Subject): Promise<TargetRun> {
   const folder = isGenerated ? folderAt(path) : freshFolder(subject);
   const stale = stalePaths(subject, folder);
   const results = await runOnScripts(subject, folder, testTrials(build));
+  // The tests may not touch the guard that changed, so the whole matrix is searched for the cells that it breaks.
+  const matrix = stale.length > 0 ? matrixTrials(subject, build.locate) : [];
+  if (matrix.length > 0) results.push(...(await brokenLayers(subject, folder, matrix)).values());
   return { target, folder: isGenerated ? relative('.', path) : undefined, stale, results };
 }
 
@@ -57,9 +61,7 @@ export async function run(options: CommonOptions): Promise<ExitStatus> {
   const totals = tally(runs.flatMap(({ results }) => results));
   const ok = totals.failed === 0 && runs.every(({ stale }) => stale.length === 0);
   if (options.json) {
-    const results = runs.flatMap(({ target, results }) =>
-      results.map((result) => ({ target, ...resultJson(file, result) })),
-    );
+    const results = runs.flatMap(({ target, results }) => results.map((result) => resultJson(file, target, result)));
     printJson({ ok, ...totals, targets: runs.map(({ results: _results, ...rest }) => rest), results });
   } else {
     for (const targetRun of runs) print(formatRun(file, targetRun));

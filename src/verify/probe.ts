@@ -6,39 +6,36 @@ import { decide } from '../rules/decide.ts';
 import { callerOf } from '../rules/names.ts';
 import { judgeLine } from '../rules/shell/judge.ts';
 import type { Call, Guard, Verdict, World } from '../rules/types.ts';
-import { type JsonObject, mapValues, own } from '../text/data.ts';
+import { type JsonObject, mapValues } from '../text/data.ts';
 import { oneLine } from '../text/escape.ts';
 import { shorten } from '../text/words.ts';
-import { type Stage, stageAt } from './stage.ts';
-import { agentTypeOf, clientName, type Subject } from './subject.ts';
+import { type Scene, type Stage, stageAt } from './stage.ts';
+import { agentTypeOf, type Subject, skillNameOf } from './subject.ts';
 
 export type Outcome = Verdict['effect'];
 
 /** Plain data that names no scratch folder: its paths start at the project, or at `~`. */
-export interface Probe {
+export interface Probe extends Scene {
   /** `main`, `others` or an agent's name. */
   agent: string;
   tool: string;
   input: JsonObject;
-  /** Absent outside a checkout. */
-  branch?: string;
-  /** The user types the skill as a command. */
-  via?: 'slash';
-  /** Whether the script of a check is taken to fail. */
-  scriptFails?: boolean;
+  via?: Call['via'];
 }
 
-export const PATH_FIELDS = ['file_path', 'notebook_path'];
+const PATH_FIELDS = ['file_path', 'notebook_path'];
 
 /** A stage that is never created, for verdicts. */
-const IMAGINED_ROOT = `${sep}bylaw-scratch`;
+export function imaginedStage({ home }: Subject): Stage {
+  return stageAt(`${sep}bylaw-scratch`, home);
+}
 
 export function probeOfTest({ agent = 'main', tool, input = {}, spawn, prompt = '', branch }: PolicyTest): Probe {
   if (tool !== undefined) return { agent, tool: canonicalTool(tool), input, branch };
   return { agent, tool: 'Agent', input: { subagent_type: spawn, prompt }, branch };
 }
 
-export function absolutePath({ homeDir, projectDir }: Stage, path: string): string {
+function absolutePath({ homeDir, projectDir }: Stage, path: string): string {
   return resolve(
     projectDir,
     path.trim().replace(/^~(?=$|\/)/, () => homeDir),
@@ -50,7 +47,7 @@ export function inputOf(subject: Subject, stage: Stage, { tool, input }: Probe):
   return mapValues(input, (value, field) => {
     if (typeof value !== 'string') return value;
     if (tool === 'Agent' && field === 'subagent_type') return agentTypeOf(subject, value);
-    if (tool === 'Skill' && field === 'skill' && own(subject.rules.skills, value)) return clientName(subject, value);
+    if (tool === 'Skill' && field === 'skill') return skillNameOf(subject, value);
     const isFile = (tool === 'Read' || WRITE_TOOLS.includes(tool)) && PATH_FIELDS.includes(field);
     return isFile ? absolutePath(stage, value) : value;
   });
@@ -65,7 +62,7 @@ export function callOf(subject: Subject, stage: Stage, probe: Probe): Call {
 
 /** The probe as `decide` takes it, in a world where nothing is read or run. */
 export function imagine(subject: Subject, probe: Probe): [Call, World] {
-  const stage = stageAt(IMAGINED_ROOT, subject.home);
+  const stage = imaginedStage(subject);
   const { branch, scriptFails } = probe;
   const root = stage.projectDir;
   const world: World = {

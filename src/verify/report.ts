@@ -1,6 +1,7 @@
 import { type Paint, printable } from '../report/colour.ts';
-import type { JsonObject } from '../text/data.ts';
-import { shorten } from '../text/words.ts';
+import { type JsonObject, unique } from '../text/data.ts';
+import { listSome, shorten } from '../text/words.ts';
+import { groupBy } from './group-by.ts';
 import { describeProbe } from './probe.ts';
 import type { Result } from './result.ts';
 
@@ -31,6 +32,20 @@ export function formatFailures(file: string, results: readonly Result[], paint: 
     : shown;
 }
 
-export function resultJson(file: string, { position, ...result }: Result): JsonObject {
-  return { file, line: position.line, column: position.column, ...result };
+/** One paragraph, with a line for each reason. */
+export function formatUntried(results: readonly Result[], paint: Paint): string[] {
+  const untried = results.filter(({ status }) => status === 'untried');
+  const lines = [...groupBy(untried, ({ messages }) => messages.join(' '))].map(([reason, alike]) => {
+    const calls = unique(alike.map(describeProbe));
+    return printable(`  ${reason}\n    ${listSome(calls, 2)}`);
+  });
+  return lines.length === 0 ? [] : [[paint.yellow('Untried (* in a cell):'), ...lines].join('\n')];
+}
+
+export function resultJson(
+  file: string,
+  target: string,
+  { position, obstacle: _reported, ...result }: Result,
+): JsonObject {
+  return { target, file, line: position.line, column: position.column, ...result };
 }

@@ -5,6 +5,17 @@ import { dirname, join } from 'node:path';
 import type { Home } from '../targets/hooks/types.ts';
 import type { OutputFile } from '../targets/output.ts';
 
+/** In HOME. While it exists, the stand-in for a check's script fails. */
+export const FAILING_FLAG = '.bylaw-script-fails';
+
+/** The state of the workspace during a call. */
+export interface Scene {
+  /** Absent outside a checkout. */
+  branch?: string;
+  /** Whether the script of a check is taken to fail. */
+  scriptFails?: boolean;
+}
+
 export interface Stage {
   root: string;
   home: Home;
@@ -17,7 +28,9 @@ export interface Stage {
 
 /** The layout alone: nothing is created. The Claude folder is `~/.claude`, so that a test can name it. */
 export function stageAt(root: string, home: Home): Stage {
-  const [homeDir, projectDir] = [join(root, 'home'), join(root, 'project')];
+  const homeDir = join(root, 'home');
+  // The client looks for `.claude` folders above the project as far as HOME, and must not get to the user's.
+  const projectDir = join(homeDir, 'bylaw-project');
   const configDir = join(homeDir, '.claude');
   const dir = { user: configDir, project: join(projectDir, '.claude'), plugin: join(root, 'plugin') }[home];
   return { root, home, homeDir, configDir, projectDir, dir };
@@ -30,7 +43,7 @@ export function writeFiles(folder: string, files: readonly OutputFile[]): void {
   }
 }
 
-/** Installs the files in a new stage, and removes it afterwards, also on Ctrl-C. */
+/** Installs the files in a new stage, and removes it afterwards, or when the process exits. */
 export async function withStage<Result>(
   home: Home,
   files: readonly OutputFile[],
@@ -50,7 +63,7 @@ export async function withStage<Result>(
 }
 
 /** Makes the project an empty repository on this branch, or no repository. Git accepts it, and is not needed for it. */
-export function setBranch({ projectDir }: Stage, branch: string | undefined): void {
+function setBranch({ projectDir }: Stage, branch: string | undefined): void {
   const gitDir = join(projectDir, '.git');
   if (branch === undefined) {
     rmSync(gitDir, { recursive: true, force: true });
@@ -58,4 +71,11 @@ export function setBranch({ projectDir }: Stage, branch: string | undefined): vo
   }
   for (const folder of ['objects', 'refs/heads']) mkdirSync(join(gitDir, folder), { recursive: true });
   writeFileSync(join(gitDir, 'HEAD'), `ref: refs/heads/${branch}\n`);
+}
+
+export function setScene(stage: Stage, { branch, scriptFails }: Scene): void {
+  setBranch(stage, branch);
+  const flag = join(stage.homeDir, FAILING_FLAG);
+  if (scriptFails) writeFileSync(flag, '');
+  else rmSync(flag, { force: true });
 }

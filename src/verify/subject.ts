@@ -1,8 +1,12 @@
+import { skillNameAt } from '../clients/claude/folder.ts';
 import type { Compiled } from '../compile.ts';
+import { callerOf } from '../rules/names.ts';
 import { claudeFiles } from '../targets/claude/index.ts';
+import { skillPath } from '../targets/definitions.ts';
 import { guardScripts } from '../targets/hooks/guards.ts';
 import type { Home, HookScript } from '../targets/hooks/types.ts';
 import { filesIn, type Model, type OutputFile } from '../targets/output.ts';
+import { pluginAgentName, pluginSkillName } from '../targets/plugin/layout.ts';
 import { own, unique } from '../text/data.ts';
 import { toBytes } from '../text/decode.ts';
 import type { Folder } from './folder.ts';
@@ -20,6 +24,9 @@ export interface Subject extends Model {
 
 /** Stands for every agent that the policy does not name. */
 export const UNNAMED_AGENT = 'bylaw-unnamed';
+
+/** Stands for every forked skill that is defined elsewhere. */
+export const UNNAMED_SKILL = 'bylaw-elsewhere';
 
 /** The targets that have guard scripts. A policy for pi alone is tried as if it had the target `claude`. */
 export function subjectsOf({ project, rules, files }: Compiled): [Subject, ...Subject[]] {
@@ -50,14 +57,16 @@ export function stalePaths({ files }: Subject, folder: Folder): string[] {
   return files.filter(({ path, content }) => !folder.read(path)?.equals(toBytes(content))).map(({ path }) => path);
 }
 
-/** The client's name for one of the policy's own agents or skills. */
-export function clientName({ target, project }: Subject, name: string): string {
-  return target === 'plugin' ? `${project.policy.name}:${name}` : name;
+/** The client's name for any agent that a test may name. */
+export function agentTypeOf({ target, project: { policy }, rules }: Subject, name: string): string {
+  if (name === 'others') return UNNAMED_AGENT;
+  const caller = callerOf(rules, name, true);
+  const bare = caller === 'others' ? name : caller;
+  return target === 'plugin' ? pluginAgentName(policy, bare) : bare;
 }
 
-/** The client's name for any agent that a test may name. */
-export function agentTypeOf(subject: Subject, name: string): string {
-  if (name === 'others') return UNNAMED_AGENT;
-  const agent = own(subject.project.policy.agents, name);
-  return agent === undefined || agent.external ? name : clientName(subject, name);
+export function skillNameOf({ target, project: { policy } }: Subject, name: string): string {
+  if (target === 'plugin') return pluginSkillName(policy, name);
+  const skill = own(policy.skills, name);
+  return (skill && skillNameAt(skillPath(name, skill))) ?? name;
 }

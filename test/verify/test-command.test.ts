@@ -21,6 +21,7 @@ test("the project's own policy passes", () => {
 test.each([
   ['user scope', ''],
   ['project scope', 'scope: project\n'],
+  ['a plugin alone', 'targets: [plugin]\n'],
   ['pi alone', 'targets: [pi]\n'],
 ])('fresh output is tested when nothing was generated: %s', (_, extra) => {
   const { status, stdout } = bylaw(['test'], { cwd: scratch({ 'policy.yaml': POLICY + extra }) });
@@ -79,6 +80,16 @@ test.each([
   const { status, stdout } = run();
   expect(stdout).toContain('qa: Write: got deny as expected, but a layer is broken');
   expect(stdout).toContain(fault);
+  expect(status).toBe(1);
+});
+
+test('a broken guard that no test touches is named by its cell', () => {
+  const { dir, run } = generated(POLICY.replace(/.*expect: ask.*\n/, ''));
+  writeFileSync(join(dir, 'hooks/bylaw/block-merge.sh'), 'exit 0\n');
+  unregister(dir, 'block-edits.sh', 'PreSkillShellCommand');
+  const { status, stdout } = run();
+  expect(stdout).toContain('[capability merge] others: mcp__forge__merge: expected ask, got allow');
+  expect(stdout).toContain("As a skill's inline command: block-edits.sh is not registered");
   expect(status).toBe(1);
 });
 

@@ -4,3 +4,4 @@ export { type McpCall, type StubReply, type StubServers, type StubTool, startMcp
 export { type ClaudeExit, type ClaudeOptions, runClaude } from './run-claude.ts';
 export { runScenario, type Scenario, type ScenarioRun } from './run-scenario.ts';
 export { call, type RecordedCall, type Step, spawnAgent, type Thread, type ToolCall } from './steps.ts';
+export type { PermissionRequest, User } from './user.ts';

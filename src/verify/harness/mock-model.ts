@@ -16,12 +16,14 @@ export interface MockModel extends LoopbackServer {
   threads: Thread[];
 }
 
+const SLASH_FORK = 'slash-fork';
+
 // Subagent requests carry a header, except for a forked skill started as a slash command,
 // which only its system prompt gives away (wording as of 2.1.358).
 function threadId(headers: IncomingHttpHeaders, body: MessagesRequest): string | undefined {
   const agentId = headers['x-claude-code-agent-id'];
   if (typeof agentId === 'string') return agentId;
-  if (textOf(body.system).includes('the agent that launched you')) return 'slash-fork';
+  if (textOf(body.system).includes('the agent that launched you')) return SLASH_FORK;
   return body.tools?.length ? 'main' : undefined;
 }
 
@@ -56,9 +58,11 @@ export async function startMockModel(scripts: Scripts): Promise<MockModel> {
   }
 
   function takeTurn(id: string, body: MessagesRequest): Answer {
-    const thread = threads.find((known) => known.id === id) ?? openThread(id, body);
+    // Slash forks all have one id, so only a conversation with no answer yet shows that another has begun.
+    const isNewFork = id === SLASH_FORK && body.messages.every(({ role }) => role !== 'assistant');
+    const thread = (isNewFork ? undefined : threads.findLast((known) => known.id === id)) ?? openThread(id, body);
     recordResults(thread, body);
-    const next = pending.get(id)?.shift() ?? 'done';
+    const next = pending.get(id)?.shift() ?? scripts.improvise?.(thread) ?? 'done';
     const step = typeof next === 'function' ? next({ threads }) : next;
     if (typeof step === 'string') return { type: 'text', text: step };
     const call = { id: `toolu_${requests.length}`, name: step.name, input: step.input };

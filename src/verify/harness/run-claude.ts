@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
 
 export interface ClaudeOptions {
   claudeBin: string;
@@ -13,6 +14,8 @@ export interface ClaudeOptions {
   /** Added to the environment, which inherits nothing from this process. */
   env?: Record<string, string>;
   timeoutMs?: number;
+  /** Talks to the client while it runs. Without it, the client's input is empty. */
+  converse?: (input: Writable, output: Readable) => void;
 }
 
 export interface ClaudeExit {
@@ -50,7 +53,6 @@ export function runClaude(options: ClaudeOptions): Promise<ClaudeExit> {
   const child = spawn(options.claudeBin, options.args, {
     cwd: options.cwd,
     env: environment(options, tmp),
-    stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -58,6 +60,10 @@ export function runClaude(options: ClaudeOptions): Promise<ClaudeExit> {
       output[stream] += data;
     });
   }
+  // A client that exits early closes its input, and its exit status tells why.
+  child.stdin.on('error', () => {});
+  if (options.converse === undefined) child.stdin.end();
+  else options.converse(child.stdin, child.stdout);
   const deadline = setTimeout(() => child.kill('SIGKILL'), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   child.on('exit', () => {
     clearTimeout(deadline);

@@ -1,10 +1,12 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { type ClientEvent, parseEvents } from './events.ts';
 import { type McpCall, type StubServers, startMcpStubs } from './mcp-stub.ts';
 import { type ModelRequest, startMockModel } from './mock-model.ts';
 import { type ClaudeExit, type ClaudeOptions, runClaude } from './run-claude.ts';
 import type { Scripts, Thread } from './steps.ts';
+import { conversation, USER_ARGS, type User } from './user.ts';
 
 export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'configDir' | 'env' | 'timeoutMs'> {
   projectDir: string;
@@ -13,6 +15,8 @@ export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'co
   mcpServers?: StubServers;
   /** What the user types; may be `/skill arguments`. */
   prompt?: string;
+  /** Instead of `prompt`: types several prompts, and answers the permission prompts. */
+  user?: User;
   /**
    * Under `-p` the client refuses a tool that no rule allows, which looks like a working guard.
    * Unlike a rule in settings.json, these hold when that file is invalid.
@@ -20,13 +24,6 @@ export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'co
   allowedTools?: readonly string[];
   permissionMode?: string;
   extraArgs?: readonly string[];
-}
-
-/** One line of the client's stream-json output. */
-export interface ClientEvent {
-  type: string;
-  subtype?: string;
-  [field: string]: unknown;
 }
 
 export interface ScenarioRun extends Omit<ClaudeExit, 'stdout'> {
@@ -41,20 +38,6 @@ export interface ScenarioRun extends Omit<ClaudeExit, 'stdout'> {
   ms: number;
 }
 
-function parseEvents(stdout: string): ClientEvent[] {
-  return stdout
-    .split('\n')
-    .filter((line) => line.startsWith('{'))
-    .flatMap((line): ClientEvent[] => {
-      try {
-        return [JSON.parse(line)];
-      } catch {
-        // A client that timed out leaves its last line unfinished.
-        return [];
-      }
-    });
-}
-
 function clientArgs(scenario: Scenario, mcpConfig: string): string[] {
   const { prompt = 'go', permissionMode = 'default', allowedTools = [], extraArgs = [] } = scenario;
   return [
@@ -62,7 +45,7 @@ function clientArgs(scenario: Scenario, mcpConfig: string): string[] {
     ...['--mcp-config', mcpConfig, '--permission-mode', permissionMode],
     ...(allowedTools.length > 0 ? ['--allowedTools', ...allowedTools] : []),
     ...extraArgs,
-    ...['--', prompt],
+    ...(scenario.user === undefined ? ['--', prompt] : USER_ARGS),
   ];
 }
 
@@ -78,6 +61,7 @@ export async function runScenario(scenario: Scenario): Promise<ScenarioRun> {
     const { stdout, ...exit } = await runClaude({
       ...scenario,
       args: clientArgs(scenario, mcpConfig),
+      converse: scenario.user && conversation(scenario.user),
       cwd: scenario.projectDir,
       home: scenario.home ?? join(scratch, 'home'),
       env: { ...scenario.env, ANTHROPIC_BASE_URL: model.url },

@@ -34,6 +34,8 @@ export interface Scripts {
   subagent?: readonly Step[];
   /** Steps by marker. The first marker that occurs in a subagent's opening wins. */
   subagents?: Record<string, readonly Step[]>;
+  /** Picks the turns of a thread whose steps have run out. By default the thread says "done". */
+  improvise?: (thread: Thread) => ToolCall | string;
 }
 
 export function call(name: string, input: Input = {}): ToolCall {

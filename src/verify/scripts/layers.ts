@@ -5,10 +5,11 @@ import { inlineServers, toolListIn } from '../../policy/walk.ts';
 import { isOffered } from '../../rules/access.ts';
 import type { Call, Guard } from '../../rules/types.ts';
 import { guardsOfAgent } from '../../targets/claude/agents.ts';
+import type { Home } from '../../targets/hooks/types.ts';
 import { type JsonObject, own } from '../../text/data.ts';
-import { type Definition, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
+import { type Definition, type Folder, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
 import { callOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
-import { type Stage, setBranch } from '../stage.ts';
+import { type Stage, setScene } from '../stage.ts';
 import type { Subject } from '../subject.ts';
 import { type GuardAnswer, runGuards } from './run-guards.ts';
 
@@ -27,7 +28,8 @@ function payloadOf({ agentType, tool, input, cwd, via }: Call): JsonObject {
     return { ...common, hook_event_name: 'UserPromptExpansion', command_name: input.skill, command_args: input.args };
   }
   const caller = agentType === undefined ? {} : { agent_id: 'bylaw-test', agent_type: agentType };
-  return { ...common, ...caller, hook_event_name: 'PreToolUse', tool_name: tool, tool_input: input };
+  const hook_event_name = via === 'inline' ? 'PreSkillShellCommand' : 'PreToolUse';
+  return { ...common, ...caller, hook_event_name, tool_name: tool, tool_input: input };
 }
 
 /** Which of the agent's own lists keeps the tool from it. */
@@ -50,17 +52,27 @@ function guardFaults(script: string, wanted: Outcome[], places: string[], answer
 }
 
 /** Why no guard in the session's own file runs at all. */
-export function switchedOff({ home, dir }: Stage): string | undefined {
-  const { path, value, fault } = readSettings(folderAt(dir), hooksFileOf(home));
+export function switchedOff(home: Home, folder: Folder): string | undefined {
+  const { path, value, fault } = readSettings(folder, hooksFileOf(home));
   if (fault !== undefined) return `The client ignores ${path}, because ${fault}.`;
   return value.disableAllHooks === true ? `${path} has disableAllHooks, so no guard runs.` : undefined;
 }
 
-/** Gives a function that tries one probe on what the stage holds. `runsScripts` says that checks have their real scripts. */
-export function layersOf(subject: Subject, stage: Stage, runsScripts: boolean): (probe: Probe) => LayersRun {
+export interface LayersOptions {
+  /** Checks have their real scripts, whose answer cannot be foreseen. They are skipped for a probe with no branch. */
+  runsScripts: boolean;
+  /** From `switchedOff`. It is told in place of the faults that follow from it. */
+  off: string | undefined;
+}
+
+/** Gives a function that tries one probe on what the stage holds. */
+export function layersOf(
+  subject: Subject,
+  stage: Stage,
+  { runsScripts, off }: LayersOptions,
+): (probe: Probe) => LayersRun {
   const { rules, guards, home } = subject;
   const agents = readAgents(folderAt(stage.dir));
-  const off = switchedOff(stage);
 
   function wantedOf(probe: Probe, guard: Guard | undefined): Outcome[] {
     const scripts = runsScripts ? [false, true] : [probe.scriptFails];
@@ -75,7 +87,7 @@ export function layersOf(subject: Subject, stage: Stage, runsScripts: boolean): 
     const inFrontmatter = agent && home !== 'plugin' ? guardsOfAgent(rules, caller, guards) : [];
     const skipped = guards.filter(({ guard }) => runsScripts && probe.branch === undefined && guard?.kind === 'check');
 
-    setBranch(stage, probe.branch);
+    setScene(stage, probe);
     const skip = skipped.map(({ fileName }) => fileName);
     const { effect, answers } = runGuards({ ...stage, agents, skip }, payloadOf(call));
     const faults = guards
@@ -87,9 +99,9 @@ export function layersOf(subject: Subject, stage: Stage, runsScripts: boolean): 
       });
     if (off !== undefined && faults.length > 0) faults.splice(0, faults.length, off);
 
-    const messages = answers.filter((answer) => answer.effect !== 'allow' && !answer.crashed).map((a) => a.message);
+    const messages = answers.flatMap(({ message, crashed }) => (crashed || message === '' ? [] : [message]));
     if (isOwn && agent === undefined) faults.push(`No file defines the agent ${caller}.`);
-    if (agent === undefined) return { effect, messages, faults };
+    if (agent === undefined || call.via !== undefined) return { effect, messages, faults };
     const list = listAgainst(agent, tool);
     if (list === undefined) {
       if (!isOffered(rules, caller, tool)) faults.push(`${agent.path} does not take ${tool} away.`);

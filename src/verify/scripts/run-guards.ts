@@ -39,8 +39,10 @@ export interface GuardsRun {
 
 const DEFAULT_SECONDS = 60;
 
-/** How a guard, or a check's script, says that it could not do its work. */
-const FAILURE = /^Blocked because |^Blocked by the bylaw check "[^"]*": .* could not be run \(/;
+/** Whether a guard's message says that it, or a check's script, could not do its work. */
+function isGuardFailure(message: string): boolean {
+  return /^Blocked because |^Blocked by the bylaw check "[^"]*": .* could not be run \(/.test(message);
+}
 
 function environment({ home, dir, homeDir, projectDir }: Installation): Record<string, string> {
   return {
@@ -77,7 +79,7 @@ function runGuard(
   if (status === null) return { effect: 'deny', message: error?.message ?? 'It was killed.', crashed: true };
   const decision = decisionIn(stdout);
   if (decision !== undefined && (status === 0 || decision.effect === 'deny')) {
-    return { ...decision, crashed: FAILURE.test(decision.message) };
+    return { ...decision, crashed: isGuardFailure(decision.message) };
   }
   if (status === 0) return { effect: 'allow', message: '', crashed: false };
   return { effect: 'deny', message: stderr.trim() || `It exited with ${status} and gave no reason.`, crashed: true };

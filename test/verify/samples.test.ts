@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { regexSamples } from '../../src/verify/matrix/text-samples.ts';
+import { matrixTrials } from '../../src/verify/matrix/trials.ts';
+import { subjectsOf } from '../../src/verify/subject.ts';
+import { compiled } from '../support/project.ts';
+
+function trialsOf(policy) {
+  const build = compiled({ version: 1, ...policy });
+  return matrixTrials(subjectsOf(build)[0], build.locate);
+}
+
+test.each(['#\\d+', '\\bIssue\\b', '^(feat|fix)/[^/ ]+$', '^(?!wip)\\w{3}-\\$\\d', 'JIRA-[0-9]{2,}'])(
+  'a text is made up for /%s/',
+  (pattern) => {
+    expect(regexSamples(pattern)[0]).toMatch(new RegExp(pattern));
+  },
+);
+
+test.each([
+  'Bash(git push * --force* *)',
+  'Bash(npm run test:*)',
+  'Bash(git commit -m "a b" *)',
+  'Edit(src/**/*.{ts,tsx})',
+  'Edit($CONFIG/hooks/)',
+  'Edit(**/[Mm]akefile)',
+  'Read(~/.ssh/id_???)',
+  'Read(//etc/shadow)',
+  'WebFetch(domain:*.example.com)',
+  'Agent(Explore)',
+  'Skill(deploy-*)',
+  'mcp__*',
+  'mcp__db__drop_*',
+  'group:inspect',
+])('a call is made up for %s, which only the holder may make', (rule) => {
+  const trials = trialsOf({ capabilities: { only: { tools: [rule] } } });
+  expect(trials.map(({ agent, expected, obstacle }) => [agent, expected, obstacle])).toEqual([
+    ['main', 'allow', undefined],
+    ['others', 'deny', undefined],
+  ]);
+});
+
+test('a rule for which no call can be made up is untried, not left out', () => {
+  const trials = trialsOf({ capabilities: { twice: { tools: ['Write'], input: { content: '(secret)\\1' } } } });
+  const covering = trials.filter(({ nearMiss }) => !nearMiss);
+  expect(covering.map(({ obstacle }) => obstacle)).toEqual(Array(2).fill(expect.stringContaining('No call could')));
+});
+
+test('each of two gates is tried with a prompt that passes the other', () => {
+  const trials = trialsOf({
+    capabilities: { a: { tools: ['Write'], gate: 'issue' }, b: { tools: ['Bash'], gate: 'plan' } },
+    gates: { issue: { match: '#1' }, plan: { match: '\\bplan\\b' } },
+    agents: { dev: { description: 'Implements.', prompt: 'Go.', can: ['a', 'b'] } },
+  }).filter(({ rule }) => rule.kind === 'gate');
+  expect(trials.map(({ rule, input, expected }) => [rule.name, input.prompt, expected])).toEqual([
+    ['issue', 'plan', 'deny'],
+    ['issue', '#1 plan', 'allow'],
+    ['plan', '#1', 'deny'],
+    ['plan', '#1 plan', 'allow'],
+  ]);
+});
