@@ -42,6 +42,7 @@ export function frontmatterFault({ bytes }: FolderFile): { position: Position; c
   }
   if (!isUtf8(bytes) && decodeText(bytes)?.startsWith('---'))
     return { position: positionIn(''), cause: 'it is UTF-16' };
+  if (/^---\r(?!\n)/.test(text)) return { position: positionIn(''), cause: 'its lines end in CR alone' };
   const opening = /^---+[ \t\r]*\n\s*(name|description):/m.exec(text.slice(0, 500));
   if (opening === null || text.slice(0, opening.index).includes('```')) return undefined;
   const cause = 'its frontmatter must start on the first line with "---", and end with another "---"';

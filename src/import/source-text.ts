@@ -33,7 +33,7 @@ export function positionIn(text: string, offset = 0, end?: number): Position {
 function linesOf(comment: string | null | undefined): string[] {
   return (comment ?? '')
     .split('\n')
-    .map(oneLine)
+    .map((line) => oneLine(line.replace(/\s+/g, ' ')))
     .filter((line) => line !== '' && !line.startsWith(NOTICE_START));
 }
 

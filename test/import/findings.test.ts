@@ -74,6 +74,18 @@ test.each([
   expectGivenBack(imported);
 });
 
+test('two skills with one name are both kept', () => {
+  const imported = importFiles({ [SKILL]: skill('name: s'), 'skills/s-copy/SKILL.md': skill('name: s') });
+  expect(imported.found).toEqual(['skills/s-copy/SKILL.md:3:7 ignored-value']);
+  expectGivenBack(imported);
+});
+
+test('brackets that never close are told, in frontmatter and in settings', () => {
+  const brackets = '['.repeat(100_000);
+  const imported = importFiles({ [AGENT]: agent('a', `x:\n  - ${brackets}`), 'settings.json': `{"a":${brackets}` });
+  expect(imported.diagnostics).toMatchObject([{ code: 'not-loaded' }, { code: 'not-loaded' }]);
+});
+
 test('a colon in a description is read, told and written in quotes', () => {
   const imported = importFiles({ [AGENT]: '---\nname: a\ndescription: Reviews code. Examples: a refactor\n---\nx' });
   expect(imported.found).toEqual([`${AGENT}:3:1 repaired-yaml`]);
@@ -98,15 +110,17 @@ test('what is no agent or skill to the client stays unmanaged, with a warning if
     'agents/data.json': '{}',
     'agents/broken.md': agent('broken', 'x: a\nb'),
     'agents/late.md': `<!-- note -->\n${agent('late')}`,
+    'agents/old-mac.md': agent('old').replaceAll('\n', '\r'),
     'agents/wide.md': Buffer.from(`\ufeff${agent('wide')}`, 'utf16le'),
     'skills/group/deep/SKILL.md': skill(),
     'skills/rules.json': '{}',
   });
-  expect(Object.keys(imported.left)).toHaveLength(7);
+  expect(Object.keys(imported.left)).toHaveLength(8);
   expect([...imported.output.keys()]).toEqual(['settings.json']);
   expect(imported.found).toEqual([
     'agents/broken.md:5:1 not-loaded',
     'agents/late.md:2:1 not-loaded',
+    'agents/old-mac.md:1:1 not-loaded',
     'agents/wide.md:1:1 not-loaded',
     'skills/group/deep/SKILL.md:1:1 not-loaded',
   ]);

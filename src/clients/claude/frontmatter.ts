@@ -1,5 +1,5 @@
 // How Claude Code 2.1.358 reads the top of an agent or skill file. Its tests compare it with the client.
-import { parseDocument } from 'yaml';
+import { Lexer, Parser, parseDocument } from 'yaml';
 import { isObject, type JsonObject } from '../../text/data.ts';
 
 export interface Frontmatter {
@@ -13,7 +13,21 @@ export interface Frontmatter {
 /** The first `---` closes the block, even in the middle of a line. */
 const BLOCK = /^\ufeff?(---[^\S\n]*\n[\s\S]*?)---(?:[ \t]*\r?\n)?/;
 
+const DEEPEST_NESTING = 200;
+
+/** Brackets that never close overflow the library's stack in a way that can abort Node. */
+function isRunaway(yaml: string): boolean {
+  if (yaml.split(/[[{?:-]/).length < DEEPEST_NESTING) return false;
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(yaml)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > DEEPEST_NESTING) return true;
+  }
+  return false;
+}
+
 function parse(yaml: string): unknown {
+  if (isRunaway(yaml)) return undefined;
   try {
     const options = { uniqueKeys: false, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
     const document = parseDocument(yaml, options);

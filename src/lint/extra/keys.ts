@@ -93,6 +93,16 @@ function skillAgentProblems(context: LintContext, { frontmatter }: Entry, path: 
   return [problem('dead-restriction', path, message, suggest(agent, choices, declare))];
 }
 
+function sharedNameProblems({ policy }: LintContext, { name }: Entry, path: PolicyPath, alias: string): Problem[] {
+  const [other] =
+    Object.entries(policy.skills).find(
+      ([folder, skill]) => folder !== name && [folder, skill.name, skill.extra?.name].includes(alias),
+    ) ?? [];
+  if (other === undefined) return [];
+  const message = `The skill "${other}" answers to "${alias}" too, so only the folder's name is sure to start this one.`;
+  return [problem('ignored-value', path, message, 'Rename one of them.')];
+}
+
 function frontmatterHookProblems(context: LintContext, entry: Entry, path: PolicyPath, hooks: unknown): Problem[] {
   const { section, name } = entry;
   const fatal = hooks ? findHooksFaults(hooks).find(({ dropsFile }) => dropsFile || !isObject(hooks)) : undefined;
@@ -141,6 +151,7 @@ function keyProblems(context: LintContext, entry: Entry, key: string, value: unk
     if (found.length > 0) return found;
   }
   if (key === 'agent' && typeof value === 'string') return skillAgentProblems(context, entry, path, value);
+  if (key === 'name' && typeof value === 'string') return sharedNameProblems(context, entry, path, value);
   return valueProblems(entry, path, key, value);
 }
 
