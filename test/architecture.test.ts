@@ -43,5 +43,7 @@ test('imports point one way', () => {
 });
 
 test('the compiler touches no file, process or network', () => {
-  expect(IMPORTS.filter(({ file, name }) => PURE.includes(partOf(file)) && /^node:(?!path$|crypto$)/.test(name))).toEqual([]);
+  expect(
+    IMPORTS.filter(({ file, name }) => PURE.includes(partOf(file)) && /^node:(?!path$|crypto$)/.test(name)),
+  ).toEqual([]);
 });

@@ -7,6 +7,11 @@ export function regexProblems(path: PolicyPath, pattern: string | undefined): Pr
     const hint = 'In double quotes YAML reads \\b as a backspace. Put the pattern in single quotes.';
     return [problem('bad-regex', path, 'The pattern holds a backspace character.', hint)];
   }
+  if (/^[‘’“”].*[‘’“”]$/s.test(pattern)) {
+    return [
+      problem('bad-regex', path, 'These curly quotes would be part of the pattern.', "Type plain ' quotes instead."),
+    ];
+  }
   try {
     new RegExp(pattern).test('');
   } catch (error) {

@@ -41,6 +41,15 @@ describe('a file as people save it', () => {
     expect(output(policy, PROMPT)).toEqual(output(POLICY, PROMPT));
   });
 
+  test.each([
+    ['a code fence', `\`\`\`yaml\n${POLICY}\`\`\`\n`, 'code fence'],
+    ['a no-break space', POLICY.replace(': 1', ':\u00a01'), 'no-break space'],
+    ['a tab', POLICY.replace('    background', '\tbackground'), 'Tabs'],
+    ['curly quotes', 'version: 1\nchecks: { a: { tools: Write, notBranch: ‘^main$’ } }', 'curly quotes'],
+  ])('with %s is refused with the cause', (_, policy, cause) => {
+    expect(compileText(policy).diagnostics).toMatchObject([{ message: expect.stringContaining(cause) }]);
+  });
+
   test('in another encoding is refused at the first odd byte', () => {
     expect(compileText(Buffer.from(POLICY, 'latin1')).diagnostics).toMatchObject([
       { code: 'bad-encoding', line: 4, column: 19 },

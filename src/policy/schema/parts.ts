@@ -9,6 +9,9 @@ export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.Zo
 
 export const descriptions = z.registry<{ description: string }>();
 
+/** What a transform lets in beside its schema, for editors: JSON Schema cannot be derived from a function. */
+export const alsoAccepted = new Map<z.core.$ZodType, z.core.JSONSchema.BaseSchema>();
+
 export function required<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
   const copy = schema.clone();
   descriptions.add<z.ZodMiniType>(copy, { description });
@@ -24,7 +27,9 @@ export function optional<Schema extends z.ZodMiniType>(schema: Schema, descripti
 /** A key with nothing under it reads as null in YAML. For a section, that means empty. */
 export function orEmpty<Value>(schema: z.ZodMiniType<Value>, empty: object): z.ZodMiniType<Value> {
   const filled = z.transform((value: unknown): unknown => value ?? structuredClone(empty));
-  return z.pipe(filled, schema);
+  const lenient = z.pipe(filled, schema);
+  alsoAccepted.set(lenient, { type: 'null' });
+  return lenient;
 }
 
 /** A section that may be absent or empty. */
@@ -53,6 +58,8 @@ export const flag = z.pipe(
   z.transform((value: unknown) => (typeof value === 'string' ? (FLAG_WORDS.get(value.toLowerCase()) ?? value) : value)),
   z.boolean(),
 );
+
+alsoAccepted.set(flag, { enum: ['yes', 'no', 'on', 'off'] });
 
 export const seconds = z.number().check(z.positive());
 

@@ -11,6 +11,8 @@ export interface TextProblem {
   hint: string;
 }
 
+const MOST_SYNTAX_ERRORS = 20;
+
 const QUOTE_IT = 'Put the value in single quotes.';
 
 const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
@@ -33,6 +35,37 @@ function syntaxProblem({ code, pos, message }: YAMLError): TextProblem {
   return { code: 'yaml-syntax', offset: pos[0], end: pos[1], message: `${message}.`, hint };
 }
 
+/** What pasting from a chat or a web page leaves behind. The parser's own words would not name it. */
+function pasteProblem(text: string, first: TextProblem): TextProblem | undefined {
+  const fence = text.search(/^```/m);
+  if (fence !== -1 && fence <= first.offset) {
+    return {
+      code: 'yaml-syntax',
+      offset: fence,
+      message: 'This is a Markdown code fence.',
+      hint: 'Remove the ``` lines.',
+    };
+  }
+  const lineStart = text.lastIndexOf('\n', first.offset - 1) + 1;
+  const space = /^[ -]*(?:[\w-]+:)?(?=\u00a0)/.exec(text.slice(lineStart, lineStart + 500));
+  if (space === null) return undefined;
+  const message = 'This is a no-break space, which YAML does not read as a space.';
+  return {
+    code: 'yaml-syntax',
+    offset: lineStart + space[0].length,
+    message,
+    hint: 'Replace each one with a plain space.',
+  };
+}
+
+/** After one fault the parser is often lost, and what it says next only hides the cause. */
+function rootCauses(text: string, errors: YAMLError[]): TextProblem[] {
+  const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
+  const problems = (tabs.length > 0 ? tabs : errors).slice(0, MOST_SYNTAX_ERRORS).map(syntaxProblem);
+  const pasted = problems[0] && pasteProblem(text, problems[0]);
+  return pasted === undefined ? problems : [pasted];
+}
+
 function isBlank({ contents }: Document.Parsed): boolean {
   return contents === null || contents.range[0] === contents.range[1];
 }
@@ -49,9 +82,11 @@ export function parseYaml(text: string): { document?: Document.Parsed; problems:
 
   // The library's own check for duplicate keys is quadratic, so toData does that.
   const documents = [...new Composer({ uniqueKeys: false }).compose(tokens, true, text.length)];
-  const problems = documents
-    .flatMap(({ errors, warnings }) => [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')])
-    .map(syntaxProblem);
+  const faults = documents.flatMap(({ errors, warnings }) => [
+    ...errors,
+    ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+  ]);
+  const problems = rootCauses(text, faults);
   const [document = documents[0], second] = documents.filter((candidate) => !isBlank(candidate));
   if (second !== undefined) {
     const message = 'A second YAML document starts here.';
