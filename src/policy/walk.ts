@@ -73,7 +73,10 @@ export function skillFrontmatter(skill: Skill): JsonObject {
 /** A tool list as the client reads it from frontmatter: it also splits the entries of a list. */
 export function toolListIn(value: unknown): string[] | undefined {
   if (typeof value !== 'string' && !Array.isArray(value)) return undefined;
-  return [value].flat().flatMap((entry: unknown) => (typeof entry === 'string' ? splitToolList(entry) : []));
+  const entries: unknown[] = [value].flat();
+  const names = entries.filter((entry) => typeof entry === 'string');
+  // On 2.1.358 a list that holds only other things, such as `[[Read]]`, counts as no list.
+  return names.length === 0 && entries.length > 0 ? undefined : names.flatMap((entry) => splitToolList(entry));
 }
 
 /** The servers that an agent's `mcpServers` defines inline. */

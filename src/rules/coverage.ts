@@ -27,7 +27,11 @@ function hostOf(url: unknown): string | undefined {
 function mayStartAgent(rules: Rules, { tool, input }: Call): boolean {
   if (tool === 'SendMessage') return (input.to ?? input.recipient) !== 'main';
   const skill = namedSkill(rules, input.skill);
-  return skill === undefined || own(rules.skills, skill)?.agent !== undefined;
+  // Under a plugin skill's bare name, the client prefers a skill of the user's, which may fork.
+  const isSurelyOurs = rules.prefixes.some((prefix) =>
+    String(input.skill).trim().replace(/^\//, '').startsWith(prefix),
+  );
+  return skill === undefined || !isSurelyOurs || own(rules.skills, skill)?.agent !== undefined;
 }
 
 function startsAgent(rules: Rules, name: string, call: Call): boolean {

@@ -23,5 +23,6 @@ export function matchesStars(glob: string, name: string): boolean {
 
 /** For a comment or a message, where a line break or a control character would end the line or hide text. */
 export function oneLine(text: string): string {
-  return text.replace(/\s*[\p{Cc}\u2028\u2029][\s\p{Cc}]*/gu, ' ').trim();
+  const pieces = text.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  return pieces.filter((piece) => piece !== '').join(' ');
 }

@@ -82,6 +82,15 @@ describe('tool rules', () => {
     ]);
   });
 
+  test("in a plugin, only a skill's full name is surely the policy's own", () => {
+    const isCovered = covers(
+      { tools: ['group:spawn'] },
+      {},
+      { name: 'team', targets: ['plugin'], skills: { notes: {} } },
+    );
+    expect(['team:notes', 'notes'].map((skill) => isCovered('Skill', { skill }))).toEqual([false, true]);
+  });
+
   test('Agent(name) follows the loose names of the client, in tools and in except', () => {
     const isCovered = covers({ tools: ['Agent'], except: ['Agent(Explore)'] });
     expect(

@@ -184,3 +184,13 @@ describe('values', () => {
     expect(driftOf(await install(dir, POLICY, {}, { force: true }))).toEqual([]);
   });
 });
+
+test('a deny rule that the user had first outlives the policy, and one that the policy brought does not', async () => {
+  const dir = await install(
+    withSettings({ permissions: { deny: ['Mine'] } }),
+    wanting({ permissions: { deny: ['Mine', 'Ours'] } }),
+  );
+  await install(dir, EMPTY);
+  expect(settingsIn(dir)).toEqual({ permissions: { deny: ['Mine'] } });
+  expect(driftOf(dir, EMPTY)).toEqual([]);
+});

@@ -140,7 +140,8 @@ function matchesStars(glob, name) {
   return glob.includes("*") ? new RegExp(`^${starsToRegex(glob)}$`, "s").test(name) : glob === name;
 }
 function oneLine(text) {
-  return text.replace(/\s*[\p{Cc}\u2028\u2029][\s\p{Cc}]*/gu, " ").trim();
+  const pieces = text.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  return pieces.filter((piece) => piece !== "").join(" ");
 }
 
 // src/rules/reach.ts
@@ -254,7 +255,10 @@ function hostOf(url) {
 function mayStartAgent(rules, { tool, input }) {
   if (tool === "SendMessage") return (input.to ?? input.recipient) !== "main";
   const skill = namedSkill(rules, input.skill);
-  return skill === void 0 || own(rules.skills, skill)?.agent !== void 0;
+  const isSurelyOurs = rules.prefixes.some(
+    (prefix) => String(input.skill).trim().replace(/^\//, "").startsWith(prefix)
+  );
+  return skill === void 0 || !isSurelyOurs || own(rules.skills, skill)?.agent !== void 0;
 }
 function startsAgent(rules, name, call) {
   const start2 = startOf(rules, call);

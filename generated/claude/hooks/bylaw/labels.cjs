@@ -27,7 +27,8 @@ function escapeRegex(text2) {
   return text2.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 function oneLine(text2) {
-  return text2.replace(/\s*[\p{Cc}\u2028\u2029][\s\p{Cc}]*/gu, " ").trim();
+  const pieces = text2.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  return pieces.filter((piece) => piece !== "").join(" ");
 }
 
 // src/text/words.ts

@@ -71,6 +71,11 @@ function unwantedDifference(
   };
 }
 
+/** A deny or ask rule that the user had before the policy did. When the policy drops it, it is theirs again. */
+function isUsersRestriction({ adopted, at }: OwnedSetting): boolean {
+  return adopted === true && /^\/permissions\/(deny|ask)$/.test(pointerTo(at));
+}
+
 export function compareValues(sides: Sides, keep: ReadonlySet<string>): Difference[] {
   const { found, wanted, owned } = sides;
   const present = new Map(found.map((unit) => [unit.sha256, unit]));
@@ -87,7 +92,9 @@ export function compareValues(sides: Sides, keep: ReadonlySet<string>): Differen
     if (upwardFrom(unit.at).some((path) => wantedKeys.has(pointerTo(path)))) return [];
     if (unit.kind === 'container' && keep.has(pointer)) return [];
     const record = owned.get(unit.sha256) ?? (unit.kind === 'key' ? ownedKeys.get(pointer) : undefined);
-    return record === undefined ? [] : [unwantedDifference(sides, unit, record, !owned.has(unit.sha256))];
+    return record === undefined || isUsersRestriction(record)
+      ? []
+      : [unwantedDifference(sides, unit, record, !owned.has(unit.sha256))];
   });
   const lacking = [...wanted.values()].flatMap((unit) =>
     unit.kind === 'handler' || present.has(unit.sha256) ? [] : wantedDifference(sides, unit),
