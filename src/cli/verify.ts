@@ -110,7 +110,7 @@ export async function run(options: VerifyOptions): Promise<ExitStatus> {
   if (build === undefined) return 2;
   const subjects = subjectsFor(build, dir);
   const claudeBin = findClient(options.claude);
-  // Exiting removes the scratch folders, and closes the clients' input.
+  // Exiting ends the clients and removes the scratch folders.
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
     process.on(signal, () => process.exit(128 + osConstants.signals[signal]));
 

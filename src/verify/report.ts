@@ -1,7 +1,7 @@
+import { groupBy } from '../import/group-by.ts';
 import { type Paint, printable } from '../report/colour.ts';
 import { type JsonObject, unique } from '../text/data.ts';
 import { listSome, shorten } from '../text/words.ts';
-import { groupBy } from './group-by.ts';
 import { describeProbe } from './probe.ts';
 import type { Result } from './result.ts';
 
@@ -23,10 +23,18 @@ function formatFailure(file: string, result: Result, paint: Paint): string {
   return [`${paint.bold(place)}: ${paint.red('failed')}: ${printable(headline(result))}`, ...lines].join('\n');
 }
 
-/** One paragraph for each failure. */
+function cellOf({ rule, agent, input, via, position }: Result): string {
+  const way = rule?.kind === 'gate' ? [input.subagent_type, input.skill, via] : [];
+  return JSON.stringify([position.line, position.column, agent, ...way]);
+}
+
+/** One paragraph for each test or cell that failed. In a cell, a wrong verdict tells more than a broken layer. */
 export function formatFailures(file: string, results: readonly Result[], paint: Paint): string[] {
   const failed = results.filter(({ status }) => status === 'failed');
-  const shown = failed.slice(0, MOST_FAILURES).map((result) => formatFailure(file, result, paint));
+  const firsts = [...groupBy(failed, cellOf).values()].flatMap(
+    (alike) => alike.find(({ expected, observed }) => expected !== observed) ?? alike.slice(0, 1),
+  );
+  const shown = firsts.slice(0, MOST_FAILURES).map((result) => formatFailure(file, result, paint));
   return failed.length > shown.length
     ? [...shown, `${failed.length - shown.length} more failed; --json lists all.`]
     : shown;

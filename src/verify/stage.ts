@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Home } from '../targets/hooks/types.ts';
 import type { OutputFile } from '../targets/output.ts';
+import { cleanUp } from './harness/clean-up.ts';
 
 /** In HOME. While it exists, the stand-in for a check's script fails. */
 export const FAILING_FLAG = '.bylaw-script-fails';
@@ -50,14 +51,12 @@ export async function withStage<Result>(
   use: (stage: Stage) => Result | Promise<Result>,
 ): Promise<Result> {
   const stage = stageAt(realpathSync(mkdtempSync(join(tmpdir(), 'bylaw-'))), home);
-  const remove = (): void => rmSync(stage.root, { recursive: true, force: true, maxRetries: 3 });
-  process.once('exit', remove);
+  const remove = cleanUp(() => rmSync(stage.root, { recursive: true, force: true, maxRetries: 3 }));
   try {
     for (const folder of [stage.configDir, stage.projectDir]) mkdirSync(folder, { recursive: true });
     writeFiles(stage.dir, files);
     return await use(stage);
   } finally {
-    process.off('exit', remove);
     remove();
   }
 }

@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
 import { assertIsolated, claudeBin, describeClient } from '../support/client.ts';
-import { bylaw, compiled, install, ROOT, scratch, snapshot, writeFiles } from '../support/project.ts';
+import { bylaw, CLI, compiled, install, ROOT, scratch, snapshot, writeFiles } from '../support/project.ts';
 import { editJson, POLICY, unregister } from './support.ts';
 
 function verify(cwd, flags = [], env = {}) {
@@ -100,9 +103,7 @@ describeClient('verify', () => {
     const { status, stdout } = verify(cwd, ['--dir', dir]);
     expect(stdout).toMatch(/policy.yaml:\d+:5: failed: qa: Bash "git diff": expected deny, got allow/);
     expect(stdout).toContain('[capability edits] others: Write "bylaw-probe.txt": expected deny, got allow');
-    expect(stdout).toContain(
-      '[capability edits] qa: Write "bylaw-probe.txt": got deny as expected, but a layer is broken',
-    );
+    expect(stdout).toContain('failed: qa: Write: got deny as expected, but a layer is broken');
     expect(stdout).toMatch(/^edits +allow +allow +FAILED +FAILED$/m);
     expect(stdout).toMatch(/^merge +allow +ask +ask +ask$/m);
     expect(stdout).toMatch(/^issue +dev +Skill build +deny +allow$/m);
@@ -133,6 +134,18 @@ describeClient('verify', () => {
     const { status, stderr } = bylaw(['verify', '--claude', './wrapper'], { cwd });
     expect(stderr).toContain('so no call from the policy was tried');
     expect(status).toBe(2);
+  });
+
+  test('an interrupted run leaves no scratch folder', async () => {
+    assertIsolated();
+    const [cwd, tmp] = [scratch({ 'policy.yaml': POLICY }), scratch()];
+    const env = { ...process.env, TMPDIR: tmp };
+    const child = spawn(process.execPath, [CLI, 'verify', '--claude', claudeBin], { cwd, env });
+    for await (const line of createInterface({ input: child.stderr })) if (line.startsWith('Calls')) break;
+    expect(readdirSync(tmp)).not.toEqual([]);
+    child.kill('SIGTERM');
+    expect(await once(child, 'exit')).toEqual([143, null]);
+    expect(readdirSync(tmp)).toEqual([]);
   });
 
   test('a skill that was rewired to another agent fails', () => {

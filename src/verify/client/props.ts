@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { LISTED_AGENTS } from '../../clients/claude/agents.ts';
 import { splitMcpName } from '../../clients/claude/tools.ts';
+import { groupBy } from '../../import/group-by.ts';
 import { executableFile, jsonText, type OutputFile, plainFile } from '../../targets/output.ts';
 import { type JsonObject, mapValues, unique } from '../../text/data.ts';
 import { shellQuote } from '../../text/escape.ts';
 import { folderAt, readAgents } from '../folder.ts';
-import { groupBy } from '../group-by.ts';
 import type { Scenario } from '../harness/index.ts';
 import { agentMarker, definitionFile, PLUGIN_MANIFEST } from '../safe-copy.ts';
 import { type Stage, writeFiles } from '../stage.ts';

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { cleanUp } from './clean-up.ts';
 
 export interface ClaudeOptions {
   claudeBin: string;
@@ -64,9 +65,12 @@ export function runClaude(options: ClaudeOptions): Promise<ClaudeExit> {
   child.stdin.on('error', () => {});
   if (options.converse === undefined) child.stdin.end();
   else options.converse(child.stdin, child.stdout);
-  const deadline = setTimeout(() => child.kill('SIGKILL'), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  // Left behind, a client would go on calling a model that is gone. For one that has exited, this does nothing.
+  const kill = cleanUp(() => child.kill('SIGKILL'));
+  const deadline = setTimeout(kill, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   child.on('exit', () => {
     clearTimeout(deadline);
+    kill();
     // A process that the client left behind could hold the pipes open for ever.
     setTimeout(() => {
       child.stdout.destroy();

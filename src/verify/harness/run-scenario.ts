@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { cleanUp } from './clean-up.ts';
 import { type ClientEvent, parseEvents } from './events.ts';
 import { type McpCall, type StubServers, startMcpStubs } from './mcp-stub.ts';
 import { type ModelRequest, startMockModel } from './mock-model.ts';
@@ -53,6 +54,7 @@ function clientArgs(scenario: Scenario, mcpConfig: string): string[] {
 export async function runScenario(scenario: Scenario): Promise<ScenarioRun> {
   const [model, stubs] = await Promise.all([startMockModel(scenario), startMcpStubs(scenario.mcpServers ?? {})]);
   let scratch: string | undefined;
+  const removeScratch = cleanUp(() => scratch && rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
   try {
     scratch = mkdtempSync(join(tmpdir(), 'bylaw-'));
     const mcpConfig = join(scratch, 'mcp.json');
@@ -82,6 +84,6 @@ export async function runScenario(scenario: Scenario): Promise<ScenarioRun> {
   } finally {
     model.close();
     stubs.close();
-    if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+    removeScratch();
   }
 }
