@@ -3,6 +3,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureFreshBundle, ensureInstalled, root } from './ensure.mjs';
 
-// For `npm install -g` from git, npm runs this without having installed the build tools.
+// In a fresh clone, and for `npm install -g` from git, npm runs this without having installed the build tools.
 if (!existsSync(join(root, 'node_modules/esbuild'))) await ensureInstalled();
 await ensureFreshBundle();
