@@ -52,8 +52,12 @@ function licences(packages) {
   });
 }
 
-function runtimeBundle(entry) {
-  const { text, packages } = bundle({ entryPoints: [entry] });
+function runtimeBundle(name, entry) {
+  // Only the parser is minified: it is mostly a library, and its size is most of what a guard costs.
+  const { text, packages } = bundle({
+    entryPoints: [entry],
+    ...(name === 'shell.cjs' && { minify: true, lineLimit: 200 }),
+  });
   const notices = licences(packages).map((licence) => `/*! Bundles ${licence}*/\n`);
   // The package manager decides these paths, and they must not make the output differ.
   return notices.join('') + text.replace(/^\/\/ .*node_modules\//gm, '// ');
@@ -74,7 +78,7 @@ function assetsSource() {
     return `${JSON.stringify(file.replace(/\.hbs$/, ''))}: ${Handlebars.precompile(read(`templates/${file}`), options)}`;
   });
   const bundles = Object.entries(RUNTIME_BUNDLES).map(
-    ([name, entry]) => `${JSON.stringify(name)}: () => ${JSON.stringify(runtimeBundle(entry))}`,
+    ([name, entry]) => `${JSON.stringify(name)}: () => ${JSON.stringify(runtimeBundle(name, entry))}`,
   );
   return `
     import Handlebars from 'handlebars/runtime.js';

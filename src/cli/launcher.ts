@@ -27,10 +27,18 @@ function writeCache(script: Script): void {
   }
 }
 
+/** These take milliseconds to load, and the bundle names them long before a command needs them, if it ever does. */
+const SLOW_MODULES = ['node:child_process', 'node:crypto'];
+
+function requireLazily(name: string): unknown {
+  if (!SLOW_MODULES.includes(name)) return require(name);
+  return new Proxy({}, { get: (_target, key) => require(name)[key] });
+}
+
 const cachedData = readCache();
 const script = new Script(source, { filename, cachedData });
 // After a `gen`, the cache holds the functions that matter. `gen --check` promises to write nothing.
 if (cachedData === undefined && process.argv[2] === 'gen' && !process.argv.includes('--check')) {
   process.once('exit', (status) => status === 0 && writeCache(script));
 }
-script.runInThisContext()(require);
+script.runInThisContext()(requireLazily);

@@ -1,8 +1,9 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { constants as osConstants } from 'node:os';
-import { delimiter, join, relative, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join, relative } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
 import { printable } from '../report/colour.ts';
+import { findProgram } from '../sync/find-program.ts';
 import { count } from '../text/words.ts';
 import { type Isolation, isolation, rerunInNamespace } from '../verify/client/network.ts';
 import { type ClientRun, type Progress, runOnClient } from '../verify/client/run-trials.ts';
@@ -31,18 +32,8 @@ const NETWORK: Record<Isolation, string> = {
   proxies: 'behind dead proxies, since no network namespace can be made here',
 };
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 function findClient(given = 'claude'): string {
-  const folders = given.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const found = folders.map((folder) => resolve(folder, given)).find(isProgram);
+  const found = findProgram(given);
   if (found !== undefined) return found;
   throw new UserError(
     given.includes('/') ? `${given} is not a program.` : `There is no "${given}" on the PATH.`,
@@ -112,7 +103,7 @@ export async function run(options: VerifyOptions): Promise<ExitStatus> {
   const claudeBin = findClient(options.claude);
   // Exiting ends the clients and removes the scratch folders.
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
-    process.on(signal, () => process.exit(128 + osConstants.signals[signal]));
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
 
   const runs: SubjectRun[] = [];
   for (const subject of subjects) {

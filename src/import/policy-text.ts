@@ -1,11 +1,12 @@
 // A policy's data as YAML that a person would want to edit, and the way back from a position to a path.
+
 import { Document, isMap, isNode, isScalar, isSeq, type ParsedNode, visit, type YAMLMap } from 'yaml';
 import type { PolicyPath, Position } from '../diagnostics/types.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { positionsIn } from '../policy/yaml/positions.ts';
 import { keyText } from '../policy/yaml/to-data.ts';
 import type { JsonObject } from '../text/data.ts';
-import { groupBy } from './group-by.ts';
+import { groupBy } from '../text/data.ts';
 import type { Comment } from './layout.ts';
 
 const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';

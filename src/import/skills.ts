@@ -1,8 +1,8 @@
 import { skillNameAt } from '../clients/claude/folder.ts';
 import { readFrontmatter } from '../clients/claude/frontmatter.ts';
+import { groupBy } from '../text/data.ts';
 import { definitionOf, frontmatterFault, type Sorted, setAsideUnfit, THEN_IMPORT, textOf } from './definitions.ts';
 import { type Folder, type Found, filesAt, leaveOut, readFound } from './folder.ts';
-import { groupBy } from './group-by.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { Definition, FolderFile } from './types.ts';
 

@@ -65,4 +65,5 @@ function main(): number {
   }
 }
 
-process.exitCode = main();
+// Every write above is synchronous, and this skips Node's orderly shutdown.
+process.exit(main());

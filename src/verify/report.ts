@@ -1,6 +1,5 @@
-import { groupBy } from '../import/group-by.ts';
 import { type Paint, printable } from '../report/colour.ts';
-import { type JsonObject, unique } from '../text/data.ts';
+import { groupBy, type JsonObject, unique } from '../text/data.ts';
 import { listSome, shorten } from '../text/words.ts';
 import { describeProbe } from './probe.ts';
 import type { Result } from './result.ts';

@@ -2,9 +2,8 @@
 import { join } from 'node:path';
 import { LISTED_AGENTS } from '../../clients/claude/agents.ts';
 import { splitMcpName } from '../../clients/claude/tools.ts';
-import { groupBy } from '../../import/group-by.ts';
 import { executableFile, jsonText, type OutputFile, plainFile } from '../../targets/output.ts';
-import { type JsonObject, mapValues, unique } from '../../text/data.ts';
+import { groupBy, type JsonObject, mapValues, unique } from '../../text/data.ts';
 import { shellQuote } from '../../text/escape.ts';
 import { folderAt, readAgents } from '../folder.ts';
 import type { Scenario } from '../harness/index.ts';

@@ -673,4 +673,4 @@ function main() {
     return answer(event, "deny", `Blocked because a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`);
   }
 }
-process.exitCode = main();
+process.exit(main());

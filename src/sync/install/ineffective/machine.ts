@@ -1,31 +1,16 @@
 // What the programs on the PATH mean for the guards.
-import { accessSync, constants, statSync } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { OLDEST_CLIENT } from '../../../clients/claude/version.ts';
 import { realPath } from '../../../runtime/real-path.ts';
 import { HOOKS_FOLDER } from '../../../targets/hooks/types.ts';
 import { isObject } from '../../../text/data.ts';
+import { findProgram } from '../../find-program.ts';
 import { readEntry } from '../entry.ts';
 import type { Finding } from '../finding.ts';
 import { parseJson } from '../record.ts';
 import type { Site } from '../site.ts';
 
 const VERSION = /^\d+\.\d+\.\d+/;
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function findProgram(name: string): string | undefined {
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd', ''] : [''];
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
-  return folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))).find(isProgram);
-}
 
 /** From npm's package.json, or from the name that the native installer or Homebrew gave a file or its folder. */
 function readVersion(program: string): string | undefined {
