@@ -1,4 +1,4 @@
-// Usage: pnpm bench [gen] [scale] [guards] [drift] [limits]
+// Usage: pnpm bench [guards] [gen] [scale] [drift] [limits]
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -128,7 +128,10 @@ function guards() {
     env: { ...env, CLAUDE_CONFIG_DIR: configDir },
     status,
   });
-  const writing = (bytes) => ({ file_path: join(root, 'a.txt'), content: 'a line of text.\n'.repeat(bytes / 16) });
+  const writing = (bytes) => ({
+    file_path: join(root, 'a.txt'),
+    content: 'a line of text.\n'.repeat(Math.ceil(bytes / 16)),
+  });
   const search = { command: 'cd src && grep -rn needle . 2>/dev/null | head -20' };
   const jobs = [
     { name: 'node -e 0', argv: [process.execPath, '-e', '0'], env },
@@ -139,20 +142,19 @@ function guards() {
     guard('a command against a deny list', 'block-force-push', 'dev', 'Bash', {
       command: 'git add -A && git commit -m "Fix it" && git push',
     }),
-    ...[
-      [1024, '1 KB'],
-      [1 << 20, '1 MB'],
-      [10 << 20, '10 MB'],
-    ].map(([bytes, size]) =>
-      guard(`a path rule on a Write of ${size}`, 'block-config-edits', 'dev', 'Write', writing(bytes)),
-    ),
   ];
-  const ms = medians(jobs, 41);
+  const ms = medians(jobs, 101);
   printTable(
     'One guard, as registered',
     ['Call', 'ms', 'Times node -e 0'],
     jobs.map(({ name }) => [name, ms[name], ms[name] / ms['node -e 0']]),
   );
+
+  // Apart and last, since starting a child from a large process is slow, and that would flatter the ratios above.
+  const writes = [0.001, 1, 10].map((size) =>
+    guard(`${size} MB`, 'block-config-edits', 'dev', 'Write', writing(size * 1_000_000)),
+  );
+  printTable('A path rule on a Write', ['Size', 'ms'], Object.entries(medians(writes, 11)));
 }
 
 function drift() {
@@ -188,7 +190,7 @@ function limits() {
   );
 }
 
-const PARTS = { gen, scale, guards, drift, limits };
+const PARTS = { guards, gen, scale, drift, limits };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 try {
   if (chosen.some((name) => !Object.hasOwn(PARTS, name)))

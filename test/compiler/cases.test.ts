@@ -7,7 +7,7 @@ import { compile } from '../../src/compile.ts';
 import { paintFor } from '../../src/report/colour.ts';
 import { formatDiagnostics } from '../../src/report/diagnostics.ts';
 import { openPolicy } from '../../src/sync/policy-source.ts';
-import { ROOT } from '../support/project.ts';
+import { compiled, ROOT } from '../support/project.ts';
 
 const CASES = join(ROOT, 'test/cases');
 
@@ -16,8 +16,8 @@ function compileCase(name) {
 }
 
 test.each(readdirSync(CASES))('%s', async (name) => {
-  const { diagnostics, compiled } = compileCase(name);
-  const files = compiled?.files ?? [];
+  const { diagnostics, compiled: result } = compileCase(name);
+  const files = result?.files ?? [];
   const report = [
     ...(diagnostics.length > 0 ? [formatDiagnostics(diagnostics, paintFor({}))] : []),
     ...(diagnostics.length > 0 ? [] : files.map(({ path, mode }) => `${mode.toString(8)} ${path}`)),
@@ -32,4 +32,17 @@ test.each(readdirSync(CASES))('%s', async (name) => {
 test('a binary supporting file is copied byte for byte', () => {
   const logo = compileCase('every-field').compiled.files.find(({ path }) => path.endsWith('logo.png'));
   expect(Buffer.from(logo.content)).toEqual(readFileSync(join(CASES, 'every-field/inline/logo.png')));
+});
+
+test("a new gated skill changes no agent's file, so the output grows in line with the policy", () => {
+  const agentFiles = (skills) =>
+    compiled({
+      version: 1,
+      capabilities: { writes: { tools: ['Write'], gate: 'issue' } },
+      gates: { issue: { match: '#' } },
+      agents: { dev: { description: 'Works', can: ['writes'] }, qa: { description: 'Reviews' } },
+      skills: Object.fromEntries(skills.map((name) => [name, { agent: 'dev' }])),
+    }).files.filter(({ path }) => path.includes('/agents/'));
+  expect(agentFiles(['build'])).toHaveLength(2);
+  expect(agentFiles(['build', 'ship'])).toEqual(agentFiles(['build']));
 });
