@@ -142,6 +142,9 @@ function guards() {
     guard('a command against a deny list', 'block-force-push', 'dev', 'Bash', {
       command: 'git add -A && git commit -m "Fix it" && git push',
     }),
+    guard('a command with a substitution, which needs the parser', 'block-write-tools', 'Explore', 'Bash', {
+      command: 'for f in $(ls); do cat "$f"; done',
+    }),
   ];
   const ms = medians(jobs, 101);
   printTable(

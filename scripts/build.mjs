@@ -24,7 +24,8 @@ const read = (path) => readFileSync(join(root, path), 'utf8').replaceAll('\r\n',
 /** What ships inside generated hooks. */
 const RUNTIME_BUNDLES = {
   'guard.cjs': 'src/runtime/guard.ts',
-  'shell.cjs': 'src/rules/shell/judge.ts',
+  'shell.cjs': 'src/runtime/shell.ts',
+  'parser.cjs': 'src/rules/shell/parser.ts',
   'pi.cjs': 'src/runtime/pi/extension.ts',
   'labels.cjs': 'src/runtime/forge/main.ts',
 };
@@ -53,10 +54,10 @@ function licences(packages) {
 }
 
 function runtimeBundle(name, entry) {
-  // Only the parser is minified: it is mostly a library, and its size is most of what a guard costs.
+  // Only the parser is minified: it is a library, and its size is most of what loading it costs.
   const { text, packages } = bundle({
     entryPoints: [entry],
-    ...(name === 'shell.cjs' && { minify: true, lineLimit: 200 }),
+    ...(name === 'parser.cjs' && { minify: true, lineLimit: 200 }),
   });
   const notices = licences(packages).map((licence) => `/*! Bundles ${licence}*/\n`);
   // The package manager decides these paths, and they must not make the output differ.

@@ -19,7 +19,10 @@ function clearedEnvironment(scratch) {
     mkdirSync(env[name]);
   }
   if (!process.stdout.isTTY || process.env.NO_COLOR) env.NO_COLOR = '1';
-  return { ...env, PATH: [dirname(process.execPath), ...SYSTEM_FOLDERS].join(delimiter) };
+  // It hides a client that the machine may have in one of the folders after it.
+  mkdirSync(join(scratch, 'bin'));
+  writeFileSync(join(scratch, 'bin/claude'), '#!/bin/sh\nexit 127\n', { mode: 0o755 });
+  return { ...env, PATH: [join(scratch, 'bin'), dirname(process.execPath), ...SYSTEM_FOLDERS].join(delimiter) };
 }
 
 /** Why no loopback-only namespace can be made here, or undefined if one can. */

@@ -2,6 +2,7 @@
 import type { PolicyPath } from '../diagnostics/types.ts';
 import { type Arg, literalArg, programName } from '../rules/shell/arg.ts';
 import { readCommands } from '../rules/shell/commands.ts';
+import * as parser from '../rules/shell/parser.ts';
 import { isObject } from '../text/data.ts';
 import type { Values } from './types.ts';
 
@@ -85,7 +86,7 @@ export function scriptsRunBy({ command, args }: HookCommand): ScriptUse[] {
   // Each command as typed, and then with one wrapper after another peeled off.
   const commands =
     args === undefined
-      ? readCommands(marked(command)).commands.map(({ forms }) => forms.map((form) => form.args))
+      ? readCommands(marked(command), () => parser).commands.map(({ forms }) => forms.map((form) => form.args))
       : [[[command, ...args].map((word) => literalArg(marked(word)))]];
   const isOptional = /(^|[\s;&|(!])(test|\[\[?|command -v|which) /.test(command);
   return commands.flatMap((forms) => {

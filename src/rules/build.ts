@@ -3,11 +3,11 @@ import { skillNameAt } from '../clients/claude/folder.ts';
 import { splitToolList } from '../clients/claude/tool-lists.ts';
 import { mcpSpelling } from '../clients/claude/tools.ts';
 import type { Project } from '../policy/project.ts';
-import type { Agent, CallerEntry, Skill } from '../policy/schema/definitions.ts';
+import type { CallerEntry, Skill } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { scriptAt } from '../policy/scripts.ts';
 import { agentFrontmatter, callersOf, inlineServers, ownAgents, skillFrontmatter, toolListIn } from '../policy/walk.ts';
-import { mapValues, own, unique } from '../text/data.ts';
+import { type JsonObject, mapValues, own, unique } from '../text/data.ts';
 import { knownTools, strippedBy } from './strip.ts';
 import { parseToolRule } from './tool-rule.ts';
 import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules, ToolRule } from './types.ts';
@@ -75,8 +75,11 @@ function skillRules(policy: Policy, folder: string, skill: Skill): SkillRules {
   return { agent: exists ? agent : DEFAULT_AGENT, aliases };
 }
 
-function nativeLists(agent: Agent, stripped: string[]): NativeLists {
-  const { tools, disallowedTools, memory, mcpServers } = agentFrontmatter(agent);
+/** What an agent's frontmatter lets the client offer it. */
+export function nativeLists(
+  { tools, disallowedTools, memory, mcpServers }: JsonObject,
+  stripped: string[] = [],
+): NativeLists {
   const listed = toolListIn(tools);
   const added = [
     ...(memory === undefined ? [] : ['Read', 'Write', 'Edit']),
@@ -103,7 +106,7 @@ export function buildRules(project: Project): Rules {
   const native = ownAgents(policy).map(([name, agent]) => {
     const held = new Set(own(callers, name)?.holds);
     const stripped = unique(strips.flatMap(([capability, tools]) => (held.has(capability) ? [] : tools)));
-    return [name, nativeLists(agent, stripped)] as const;
+    return [name, nativeLists(agentFrontmatter(agent), stripped)] as const;
   });
 
   return {

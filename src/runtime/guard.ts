@@ -36,7 +36,7 @@ function configDirOf({ scope }: Rules, projectDir: string): string {
   return basename(installedIn) === '.claude' ? installedIn : join(projectDir, '.claude');
 }
 
-/** The parser is a file of its own, which only a policy with command rules has and only a shell call loads. */
+/** A file of its own, which only a policy with command rules has and only a shell call loads. */
 const judgeLine: JudgeLine = (...args) => {
   const shell: { judgeLine: JudgeLine } = require(join(__dirname, 'shell.cjs'));
   return shell.judgeLine(...args);

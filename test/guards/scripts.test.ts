@@ -50,6 +50,16 @@ test('without Node a holder passes, and anyone else is blocked with advice', () 
   expect(run('dev').stderr).toContain('Install Node');
 });
 
+test.each(['shell.cjs', 'parser.cjs'])('an emptied %s lets no command through', (name) => {
+  const folder = install(rootPolicy(), scratch());
+  const guard = registered(folder, 'PreToolUse', 'Bash').find((command) => command.includes('block-force-push'));
+  const status = () =>
+    runCommand(guard, folder, payloadOf({ agentType: 'dev', tool: 'Bash', input: { command: 'echo "$(ls)"' } })).status;
+  expect(status()).toBe(0);
+  writeFileSync(join(folder, 'hooks/bylaw', name), '');
+  expect(status()).toBe(2);
+});
+
 test('a script that was saved with CRLF blocks', () => {
   const folder = install(rootPolicy(), scratch());
   const script = join(folder, 'hooks/bylaw/block-docs-writes.sh');
@@ -140,7 +150,7 @@ test.each([
   [{ capabilities: { writes: { tools: ['Edit(src/**)'] } } }, ['block-writes.sh', 'guard.cjs', 'rules.json']],
   [
     { capabilities: { push: { tools: ['Bash(git push *)'] } } },
-    ['block-push.sh', 'guard.cjs', 'rules.json', 'shell.cjs'],
+    ['block-push.sh', 'guard.cjs', 'parser.cjs', 'rules.json', 'shell.cjs'],
   ],
 ])('%j ships only %j', (policy, names) => {
   const shipped = compiled({ version: 1, ...policy }).files.filter(({ path }) => path.includes('hooks/bylaw/'));
@@ -148,7 +158,7 @@ test.each([
 });
 
 test('the shell parser ships with its licence', () => {
-  expect(readFileSync(join(configDir, 'hooks/bylaw/shell.cjs'), 'utf8')).toMatch(/Bundles unbash\s+ISC License/);
+  expect(readFileSync(join(configDir, 'hooks/bylaw/parser.cjs'), 'utf8')).toMatch(/Bundles unbash\s+ISC License/);
 });
 
 test.skipIf(!hasShellcheck)('every script passes shellcheck', () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { readCommands } from '../../src/rules/shell/commands.ts';
+import * as parser from '../../src/rules/shell/parser.ts';
 import { lines, literalWords, nested } from './generate.ts';
 import { forcePush, readOnly } from './rules.ts';
 import { scratchRepository } from './scratch.ts';
@@ -49,7 +50,7 @@ test('a force-push that bash really starts is never open', () => {
 
 test('quotes, escapes and braces give the words that bash gives', () => {
   const readable = sample(literalWords).flatMap((word) => {
-    const args = readCommands(`show ${word} end`).commands[0]?.forms[0]?.args;
+    const args = readCommands(`show ${word} end`, () => parser).commands[0]?.forms[0]?.args;
     return args?.every((arg) => arg.kind === 'literal') ? [{ word, args: args.slice(1).map((arg) => arg.text) }] : [];
   });
   expect(readable.length).toBeGreaterThan(numRuns / 2);

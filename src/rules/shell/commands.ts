@@ -1,10 +1,12 @@
-import { type Command as CommandNode, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import type { Command as CommandNode, Redirection, SyntaxNode } from 'unbash';
 import { type Arg, HOLE, programName, trustedName } from './arg.ts';
 import { isBashOnly, redirectObjection, syntaxObjection } from './effects.ts';
 import { type Budget, excerpt, LIMITS, spend, tooComplex, Unreadable } from './limits.ts';
+import { plainCommands } from './plain.ts';
 import { checkReadable } from './readable.ts';
 import { fileInput } from './shells.ts';
 import type { Input, Step } from './step.ts';
+import type { Parser } from './types.ts';
 import { unwrap } from './unwrap.ts';
 import { builtinObjection } from './variables.ts';
 import { hereDocText, toArgs, wordText } from './words.ts';
@@ -30,6 +32,7 @@ export type Command = {
 export type Reading = { commands: Command[]; advice?: string };
 
 type Scope = {
+  parser: () => Parser;
   commands: Command[];
   /** The names of the line's own functions and aliases. */
   defined: Set<string>;
@@ -42,8 +45,18 @@ type Scope = {
 };
 
 /** Lists every command that a line can run. */
-export function readCommands(line: string): Reading {
-  const scope: Scope = { commands: [], defined: new Set(), budget: { left: LIMITS.work }, source: line, nesting: -1 };
+export function readCommands(line: string, parser: () => Parser): Reading {
+  const plain = plainCommands(line);
+  // Out here, a parser that is missing is told as that, and not as a line that cannot be read.
+  if (plain === undefined) parser();
+  const scope: Scope = {
+    parser,
+    commands: [],
+    defined: new Set(),
+    budget: { left: LIMITS.work },
+    source: line,
+    nesting: -1,
+  };
   let advice: string | undefined;
   try {
     if (line.length > LIMITS.length) {
@@ -52,7 +65,9 @@ export function readCommands(line: string): Reading {
       );
     }
     if (line.includes(HOLE)) throw new Unreadable('The line holds a NUL character. Remove it.');
-    readScript(line, scope, 0);
+    if (plain === undefined) readScript(line, scope, 0);
+    else
+      for (const { text, args } of plain) addCommand({ text, forms: [] }, args, { kind: 'unseen' }, deeper(scope), 0);
   } catch (error) {
     // Any other error, such as a stack overflow in the parser, must not let the line through either.
     advice = (error instanceof Unreadable ? error : tooComplex()).message;
@@ -67,7 +82,7 @@ export function readCommands(line: string): Reading {
 function readScript(source: string, scope: Scope, depth: number): void {
   spend(scope.budget, source.length);
   if ((source.match(/[$<>]\(|<</g)?.length ?? 0) > LIMITS.openers) throw tooComplex();
-  visit(parse(source), { ...scope, source }, depth);
+  visit(scope.parser().parse(source), { ...scope, source }, depth);
 }
 
 function deeper(scope: Scope): Scope {
@@ -77,7 +92,7 @@ function deeper(scope: Scope): Scope {
 
 function visit(node: SyntaxNode, outer: Scope, depth: number): void {
   if (depth > LIMITS.depth) throw tooComplex();
-  checkReadable(node, outer.source);
+  checkReadable(node, outer.source, outer.parser());
   let scope = outer;
   let objection = syntaxObjection(node);
   if (scope.posix && isBashOnly(node)) objection ??= 'it gives sh syntax that only bash reads this way; use bash -c';
@@ -91,7 +106,7 @@ function visit(node: SyntaxNode, outer: Scope, depth: number): void {
   if (objection) {
     scope.commands.push({ text: scope.source.slice(node.pos, node.end), forms: [], objection, parent: scope.parent });
   }
-  forEachChild(node, (child) => visit(child, scope, depth + 1));
+  scope.parser().forEachChild(node, (child) => visit(child, scope, depth + 1));
 }
 
 function readSimpleCommand(node: CommandNode, scope: Scope, depth: number): void {

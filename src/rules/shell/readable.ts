@@ -1,11 +1,12 @@
-import { forEachChild, type ParameterExpansionPart, type SyntaxNode } from 'unbash';
+import type { ParameterExpansionPart, SyntaxNode } from 'unbash';
 import { excerpt, tooComplex, Unreadable } from './limits.ts';
+import type { Parser } from './types.ts';
 
 /** Stops at syntax errors, and at the places where bash 5.2 was seen to run a command that unbash 6 takes for text. */
-export function checkReadable(node: SyntaxNode, source: string): void {
+export function checkReadable(node: SyntaxNode, source: string, parser: Parser): void {
   if (node.type === 'Script' && node.errors?.[0]) throw syntaxError(node.errors[0].message);
   if ('script' in node && !node.script) throw tooComplex();
-  if (node.type === 'ParameterExpansion') checkParameter(node);
+  if (node.type === 'ParameterExpansion') checkParameter(node, parser);
   const advice = ambiguity(node, source);
   if (advice) throw new Unreadable(advice);
 }
@@ -45,24 +46,24 @@ function syntaxError(problem: string): Unreadable {
 }
 
 /** Inside `${...}`, whether quotes protect their text depends on the operator and on what surrounds the expansion. */
-function checkParameter(parameter: ParameterExpansionPart): void {
+function checkParameter(parameter: ParameterExpansionPart, parser: Parser): void {
   const { operation, text } = parameter;
   if (operation?.type === 'Unknown') throw syntaxError(`bad substitution ${text}`);
   if (!operation && !parameter.index) return;
   const withoutPlainEscapes = text.replaceAll('\\\n', '').replace(/\$'(?:\\[nrt]|[\w ])*'/g, '');
-  if (/\$['"]|[<>]\(/.test(withoutPlainEscapes) || quotesAnExpansion(parameter)) {
+  if (/\$['"]|[<>]\(/.test(withoutPlainEscapes) || quotesAnExpansion(parameter, parser)) {
     throw new Unreadable(
       `The quoting inside ${excerpt(text)} can be read in two ways. Move that text out of the braces.`,
     );
   }
 }
 
-function quotesAnExpansion(node: SyntaxNode): boolean {
+function quotesAnExpansion(node: SyntaxNode, parser: Parser): boolean {
   if (node.type === 'SingleQuoted') return /\$[({[\\]|`/.test(node.value);
   let found = false;
-  forEachChild(node, (child) => {
+  parser.forEachChild(node, (child) => {
     // Nested scripts and expansions are checked when the walk reaches them.
-    found ||= child.type !== 'Script' && child.type !== 'ParameterExpansion' && quotesAnExpansion(child);
+    found ||= child.type !== 'Script' && child.type !== 'ParameterExpansion' && quotesAnExpansion(child, parser);
   });
   return found;
 }

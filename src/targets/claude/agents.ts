@@ -18,16 +18,16 @@ export function strippedFrontmatter(rules: Rules, name: string, agent: Agent): J
 
 /** The second layer: the guards that can stop this agent, for its own frontmatter. */
 export function guardsOfAgent(rules: Rules, agent: string, scripts: readonly HookScript[]): HookScript[] {
-  const applying = scripts.filter(({ guard }) => {
+  return scripts.filter(({ guard }) => {
     if (guard === undefined) return false;
     if (guard.kind === 'gates') return isOffered(rules, agent, 'Agent') || isOffered(rules, agent, 'Skill');
     if (guard.kind === 'capability') return !holds(rules, agent, guard.name);
     const check = own(rules.checks, guard.name);
     return check !== undefined && checkApplies(check, agent);
   });
-  // Nobody types a command in a subagent, and that matcher lists every gated skill.
-  return applying.map((script) => ({
-    ...script,
-    triggers: script.triggers.filter(({ event }) => event !== 'UserPromptExpansion'),
-  }));
+}
+
+/** Nobody types a command in a subagent, and the matcher of that event lists every gated skill. */
+export function withoutTypedCommands(script: HookScript): HookScript {
+  return { ...script, triggers: script.triggers.filter(({ event }) => event !== 'UserPromptExpansion') };
 }

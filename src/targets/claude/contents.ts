@@ -9,7 +9,7 @@ import { hookFiles, hookScripts } from '../hooks/scripts.ts';
 import type { Home } from '../hooks/types.ts';
 import { userHooks } from '../hooks/user-hooks.ts';
 import { type Model, type OutputFile, plainFile } from '../output.ts';
-import { guardsOfAgent, strippedFrontmatter } from './agents.ts';
+import { guardsOfAgent, strippedFrontmatter, withoutTypedCommands } from './agents.ts';
 
 /** Where a Claude folder and a plugin differ. */
 export interface Layout {
@@ -29,7 +29,7 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
 
   const agents = ownAgents(policy).map(([name, agent]) => {
     const given = strippedFrontmatter(rules, name, agent);
-    const guards = registrations(layout.home, guardsOfAgent(rules, name, scripts));
+    const guards = registrations(layout.home, guardsOfAgent(rules, name, scripts).map(withoutTypedCommands));
     const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guards) ?? given.hooks;
     const frontmatter = { ...given, hooks };
     const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, labelSection(model, name));

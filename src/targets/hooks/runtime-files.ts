@@ -38,7 +38,7 @@ export function ruleFiles(model: Model): OutputFile[] {
   });
   return [
     plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),
-    ...(hasCommandRules(rules) ? [bundleFile(model, 'shell.cjs')] : []),
+    ...(hasCommandRules(rules) ? [bundleFile(model, 'shell.cjs'), bundleFile(model, 'parser.cjs')] : []),
     ...checkScripts,
   ];
 }

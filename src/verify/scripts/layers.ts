@@ -1,8 +1,7 @@
 // Tries a probe on each layer by itself, so that a layer that holds cannot hide one that is broken.
 import { allows, disallows } from '../../clients/claude/tool-lists.ts';
-import { mcpSpelling } from '../../clients/claude/tools.ts';
-import { inlineServers, toolListIn } from '../../policy/walk.ts';
 import { isOffered } from '../../rules/access.ts';
+import { nativeLists } from '../../rules/build.ts';
 import type { Call, Guard } from '../../rules/types.ts';
 import { guardsOfAgent } from '../../targets/claude/agents.ts';
 import type { Home } from '../../targets/hooks/types.ts';
@@ -34,11 +33,9 @@ function payloadOf({ agentType, tool, input, cwd, via }: Call): JsonObject {
 
 /** Which of the agent's own lists keeps the tool from it. */
 function listAgainst({ frontmatter }: Definition, tool: string): string | undefined {
-  const { tools, disallowedTools, memory, mcpServers } = frontmatter;
-  if (disallows(toolListIn(disallowedTools) ?? [], tool)) return 'disallowedTools';
-  const servers = inlineServers(mcpServers).map((server) => `mcp__${mcpSpelling(server)}`);
-  const added = [...(memory === undefined ? [] : ['Read', 'Write', 'Edit']), ...servers];
-  return allows(toolListIn(tools), tool) || allows(added, tool) ? undefined : 'tools';
+  const { tools, disallowed } = nativeLists(frontmatter);
+  if (disallows(disallowed, tool)) return 'disallowedTools';
+  return allows(tools, tool) ? undefined : 'tools';
 }
 
 function guardFaults(script: string, wanted: Outcome[], places: string[], answer: GuardAnswer | undefined): string[] {

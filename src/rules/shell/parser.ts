@@ -1,0 +1,2 @@
+// The entry point of parser.cjs, and the only place that takes code from unbash.
+export { forEachChild, parse } from 'unbash';
