@@ -30,6 +30,9 @@ const RUNTIME_BUNDLES = {
   'labels.cjs': 'src/runtime/forge/main.ts',
 };
 
+/** These load on each guarded command, and their size is most of that cost. The others stay readable. */
+const MINIFIED = ['shell.cjs', 'parser.cjs'];
+
 function bundle(options) {
   const defaults = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', format: 'cjs' };
   const { outputFiles, metafile } = buildSync({
@@ -54,10 +57,9 @@ function licences(packages) {
 }
 
 function runtimeBundle(name, entry) {
-  // Only the parser is minified: it is a library, and its size is most of what loading it costs.
   const { text, packages } = bundle({
     entryPoints: [entry],
-    ...(name === 'parser.cjs' && { minify: true, lineLimit: 200 }),
+    ...(MINIFIED.includes(name) && { minify: true, lineLimit: 200 }),
   });
   const notices = licences(packages).map((licence) => `/*! Bundles ${licence}*/\n`);
   // The package manager decides these paths, and they must not make the output differ.

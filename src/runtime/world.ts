@@ -1,8 +1,14 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { World } from '../rules/types.ts';
 import { checkoutOf } from './checkout.ts';
 import { realPath } from './real-path.ts';
+
+/** What node:os would answer, without the millisecond that loading it costs a guard. */
+function homedir(): string {
+  if (process.env.HOME && process.platform !== 'win32') return process.env.HOME;
+  const os: typeof import('node:os') = require('node:os');
+  return os.homedir();
+}
 
 export function userConfigDir(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));

@@ -557,7 +557,6 @@ function runCheck(run, folder, payload, cwd) {
 }
 
 // src/runtime/world.ts
-var import_node_os = require("node:os");
 var import_node_path5 = require("node:path");
 
 // src/runtime/checkout.ts
@@ -618,11 +617,16 @@ function checkoutOf(path) {
 }
 
 // src/runtime/world.ts
+function homedir() {
+  if (process.env.HOME && process.platform !== "win32") return process.env.HOME;
+  const os = require("node:os");
+  return os.homedir();
+}
 function userConfigDir() {
-  return (0, import_node_path5.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path5.join)((0, import_node_os.homedir)(), ".claude"));
+  return (0, import_node_path5.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path5.join)(homedir(), ".claude"));
 }
 function machineWorld(parts) {
-  return { home: (0, import_node_os.homedir)(), realPath: (path) => realPath(path), checkoutOf, ...parts };
+  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, ...parts };
 }
 
 // src/runtime/guard.ts
