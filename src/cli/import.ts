@@ -1,7 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import { isInside } from '../import/folder.ts';
 import { importFolder } from '../import/index.ts';
 import { formatFindings, formatSummary, type Step } from '../import/report.ts';
 import { writeImport } from '../import/write.ts';
@@ -10,6 +9,7 @@ import { realPath } from '../runtime/real-path.ts';
 import { userConfigDir } from '../runtime/world.ts';
 import { policyIn } from '../sync/policy-source.ts';
 import { shellQuote } from '../text/escape.ts';
+import { isInside } from '../text/paths.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 export interface ImportOptions extends CommonOptions {

@@ -5,7 +5,7 @@ import picomatch from 'picomatch';
 import { realPath } from '../runtime/real-path.ts';
 import { causeOf } from '../sync/system-error.ts';
 import { errorCode } from '../text/data.ts';
-import { foldCase, isContained, parentsOf } from '../text/paths.ts';
+import { foldCase, isContained, isInside, parentsOf } from '../text/paths.ts';
 import { compareText } from '../text/words.ts';
 import { CLIENT_STATE, isByproduct, isPrivate, MARKDOWN_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
 import { finding, positionIn } from './source-text.ts';
@@ -32,10 +32,6 @@ export interface Found {
   path: string;
   real: string;
   executable: boolean;
-}
-
-export function isInside(path: string, folder: string): boolean {
-  return `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : `${folder}${sep}`);
 }
 
 function slashed(path: string): string {

@@ -1,11 +1,13 @@
 // Brings along the scripts that hooks run, and finds the hooks that cannot work.
+
 import { existsSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
 import type { Code } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, Position } from '../diagnostics/types.ts';
 import { realPath } from '../runtime/real-path.ts';
 import { decodeText } from '../text/decode.ts';
-import { type Folder, filesAt, hasEntry, isInside, readFound } from './folder.ts';
+import { isInside } from '../text/paths.ts';
+import { type Folder, filesAt, hasEntry, readFound } from './folder.ts';
 import { type HookCommand, type ScriptUse, scriptsRunBy } from './hook-commands.ts';
 import { CLIENT_STATE, placeOf, SCRIPT_PLACES } from './places.ts';
 import { finding, positionIn } from './source-text.ts';

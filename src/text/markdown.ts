@@ -8,10 +8,13 @@ export function markdownText(text: string): string {
     .replace(/^([#+-]|\d+[.)])/, (mark) => `${mark.slice(0, -1)}\\${mark.slice(-1)}`);
 }
 
+/** A code span, whatever backticks the text holds. In a skill, "!" before a backtick would start a command. */
 export function markdownCode(text: string): string {
   const line = oneLine(text);
   const fence = '`'.repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return fence.length > 1 || line === '' ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
+  return fence.length > 1 || line === '' || line.endsWith('!')
+    ? `${fence} ${line} ${fence}`
+    : `${fence}${line}${fence}`;
 }
 
 /** Unpadded, so that a change to one row is a one-line diff. Cells are Markdown already. */

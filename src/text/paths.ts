@@ -1,3 +1,5 @@
+import { sep } from 'node:path';
+
 /** A name as a file system that ignores case and Unicode form sees it. */
 export function foldCase(name: string): string {
   return name.normalize().toLowerCase();
@@ -11,4 +13,9 @@ export function isContained(path: string): boolean {
 /** The folders above a path with forward slashes, outermost first. */
 export function parentsOf(path: string): string[] {
   return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+}
+
+/** For absolute paths of this system. A folder is inside itself. */
+export function isInside(path: string, folder: string): boolean {
+  return `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : `${folder}${sep}`);
 }

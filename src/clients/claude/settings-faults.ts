@@ -1,7 +1,8 @@
 // Says what Claude Code 2.1.358 does with a settings.json value. It drops a file without a word under `-p`.
+import { isObject } from '../../text/data.ts';
 import { hooks, strayHookFaults } from './settings-hooks.ts';
 import { SETTINGS } from './settings-keys.ts';
-import { fields, isObject, type SettingsFault } from './settings-shape.ts';
+import { fields, type SettingsFault } from './settings-shape.ts';
 
 export type { SettingsFault };
 

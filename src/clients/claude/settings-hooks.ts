@@ -1,4 +1,5 @@
 // What Claude Code 2.1.358 accepts under `hooks`.
+import { isObject } from '../../text/data.ts';
 import { HOOK_EVENTS } from './events.ts';
 import {
   anything,
@@ -8,7 +9,6 @@ import {
   filledText,
   flag,
   harmless,
-  isObject,
   listOf,
   mapOf,
   numberWhere,

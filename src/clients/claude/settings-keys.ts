@@ -1,5 +1,6 @@
 // The top-level settings of Claude Code 2.1.358, but for `hooks`. Their shapes were tried on that client.
 // A bad value drops the whole file unless its shape is `skipped`. Rarely used inner fields are left unchecked.
+import { isObject } from '../../text/data.ts';
 import { permissions } from './settings-permissions.ts';
 import {
   anything,
@@ -8,7 +9,6 @@ import {
   fields,
   filledText,
   flag,
-  isObject,
   listOf,
   mapOf,
   nullable,

@@ -1,4 +1,5 @@
 // A few combinators that describe what the client accepts, and what it does with anything else.
+import { isObject } from '../../text/data.ts';
 
 export interface SettingsFault {
   path: (string | number)[];
@@ -10,10 +11,6 @@ export interface SettingsFault {
 export type Path = SettingsFault['path'];
 
 export type Shape = (value: unknown, path: Path) => SettingsFault[];
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** A fault that drops the file. `problem` completes a sentence whose subject is the path. */
 export function fault(path: Path, problem: string): SettingsFault {
@@ -32,7 +29,7 @@ function describe(value: unknown): string {
   return isObject(value) ? ', not an object' : `, not ${value}`;
 }
 
-export function mismatch(value: unknown, path: Path, expected: string): SettingsFault {
+function mismatch(value: unknown, path: Path, expected: string): SettingsFault {
   return fault(path, `must be ${expected}${describe(value)}`);
 }
 

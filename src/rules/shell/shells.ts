@@ -2,7 +2,7 @@ import { type Arg, listed, literalArg, programName } from './arg.ts';
 import { excerpt, Unreadable } from './limits.ts';
 import { type Input, literalScript, type Step } from './step.ts';
 
-export const SHELLS = 'sh bash dash ash zsh ksh mksh fish csh tcsh';
+const SHELLS = 'sh bash dash ash zsh ksh mksh fish csh tcsh';
 
 /** Options that change neither how text is read nor which files are. */
 const PLAIN_OPTION = /^(?:-[celuxvnfso]+|\+[eux]+|--login|--norc|--noprofile|pipefail|errexit|nounset|xtrace)$/;

@@ -23,7 +23,7 @@ const LINK_PATHS = {
   pull: /\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d+)(?![\w-])/,
 };
 const MENTIONS = { issue: /\bissue:? #(\d+)\b/gi, pull: /\b(?:PR|pull request):? #(\d+)\b/gi };
-export const NOUNS = { issue: 'issue', pull: 'pull request' };
+const NOUNS = { issue: 'issue', pull: 'pull request' };
 
 export function repoPath({ owner, repo }: Subject): string {
   return `/repos/${owner}/${repo}`;

@@ -56,7 +56,7 @@ function surveySettings(
 }
 
 /** The parts of settings that run something. */
-export function commandsIn(settings: JsonObject): string {
+function commandsIn(settings: JsonObject): string {
   const { permissions: _rules, sandbox: _paths, ...rest } = settings;
   return JSON.stringify(Object.values(rest).filter((value) => isObject(value) || typeof value === 'string'));
 }

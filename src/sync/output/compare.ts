@@ -6,7 +6,7 @@ import { compareText } from '../../text/words.ts';
 import { SKIPPED_NAMES } from '../policy-source.ts';
 
 /** Lists what `gen` wrote, which is all that a later `gen` may remove. */
-export const MANIFEST = '.bylaw-files';
+const MANIFEST = '.bylaw-files';
 
 export type Difference =
   | { state: 'missing'; path: string; wanted: OutputFile }

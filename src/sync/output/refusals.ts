@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { realPath } from '../../runtime/real-path.ts';
 import { userConfigDir } from '../../runtime/world.ts';
 import { NOTICE_START } from '../../targets/output.ts';
-import { parentsOf } from '../../text/paths.ts';
+import { isInside, parentsOf } from '../../text/paths.ts';
 import { listSome } from '../../text/words.ts';
 import type { OutputComparison } from './compare.ts';
 
@@ -32,9 +32,7 @@ export function refuseClaudeFolder(folder: string): void {
 
 /** The next run would read this run's output, or overwrite its own source. */
 export function refuseInputs(folder: string, inputs: ReadonlySet<string>): void {
-  const input = [...inputs].find(
-    (path) => `${path}${sep}`.startsWith(`${folder}${sep}`) || folder.startsWith(`${path}${sep}`),
-  );
+  const input = [...inputs].find((path) => isInside(path, folder) || isInside(folder, path));
   if (input !== undefined) {
     throw new UserError(
       `The output folder overlaps ${input}, which the policy reads.`,

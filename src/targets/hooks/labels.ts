@@ -8,6 +8,7 @@ import { headingFor } from '../../runtime/forge/cases.ts';
 import { CONFIG_FILE, countsFor, DEADLINE_MS, EXIT_ANSWERED, type LabelConfig } from '../../runtime/forge/config.ts';
 import { REPAIR_ADVICE } from '../../runtime/protocol.ts';
 import { own } from '../../text/data.ts';
+import { markdownCode } from '../../text/markdown.ts';
 import { listWords } from '../../text/words.ts';
 import { jsonText, type Model, notice, type OutputFile, plainFile } from '../output.ts';
 import { toolMatcher } from './matchers.ts';
@@ -17,13 +18,6 @@ import type { HookScript } from './types.ts';
 const BUNDLE = 'labels.cjs';
 const LABEL_SECONDS = DEADLINE_MS / 1000 + 15;
 const ISSUES = { issue: 'the issue', pull: "the pull request's issue" };
-
-/** A Markdown code span, whatever backticks the text holds. In a skill, "!" before a backtick starts a command. */
-function code(text: string): string {
-  const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const mark = '`'.repeat(longest + 1);
-  return /`|!$/.test(text) ? `${mark} ${text} ${mark}` : mark + text + mark;
-}
 
 function effectOf({ label, comment }: Outcome, quote: (label: string) => string = String): string {
   return listWords([...(label ? [`sets ${quote(label)}`] : []), ...(comment ? ['posts a comment'] : [])]);
@@ -92,9 +86,12 @@ export function labelSection({ project, rules }: Model, agent: string): string {
     transitions: transitions.map((transition) => ({
       after: transition.after,
       issue: ISSUES[transition.about],
-      effect: effectOf(transition, code),
+      effect: effectOf(transition, markdownCode),
       bodyField: transition.fields?.body ?? 'body',
-      cases: transition.cases?.map((entry) => ({ line: code(headingFor(entry)), effect: effectOf(entry, code) })),
+      cases: transition.cases?.map((entry) => ({
+        line: markdownCode(headingFor(entry)),
+        effect: effectOf(entry, markdownCode),
+      })),
     })),
   });
 }

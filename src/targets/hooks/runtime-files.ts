@@ -17,7 +17,7 @@ function readableJson(value: unknown, indent = ''): string {
   return Array.isArray(value) ? `[\n${lines}\n${indent}]` : `{\n${lines}\n${indent}}`;
 }
 
-export function hasCommandRules({ capabilities, checks }: Rules): boolean {
+function hasCommandRules({ capabilities, checks }: Rules): boolean {
   return [...Object.values(capabilities), ...Object.values(checks)].some(({ tools, except = [] }) =>
     [...tools, ...except].some(({ kind }) => kind === 'command' || kind === 'inspect'),
   );

@@ -8,7 +8,7 @@ import { guardScripts } from '../hooks/guards.ts';
 import type { Model } from '../output.ts';
 
 /** Names while they fit, so that a row stays short with 100 agents. */
-export function someAgents(names: readonly string[]): string {
+function someAgents(names: readonly string[]): string {
   if (names.length === 0) return '–';
   return names.length > 6 ? count(names.length, 'agent') : markdownText(listWords(names));
 }
