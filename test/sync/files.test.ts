@@ -135,6 +135,21 @@ describe('a file that left a skill', () => {
     expect(tree(dir).skills).toBe(`-> ${dotfiles}`);
   });
 
+  test('stays behind a link if it was only adopted, however many applies ago', async () => {
+    const [dir, other] = [scratch(), scratch({ 'theirs.md': 'Theirs.', 'run.sh': '#!/bin/sh\n' })];
+    symlinkSync(other, join(dir, 'rules'));
+    const sources = { 'theirs.md': 'Theirs.', 'run.sh': '#!/bin/sh\n', 'ours.md': 'Ours.' };
+    const files = Object.fromEntries(Object.keys(sources).map((name) => [`rules/${name}`, name]));
+    await install(dir, { ...EMPTY, files }, sources);
+    await install(dir, { ...EMPTY, files, settings: { model: 'opus' } }, sources);
+    expect(driftOf(dir, EMPTY)).toEqual(
+      expect.arrayContaining(['unmanaged rules/theirs.md', 'orphaned rules/ours.md']),
+    );
+    await install(dir, EMPTY, {}, { force: true });
+    expect(Object.keys(tree(other)).sort()).toEqual(['run.sh', 'theirs.md']);
+    expect(driftOf(dir, EMPTY)).toEqual([]);
+  });
+
   test('may turn from a folder into a file, and back', async () => {
     const flat = { ...fewer, 's/references': 'A file.' };
     const dir = await install(scratch(), policy, more);

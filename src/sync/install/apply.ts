@@ -5,7 +5,7 @@ import { unique } from '../../text/data.ts';
 import { causeOf } from '../system-error.ts';
 import { type Step, takeStep } from './entry.ts';
 import { type Finding, needsForce } from './finding.ts';
-import { type Backup, markBackup, startBackup, sweep } from './journal.ts';
+import { type Backup, markBackup, startBackup, sweep, writtenBehindLinks } from './journal.ts';
 import { withLock } from './lock.ts';
 import { isBehindLink } from './orphans.ts';
 import { type Plan, plan } from './plan.ts';
@@ -36,6 +36,21 @@ function prepare(site: Site, force: boolean): Application & { planned?: Plan } {
   return { survey: found, refusals: [...refusals, ...refusalsOf(found, planned.steps)], steps: planned.steps, planned };
 }
 
+function changesContent({ before, after }: Step): boolean {
+  return before.kind !== 'file' || after.kind !== 'file' || !before.bytes.equals(after.bytes);
+}
+
+/** A linked folder is often another repository, where only what an apply wrote may ever be removed. */
+function linkedAfter({ site: { dir }, owned }: Survey, steps: readonly Step[]): string[] {
+  const placesOf = (paths: string[]): string[] =>
+    paths.filter((path) => isBehindLink(dir, path)).map((path) => realPath(join(dir, path)));
+  const earlier = writtenBehindLinks(dir);
+  return unique([
+    ...placesOf([...owned.keys()]).filter((place) => earlier.has(place)),
+    ...placesOf(steps.filter(changesContent).map(({ path }) => path)),
+  ]);
+}
+
 function carryOut(
   found: Survey,
   { steps, record }: Plan,
@@ -48,9 +63,7 @@ function carryOut(
     if (found.unfinished[0] !== undefined) markBackup(found.unfinished[0], true);
     return {};
   }
-  const linked = unique([...steps, ...record.files].map(({ path }) => path))
-    .filter((path) => isBehindLink(dir, path))
-    .map((path) => realPath(join(dir, path)));
+  const linked = linkedAfter(found, steps);
   const records = found.record === undefined ? [record] : [found.record, record];
   const backup = startBackup(dir, steps, { records, linked, madeFolder, sharesSettings: found.settings !== undefined });
   let path = '';

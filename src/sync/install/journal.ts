@@ -38,7 +38,7 @@ const journalSchema = z.object({
   steps: z.array(savedStep),
   /** The records before and after. While the journal is unfinished, a file may be as either describes it. */
   records: z.array(recordSchema),
-  /** The real paths of our files that lie behind a link. */
+  /** The real paths of the files behind a linked folder that an apply wrote. Adopting one does not count. */
   linked: z.array(z.string()),
   madeFolder: z.boolean(),
   sharesSettings: z.boolean(),
@@ -80,6 +80,11 @@ export function leadingUnfinished(backups: readonly Backup[]): Backup[] {
 /** Undefined if it is damaged. */
 export function readJournal({ folder, isFinished }: Backup): Journal | undefined {
   return journalSchema.safeParse(parseJson(readEntry(join(folder, isFinished ? FINISHED : UNFINISHED)))).data;
+}
+
+export function writtenBehindLinks(dir: string): Set<string> {
+  const [last] = listBackups(dir);
+  return new Set(last && readJournal(last)?.linked);
 }
 
 export function savedFile({ folder }: Backup, side: 'before' | 'after', path: string): string {

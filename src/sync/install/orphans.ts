@@ -8,7 +8,7 @@ import { escapeRegex } from '../../text/escape.ts';
 import { type FileEntry, isLink, readEntry } from './entry.ts';
 import { hasRecordedContent, leadsToPrivate } from './files.ts';
 import { ADOPTED_NOTE, type Finding } from './finding.ts';
-import { listBackups, readJournal } from './journal.ts';
+import { writtenBehindLinks } from './journal.ts';
 import { isMarkdown } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
 import { SETTINGS, type Site } from './site.ts';
@@ -54,8 +54,7 @@ export function findOrphans(site: Site, owned: ReadonlyMap<string, OwnedFile[]>,
       .map((path) => realPath(path)),
   );
   const inputPlaces = new Set([...inputs].map((path) => realPath(path)));
-  const [last] = listBackups(dir);
-  const linked = new Set(last && readJournal(last)?.linked);
+  const linked = writtenBehindLinks(dir);
   const paths = present.map(({ path }) => path);
 
   const judge = (path: string, records: OwnedFile[], found: FileEntry): Orphan[] => {
@@ -70,7 +69,9 @@ export function findOrphans(site: Site, owned: ReadonlyMap<string, OwnedFile[]>,
     if (wantedPlaces.has(place) && !isLink(join(dir, path))) return [];
     if (inputPlaces.has(place)) return stays('reads it as a source, so it stays.');
     if (isBehindLink(dir, path) && !linked.has(place) && !found.bytes.includes(NOTICE_START))
-      return stays('it lies behind a symbolic link and only the record calls it ours. Remove it by hand if it is.');
+      return stays(
+        `it lies behind a symbolic link, at ${place}, and bylaw is not known to have written it, so it stays.`,
+      );
     if (isNeeded(path, paths, (used) => mentions(commands, used)))
       return stays('a command in settings.json still needs it, so it stays.', records[0]);
     if (!records.some((record) => hasRecordedContent(site, found, record)))
