@@ -21,8 +21,9 @@ function folderOfPolicy({ policy: file, target }: InstallOptions): string {
     throw new UserError(`${source.file} has errors, so it does not tell which folder is meant.`, hint);
   const dir = defaultFolder(target, project.policy.scope, source.dir);
   const { record } = readRecord(dir);
-  const owner = record && otherOwner(project.policy.name, [record]);
-  if (owner !== undefined) throw new UserError(`The last apply to ${dir} was of the policy "${owner}".`, hint);
+  const owner = record && otherOwner(project.policy.name, target, [record]);
+  if (owner !== undefined)
+    throw new UserError(`The last apply to ${dir} was of the policy "${owner.policy}", for ${owner.target}.`, hint);
   return dir;
 }
 

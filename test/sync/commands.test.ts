@@ -200,6 +200,14 @@ describe('apply refuses, even with --force,', () => {
     expect(space.run('undo').status).toBe(2);
   });
 
+  test('a folder that the other target owns, which undo leaves alone too', () => {
+    const space = workspace({ ...POLICY, targets: ['claude', 'pi'] });
+    space.run('apply', '--target', 'pi', '--dir', space.dir);
+    expectRefusal(space, 'The pi target owns this folder');
+    expect(space.run('undo').status).toBe(2);
+    expect(space.run('undo', '--dir', space.dir).status).toBe(0);
+  });
+
   test("somebody's folder where a file goes", () => {
     expectRefusal(workspace(POLICY, { 'agents/qa.md/notes': 'x' }), 'Is a folder');
   });

@@ -99,3 +99,20 @@ test.each([
   await expect(apply(siteFor(join(root, 'claude')))).rejects.toThrow(/link/);
   expect(tree(root)).toEqual(before);
 });
+
+test.each([
+  ['claude', 'pi'],
+  ['pi', 'claude'],
+])('a folder that %s owns is refused to %s, even with force, until it is emptied', async (owner, other) => {
+  const dir = scratch();
+  const run = (policy, target) =>
+    apply(siteFor(dir, { ...policy, targets: [owner, other] }, {}, target), { force: true });
+  await run(POLICY, owner);
+  const before = tree(dir);
+  expect((await run(POLICY, other)).refusals).toMatchObject([
+    { path: RECORD, message: expect.stringContaining(`Pass --target ${owner}`) },
+  ]);
+  expect(tree(dir)).toEqual(before);
+  await run(EMPTY, owner);
+  expect((await run(POLICY, other)).refusals).toEqual([]);
+});

@@ -73,6 +73,7 @@ function nextRecord({ site, files, orphans, owned, settings }: Survey): ApplyRec
   return {
     version: 1,
     policy: site.policy.name,
+    target: site.target,
     files: [...wanted, ...orphans.flatMap(({ record }) => record ?? [])],
     ...(settings?.ownership ?? { settings: [], keep: [] }),
   };

@@ -40,6 +40,7 @@ const ownedSetting = z.object({
 export const recordSchema = z.object({
   version: z.literal(1),
   policy: z.string(),
+  target: z.enum(['claude', 'pi']),
   files: z.array(ownedFile),
   settings: z.array(ownedSetting),
   /** The user's lists and objects that were empty until we added to them, and stay when we leave. */

@@ -10,7 +10,7 @@ import { findOrphans, type Orphan } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD, readRecord } from './record.ts';
 import { readSettings, type SettingsDocument } from './settings/document.ts';
 import { type Merge, mergeSettings } from './settings/merge.ts';
-import { SETTINGS, type Site } from './site.ts';
+import { SETTINGS, type Site, type Target } from './site.ts';
 
 export interface SettingsSurvey extends Merge {
   found: Entry;
@@ -61,12 +61,16 @@ function commandsIn(settings: JsonObject): string {
   return JSON.stringify(Object.values(rest).filter((value) => isObject(value) || typeof value === 'string'));
 }
 
-export function otherOwner(name: string, records: readonly ApplyRecord[]): string | undefined {
-  return records.find(({ policy, files, settings }) => policy !== name && files.length + settings.length > 0)?.policy;
+/** The record of another policy or another target, if it still owns something. */
+export function otherOwner(name: string, target: Target, records: readonly ApplyRecord[]): ApplyRecord | undefined {
+  return records.find(
+    (record) =>
+      (record.policy !== name || record.target !== target) && record.files.length + record.settings.length > 0,
+  );
 }
 
 export function survey(site: Site): Survey {
-  const { dir, policy } = site;
+  const { dir, policy, target } = site;
   if (!['folder', 'none'].includes(readEntry(dir).kind))
     throw new UserError(`${dir} is not a folder.`, 'Check the path, or pass another --dir.');
   const { entry: recordEntry, record } = readRecord(dir);
@@ -76,9 +80,12 @@ export function survey(site: Site): Survey {
   const owned = new Map<string, OwnedFile[]>();
   const base = { site, recordEntry, record, unfinished, owned };
 
-  const owner = otherOwner(policy.name, records);
+  const owner = otherOwner(policy.name, target, records);
   if (owner !== undefined) {
-    const message = `The policy "${owner}" owns this folder, and this one is "${policy.name}". If you renamed it, change "policy" in this file too.`;
+    const message =
+      owner.target !== target
+        ? `The ${owner.target} target owns this folder, and this run is for ${target}. Pass --target ${owner.target}, or another --dir.`
+        : `The policy "${owner.policy}" owns this folder, and this one is "${policy.name}". If you renamed it, change "policy" in this file too.`;
     return { ...base, files: [], orphans: [], findings: [{ path: RECORD, state: 'conflict', message, isFatal: true }] };
   }
 
