@@ -29,6 +29,14 @@ describe('a verdict', () => {
     'Remove the `<!--` here.\n### VERDICT: APPROVED',
     'The page has a stray <!-- in its head.\n\n### VERDICT: APPROVED',
     '### VERDICT: APPROVED <!-- checked -->',
+    '> Earlier:\n### VERDICT: APPROVED',
+    '> Earlier:\nand more\n\nVERDICT: APPROVED',
+    '> Earlier:\n>\nVERDICT: APPROVED',
+    '> Earlier:\n---\nVERDICT: APPROVED',
+    '> ## Earlier\nVERDICT: APPROVED',
+    'Verdict: not approved, at first.\n### VERDICT: APPROVED',
+    '### VERDICT: APPROVED\nVerdict: approved, with nits.',
+    '### VERDICT: APPROVED\n"VERDICT: NOT APPROVED" was my last one.',
   ])('is read in %j', (body) => expect(verdictOf(body)).toBe('approved'));
 
   test.each([
@@ -37,6 +45,9 @@ describe('a verdict', () => {
     'I cannot say VERDICT: APPROVED',
     'verdict: approved',
     '> VERDICT: APPROVED',
+    '> Earlier:\nVERDICT: APPROVED',
+    '> > Earlier:\nand more\n**VERDICT: APPROVED**',
+    '- > Earlier:\n  VERDICT: APPROVED',
     '`VERDICT: APPROVED`',
     '~~VERDICT: APPROVED~~',
     '* VERDICT: APPROVED',
@@ -59,6 +70,20 @@ describe('a verdict', () => {
     });
     fc.assert(property, { seed: 1, numRuns: 2000 });
     expect(verdictOf('### VERDICT: **NOT** APPROVED')).toBe('needs-fix');
+  });
+
+  test.each([
+    '### VERDICT: APPROVED\n\nOn reflection:\n\n### VERDICT: NOT APPROVED (see 2)',
+    '### VERDICT: APPROVED\n### VERDICT: NOT APPROVED.\nThanks.',
+    '### VERDICT: NOT APPROVED\nVerdict: approved',
+  ])('is withdrawn by a near miss of another case in %j', (body) => {
+    expect([verdictOf(body), hasNearMiss(cases, body)]).toEqual([undefined, true]);
+  });
+
+  test('that starts like a shorter one is told apart from it', () => {
+    const [short, long] = [{ line: 'OK' }, { line: 'OK BUT' }];
+    const bodies = ['OK BUT\nOk, but slow.', 'OK\nOk, but slow.'];
+    expect(bodies.map((body) => chosenCase([short, long], body))).toEqual([long, undefined]);
   });
 
   test('that nearly matches is noticed, and one that is only mentioned is not', () => {

@@ -1,24 +1,33 @@
 import type { Case } from '../../policy/schema/forge.ts';
 import { ownLines, plainLine } from './markdown.ts';
 
-/** The case whose line stands last in the body. */
-export function chosenCase(cases: readonly Case[], body: string): Case | undefined {
-  const byLine = new Map(cases.map((entry) => [plainLine(entry.line), entry]));
-  return ownLines(body)
-    .map((line) => byLine.get(plainLine(line)))
-    .findLast((entry) => entry !== undefined);
-}
-
 function words(line: string): string {
   return `${(line.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
 }
 
-/** Whether a line starts as a case does, but for letter case or punctuation. Its author meant a label to move. */
+/** The cases that a line starts like, but for letter case or punctuation. Only the longest likeness counts. */
+function resembled(cases: readonly Case[], line: string): Case[] {
+  if (/^\s*[`"'“~]/.test(plainLine(line))) return [];
+  const said = words(line);
+  const alike = cases.filter((entry) => words(entry.line) !== ' ' && said.startsWith(words(entry.line)));
+  const longest = Math.max(...alike.map((entry) => words(entry.line).length));
+  return alike.filter((entry) => words(entry.line).length === longest);
+}
+
+/** The case whose line stands last in the body. There is none if the author then nearly wrote another. */
+export function chosenCase(cases: readonly Case[], body: string): Case | undefined {
+  const byLine = new Map(cases.map((entry) => [plainLine(entry.line), entry]));
+  let chosen: Case | undefined;
+  for (const line of ownLines(body)) {
+    const isRetracted = resembled(cases, line).some((entry) => entry !== chosen);
+    chosen = byLine.get(plainLine(line)) ?? (isRetracted ? undefined : chosen);
+  }
+  return chosen;
+}
+
+/** Whether a line starts as a case does. Its author meant a label to move. */
 export function hasNearMiss(cases: readonly Case[], body: string): boolean {
-  const starts = cases.map(({ line }) => words(line)).filter((start) => start !== ' ');
-  return ownLines(body)
-    .filter((line) => !/^\s*[`"'“~]/.test(plainLine(line)))
-    .some((line) => starts.some((start) => words(line).startsWith(start)));
+  return ownLines(body).some((line) => resembled(cases, line).length > 0);
 }
 
 /** How agents are told to write a case's line. */
