@@ -133,12 +133,34 @@ function briefingProblems({ project }: LintContext): Problem[] {
   });
 }
 
+function pathAsTextProblems({ policy }: LintContext): Problem[] {
+  const texts = [
+    ...callersOf(policy).map(({ path, value }) => ({ path: [...path, 'briefing'], text: value.briefing })),
+    ...(['agents', 'skills'] as const).flatMap((section) =>
+      Object.entries(policy[section]).map(([name, { prompt }]) => ({ path: [section, name, 'prompt'], text: prompt })),
+    ),
+  ];
+  return texts.flatMap(({ path, text }) =>
+    typeof text === 'string' && /^[^\s@]+\.(md|txt)$/.test(text)
+      ? [
+          problem(
+            'text-is-a-path',
+            path,
+            'The model would get this name, not the file.',
+            `Did you mean "{file: ${text}}"?`,
+          ),
+        ]
+      : [],
+  );
+}
+
 export function definitionProblems(context: LintContext): Problem[] {
   const { agents, skills } = context.policy;
   return [
     ...Object.entries(agents).flatMap(([name, agent]) => agentProblems(name, agent)),
     ...Object.entries(skills).flatMap(([name, skill]) => skillProblems(context, name, skill)),
     ...briefingProblems(context),
+    ...pathAsTextProblems(context),
     ...silenceProblems([], context.policy.silence),
   ];
 }

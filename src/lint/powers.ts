@@ -4,40 +4,33 @@ import type { Agent } from '../policy/schema/definitions.ts';
 import { entriesAt } from '../policy/walk.ts';
 import { accessTo } from '../rules/access.ts';
 import { takesWhole, toolsOf, touches } from '../rules/reach.ts';
-import { canTake, type Route, routesOf } from '../rules/starts.ts';
+import { gainsBetween } from '../rules/standing.ts';
+import { type Route, routeFinder } from '../rules/starts.ts';
 import type { Capability, NativeLists, Rules } from '../rules/types.ts';
-import { own } from '../text/data.ts';
+import { groupBy, own } from '../text/data.ts';
 import { listSome } from '../text/words.ts';
 import type { LintContext } from './context.ts';
 
-/** One route of each kind, so that the search for escalations stays linear in the number of agents. */
-function distinctRoutes(rules: Rules): Route[] {
-  const capabilities = Object.keys(rules.capabilities);
-  // A caller that lacks one capability shows whether that capability tells two routes apart.
-  const lackingOne = capabilities.map(
-    (lacked): Rules => ({
-      ...rules,
-      native: {},
-      capabilities: Object.fromEntries(Object.entries(rules.capabilities).filter(([name]) => name === lacked)),
-    }),
-  );
-  const kinds = new Map<string, Route>();
-  for (const route of routesOf(rules)) {
-    const kind = JSON.stringify([
-      route.tool,
-      own(rules.callers, route.agent)?.holds,
-      lackingOne.map((only) => canTake(only, '', route)),
-    ]);
-    if (!kinds.has(kind)) kinds.set(kind, route);
-  }
-  return [...kinds.values()];
+/** One route for each set of capabilities at the far end, so that the search stays linear in the number of agents. */
+function distinctRoutes(rules: Rules): (caller: string) => Route[] {
+  const routesFrom = routeFinder(rules);
+  const distinct = new Map<Route[], Route[]>();
+  return (caller) => {
+    const routes = routesFrom(caller);
+    const kinds =
+      distinct.get(routes) ??
+      [...groupBy(routes, ({ agent }) => own(rules.callers, agent)?.holds.join(' ')).values()].flatMap((same) =>
+        same.slice(0, 1),
+      );
+    distinct.set(routes, kinds);
+    return kinds;
+  };
 }
 
 function escalation(rules: Rules, name: string, routes: Route[]): Problem[] {
-  const held = new Set(own(rules.callers, name)?.holds);
   for (const route of routes) {
-    const gains = own(rules.callers, route.agent)?.holds.filter((capability) => !held.has(capability)) ?? [];
-    if (gains.length === 0 || !canTake(rules, name, route)) continue;
+    const gains = gainsBetween(rules, name, route.agent);
+    if (gains.length === 0) continue;
     const target = route.agent === 'others' ? 'an unnamed agent' : route.agent;
     const message = `"${name}" can reach ${listSome(gains)} by starting ${target} through ${route.way}.`;
     return [
@@ -81,11 +74,17 @@ function toolGaps(rules: Rules, name: string, agent: Agent): Problem[] {
   const lacks = (tool: string): boolean => accessTo(rules, name, tool) === 'none';
   const cannotWrite = lacks('Write') && lacks('Edit');
   const problems: Problem[] = [];
-  if (cannotWrite && accessTo(rules, name, 'Bash') === 'open') {
+  const isKeptFromWriting = ['Write', 'Edit'].every((tool) => accessTo(rules, name, tool) !== 'open');
+  if (isKeptFromWriting && accessTo(rules, name, 'Bash') === 'open') {
     const hint =
       'Cover the shell too: a capability with "tools: [group:write, group:shell]" and "except: [group:inspect]".';
     problems.push(
-      keyProblem('shell-can-write', path, `"${name}" has no writing tool, but can write files through Bash.`, hint),
+      keyProblem(
+        'shell-can-write',
+        path,
+        `"${name}" is kept from the writing tools, but can write files through Bash.`,
+        hint,
+      ),
     );
   }
   const listed = own(rules.native ?? {}, name)?.tools ?? [];
@@ -117,9 +116,9 @@ function toolGaps(rules: Rules, name: string, agent: Agent): Problem[] {
 
 /** Warnings about what each agent can do in the end. */
 export function powerProblems(context: LintContext, rules: Rules): Problem[] {
-  const routes = distinctRoutes(rules);
+  const routesFrom = distinctRoutes(rules);
   return Object.entries(context.policy.agents).flatMap(([name, agent]) => [
-    ...escalation(rules, name, routes),
+    ...escalation(rules, name, routesFrom(name)),
     ...idleGrants(context, rules, name, agent),
     ...toolGaps(rules, name, agent),
   ]);

@@ -12,6 +12,10 @@ export function regexProblems(path: PolicyPath, pattern: string | undefined): Pr
       problem('bad-regex', path, 'These curly quotes would be part of the pattern.', "Type plain ' quotes instead."),
     ];
   }
+  if (/^\/(\^.*\/[a-z]*|.*\$\/[a-z]*|.+\/g?ig?)$/s.test(pattern)) {
+    const hint = 'Write it without slashes or flags, and [Aa] for either case.';
+    return [problem('bad-regex', path, 'These slashes would be part of the pattern.', hint)];
+  }
   try {
     new RegExp(pattern).test('');
   } catch (error) {
@@ -27,4 +31,17 @@ export function regexProblems(path: PolicyPath, pattern: string | undefined): Pr
   if (foreign === null) return [];
   const message = `"${foreign[1] ?? foreign[2]}" is not special in a JavaScript regex without flags.`;
   return [problem('bad-regex', path, message, 'Use ^, $, \\d, \\s, \\w or a range such as [a-z].')];
+}
+
+export function branchPatternProblems(path: PolicyPath, pattern: string | undefined): Problem[] {
+  const problems = regexProblems(path, pattern);
+  if (problems.length > 0 || !/^\/|^[\w/.^$-]+,? /.test(pattern ?? '')) return problems;
+  return [
+    problem(
+      'bad-regex',
+      path,
+      'No branch starts with / or holds a space.',
+      "Write one regex, such as '^(main|master)$'.",
+    ),
+  ];
 }

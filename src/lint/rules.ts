@@ -1,10 +1,10 @@
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
-import type { Policy } from '../policy/schema/policy.ts';
 import { callersOf, entriesAt } from '../policy/walk.ts';
-import { isReserved } from '../rules/names.ts';
+import { gatesOf } from '../rules/gates.ts';
+import { agentNames, isReserved } from '../rules/names.ts';
 import { suggest } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
-import { regexProblems } from './regex.ts';
+import { branchPatternProblems, regexProblems } from './regex.ts';
 import { scopeProblems } from './scopes.ts';
 
 function capabilityProblems(context: LintContext): Problem[] {
@@ -42,9 +42,9 @@ function holderProblems({ policy, capabilities }: LintContext): Problem[] {
   });
 }
 
-function gateProblems({ gates, capabilities }: Policy): Problem[] {
-  const used = new Set(Object.values(capabilities).map(({ gate }) => gate));
-  return Object.entries(gates).flatMap(([name, { match = [], unless }]) => {
+function gateProblems({ policy, rules }: LintContext): Problem[] {
+  const used = new Set([...agentNames(rules), 'others'].flatMap((agent) => gatesOf(rules, agent)));
+  return Object.entries(policy.gates).flatMap(([name, { match = [], unless }]) => {
     const path = ['gates', name];
     const patterns = [match].flat();
     const problems = patterns.flatMap((pattern, index) =>
@@ -62,7 +62,12 @@ function gateProblems({ gates, capabilities }: Policy): Problem[] {
     }
     if (!used.has(name)) {
       problems.push(
-        keyProblem('unused-gate', path, `The gate "${name}" stops nothing.`, `Add "gate: ${name}" to a capability.`),
+        keyProblem(
+          'unused-gate',
+          path,
+          `The gate "${name}" stops nothing.`,
+          `Add "gate: ${name}" to a capability that some agent holds.`,
+        ),
       );
     }
     return problems;
@@ -100,8 +105,8 @@ function checkProblems(context: LintContext): Problem[] {
     const problems = [
       ...scopeProblems(context, path, check),
       ...callerListProblems(context, [...path, 'agents'], check.agents),
-      ...regexProblems([...path, 'branch'], branch),
-      ...regexProblems([...path, 'notBranch'], notBranch),
+      ...branchPatternProblems([...path, 'branch'], branch),
+      ...branchPatternProblems([...path, 'notBranch'], notBranch),
       ...timeoutProblems([...path, 'timeout'], timeout),
     ];
     if ((branch ?? notBranch ?? run) === undefined) {
@@ -132,7 +137,7 @@ export function ruleProblems(context: LintContext): Problem[] {
   return [
     ...capabilityProblems(context),
     ...holderProblems(context),
-    ...gateProblems(context.policy),
+    ...gateProblems(context),
     ...checkProblems(context),
   ];
 }

@@ -2,7 +2,7 @@ import { looseName } from '../clients/claude/agents.ts';
 import { TOOL_FIELDS } from '../clients/claude/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import { type At, entriesAt } from '../policy/walk.ts';
-import { takesWhole, toolsOf, touches } from '../rules/reach.ts';
+import { includesRule, takesWhole, toolsOf, touches } from '../rules/reach.ts';
 import { mayOverlap } from '../rules/strip.ts';
 import { parseToolRule } from '../rules/tool-rule.ts';
 import type { ToolRule } from '../rules/types.ts';
@@ -48,23 +48,20 @@ function readRules(context: LintContext, entries: At<string>[], problems: Proble
   });
 }
 
-function inputProblems(path: PolicyPath, input: Record<string, string>, tools: string[]): Problem[] {
-  const fieldLists = tools.map((tool) => own(TOOL_FIELDS, tool === 'Monitor' || tool === 'PowerShell' ? 'Bash' : tool));
+export function inputFieldProblems(path: PolicyPath, input: object, tools: string[]): Problem[] {
+  const fieldLists = tools.map((tool) => own(TOOL_FIELDS, tool));
   const fields = unique(fieldLists.flatMap((list) => list ?? []));
-  const areAllKnown = tools.length > 0 && !fieldLists.includes(undefined);
-  return Object.entries(input).flatMap(([field, pattern]) => [
-    ...regexProblems([...path, field], pattern),
-    ...(areAllKnown && !fields.includes(field)
-      ? [
-          keyProblem(
-            'rule-matches-nothing',
-            [...path, field],
-            `None of these tools has an input "${field}".`,
-            suggest(field, fields),
-          ),
-        ]
-      : []),
-  ]);
+  if (tools.length === 0 || fieldLists.includes(undefined)) return [];
+  return Object.keys(input)
+    .filter((field) => !fields.includes(field))
+    .map((field) =>
+      keyProblem(
+        'rule-matches-nothing',
+        [...path, field],
+        `No such call has an input "${field}".`,
+        suggest(field, fields),
+      ),
+    );
 }
 
 /** The `tools`, `except` and `input` of a capability or check. */
@@ -77,7 +74,8 @@ export function scopeProblems(context: LintContext, path: PolicyPath, scope: Sco
   const areToolsWhole = tools.length === entries.length;
   const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
 
-  for (const { path: at, value } of readRules(context, entriesAt([...path, 'except'], scope.except), problems)) {
+  const except = readRules(context, entriesAt([...path, 'except'], scope.except), problems);
+  for (const { path: at, value } of except) {
     if (!areToolsWhole || toolsOf(value).some((glob) => covered.some((other) => mayOverlap(glob, other)))) continue;
     problems.push(
       problem(
@@ -88,10 +86,21 @@ export function scopeProblems(context: LintContext, path: PolicyPath, scope: Sco
       ),
     );
   }
+  const excepted = except.map(({ value }) => value);
+  for (const { path: at, value } of tools.filter((rule) => includesRule(excepted, rule.value))) {
+    problems.push(
+      problem('rule-matches-nothing', at, `"except" takes back all of "${value.text}".`, 'Narrow "except".'),
+    );
+  }
   const bash = tools.find(({ value }) => takesWhole(value, 'Bash'));
   if (bash !== undefined && !tools.some(({ value }) => touches(value, 'Monitor'))) {
     const message = 'Monitor and PowerShell run commands too, and this does not cover them.';
     problems.push(problem('partial-shell', bash.path, message, 'Write group:shell instead.'));
   }
-  return [...problems, ...inputProblems([...path, 'input'], scope.input ?? {}, areToolsWhole ? covered : [])];
+  const { input = {} } = scope;
+  return [
+    ...problems,
+    ...Object.entries(input).flatMap(([field, pattern]) => regexProblems([...path, 'input', field], pattern)),
+    ...inputFieldProblems([...path, 'input'], input, areToolsWhole ? covered : []),
+  ];
 }

@@ -17,7 +17,7 @@ function misspeltSetting(key: string): Problem[] {
   ];
 }
 
-export function settingsProblems({ settings, capabilities, checks }: Policy): Problem[] {
+export function settingsProblems({ settings, capabilities, checks, agents }: Policy): Problem[] {
   const { hooks, ...rest } = settings;
   const problems = findSettingsFaults(rest).map(({ path, message, dropsFile }) => {
     const consequence = dropsFile ? 'would drop all of settings.json' : 'would ignore this';
@@ -46,6 +46,12 @@ export function settingsProblems({ settings, capabilities, checks }: Policy): Pr
         'This would switch off every guard of the policy.',
         'Remove it.',
       ),
+    );
+  }
+  if (typeof rest.agent === 'string' && Object.hasOwn(agents, rest.agent) && Object.keys(capabilities).length > 0) {
+    const message = `Every session runs as "${rest.agent}", and holds what that agent does rather than what main does.`;
+    problems.push(
+      problem('main-replaced', ['settings', 'agent'], message, 'Give that agent what you need under "can".'),
     );
   }
   return [...problems, ...Object.keys(rest).flatMap(misspeltSetting)];

@@ -4,6 +4,7 @@ import type { PolicyTest } from '../policy/schema/rules.ts';
 import { isReserved } from '../rules/names.ts';
 import { nearMiss } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
+import { inputFieldProblems } from './scopes.ts';
 import { toolNameProblems } from './tool-names.ts';
 
 /** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
@@ -47,6 +48,7 @@ function entryProblems(context: LintContext, test: PolicyTest, path: PolicyPath)
     ...(test[misplaced] === undefined
       ? []
       : [keyProblem('conflicting-keys', [...path, misplaced], `"${misplaced}" does nothing in this test.`, hint)]),
+    ...inputFieldProblems([...path, 'input'], test.input ?? {}, tool === undefined ? [] : [tool]),
     ...toolProblems(context, [...path, 'tool'], tool),
     ...agentProblems(context, [...path, 'agent'], agent),
     ...agentProblems(context, [...path, 'spawn'], spawn),

@@ -48,6 +48,10 @@ function describe(value: unknown): string {
 
 function unknownKey(parent: PolicyPath, key: string, known: string[]): Problem {
   const path = [...parent, key];
+  if (key.includes('\u00a0')) {
+    const message = 'This line holds no-break spaces, which YAML does not read as indentation.';
+    return keyProblem('yaml-syntax', path, message, 'Replace each one with a plain space.');
+  }
   if (hooksDepth(parent) === parent.length) {
     return keyProblem('unknown-event', path, `Unknown hook event "${key}".`, suggest(key, HOOK_EVENTS));
   }
@@ -70,6 +74,8 @@ function wrongType(path: PolicyPath, value: unknown, expected: string[]): Proble
   const wanted = listWords(unique(expected.map((type) => TYPE_WORDS[type] ?? type)), 'or');
   let hint = `Write ${wanted} here.`;
   if (value === null) hint = 'Give it a value, or remove the key. An unquoted # starts a comment.';
+  else if (/^(branch|notBranch)$/.test(String(path.at(-1))))
+    hint = "Write one regex in quotes, such as '^(main|master)$'.";
   else if (expected.includes('string')) hint = 'If it is meant as text, put it in quotes.';
   else if (expected.includes('array')) hint = 'Write it as a list: in [brackets], or with "- " before each entry.';
   if (path.length === 0) hint = 'Start the file with "version: 1", or run "bylaw init" in an empty folder.';

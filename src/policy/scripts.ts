@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { decodeText, toBytes, toLf } from '../text/decode.ts';
 import type { Project } from './project.ts';
 
@@ -32,4 +33,18 @@ export function scriptAt(project: Project, path: string): Script {
   if (text !== undefined) return { fileName, content: toLf(text), interpreter: interpreterOf(fileName, text) };
   const start = toBytes(bytes).toString('latin1', 0, 256);
   return { fileName, content: bytes, interpreter: start.startsWith('#!') ? interpreterOf(fileName, start) : [] };
+}
+
+/** The entry of `files` that copies a script, and so keeps it beside its libraries. `inside` is empty for a single file. */
+export function copyHolding(
+  { policy }: Project,
+  script: string,
+): { destination: string; source: string; inside: string } | undefined {
+  return Object.entries(policy.files)
+    .map(([destination, source]) => ({
+      destination,
+      source,
+      inside: posix.relative(posix.join('/policy', source), posix.join('/policy', script)),
+    }))
+    .find(({ inside }) => !inside.startsWith('..'));
 }

@@ -5,7 +5,7 @@ import { mcpSpelling } from '../clients/claude/tools.ts';
 import type { Project } from '../policy/project.ts';
 import type { CallerEntry, Skill } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';
-import { scriptAt } from '../policy/scripts.ts';
+import { copyHolding, scriptAt } from '../policy/scripts.ts';
 import { agentFrontmatter, callersOf, inlineServers, ownAgents, skillFrontmatter, toolListIn } from '../policy/walk.ts';
 import { type JsonObject, mapValues, own, unique } from '../text/data.ts';
 import { knownTools, strippedBy } from './strip.ts';
@@ -42,12 +42,13 @@ function capabilityOf({
 function checkOf(project: Project, name: string, check: Policy['checks'][string]): Check {
   const { tools, agents, branch, notBranch, run, timeout = DEFAULT_CHECK_SECONDS, effect = 'deny', reason } = check;
   const script = run === undefined ? undefined : scriptAt(project, run);
+  const inside = (run && copyHolding(project, run)?.inside) || script?.fileName;
   return {
     tools: toolRules(tools),
     agents: agents === undefined ? undefined : splitToolList(agents),
     branch,
     notBranch,
-    run: script && { script: `checks/${name}/${script.fileName}`, interpreter: script.interpreter, timeout },
+    run: script && { script: `checks/${name}/${inside}`, interpreter: script.interpreter, timeout },
     effect,
     reason,
   };

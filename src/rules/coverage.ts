@@ -4,7 +4,7 @@ import { isObject, own } from '../text/data.ts';
 import { matchesStars, oneLine } from '../text/escape.ts';
 import { shorten } from '../text/words.ts';
 import { agentTypes, namedSkill, startOf } from './names.ts';
-import { isSurelyPath, mayBePath, pathOf } from './paths.ts';
+import { isSurelyPath, mayBePath, pathOf, searchedCall } from './paths.ts';
 import { takesWhole, touches } from './reach.ts';
 import type { CommandRule } from './shell/types.ts';
 import type { Call, Rules, Scope, ToolRule, World } from './types.ts';
@@ -129,12 +129,17 @@ function actionOf(rules: Rules, call: Call, world: World): string {
   return object === undefined ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;
 }
 
-/** How a set of calls covers this one, or undefined if it does not. */
-export function coverageOf(rules: Rules, scope: Scope, call: Call, world: World): Coverage | undefined {
-  if (!scope.tools.some((rule) => touches(rule, call.tool)) || !inputMatches(scope, call)) return undefined;
-  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, world);
+function toolCoverage(rules: Rules, scope: Scope, call: Call, world: World): Coverage | undefined {
   const rule = scope.tools.findIndex((candidate) => matches(rules, candidate, 'tools', call, world));
   if (rule === -1 || scope.except?.some((candidate) => matches(rules, candidate, 'except', call, world)))
     return undefined;
   return { rule, action: actionOf(rules, call, world) };
+}
+
+/** How a set of calls covers this one, or undefined if it does not. */
+export function coverageOf(rules: Rules, scope: Scope, call: Call, world: World): Coverage | undefined {
+  if (!scope.tools.some((rule) => touches(rule, call.tool)) || !inputMatches(scope, call)) return undefined;
+  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, world);
+  const narrowed = searchedCall(call, world);
+  return toolCoverage(rules, scope, call, world) ?? (narrowed && toolCoverage(rules, scope, narrowed, world));
 }

@@ -16,6 +16,14 @@ export function pathOf({ tool, input, cwd }: Call, world: World): string | undef
   return isAbsolute(path) ? path : `${cwd}${sep}${path}`;
 }
 
+/** A search names files by its glob too. This is the same search with that glob as its path. */
+export function searchedCall(call: Call, world: World): Call | undefined {
+  const glob = call.tool === 'Glob' ? call.input.pattern : call.tool === 'Grep' && call.input.glob;
+  const folder = pathOf(call, world);
+  if (typeof glob !== 'string' || glob.startsWith('!') || folder === undefined) return undefined;
+  return { ...call, input: { path: isAbsolute(glob) || glob.startsWith('~/') ? glob : `${folder}${sep}${glob}` } };
+}
+
 /** The path below a folder, with forward slashes, or undefined if it lies outside. */
 function below(folder: string, path: string): string | undefined {
   const rest = relative(folder, path).split(sep).join('/');
@@ -28,11 +36,12 @@ function checkoutRoot(folder: string, world: World): string {
   return world.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);
 }
 
-/** A caller that has left the project, or sits in a worktree, must not get at the project's files from there. */
+/** The project's files, in a submodule or one of its worktrees too, stay covered from wherever the caller stands. */
 function projectRootOf(path: string, world: World): string[] {
-  const { projectDir } = world;
-  if (projectDir === undefined || world.checkoutOf(path)?.root !== world.checkoutOf(projectDir)?.root) return [];
-  return [checkoutRoot(projectDir, world)];
+  if (world.projectDir === undefined) return [];
+  const root = checkoutRoot(world.projectDir, world);
+  const holder = world.checkoutOf(path);
+  return holder?.isWorktree && below(root, holder.root) !== undefined ? [holder.root] : [root];
 }
 
 function baseOf(rule: PathRule, call: Call, world: World): string {

@@ -1,6 +1,6 @@
 import { READ_TOOLS, SHELL_TOOLS, SPAWN_TOOLS, WEB_TOOLS, WRITE_TOOLS } from '../clients/claude/tools.ts';
 import { matchesStars } from '../text/escape.ts';
-import type { Group, ToolRule } from './types.ts';
+import type { Group, PathRule, ToolRule } from './types.ts';
 
 const GROUP_TOOLS: Record<Group, string[]> = {
   write: WRITE_TOOLS,
@@ -39,4 +39,27 @@ export function touches(rule: ToolRule, tool: string): boolean {
 export function takesWhole(rule: ToolRule, tool: string): boolean {
   if (rule.kind === 'group' && (tool === 'SendMessage' || tool === 'Skill')) return false;
   return (rule.kind === 'tool' || rule.kind === 'group') && touches(rule, tool);
+}
+
+function includesPath(wide: PathRule, narrow: PathRule): boolean {
+  if (wide.access !== narrow.access || wide.base !== narrow.base) return false;
+  if (wide.regex !== '^') return wide.prefix === narrow.prefix && wide.regex === narrow.regex;
+  return wide.prefix === '' || `${narrow.prefix}/`.startsWith(`${wide.prefix}/`);
+}
+
+function includesCommand(wide: string, narrow: string): boolean {
+  const [outer = '', inner = ''] = [wide, narrow].map((pattern) => pattern.replace(/:\*$/, ' *'));
+  return outer === inner || (outer.endsWith(' *') && `${inner} `.startsWith(outer.slice(0, -1)));
+}
+
+function includes(wide: ToolRule, narrow: ToolRule): boolean {
+  if (wide.kind === 'path' && narrow.kind === 'path') return includesPath(wide, narrow);
+  if (wide.kind === 'command' && narrow.kind === 'command') return includesCommand(wide.pattern, narrow.pattern);
+  return JSON.stringify({ ...wide, text: '' }) === JSON.stringify({ ...narrow, text: '' });
+}
+
+/** Whether `rules` match every call that `rule` does. Sees through groups and globs, and errs towards no. */
+export function includesRule(rules: readonly ToolRule[], rule: ToolRule): boolean {
+  if (rules.some((other) => includes(other, rule))) return true;
+  return toolsOf(rule).every((tool) => rules.some((other) => takesWhole(other, tool)));
 }

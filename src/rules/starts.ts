@@ -1,8 +1,10 @@
 import { DEFAULT_AGENT } from '../clients/claude/agents.ts';
-import { type JsonObject, own } from '../text/data.ts';
-import { isOffered, lackedCapabilities } from './access.ts';
+import { type JsonObject, unique } from '../text/data.ts';
+import { isOffered } from './access.ts';
 import { coverageOf } from './coverage.ts';
-import { agentNames, agentTypes, callerOf, skillStart } from './names.ts';
+import { agentNames, agentTypes, callerOf, holds, namedSkill, startOf } from './names.ts';
+import { touches } from './reach.ts';
+import { forkedSkills } from './standing.ts';
 import type { Rules, World } from './types.ts';
 
 /** One way to start an agent. */
@@ -25,42 +27,66 @@ const NO_WORLD: World = {
   judgeLine: () => ({ kind: 'open' }),
 };
 
+const START_TOOLS = ['Agent', 'Skill'];
+
 /** Stands for every agent and skill that the policy does not name. */
 const UNNAMED = '(unnamed)';
 
-export function routesOf(rules: Rules): Route[] {
-  const byTool = [...agentNames(rules), 'others'].map((agent) => {
-    const input = { subagent_type: agent === 'others' ? UNNAMED : agentTypes(rules, agent)[0] };
-    return { agent, way: 'the Agent tool', tool: 'Agent', input };
-  });
-  const bySkill = Object.keys(rules.skills).flatMap((skill) => {
-    const agent = skillStart(rules, skill)?.caller;
-    return agent === undefined ? [] : [{ agent, way: `the skill ${skill}`, tool: 'Skill', input: { skill } }];
-  });
-  // Any skill that forks without naming an agent, such as the built-in /code-review.
-  const agent = callerOf(rules, DEFAULT_AGENT, true);
-  return [...byTool, ...bySkill, { agent, way: 'a skill defined elsewhere', tool: 'Skill', input: { skill: UNNAMED } }];
-}
-
-/** Whether the caller can take the route unasked, given a prompt that passes the gates. */
-export function canTake(rules: Rules, caller: string, { tool, input }: Route): boolean {
-  if (!isOffered(rules, caller, tool)) return false;
-  const call = { caller, tool, input, cwd: '/' };
-  return lackedCapabilities(rules, caller).every(
-    ([, capability]) => coverageOf(rules, capability, call, NO_WORLD) === undefined,
+/** The names that `except` lets through. One of them may be an agent or skill that the policy does not define. */
+function exceptedNames({ capabilities }: Rules, kind: 'agent' | 'skill'): string[] {
+  const names = Object.values(capabilities).flatMap(({ except = [] }) =>
+    except.flatMap((rule) => (rule.kind === kind ? [rule.name] : [])),
   );
+  return unique(names);
 }
 
-/** The routes that each caller can take. Callers in the same position share the work, and the list. */
+function routesOf(rules: Rules): Route[] {
+  const byTool = (agent: string, subagent_type: string | undefined): Route => ({
+    agent,
+    way: 'the Agent tool',
+    tool: 'Agent',
+    input: { subagent_type },
+  });
+  const bySkill = (agent: string, way: string, skill: string): Route => ({
+    agent,
+    way,
+    tool: 'Skill',
+    input: { skill },
+  });
+  const isForeign = ({ tool, input }: Route): boolean =>
+    tool === 'Skill'
+      ? namedSkill(rules, input.skill) === undefined
+      : startOf(rules, { caller: 'main', tool, input, cwd: '/' })?.caller === 'others';
+  // Any skill may fork without naming an agent, as the built-in /code-review does.
+  const forksTo = callerOf(rules, DEFAULT_AGENT, true);
+  return [
+    ...agentNames(rules).map((agent) => byTool(agent, agentTypes(rules, agent)[0])),
+    ...[UNNAMED, ...exceptedNames(rules, 'agent')].map((type) => byTool('others', type)).filter(isForeign),
+    ...forkedSkills(rules).map(({ skill, caller }) => bySkill(caller, `the skill ${skill}`, skill)),
+    ...[UNNAMED, ...exceptedNames(rules, 'skill')]
+      .map((skill) => bySkill(forksTo, 'a skill defined elsewhere', skill))
+      .filter(isForeign),
+  ];
+}
+
+/**
+ * The routes that each caller can take unasked, given a prompt that passes the gates.
+ * Callers that the same things stop share the work, and get the very same list.
+ */
 export function routeFinder(rules: Rules): (caller: string) => Route[] {
   const routes = routesOf(rules);
+  const relevant = Object.entries(rules.capabilities).filter(([, { tools }]) =>
+    tools.some((rule) => START_TOOLS.some((tool) => touches(rule, tool))),
+  );
   const found = new Map<string, Route[]>();
   return (caller) => {
-    const position = JSON.stringify([
-      own(rules.callers, caller)?.holds,
-      ['Agent', 'Skill'].map((tool) => isOffered(rules, caller, tool)),
-    ]);
-    const open = found.get(position) ?? routes.filter((route) => canTake(rules, caller, route));
+    const offered = START_TOOLS.filter((tool) => isOffered(rules, caller, tool));
+    const lacked = relevant.filter(([name]) => !holds(rules, caller, name));
+    const isOpen = ({ tool, input }: Route): boolean =>
+      offered.includes(tool) &&
+      lacked.every(([, scope]) => !coverageOf(rules, scope, { caller, tool, input, cwd: '/' }, NO_WORLD));
+    const position = JSON.stringify([offered, lacked.map(([name]) => name)]);
+    const open = found.get(position) ?? routes.filter(isOpen);
     found.set(position, open);
     return open;
   };

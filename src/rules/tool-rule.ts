@@ -58,6 +58,9 @@ function parsePath(text: string, access: PathRule['access'], glob: string): Tool
     const hint = `Write "/${glob}" for an absolute path, or "${glob.slice(1)}" for one in the checkout.`;
     return bad(`A single leading / in "${text}" is ambiguous.`, hint);
   }
+  if (/^(["']).*\1$/s.test(glob)) {
+    return bad(`The quotes in ${text} would be part of the path.`, 'Leave them out. A space needs none.');
+  }
   if (base === undefined && /^([~$!]|[A-Za-z]:[\\/])/.test(glob)) {
     const hint =
       'A path starts with //, ~/, $CONFIG/, **/ or a name in the checkout. To leave paths out, use "except".';

@@ -108,6 +108,8 @@ export interface Checkout {
   root: string;
   /** Absent on a detached HEAD. */
   branch?: string;
+  /** Made by `git worktree add`. */
+  isWorktree?: boolean;
 }
 
 /** All that a verdict needs from outside the rules, so that `decide` itself touches nothing. */

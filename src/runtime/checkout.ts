@@ -29,7 +29,10 @@ export function checkoutOf(path: string): Checkout | undefined {
     const pointer = /^gitdir:\s*(.*)/.exec(readLine(join(root, '.git')) ?? '')?.[1];
     const gitDir = resolve(root, pointer ?? '.git');
     const head = readLine(join(gitDir, 'HEAD'));
-    if (head !== undefined) return { root, branch: /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? '')?.[1] };
+    if (head !== undefined) {
+      const branch = /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? '')?.[1];
+      return { root, branch, isWorktree: pointer !== undefined && readLine(join(gitDir, 'commondir')) !== undefined };
+    }
     if (dirname(root) === root) return undefined;
   }
 }

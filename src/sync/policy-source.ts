@@ -20,7 +20,9 @@ export const POLICY_NAMES = ['policy.yaml', 'policy.yml'];
 export const SKIPPED_NAMES = ['.git', '.DS_Store', '__pycache__'];
 
 export function policyIn(folder: string): string | undefined {
-  return POLICY_NAMES.map((name) => join(folder, name)).find((path) => existsSync(path));
+  const [found, second] = POLICY_NAMES.map((name) => join(folder, name)).filter((path) => existsSync(path));
+  if (second === undefined) return found;
+  throw new UserError(`Both ${found} and ${second} exist.`, 'Remove one, or choose with --policy FILE.');
 }
 
 /** In this folder or above it, as far as the root of the checkout. */

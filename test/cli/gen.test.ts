@@ -177,6 +177,11 @@ test.each([
   expect(Object.keys(snapshot(cwd))).toEqual(['.git/HEAD']);
 });
 
+test('two policy files side by side are refused, since one would be ignored', () => {
+  const cwd = scratch({ 'policy.yaml': 'version: 1', 'policy.yml': 'version: 1' });
+  expect([bylaw(['gen'], { cwd }).status, bylaw(['gen', '--policy', 'policy.yml'], { cwd }).status]).toEqual([2, 0]);
+});
+
 test('the help of each command has an example', () => {
   const cwd = scratch();
   const commands = [...bylaw(['--help'], { cwd }).stdout.matchAll(/^ {2}(\w+) \[options\]/gm)].map(([, name]) => name);

@@ -44,6 +44,7 @@ describe('a file as people save it', () => {
   test.each([
     ['a code fence', `\`\`\`yaml\n${POLICY}\`\`\`\n`, 'code fence'],
     ['a no-break space', POLICY.replace(': 1', ':\u00a01'), 'no-break space'],
+    ['no-break indentation', 'version: 1\nagents:\n\u00a0\u00a0dev: {}', 'no-break space'],
     ['a tab', POLICY.replace('    background', '\tbackground'), 'Tabs'],
     ['curly quotes', 'version: 1\nchecks: { a: { tools: Write, notBranch: ‘^main$’ } }', 'curly quotes'],
   ])('with %s is refused with the cause', (_, policy, cause) => {

@@ -138,6 +138,23 @@ describe("a check's script", () => {
     expect(stderr).toContain(said);
   });
 
+  test('finds its libraries when `files` copies their folder', () => {
+    const policy = {
+      version: 1,
+      checks: { own: { tools: ['Write'], run: 'scripts/bin/check.sh' } },
+      files: { 'hooks/mine': 'scripts' },
+    };
+    const sources = {
+      'scripts/bin/check.sh': '. "$(dirname "$0")/../lib.sh"\nis_fine\n',
+      'scripts/lib.sh': 'is_fine() { grep -q fine; }\n',
+    };
+    const folder = install(compiled(policy, sources), scratch());
+    const status = (content) =>
+      runCommand(registered(folder, 'PreToolUse', 'Write')[0], folder, payloadOf({ tool: 'Write', input: { content } }))
+        .status;
+    expect([status('fine'), status('bad')]).toEqual([0, 2]);
+  });
+
   test('can ask instead', () => {
     const { status, stdout } = check('exit 1', { effect: 'ask' }).run('make');
     expect([status, JSON.parse(stdout).hookSpecificOutput.permissionDecision]).toEqual([0, 'ask']);

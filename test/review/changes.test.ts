@@ -69,6 +69,12 @@ test.each([
     '"allowed-tools" of skill review gains Bash(rm *)',
   ],
   [(p) => p.settings.permissions.deny.pop(), '"deny" of permissions loses Bash(curl *)'],
+  [(p) => Object.assign(p.skills, { new: { 'allowed-tools': ['Bash'] } }), '"allowed-tools" of skill new gains Bash'],
+  [
+    (p) => Object.assign(p.agents, { ops: { description: 'Ops', permissionMode: 'bypassPermissions' } }),
+    '"permissionMode" of ops',
+  ],
+  [(p) => Object.assign(p.hooks, { PermissionRequest: p.hooks.PreToolUse }), 'new PermissionRequest hook audit'],
   [(p) => delete p.hooks, 'the PreToolUse hook audit of settings is gone'],
 ])('%s is a widening', (edit, message) => {
   const found = changes(edit);
@@ -89,6 +95,41 @@ test.each([
   [(p) => Object.assign(p.settings.env, { TOKEN: 'new-secret' }), ['other: "env" of settings changed']],
 ])('%s widens nothing', (edit, expected) => {
   expect(changes(edit)).toEqual(expected);
+});
+
+test.each([
+  [{ agents: { Explore: { description: 'Ours', tools: 'Read' } } }, {}, 'Explore is the built-in agent again'],
+  [{ files: { 'hooks/a.sh': 'strict' } }, { files: { 'hooks/a.sh': 'loose' } }, 'hooks/a.sh changed'],
+  [
+    { skills: { deploy: {} } },
+    { skills: { ship: {} } },
+    'Skill(deploy) in rule names something that the policy no longer has',
+  ],
+  [{}, { others: { can: ['web'] } }, 'qa can now reach web'],
+])('from %j to %j is a widening', (before, after, message) => {
+  const capabilities = {
+    rule: { tools: ['Skill(deploy)', 'Agent'], except: ['Agent(Plan)'] },
+    web: { tools: ['group:web'] },
+  };
+  const model = (part) =>
+    compiled(
+      { version: 1, capabilities, ...part, agents: { qa: { description: 'QA', tools: 'Agent' }, ...part.agents } },
+      { strict: 'exit 2', loose: 'exit 0' },
+    );
+  expect(changesBetween(model(before), model(after))).toContainEqual({
+    direction: 'widening',
+    message: expect.stringContaining(message),
+  });
+});
+
+test('a wider rule or a stricter mode is no widening', () => {
+  const model = (tools, defaultMode) =>
+    compiled({ version: 1, capabilities: { rule: { tools } }, settings: { permissions: { defaultMode } } });
+  const found = changesBetween(
+    model(['Edit(src/a/**)', 'Bash(git push:*)'], 'acceptEdits'),
+    model(['Edit(src/**)', 'Bash(git push *)'], 'default'),
+  );
+  expect(found.map(({ direction }) => direction)).toEqual(['narrowing', 'narrowing']);
 });
 
 test('a reordered or respelled policy is no change', () => {

@@ -228,3 +228,9 @@ describe('native lists', () => {
     expect(rules.native.qa.stripped).toEqual(stripped);
   });
 });
+
+test('a regex in a block scalar does not need the final newline', () => {
+  expect(covers({ tools: ['Write'], input: { content: 'AKIA\\d\n' } })('Write', { content: 'x = "AKIA1";' })).toBe(
+    true,
+  );
+});

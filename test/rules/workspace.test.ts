@@ -75,6 +75,20 @@ describe('path rules', () => {
     expect(isCovered('NotebookEdit', { notebook_path: at('a.ipynb') })).toBe(true);
   });
 
+  test('a search that names a file in its glob is covered', () => {
+    const isCovered = covers(
+      { tools: ['Read(**/.env*)', 'Read(secrets/**)'], except: ['Read(**/.env.example)'] },
+      world,
+    );
+    expect(['.env', '.env.example', '*.ts', '!**/.env'].map((glob) => isCovered('Grep', { glob }))).toEqual([
+      true,
+      false,
+      false,
+      false,
+    ]);
+    expect([at('secrets/*'), '**/*'].map((pattern) => isCovered('Glob', { pattern }))).toEqual([true, false]);
+  });
+
   test("a path starts at the caller's worktree, and still holds for the project from outside", () => {
     const worktree = join(root, 'trees/agent');
     git(root, 'worktree', 'add', '-q', worktree);
@@ -85,6 +99,9 @@ describe('path rules', () => {
     expect(from(worktree, 'src/**', at('src/a.ts'))).toBe(true);
     expect(from(outside, 'src/**', at('src/a.ts'))).toBe(true);
     expect(from('/', 'src/**', at('src/a.ts'))).toBe(true);
+    expect(from(root, 'src/**', join(worktree, 'src/a.ts'))).toBe(true);
+    const nested = repository(writeFiles(join(root, 'vendor/lib'), { a: '' }));
+    expect(['vendor/**', 'src/**'].map((glob) => from(nested, glob, join(nested, 'a')))).toEqual([true, false]);
   });
 });
 

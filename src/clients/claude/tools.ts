@@ -26,6 +26,8 @@ export const TOOL_FIELDS: Record<string, string[]> = {
   NotebookEdit: ['notebook_path', 'content', 'new_source', 'cell_id', 'cell_type', 'edit_mode'],
   Read: ['file_path', 'offset', 'limit', 'pages'],
   Bash: ['command', 'description', 'timeout', 'run_in_background', 'dangerouslyDisableSandbox'],
+  PowerShell: ['command', 'description', 'timeout', 'run_in_background', 'dangerouslyDisableSandbox'],
+  Monitor: ['command', 'description', 'timeout_ms', 'persistent', 'ws'],
   WebFetch: ['url', 'prompt', 'offset'],
   WebSearch: ['query', 'allowed_domains', 'blocked_domains'],
   Skill: ['skill', 'args'],

@@ -17,6 +17,10 @@ export const FILE_CODES = {
   'unsafe-path': error('An output path leaves the output folder, or lies where the client would not load it.'),
   'output-collision': error('Two outputs have one path, also on a file system that ignores case.'),
   'cut-by-comment': warning('An unquoted `#` starts a YAML comment, which cuts the value short.'),
+  'number-respelled': warning(
+    'YAML reads an unquoted value such as `3.10` or `007` as a number, which is written otherwise.',
+  ),
+  'text-is-a-path': warning('A prompt or briefing is only the name of a file, so the model would get that name.'),
   'crlf-script': warning('A script that is copied as it is has CRLF line endings, so it will not start.'),
   'unchecked-extra': warning('A key under `extra` is written as it is, without checks.'),
 };

@@ -9,8 +9,11 @@ import {
   required,
   seconds,
   stringOrList,
-  strings,
 } from './parts.ts';
+
+/** A block scalar ends in a newline, which the pattern would then have to match. */
+const pattern = filledString.check(z.overwrite((text) => text.replace(/\n+$/, '')));
+const words = z.array(filledString.check(z.regex(/^[^*,]*$/, 'must be one word or phrase, without * or a comma')));
 
 const effect = optional(z.enum(['deny', 'ask']), 'Deny the call (the default), or ask the user.');
 const reason = optional(z.string(), 'Told to the model when the rule stops it.');
@@ -22,7 +25,7 @@ export const serverSchema = mapping({
 export const capabilitySchema = mapping({
   tools: required(stringOrList, 'The calls that need this capability.'),
   except: optional(orEmpty(stringOrList, []), 'Calls among those that do not need it.'),
-  input: optional(named(filledString), 'Regexes that fields of the input must all match. `content` is any new text.'),
+  input: optional(named(pattern), 'Regexes that fields of the input must all match. `content` is any new text.'),
   holders: optional(z.enum(['main', 'all', 'none']), 'Who holds it before `can` and `cannot`. The default is main.'),
   effect,
   reason,
@@ -30,11 +33,11 @@ export const capabilitySchema = mapping({
 });
 
 export const gateSchema = mapping({
-  match: optional(z.union([filledString, strings]), 'A prompt passes if any of these regexes matches.'),
+  match: optional(z.union([pattern, z.array(pattern)]), 'A prompt passes if any of these regexes matches.'),
   unless: optional(
     mapping({
-      anyWord: required(strings, 'A prompt also passes if it has one of these words...'),
-      noWord: optional(strings, '...and none of these.'),
+      anyWord: required(words, 'A prompt also passes if it has one of these words...'),
+      noWord: optional(words, '...and none of these.'),
     }),
     'A way past the gate for prompts that need no reference.',
   ),
@@ -44,8 +47,8 @@ export const gateSchema = mapping({
 export const checkSchema = mapping({
   tools: required(stringOrList, 'The calls that are checked.'),
   agents: optional(stringOrList, 'Whose calls are checked: agents, `main` or `others`. The default is everyone.'),
-  branch: optional(filledString, 'A regex that the branch must match.'),
-  notBranch: optional(filledString, 'A regex that the branch must not match.'),
+  branch: optional(pattern, 'A regex that the branch must match.'),
+  notBranch: optional(pattern, 'A regex that the branch must not match.'),
   run: optional(filledString, 'A script that gets the payload on stdin. A non-zero exit denies.'),
   timeout: optional(seconds, 'How many seconds `run` may take. The default is 10.'),
   effect,

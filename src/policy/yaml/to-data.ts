@@ -65,6 +65,17 @@ function readScalar(walk: Walk, node: Scalar.Parsed): Measured {
   return { value, values: 1, characters: typeof value === 'string' ? value.length : 1, depth: 0 };
 }
 
+function checkNumber(walk: Walk, node: Scalar.Parsed): void {
+  if (typeof node.value !== 'number' || String(node.value) === node.source) return;
+  report(
+    walk,
+    'number-respelled',
+    node,
+    `This is read as the number ${node.value}.`,
+    'If it is text, put it in quotes.',
+  );
+}
+
 function readAlias(walk: Walk, node: Alias.Parsed): Measured {
   const anchor = walk.anchors.get(node.source);
   if (anchor === undefined) {
@@ -105,6 +116,7 @@ function readMap(walk: Walk, node: YAMLMap.Parsed): Measured {
       report(walk, 'duplicate-key', key, `"${keyText(key)}" is given twice.`, 'Merge the two, or rename one.');
     } else {
       seen.add(keyText(key));
+      if (isScalar(value) && key.value !== 'timeout') checkNumber(walk, value);
       result[keyText(key)] = child.value;
     }
   }

@@ -1,76 +1,24 @@
+import { BUILT_IN_AGENTS } from '../../clients/claude/agents.ts';
+import { readMatcher } from '../../clients/claude/matcher.ts';
 import { allows, disallows } from '../../clients/claude/tool-lists.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { Hooks } from '../../policy/schema/hooks.ts';
 import type { Text } from '../../policy/schema/parts.ts';
 import { scriptAt } from '../../policy/scripts.ts';
-import { agentFrontmatter, callersOf, groupsIn, skillFrontmatter, toolListIn } from '../../policy/walk.ts';
+import { agentFrontmatter, callersOf, groupsIn, skillFrontmatter } from '../../policy/walk.ts';
 import { knownTools } from '../../rules/strip.ts';
 import type { NativeLists } from '../../rules/types.ts';
 import type { Model } from '../../targets/output.ts';
-import { isObject, type JsonObject, own, unique } from '../../text/data.ts';
+import { own, unique } from '../../text/data.ts';
 import { toBytes } from '../../text/decode.ts';
 import { listSome, shorten } from '../../text/words.ts';
-import { type Change, change, changeOf, isSame, keysOfBoth, without } from './change.ts';
+import { type Change, change, type Direction, isSame, keysOfBoth, without } from './change.ts';
+import { fieldChanges, grantsOf } from './fields.ts';
 
-/** Fields whose change can let more through, unless it is to the value given here. */
-const STRICT_VALUES: JsonObject = {
-  permissionMode: 'plan',
-  isolation: 'worktree',
-  mcpServers: null,
-  'disable-model-invocation': true,
-  disableAllHooks: false,
-  disableSkillShellExecution: true,
-  defaultMode: 'plan',
-  disableBypassPermissionsMode: 'disable',
-  sandbox: null,
-  enableAllProjectMcpServers: false,
-  agent: null,
-};
-
-/** Lists of rules, and whether a new entry lets more through. */
-const OPENING_LISTS: Record<string, boolean> = {
-  'allowed-tools': true,
-  'disallowed-tools': false,
-  allow: true,
-  additionalDirectories: true,
-  deny: false,
-  ask: false,
-};
-
-function shown(value: unknown): string {
-  return value === undefined ? 'unset' : shorten(JSON.stringify(value), 60);
-}
-
-function listChanges(subject: string, before: unknown, after: unknown, opens: boolean): Change[] {
-  const entries = (list: unknown): string[] => (Array.isArray(list) ? list.map(String) : (toolListIn(list) ?? []));
-  return [
-    ...changeOf(
-      opens ? 'widening' : 'narrowing',
-      without(entries(after), entries(before)),
-      (list) => `${subject} gains ${list}`,
-    ),
-    ...changeOf(
-      opens ? 'narrowing' : 'widening',
-      without(entries(before), entries(after)),
-      (list) => `${subject} loses ${list}`,
-    ),
-  ];
-}
-
-function fieldChanges(owner: string, before: JsonObject, after: JsonObject, handled: string[]): Change[] {
-  return without(keysOfBoth(before, after), handled).flatMap((key) => {
-    const [old, now] = [own(before, key), own(after, key)];
-    const opens = own(OPENING_LISTS, key);
-    if (opens !== undefined) return listChanges(`"${key}" of ${owner}`, old, now, opens);
-    if (key === 'permissions') return fieldChanges(key, isObject(old) ? old : {}, isObject(now) ? now : {}, []);
-    const isList = key === 'skills' || key === 'paths';
-    if (isList ? isSame(toolListIn(old)?.sort(), toolListIn(now)?.sort()) : isSame(old, now)) return [];
-    // Settings such as `env` may hold secrets, and this text is posted on pull requests.
-    const isShown = ![old, now].some((value) => typeof value === 'object') && key !== 'description';
-    const message = `"${key}" of ${owner} changed${isShown ? ` from ${shown(old)} to ${shown(now)}` : ''}`;
-    if (key !== 'hooks' && !Object.hasOwn(STRICT_VALUES, key)) return change('other', message);
-    return change(now === STRICT_VALUES[key] && now !== undefined ? 'narrowing' : 'widening', message);
-  });
+function matched(matcher: string | undefined): unknown {
+  const read = readMatcher(matcher);
+  if (read.kind === 'all') return '*';
+  return read.kind === 'names' ? read.names.toSorted() : matcher;
 }
 
 function hookChanges(
@@ -83,7 +31,12 @@ function hookChanges(
     new Map(
       groupsIn([], hooks).flatMap(({ event, value: { matcher, hooks: list } }) =>
         list.map((handler) => [
-          JSON.stringify([event, matcher, handler, handler.script && scriptAt(project, handler.script).content]),
+          JSON.stringify([
+            event,
+            matched(matcher),
+            handler,
+            handler.script && scriptAt(project, handler.script).content,
+          ]),
           `${event} hook ${shorten(handler.script ?? handler.command ?? `of type ${handler.type}`, 60)}`,
         ]),
       ),
@@ -92,6 +45,7 @@ function hookChanges(
   const only = (side: Map<string, string>, other: Map<string, string>): string[] =>
     [...side].flatMap(([key, name]) => (other.has(key) ? [] : [name]));
   const [gone, added] = [only(had, has), only(has, had)];
+  const mayApprove = (name: string): boolean => /^(PreToolUse|PermissionRequest) /.test(name);
   const mayHaveBlocked = (name: string): boolean => /^(Pre|Permission|UserPrompt|Stop|SubagentStop)/.test(name);
   return [
     ...gone.flatMap((name) =>
@@ -100,7 +54,9 @@ function hookChanges(
         `the ${name} of ${owner} ${added.includes(name) ? 'changed' : 'is gone'}`,
       ),
     ),
-    ...without(added, gone).flatMap((name) => change('other', `new ${name} in ${owner}`)),
+    ...without(added, gone).flatMap((name) =>
+      change(mayApprove(name) ? 'widening' : 'other', `new ${name} in ${owner}`),
+    ),
   ];
 }
 
@@ -135,6 +91,7 @@ function copyChange(
   [before, after]: [Project, Project],
   old: string | undefined,
   now: string | undefined,
+  direction: Direction = 'other',
 ): Change[] {
   const contents = ({ files }: Project, source: string | undefined): unknown =>
     (source === undefined ? [] : (files.get(source) ?? [])).map(({ path, bytes, executable }) => [
@@ -142,7 +99,7 @@ function copyChange(
       executable,
       toBytes(bytes).toString('base64'),
     ]);
-  return isSame(contents(before, old), contents(after, now)) ? [] : change('other', `${subject} changed`);
+  return isSame(contents(before, old), contents(after, now)) ? [] : change(direction, `${subject} changed`);
 }
 
 function agentChanges(before: Model, after: Model, projects: [Project, Project]): Change[] {
@@ -150,9 +107,12 @@ function agentChanges(before: Model, after: Model, projects: [Project, Project])
   const known = unique([...knownTools(was), ...knownTools(is)]);
   return keysOfBoth(was.agents, is.agents).flatMap((name) => {
     const [old, now] = [own(was.agents, name), own(is.agents, name)];
+    if (now === undefined && !old?.external && BUILT_IN_AGENTS.includes(name)) {
+      return change('widening', `${name} is the built-in agent again, with all its tools`);
+    }
     if (now === undefined)
       return change('other', `agent ${name} is ${old?.external ? 'no longer named, and so one of others' : 'gone'}`);
-    if (old === undefined) return change('other', `new agent ${name}`);
+    if (old === undefined) return [...change('other', `new agent ${name}`), ...grantsOf(name, agentFrontmatter(now))];
     const [had, has] = [own(before.rules.native ?? {}, name), own(after.rules.native ?? {}, name)];
     if (had === undefined || has === undefined) {
       return had === has
@@ -202,6 +162,9 @@ export function configurationChanges(before: Model, after: Model): Change[] {
   return [
     ...agentChanges(before, after, projects),
     ...skillChanges(projects),
+    ...Object.entries(is.skills).flatMap(([name, skill]) =>
+      Object.hasOwn(was.skills, name) ? [] : grantsOf(`skill ${name}`, skillFrontmatter(skill)),
+    ),
     ...callersOf(is).flatMap(({ name, value }) =>
       oldCallers.has(name)
         ? textChange(`the briefing of ${name}`, projects, oldCallers.get(name)?.briefing, value.briefing)
@@ -210,7 +173,14 @@ export function configurationChanges(before: Model, after: Model): Change[] {
     ...hookChanges('settings', projects, was.hooks, is.hooks),
     ...fieldChanges('settings', { ...was.settings, ...was.extra }, { ...is.settings, ...is.extra }, []),
     ...keysOfBoth(was.files, is.files).flatMap((path) =>
-      copyChange(path, projects, own(was.files, path), own(is.files, path)),
+      // A copied hook script or agent file decides what gets through, in ways that are not read here.
+      copyChange(
+        path,
+        projects,
+        own(was.files, path),
+        own(is.files, path),
+        /^(hooks|agents)(\/|$)/.test(path) && Object.hasOwn(was.files, path) ? 'widening' : 'other',
+      ),
     ),
   ];
 }

@@ -1,3 +1,4 @@
+import { BUILT_IN_AGENTS } from '../../clients/claude/agents.ts';
 import { splitToolList } from '../../clients/claude/tool-lists.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { knownTools } from '../../rules/strip.ts';
@@ -84,9 +85,12 @@ function generalChanges(before: Policy, after: Policy): Change[] {
 
 /** What changed in effect between two policies, widenings first. */
 export function changesBetween(before: Model, after: Model): Change[] {
-  // An agent whose file is gone no longer runs. One that was only named goes on as one of `others`.
+  // An agent whose file is gone no longer runs. One that was only named, or is built in, goes on as one of `others`.
   const callers = keysOfBoth(before.rules.callers, after.rules.callers).filter(
-    (name) => Object.hasOwn(after.rules.callers, name) || own(before.rules.callers, name)?.external,
+    (name) =>
+      Object.hasOwn(after.rules.callers, name) ||
+      own(before.rules.callers, name)?.external ||
+      BUILT_IN_AGENTS.includes(name),
   );
   const changes = [
     ...ruleChanges(before, after, callers),

@@ -1,4 +1,4 @@
-import { skillStart } from '../../rules/names.ts';
+import { holds, skillStart } from '../../rules/names.ts';
 import { gainsBetween } from '../../rules/standing.ts';
 import { type Route, routeFinder } from '../../rules/starts.ts';
 import type { Rules } from '../../rules/types.ts';
@@ -32,8 +32,10 @@ function wiringChanges(before: Rules, after: Rules): Change[] {
   });
 }
 
-/** For each route that a caller can take, the capabilities at its end or further down, beyond the caller's own. */
-function reachFinder(rules: Rules): (caller: string) => Map<string, string[]> {
+/** For each route that a caller can take, the capabilities at its end or further down. */
+type Reach = Map<string, string[]>;
+
+function reachFinder(rules: Rules): (caller: string) => Reach {
   const routesFrom = routeFinder(rules);
   const closures = new Map<Route[], string[]>();
   function closure(routes: Route[]): string[] {
@@ -51,34 +53,48 @@ function reachFinder(rules: Rules): (caller: string) => Map<string, string[]> {
     closures.set(routes, capabilities);
     return capabilities;
   }
-  const reaches = new Map<Route[], Map<string, string[]>>();
+  const reaches = new Map<Route[], Reach>();
   return (caller) => {
     const routes = routesFrom(caller);
-    const gains = ({ agent }: Route): string[] =>
-      without([...holdings(rules, agent), ...closure(routesFrom(agent))], holdings(rules, caller));
+    const atEnd = (agent: string): string[] => unique([...holdings(rules, agent), ...closure(routesFrom(agent))]);
     const reach =
-      reaches.get(routes) ?? new Map(routes.map((route) => [`${route.agent} through ${route.way}`, gains(route)]));
+      reaches.get(routes) ?? new Map(routes.map(({ agent, way }) => [`${agent} through ${way}`, atEnd(agent)]));
     reaches.set(routes, reach);
     return reach;
   };
 }
 
+interface ReachChange {
+  opened: { route: string; fresh: string[] }[];
+  closed: string[];
+}
+
+function compareReach(old: Reach, now: Reach): ReachChange {
+  const opened = [...now].map(([route, held]) => ({ route, fresh: without(held, old.get(route) ?? []) }));
+  return {
+    opened: opened.filter(({ fresh }) => fresh.length > 0),
+    closed: without([...old.values()].flat(), [...now.values()].flat()),
+  };
+}
+
 function escalationChanges(before: Rules, after: Rules, callers: string[]): Change[] {
   const [reachBefore, reachAfter] = [reachFinder(before), reachFinder(after)];
-  // A capability that is new restricted nobody before, so reaching it is no widening.
-  const wasRestricted = (caller: string, capability: string): boolean =>
-    Object.hasOwn(before.capabilities, capability) && !holdings(before, callerIn(before, caller)).includes(capability);
+  const compared = new Map<Reach, Map<Reach, ReachChange>>();
   return callers.flatMap((caller) => {
-    const [old, now] = [reachBefore(callerIn(before, caller)), reachAfter(callerIn(after, caller))];
-    const opened = [...now].flatMap(([route, gains]) => {
-      const fresh = without(gains, old.get(route) ?? []).filter((capability) => wasRestricted(caller, capability));
-      return fresh.length > 0 ? [{ route, fresh }] : [];
-    });
-    const closed = without([...old.values()].flat(), [
-      ...[...now.values()].flat(),
-      ...holdings(after, callerIn(after, caller)),
-    ]);
-    const stillDefined = closed.filter((capability) => Object.hasOwn(after.capabilities, capability));
+    const [was, is] = [callerIn(before, caller), callerIn(after, caller)];
+    const [old, now] = [reachBefore(was), reachAfter(is)];
+    const known = compared.get(old) ?? new Map<Reach, ReachChange>();
+    const difference = known.get(now) ?? compareReach(old, now);
+    compared.set(old, known.set(now, difference));
+    // A capability that is new restricted nobody before, so reaching it is no widening.
+    const isBeyond = (capability: string): boolean =>
+      [before, after].every((rules) => Object.hasOwn(rules.capabilities, capability)) &&
+      !holds(before, was, capability) &&
+      !holds(after, is, capability);
+    const opened = difference.opened
+      .map(({ route, fresh }) => ({ route, fresh: fresh.filter(isBeyond) }))
+      .filter(({ fresh }) => fresh.length > 0);
+    const stillDefined = difference.closed.filter(isBeyond);
     const ways = listSome(
       opened.map(({ route }) => route),
       3,
@@ -97,7 +113,26 @@ function escalationChanges(before: Rules, after: Rules, callers: string[]): Chan
   });
 }
 
+/** Rules that name an agent or skill which is gone. If it was renamed, they no longer stop it. */
+function strandedRules(before: Rules, after: Rules): Change[] {
+  const isGone = (section: 'callers' | 'skills', name: string): boolean =>
+    Object.hasOwn(before[section], name) && !Object.hasOwn(after[section], name);
+  return [...Object.entries(after.capabilities), ...Object.entries(after.checks)].flatMap(([name, { tools }]) =>
+    tools
+      .filter(
+        (rule) =>
+          (rule.kind === 'agent' || rule.kind === 'skill') &&
+          isGone(rule.kind === 'agent' ? 'callers' : 'skills', rule.name),
+      )
+      .flatMap(({ text }) => change('widening', `${text} in ${name} names something that the policy no longer has`)),
+  );
+}
+
 /** The indirect changes: what skills start, and what a caller can get at through another agent. */
 export function reachChanges(before: Rules, after: Rules, callers: string[]): Change[] {
-  return [...wiringChanges(before, after), ...escalationChanges(before, after, callers)];
+  return [
+    ...wiringChanges(before, after),
+    ...strandedRules(before, after),
+    ...escalationChanges(before, after, callers),
+  ];
 }

@@ -1,16 +1,10 @@
-import { takesWhole, toolsOf } from '../../rules/reach.ts';
+import { includesRule } from '../../rules/reach.ts';
 import type { Effect, Scope, ToolRule } from '../../rules/types.ts';
 import { own } from '../../text/data.ts';
-import { type Change, change, changeOf, isSame, keysOfBoth } from './change.ts';
-
-/** Whether `rules` match every call that `rule` does. Sees through groups and globs, and errs towards no. */
-function includes(rules: readonly ToolRule[], rule: ToolRule): boolean {
-  if (rules.some((other) => isSame({ ...other, text: undefined }, { ...rule, text: undefined }))) return true;
-  return toolsOf(rule).every((tool) => rules.some((other) => takesWhole(other, tool)));
-}
+import { type Change, change, changeOf, keysOfBoth } from './change.ts';
 
 function beyond(rules: readonly ToolRule[] = [], others: readonly ToolRule[] = []): string[] {
-  return rules.filter((rule) => !includes(others, rule)).map(({ text }) => text);
+  return rules.filter((rule) => !includesRule(others, rule)).map(({ text }) => text);
 }
 
 function inputChanges(subject: string, before: Record<string, string>, after: Record<string, string>): Change[] {

@@ -1,7 +1,8 @@
 import { runtimeBundle } from '#assets';
-import { scriptAt } from '../../policy/scripts.ts';
+import { copyHolding, scriptAt } from '../../policy/scripts.ts';
 import type { Rules } from '../../rules/types.ts';
 import { isObject, own } from '../../text/data.ts';
+import { copiesOf } from '../copies.ts';
 import { executableFile, type Model, notice, type OutputFile, plainFile } from '../output.ts';
 
 /** JSON with one rule, caller or skill a line, so that it reads well and a change is a small diff. */
@@ -32,9 +33,14 @@ export function ruleFiles(model: Model): OutputFile[] {
   const { project, rules } = model;
   const checkScripts = Object.entries(project.policy.checks).flatMap(([name, { run }]) => {
     const path = own(rules.checks, name)?.run?.script;
-    return run === undefined || path === undefined
-      ? []
-      : [executableFile(path, scriptAt(project, run).content, ['checks', name, 'run'])];
+    if (run === undefined || path === undefined) return [];
+    const origin = ['checks', name, 'run'];
+    const copy = copyHolding(project, run);
+    const libraries = copy?.inside ? copiesOf(project, copy.source, `checks/${name}`, origin) : [];
+    return [
+      executableFile(path, scriptAt(project, run).content, origin),
+      ...libraries.filter((file) => file.path !== path),
+    ];
   });
   return [
     plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),

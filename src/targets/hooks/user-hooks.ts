@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Project } from '../../policy/project.ts';
 import type { Handler, Hooks } from '../../policy/schema/hooks.ts';
-import { scriptAt } from '../../policy/scripts.ts';
+import { copyHolding, scriptAt } from '../../policy/scripts.ts';
 import { handlersIn, hookGroupsOf } from '../../policy/walk.ts';
 import { mapValues } from '../../text/data.ts';
 import { executableFile, type OutputFile } from '../output.ts';
@@ -14,22 +14,14 @@ export interface UserHooks {
   resolve(hooks: Hooks | undefined): Hooks;
 }
 
-/** Where `files` already puts this source, which keeps a script beside its libraries. */
-function copiedTo({ policy }: Project, source: string): string | undefined {
-  for (const [destination, from] of Object.entries(policy.files)) {
-    const rest = posix.relative(posix.join('/policy', from), posix.join('/policy', source));
-    if (!rest.startsWith('..')) return posix.join(destination, rest);
-  }
-  return undefined;
-}
-
 export function userHooks(project: Project, home: Home): UserHooks {
   const destinations = new Map<string, string>();
   const files: OutputFile[] = [];
   for (const { path, value } of hookGroupsOf(project.policy).flatMap(handlersIn)) {
     if (value.script === undefined || destinations.has(posix.normalize(value.script))) continue;
     const { fileName, content } = scriptAt(project, value.script);
-    let destination = copiedTo(project, value.script);
+    const copy = copyHolding(project, value.script);
+    let destination = copy && posix.join(copy.destination, copy.inside);
     if (destination === undefined) {
       const isTaken = files.some((file) => file.path.toLowerCase() === `hooks/${fileName}`.toLowerCase());
       destination = isTaken ? `hooks${posix.join('/', value.script)}` : `hooks/${fileName}`;

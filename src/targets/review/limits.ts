@@ -1,8 +1,8 @@
-import { isOffered } from '../../rules/access.ts';
-import { gainsBetween } from '../../rules/standing.ts';
-import { routeFinder } from '../../rules/starts.ts';
+import { holds } from '../../rules/names.ts';
+import { takesWhole } from '../../rules/reach.ts';
+import { type Route, routeFinder } from '../../rules/starts.ts';
 import type { Rules, Scope, ToolRule } from '../../rules/types.ts';
-import { own, unique } from '../../text/data.ts';
+import { groupBy, own, unique } from '../../text/data.ts';
 import { listSome } from '../../text/words.ts';
 import { targetGaps } from '../gaps.ts';
 import type { Model } from '../output.ts';
@@ -11,32 +11,31 @@ function namesWhere(scopes: Record<string, Scope>, test: (rule: ToolRule) => boo
   return Object.entries(scopes).flatMap(([name, { tools }]) => (tools.some(test) ? [name] : []));
 }
 
+function writesWithoutShell({ capabilities }: Rules): string[] {
+  const takes = (tools: ToolRule[], tool: string): boolean => tools.some((rule) => takesWhole(rule, tool));
+  return Object.entries(capabilities).flatMap(([name, { tools }]) => {
+    const taken = ['Write', 'Edit', 'Bash'].map((tool) => takes(tools, tool));
+    return (taken[0] || taken[1]) && taken.includes(false) ? [name] : [];
+  });
+}
+
 function about(names: readonly string[], sentence: string): string[] {
   return names.length > 0 ? [`${listSome(names)}: ${sentence}`] : [];
 }
 
 function escalations(rules: Rules): string[] {
   const routesFrom = routeFinder(rules);
-  const gainsByPosition = new Map<string, string>();
-  const callersByGains = new Map<string, string[]>();
-  for (const caller of Object.keys(rules.callers)) {
-    const position = JSON.stringify([
-      own(rules.callers, caller)?.holds,
-      isOffered(rules, caller, 'Agent'),
-      isOffered(rules, caller, 'Skill'),
-    ]);
-    const gains =
-      gainsByPosition.get(position) ??
-      listSome(unique(routesFrom(caller).flatMap(({ agent }) => gainsBetween(rules, caller, agent))));
-    gainsByPosition.set(position, gains);
-    if (gains === '') continue;
-    const callers = callersByGains.get(gains) ?? [];
-    callers.push(caller);
-    callersByGains.set(gains, callers);
+  const heldAtEnds = new Map<Route[], string[]>();
+  function gainsOf(caller: string): string {
+    const routes = routesFrom(caller);
+    const held =
+      heldAtEnds.get(routes) ?? unique(routes.flatMap(({ agent }) => own(rules.callers, agent)?.holds ?? []));
+    heldAtEnds.set(routes, held);
+    return listSome(held.filter((capability) => !holds(rules, caller, capability)));
   }
-  return [...callersByGains].map(
-    ([gains, callers]) => `${listSome(callers)} can reach ${gains} by starting another agent.`,
-  );
+  return [...groupBy(Object.keys(rules.callers), gainsOf)]
+    .filter(([gains]) => gains !== '')
+    .map(([gains, callers]) => `${listSome(callers)} can reach ${gains} by starting another agent.`);
 }
 
 /** What this policy might be taken to stop, and does not. Plain sentences. */
@@ -63,6 +62,7 @@ export function limitsOf(model: Model): string[] {
       namesWhere(capabilities, ({ kind }) => kind === 'path'),
       'path rules do not see inside a shell command, or which files a search of a folder reads.',
     ),
+    ...about(writesWithoutShell(rules), 'a caller that keeps its shell, or another writing tool, can still write.'),
     ...about(
       namesWhere(checks, isFileRule).map((name) => `check ${name}`),
       'a file that a shell command writes is not checked.',

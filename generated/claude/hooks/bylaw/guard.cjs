@@ -203,6 +203,12 @@ function pathOf({ tool, input, cwd }, world) {
   const path = given.trim().replace(/^~(?=$|\/)/, () => world.home);
   return (0, import_node_path.isAbsolute)(path) ? path : `${cwd}${import_node_path.sep}${path}`;
 }
+function searchedCall(call, world) {
+  const glob = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
+  const folder = pathOf(call, world);
+  if (typeof glob !== "string" || glob.startsWith("!") || folder === void 0) return void 0;
+  return { ...call, input: { path: (0, import_node_path.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path.sep}${glob}` } };
+}
 function below(folder, path) {
   const rest = (0, import_node_path.relative)(folder, path).split(import_node_path.sep).join("/");
   return rest === ".." || rest.startsWith("../") || (0, import_node_path.isAbsolute)(rest) ? void 0 : rest;
@@ -213,9 +219,10 @@ function checkoutRoot(folder, world) {
   return world.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);
 }
 function projectRootOf(path, world) {
-  const { projectDir } = world;
-  if (projectDir === void 0 || world.checkoutOf(path)?.root !== world.checkoutOf(projectDir)?.root) return [];
-  return [checkoutRoot(projectDir, world)];
+  if (world.projectDir === void 0) return [];
+  const root = checkoutRoot(world.projectDir, world);
+  const holder = world.checkoutOf(path);
+  return holder?.isWorktree && below(root, holder.root) !== void 0 ? [holder.root] : [root];
 }
 function baseOf(rule, call, world) {
   if (rule.base === "checkout") return checkoutRoot(call.cwd, world);
@@ -342,13 +349,17 @@ function actionOf(rules, call, world) {
   const object = tool === "WebFetch" ? hostOf(input.url) : pathOf(call, world);
   return object === void 0 ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;
 }
-function coverageOf(rules, scope, call, world) {
-  if (!scope.tools.some((rule2) => touches(rule2, call.tool)) || !inputMatches(scope, call)) return void 0;
-  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, world);
+function toolCoverage(rules, scope, call, world) {
   const rule = scope.tools.findIndex((candidate) => matches(rules, candidate, "tools", call, world));
   if (rule === -1 || scope.except?.some((candidate) => matches(rules, candidate, "except", call, world)))
     return void 0;
   return { rule, action: actionOf(rules, call, world) };
+}
+function coverageOf(rules, scope, call, world) {
+  if (!scope.tools.some((rule) => touches(rule, call.tool)) || !inputMatches(scope, call)) return void 0;
+  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, world);
+  const narrowed = searchedCall(call, world);
+  return toolCoverage(rules, scope, call, world) ?? (narrowed && toolCoverage(rules, scope, narrowed, world));
 }
 
 // src/rules/gates.ts
@@ -611,7 +622,10 @@ function checkoutOf(path) {
     const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path4.join)(root, ".git")) ?? "")?.[1];
     const gitDir = (0, import_node_path4.resolve)(root, pointer ?? ".git");
     const head = readLine((0, import_node_path4.join)(gitDir, "HEAD"));
-    if (head !== void 0) return { root, branch: /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? "")?.[1] };
+    if (head !== void 0) {
+      const branch = /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? "")?.[1];
+      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path4.join)(gitDir, "commondir")) !== void 0 };
+    }
     if ((0, import_node_path4.dirname)(root) === root) return void 0;
   }
 }
