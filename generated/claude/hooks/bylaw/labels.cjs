@@ -140,6 +140,9 @@ function countsFor({ agents }, caller) {
 var FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?![^`]*`)|~{3,})/;
 var HTML_BLOCK = /^ {0,3}<(pre|code|blockquote)[\s>]/i;
 var QUOTED_OR_INDENTED = /^( {0,3}(>|\t)| {4})/;
+var QUOTE_MARKS = /^(?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40}>[> \t]*/;
+var LIST_ITEM = /^ {0,3}([-*+]|\d{1,9}[.)])(\s|$)/;
+var BLANK_HEADING_RULE_OR_COMMENT = /^\s*$|^ {0,3}(#{1,6}(\s|$)|([-*_])[ \t]*(\3[ \t]*){2,}$|<!--)/;
 function closerFor(line) {
   const [, indent, fence] = FENCE.exec(line) ?? [];
   if (indent !== void 0 && fence !== void 0) {
@@ -159,13 +162,21 @@ function closerFor(line) {
 function withoutCodeSpans(line) {
   return line.replace(/`[^`]*`/g, " ");
 }
+function isParagraphText(line) {
+  return ![BLANK_HEADING_RULE_OR_COMMENT, FENCE, HTML_BLOCK].some((start) => start.test(line));
+}
 function ownLines(markdown) {
   const lines = [];
   let closes;
+  let isInQuotedParagraph = false;
   for (const line of markdown.replace(/^\ufeff/, "").split(/\r\n?|\n/)) {
     if (closes !== void 0) {
       if (closes(line)) closes = void 0;
-    } else if (!/^\s*>/.test(line)) {
+    } else if (QUOTE_MARKS.test(line)) {
+      isInQuotedParagraph = isParagraphText(line.replace(QUOTE_MARKS, ""));
+    } else {
+      isInQuotedParagraph &&= isParagraphText(line) && !LIST_ITEM.test(line);
+      if (isInQuotedParagraph) continue;
       closes = closerFor(line);
       const isOwn = !QUOTED_OR_INDENTED.test(line) && !FENCE.test(line) && !HTML_BLOCK.test(line);
       if (isOwn) lines.push(line.replace(/<!--.*?(-->|$)/g, ""));
@@ -178,16 +189,27 @@ function plainLine(line) {
 }
 
 // src/runtime/forge/cases.ts
-function chosenCase(cases, body) {
-  const byLine = new Map(cases.map((entry) => [plainLine(entry.line), entry]));
-  return ownLines(body).map((line) => byLine.get(plainLine(line))).findLast((entry) => entry !== void 0);
-}
 function words(line) {
   return `${(line.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(" ")} `;
 }
+function resembled(cases, line) {
+  if (/^\s*[`"'“~]/.test(plainLine(line))) return [];
+  const said = words(line);
+  const alike = cases.filter((entry) => words(entry.line) !== " " && said.startsWith(words(entry.line)));
+  const longest = Math.max(...alike.map((entry) => words(entry.line).length));
+  return alike.filter((entry) => words(entry.line).length === longest);
+}
+function chosenCase(cases, body) {
+  const byLine = new Map(cases.map((entry) => [plainLine(entry.line), entry]));
+  let chosen;
+  for (const line of ownLines(body)) {
+    const isRetracted = resembled(cases, line).some((entry) => entry !== chosen);
+    chosen = byLine.get(plainLine(line)) ?? (isRetracted ? void 0 : chosen);
+  }
+  return chosen;
+}
 function hasNearMiss(cases, body) {
-  const starts = cases.map(({ line }) => words(line)).filter((start) => start !== " ");
-  return ownLines(body).filter((line) => !/^\s*[`"'“~]/.test(plainLine(line))).some((line) => starts.some((start) => words(line).startsWith(start)));
+  return ownLines(body).some((line) => resembled(cases, line).length > 0);
 }
 function headingFor({ line }) {
   return `### ${plainLine(line)}`;
