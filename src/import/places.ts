@@ -1,5 +1,6 @@
 // What lives where in a Claude folder.
 import { SKIPPED_NAMES } from '../sync/policy-source.ts';
+import { isSecretFile } from '../text/secret-files.ts';
 
 /** The folders whose Markdown files the client loads, at any depth. */
 export const MARKDOWN_PLACES = ['agents', 'commands', 'rules', 'output-styles'];
@@ -17,14 +18,12 @@ export const CLIENT_STATE =
   `.bylaw agent-memory agent-memory-local backups cache debug file-history ide paste-cache plans
   projects session-env sessions shell-snapshots statsig tasks teams telemetry todos worktrees`.split(/\s+/);
 
-const PRIVATE_FOLDER = /(^|\/)\.(ssh|aws|gnupg|kube)(\/|$)/i;
-const PRIVATE_FILE =
-  /(^|\/)(\.?credentials(\.json)?|\.git-credentials|\.claude\.json[^/]*|settings\.local\.json|history\.jsonl|\.netrc|\.env(\.(?!example$|sample$|template$)[^/]+)?|id_(rsa|dsa|ecdsa|ed25519)|[^/]*\.(pem|key|p12|pfx))$/i;
+const CLIENT_PRIVATE = /(^|\/)(\.claude\.json[^/]*|settings\.local\.json|history\.jsonl)$/i;
 
 export const PRIVATE = 'private, and never copied';
 
 export function isPrivate(path: string): boolean {
-  return PRIVATE_FOLDER.test(path) || PRIVATE_FILE.test(path);
+  return CLIENT_PRIVATE.test(path) || isSecretFile(path);
 }
 
 const BYPRODUCTS = [...SKIPPED_NAMES, 'node_modules', '.venv'].map((name) => name.toLowerCase());

@@ -47,6 +47,15 @@ describe('private data', () => {
     expect(snapshot(dir)).toEqual(before);
   });
 
+  test('is known by the names of environment and credential files, but a template or a script is copied', () => {
+    const names = '.envrc .envrc.local prod.env STAGE.ENV app.env.local .env-prod .npmrc .netrc _netrc .pypirc .pgpass';
+    const hidden = names.split(' ').map((name) => `hooks/${name}`);
+    const copied = ['hooks/.env.example', 'hooks/check.env.sh', 'hooks/env', 'hooks/sample.env'];
+    const { left, output } = importFiles(Object.fromEntries([...hidden, ...copied].map((path) => [path, 'A=b\n'])));
+    expect(left).toEqual(Object.fromEntries(hidden.map((path) => [path, 'private, and never copied'])));
+    expect([...output.keys()].sort()).toEqual([...copied, 'settings.json']);
+  });
+
   test('is not shown from settings that do not parse', () => {
     const { diagnostics } = importFiles({ 'settings.json': '{"env": {"KEY": "PRIVATE",}}' });
     expect(diagnostics).toMatchObject([{ sourceLine: '{"***": {"***": "*******",}}' }]);
