@@ -1,38 +1,16 @@
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { positionsIn } from '../policy/yaml/positions.ts';
+import { findSecrets } from '../text/secrets.ts';
 import { asShown, finding } from './source-text.ts';
 
-/** Each matches the secret alone, so that masking it leaves the rest of the line readable. */
-const SECRETS = [
-  /\b(?:sk-[\w-]{20}|gh[pousr]_\w{20}|github_pat_\w{20}|glpat-[\w-]{16}|xox[abprs]-[\w-]{10}|npm_\w{30})[\w-]*/,
-  /\b(?:[sr]k_live_\w{16,}|AKIA[0-9A-Z]{16}\b|AIza[\w-]{35})/,
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*/,
-  /(?<=\b(?:Bearer|Basic|token) )[\w.~+/-]{20,}=*/,
-  /(?<=:\/\/[\w.%-]{1,40}:)[^\s/@"'$<{]{6,200}(?=@)/,
-  /(?<=hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]{20,}/,
-  /(?<=(?:TOKEN|[Tt]oken|SECRET|[Ss]ecret|PASSWORD|[Pp]assword|_KEY|[Aa][Pp][Ii][-_]?[Kk]ey)["']? ?[:=] ?["']?)[\w+/-]{12,}=*(?![\w+/.([-])/,
-];
-
-const SECRET = new RegExp(SECRETS.map(({ source }) => source).join('|'), 'g');
-const PLACEHOLDER = /your|example|xxxx|placeholder|changeme/i;
 const MOST_PER_FILE = 5;
-
-/** Prose and variable names match the patterns too, but seldom hold a digit. */
-function isSecret(text: string): boolean {
-  return !PLACEHOLDER.test(text) && /\d|^(-----|AKIA|gh._|github_pat_|sk-ant-|xox)/.test(text);
-}
-
-export function maskSecrets(text: string): string {
-  return text.replace(SECRET, (match) => (isSecret(match) ? '*'.repeat(match.length) : match));
-}
 
 export function secretFindings(path: string, text: string): Diagnostic[] {
   const shown = asShown(text);
   const positionAt = positionsIn(shown);
   const message = 'This looks like a secret, and it was imported.';
   const hint = 'Before you commit, replace it with an environment variable, or import again with --exclude.';
-  return Array.from(shown.matchAll(SECRET))
-    .filter(([match]) => isSecret(match))
+  return findSecrets(shown)
     .slice(0, MOST_PER_FILE)
     .map(({ 0: match, index }) =>
       finding('possible-secret', path, positionAt(index, index + match.length), message, hint),

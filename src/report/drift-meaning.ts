@@ -6,6 +6,7 @@ import { handlersOf } from '../sync/install/settings/overlap.ts';
 import { hookName } from '../sync/install/settings/shown.ts';
 import type { Target } from '../sync/install/site.ts';
 import { type JsonObject, own, unique } from '../text/data.ts';
+import { maskSecrets } from '../text/secrets.ts';
 import { listSome, shorten } from '../text/words.ts';
 
 const LISTS: Record<string, string> = {
@@ -53,7 +54,9 @@ function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense)
     clauses = [`the tools ${is} limited to ${listSome(names(next)) || 'none'}`];
   else if (participle !== undefined) clauses = gainsAndLosses(names(old), names(next), participle, tense);
   else if (typeof next !== 'object')
-    clauses = [`${key} ${is} ${next === undefined ? 'unset' : shorten(JSON.stringify(next), 50)}`];
+    clauses = [
+      `${key} ${is} ${next === undefined ? 'unset' : shorten(JSON.stringify(typeof next === 'string' ? maskSecrets(next) : next), 50)}`,
+    ];
   return clauses.length > 0 ? clauses : [`${key} ${changes}`];
 }
 
@@ -71,5 +74,5 @@ export function meaningOfFinding(target: Target, { path, state, sides }: Finding
   return [
     ...keys.flatMap((key) => keyChanges(key, from.values, to.values, tense)),
     ...(from.body === to.body ? [] : [`the prompt ${tense === 'due' ? 'will change' : 'changed'}`]),
-  ].map((clause) => `${name}: ${clause}`);
+  ].map((clause) => `${name}: ${maskSecrets(clause)}`);
 }

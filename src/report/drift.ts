@@ -1,5 +1,7 @@
 import { type Finding, isChange, isDrift, needsForce, STATES, type State } from '../sync/install/finding.ts';
 import type { Target } from '../sync/install/site.ts';
+import { toBytes } from '../text/decode.ts';
+import { holdsPrivateKey, maskSecrets } from '../text/secrets.ts';
 import { type Paint, printable } from './colour.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
 import { paintDiff, unifiedDiff } from './unified-diff.ts';
@@ -37,14 +39,17 @@ export function placeName({ path, pointer }: Pick<Finding, 'path' | 'pointer'>):
 
 function diffOf({ path, sides }: Finding): string | undefined {
   if (sides === undefined) return undefined;
-  return unifiedDiff(
+  if (Object.values(sides).some((content) => holdsPrivateKey(toBytes(content).toString()))) return undefined;
+  const diff = unifiedDiff(
     { label: `${path} (installed)`, content: sides.found },
     { label: `${path} (policy)`, content: sides.wanted },
   );
+  // Masked after the comparison, so that a changed token still shows as a changed line.
+  return maskSecrets(diff);
 }
 
 function formatFinding(finding: Finding, { target, paint, withDiffs }: Style): string[] {
-  const message = PLAIN_MESSAGES.includes(finding.message) ? '' : `: ${printable(finding.message)}`;
+  const message = PLAIN_MESSAGES.includes(finding.message) ? '' : `: ${printable(maskSecrets(finding.message))}`;
   const lines = (withDiffs ? diffOf(finding) : undefined)?.trimEnd().split('\n') ?? [];
   const diff = lines.slice(0, MOST_DIFF_LINES).map((line) => paintDiff(line, paint));
   if (lines.length > diff.length)
@@ -69,7 +74,9 @@ export function formatFindings(findings: readonly Finding[], style: Style): stri
 export function findingsAsJson(findings: readonly Finding[], target: Target): object[] {
   return STATES.flatMap((state) => findings.filter((finding) => finding.state === state)).map((finding) => {
     const { path, pointer, state, isWarning } = finding;
-    const message = [finding.message, ...meaningOfFinding(target, finding).map((line) => `${line}.`)].join(' ');
+    const message = [maskSecrets(finding.message), ...meaningOfFinding(target, finding).map((line) => `${line}.`)].join(
+      ' ',
+    );
     return { path, pointer, state, message, warning: isWarning || undefined, diff: diffOf(finding) };
   });
 }

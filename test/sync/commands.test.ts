@@ -93,6 +93,29 @@ test('no secret of the settings reaches a report, the record or git', () => {
   expect(git(repository(dir), 'ls-files', '.bylaw')).toBe(RECORD);
 });
 
+test('what looks like a token is masked in diffs and messages, also where they are cut short', () => {
+  const token = ['ghp', 'a1B2c3D4e5F6g7H8i9J0a1B2c3D4e5F6g7H8'].join('_');
+  const files = { 'hooks/prod.env': 'blank', 'hooks/deploy.sh': 'blank' };
+  const policy = { ...POLICY, files, settings: { statusLine: command('foo') } };
+  const { dir, run } = workspace(policy, {}, { blank: '\n' });
+  run('apply');
+  const added = `mcpServers: [{gh: {env: {GITHUB_TOKEN: ${token}}}}]\ninitialPrompt: ${'x'.repeat(34)} ${token}`;
+  editText(dir, 'agents/qa.md', /^name:/m, `${added}\nname:`);
+  editSettings(dir, ({ statusLine }) => {
+    statusLine.command = `PASSWORD="a1B2c3D4e5F6g7" ${'x'.repeat(35)} ${token} foo`;
+  });
+  writeFiles(dir, {
+    'hooks/prod.env': 'PW=a1B2\n',
+    'hooks/deploy.sh': `${['-----BEGIN', 'PRIVATE KEY-----'].join(' ')}\n${'a1B2'.repeat(16)}\n`,
+  });
+  for (const line of ['drift', 'drift --json', 'apply', 'apply --force --dry-run', 'apply --force --json']) {
+    const { output } = run(...line.split(' '));
+    expect(output).toContain('GITHUB_TOKEN: ****');
+    expect(output).toContain('/statusLine/command');
+    expect(output).not.toContain('a1B2');
+  }
+});
+
 test('drift opens neither transcripts nor credentials', () => {
   const { root, cwd, dir, env, run } = workspace(POLICY, {
     'projects/a/1.jsonl': '{}',

@@ -5,6 +5,7 @@ import { NOTICE_START, type OutputFile } from '../../targets/output.ts';
 import { unique } from '../../text/data.ts';
 import { toBytes } from '../../text/decode.ts';
 import { parentsOf } from '../../text/paths.ts';
+import { isSecretFile } from '../../text/secret-files.ts';
 import { sha256 } from './digest.ts';
 import { type Entry, type FileEntry, readEntry } from './entry.ts';
 import type { Finding } from './finding.ts';
@@ -53,7 +54,7 @@ function hasWantedContent({ target }: Site, found: FileEntry, file: OutputFile, 
 
 function contentFinding(site: Site, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {
   const { path, content } = file;
-  const mayHoldSecrets = /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path);
+  const mayHoldSecrets = /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path) || isSecretFile(path);
   const sides = mayHoldSecrets ? undefined : { found: found.bytes, wanted: content };
   if (records.some((record) => hasRecordedContent(site, found, record)))
     return { path, state: 'stale', message: 'The policy has moved on.', sides };

@@ -1,5 +1,6 @@
 // Settings as a report may show them.
 import { isObject, mapValues } from '../../../text/data.ts';
+import { maskSecrets } from '../../../text/secrets.ts';
 import { shorten } from '../../../text/words.ts';
 import { type HandlerUnit, matcherOf } from './units.ts';
 
@@ -8,7 +9,9 @@ const SECRET_KEY = /^(env|headers|pluginConfigs)$|token|secret|passw|credential|
 function withoutSecrets(value: unknown, path: readonly string[]): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, path));
   if (isObject(value)) return mapValues(value, (inner, key) => withoutSecrets(inner, [...path, key]));
-  return path.some((key) => SECRET_KEY.test(key)) ? '(hidden)' : value;
+  if (path.some((key) => SECRET_KEY.test(key))) return '(hidden)';
+  // Once it is escaped or cut short, a token may no longer look like one.
+  return typeof value === 'string' ? maskSecrets(value) : value;
 }
 
 export function shownInline(value: unknown, path: readonly string[]): string {
