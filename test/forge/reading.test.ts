@@ -109,6 +109,7 @@ describe('what a call was about', () => {
     ['a link in text', {}, blocks(`Opened [it](${PAGE}/pulls/7). It closes ${PAGE}/issues/42.`)],
     ['a link in a field', {}, blocks({ id: 901, url: `${PAGE}/pull/7#issuecomment-3`, body: `See ${PAGE}/pulls/2` })],
     ['a link under another host name', APP, 'https://public.example/git/acme/app/pulls/7'],
+    ['words and a link that agree', APP, `Created PR #7 for issue #42: ${PAGE}/pulls/7`],
     ['words', APP, 'PR #7 was created for issue #42'],
     ['the result, not the number of the issue', { ...APP, issue_number: 42 }, blocks({ number: 7 })],
     [
@@ -121,10 +122,15 @@ describe('what a call was about', () => {
   test('is the issue for a transition about issues', () => {
     expect(about(APP, blocks({ issue: { number: 42 }, pull_request: { number: 7 } }), 'issue')).toBe('acme/app#42');
     expect(about({}, `${PAGE}/pulls/7 and ${PAGE}/issues/42`, 'issue')).toBe('acme/app#42');
+    expect(() => about(APP, `Created issue #42: follow-up to ${PAGE}/issues/3`, 'issue')).toThrow(
+      'more than one issue',
+    );
   });
 
   test.each([
     [APP, `${PAGE}/pulls/7 follows ${PAGE}/pulls/2`, 'more than one pull request'],
+    [APP, `Created PR #7: follow-up to ${PAGE}/pulls/2`, 'more than one pull request'],
+    [APP, `Opened #7, after ${PAGE}/pulls/2`, 'more than one pull request'],
     [APP, 'https://forge.example/acme/other/pulls/7', 'Neither the call nor its result'],
     [{}, 'https://elsewhere.example/acme/app/pulls/7', 'Neither the call nor its result'],
     [APP, blocks({ id: 7 }), 'Neither the call nor its result'],
@@ -184,6 +190,10 @@ test.each([
   [{ head: { ref: 'fix-42-x' }, body: 'See #1. Discloses #2. Closes other/app#3. Write `Closes #4`.' }, []],
   [{ head: { ref: '2026-03-01-labels' }, body: '<!-- Closes #1 -->\n> Closes #2\n```\nCloses #3\n```' }, []],
   [{ head: { ref: 'x' }, body: 'Notes <!-- such as\nCloses #1\n-->\nCloses #2' }, [2]],
+  [{ body: 'This does not fix #9.\n\nCloses #42' }, [42]],
+  [{ body: "Doesn't fully resolve #1, won’t close #2, does **not** yet fix #3, is _not_ meant to fix #4" }, []],
+  [{ body: 'It does not\r\nfix or close #1. It neither fixes #2 nor closes #3.' }, []],
+  [{ body: 'Not only fixes #1. Breaking or not, closes #2. Why not\n\nFixes #3. The knot fixes #4' }, [1, 2, 3, 4]],
 ])('the pull request %j may belong to the issues %j', (pull, numbers) => {
   expect(issueCandidates(pull, APP)).toEqual(numbers);
 });

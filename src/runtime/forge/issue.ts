@@ -16,6 +16,21 @@ export interface Found {
 
 const MOST_CANDIDATES = 5;
 
+const CLOSES = '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)';
+const FILLER = `(?:yet|quite|even|(?!only)[a-z]+ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
+/** The end of "does not", "won't fully" or "is not meant to". "Not only" denies nothing. */
+const DENIAL = new RegExp(`(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['’]t)(?: ${FILLER})* $`, 'i');
+const LONGEST_DENIAL = 80;
+
+function endsInDenial(text: string): boolean {
+  const paragraph =
+    text
+      .slice(-LONGEST_DENIAL)
+      .split(/\n\s*\n/)
+      .at(-1) ?? '';
+  return DENIAL.test(paragraph.replaceAll('_', '').replace(/\s+/g, ' '));
+}
+
 function textAt(object: unknown, key: string): string {
   const value = isObject(object) ? object[key] : undefined;
   return typeof value === 'string' ? value : '';
@@ -38,9 +53,11 @@ export function issueCandidates(pull: JsonObject, { owner, repo }: Subject): num
   const byBranch = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/.exec(branchOf(pull))?.[1];
   const name = escapeRegex(`${owner}/${repo}`);
   const issue = `(?:(?:${name})?#|https?://\\S{1,200}?/${name}/issues/)(\\d{1,15})\\b`;
-  const closing = new RegExp(`\\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \\t]+${issue}`, 'gi');
+  const closing = new RegExp(`\\b${CLOSES}:?[ \\t]+${issue}`, 'gi');
   const prose = ownLines(textAt(pull, 'body')).map(withoutCodeSpans).join('\n').replaceAll('*', '');
-  const byBody = Array.from(prose.matchAll(closing), ([, number]) => number);
+  const byBody = Array.from(prose.matchAll(closing))
+    .filter(({ index }) => !endsInDenial(prose.slice(0, index)))
+    .map(([, number]) => number);
   return unique([byBranch, ...byBody].map(Number)).filter((number) => number > 0);
 }
 

@@ -23,6 +23,8 @@ const LINK_PATHS = {
   pull: /\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d+)(?![\w-])/,
 };
 const MENTIONS = { issue: /\bissue:? #(\d+)\b/gi, pull: /\b(?:PR|pull request):? #(\d+)\b/gi };
+/** It may be an issue or a pull request, so it can cast doubt on a link but gives no number. */
+const BARE_MENTION = /\b(?:created|opened):? #(\d+)\b/gi;
 const NOUNS = { issue: 'issue', pull: 'pull request' };
 
 export function repoPath({ owner, repo }: Subject): string {
@@ -66,8 +68,13 @@ function linked(result: ToolResult, { about }: LabelTransition, known: Repositor
 }
 
 function numberInText(result: ToolResult, { about }: LabelTransition, links: readonly Subject[]): number | undefined {
-  const mentioned = result.texts.flatMap((text) => Array.from(text.matchAll(MENTIONS[about]), ([, at]) => Number(at)));
-  const numbers = unique(links.length > 0 ? links.map(({ number }) => number) : mentioned);
+  const mentioned = (pattern: RegExp): number[] =>
+    result.texts.flatMap((text) => Array.from(text.matchAll(pattern), ([, digits]) => Number(digits)));
+  const numbers = unique([
+    ...links.map(({ number }) => number),
+    ...mentioned(MENTIONS[about]),
+    ...(links.length > 0 ? mentioned(BARE_MENTION) : []),
+  ]);
   if (numbers.length < 2) return numbers[0];
   throw new Fault(
     `The result mentions more than one ${NOUNS[about]}. Name the field with its number under "fields" in the policy.`,
