@@ -112,3 +112,18 @@ test('no node on the PATH', () => {
   rmSync(join(bin, 'node'));
   expect(ineffective()).toMatchObject([{ message: expect.stringContaining('no node') }]);
 });
+
+test("the hooks of a project policy in the user's own folder, but in no other", () => {
+  const { root, config, run, findings, setPolicy } = workspace(PROJECT);
+  const ineffectiveIn = (dir) => {
+    expect(run('apply', '--dir', dir).status).toBe(0);
+    return brief(findings('--dir', dir).filter(({ state }) => state === 'ineffective'));
+  };
+  symlinkSync(config, join(root, 'alias'));
+  expect(ineffectiveIn(join(root, 'elsewhere'))).toEqual([]);
+  expect(ineffectiveIn(join(root, 'alias'))).toEqual(['ineffective hooks/bylaw']);
+  setPolicy(POLICY);
+  expect(ineffectiveIn(config)).toEqual([]);
+  setPolicy({ version: 1, name: 'team', scope: 'project', agents: POLICY.agents });
+  expect(ineffectiveIn(config)).toEqual([]);
+});

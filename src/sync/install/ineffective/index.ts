@@ -5,6 +5,7 @@ import type { Survey } from '../survey.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
 import { machineFindings } from './machine.ts';
 import { neighboursOf } from './neighbours.ts';
+import { scopeFindings } from './scope.ts';
 import { settingsFindings } from './settings.ts';
 
 export interface Inquiry {
@@ -22,6 +23,7 @@ export function findIneffective({ site, settings, orphans }: Survey, inquiry: In
   return [
     ...settingsFindings(site, document && 'data' in document ? document.data : {}, neighbours),
     ...claudeDefinitions(site, ours, neighbours),
+    ...scopeFindings(site),
     ...machineFindings(site, inquiry.mayRunClient === true),
   ];
 }
