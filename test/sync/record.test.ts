@@ -116,3 +116,12 @@ test.each([
   await run(EMPTY, owner);
   expect((await run(POLICY, other)).refusals).toEqual([]);
 });
+
+test('an empty policy removes what was adopted, unless .bylaw was deleted first', async () => {
+  const mine = { 'commands/x.md': 'Mine.', 'settings.json': '{"model": "opus"}' };
+  const policy = { ...EMPTY, files: { 'commands/x.md': 'commands/x.md' }, settings: { model: 'opus' } };
+  const [managed, released] = [await install(scratch(mine), policy, mine), await install(scratch(mine), policy, mine)];
+  rmSync(join(released, '.bylaw'), { recursive: true });
+  expect(tree(await install(released, EMPTY), /^\.bylaw/)).toEqual(tree(scratch(mine)));
+  expect(JSON.stringify(tree(await install(managed, EMPTY), /^\.bylaw/))).not.toMatch(/Mine|opus/);
+});
