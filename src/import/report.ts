@@ -44,7 +44,8 @@ export function formatFindings(diagnostics: readonly Diagnostic[], paint: Paint)
 function formatSuggestions(suggestions: Suggestion[], paint: Paint): string[] {
   if (suggestions.length === 0) return [];
   return [
-    paint.bold('Could be a capability. Paste "capabilities" into the policy, and add each "cannot" to its agent:'),
+    paint.bold('Could be a capability. First adopt the folder with "bylaw apply", as under "Next" below.'),
+    'Then paste "capabilities" into the policy, add each "cannot" to its agent, and apply again:',
     ...suggestions.map(({ why, yaml }) => printable(`# ${oneLine(why)}\n${yaml.trimEnd()}`)),
   ];
 }

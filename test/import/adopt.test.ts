@@ -100,3 +100,8 @@ test('a second import does not take the name of the policy that owns the folder'
   expectAdopted(dir);
   expect(JSON.parse(runner(dir, scratch())('import', '--json').stdout).name).toBe('personal-imported');
 });
+
+test('the report says to apply before a capability is pasted', () => {
+  const { stdout } = runner(scratch(TEAM), scratch())('import');
+  expect(stdout).toMatch(/First adopt the folder with "bylaw apply".*Then paste "capabilities".*^capabilities:/ms);
+});
