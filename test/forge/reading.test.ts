@@ -194,6 +194,7 @@ test.each([
   [{ body: "Doesn't fully resolve #1, won’t close #2, does **not** yet fix #3, is _not_ meant to fix #4" }, []],
   [{ body: 'It does not\r\nfix or close #1. It neither fixes #2 nor closes #3.' }, []],
   [{ body: 'Not only fixes #1. Breaking or not, closes #2. Why not\n\nFixes #3. The knot fixes #4' }, [1, 2, 3, 4]],
+  [{ body: 'Breaking: not really\nCloses #1\nMigration: does not apply\nfixes #2' }, [1, 2]],
 ])('the pull request %j may belong to the issues %j', (pull, numbers) => {
   expect(issueCandidates(pull, APP)).toEqual(numbers);
 });

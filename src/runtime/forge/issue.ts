@@ -17,18 +17,20 @@ export interface Found {
 const MOST_CANDIDATES = 5;
 
 const CLOSES = '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)';
-const FILLER = `(?:yet|quite|even|(?!only)[a-z]+ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
+const FILLER = `(?:yet|quite|even|(?:ful|real|actual|complete|entire|direct)ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
 /** The end of "does not", "won't fully" or "is not meant to". "Not only" denies nothing. */
 const DENIAL = new RegExp(`(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['’]t)(?: ${FILLER})* $`, 'i');
 const LONGEST_DENIAL = 80;
 
-function endsInDenial(text: string): boolean {
-  const paragraph =
-    text
-      .slice(-LONGEST_DENIAL)
-      .split(/\n\s*\n/)
+function isDenied({ input, index, 0: closing }: RegExpExecArray): boolean {
+  // A sentence may be wrapped, but a capital at the start of a line begins a new one.
+  const boundary = /^[A-Z]/.test(closing) ? '\n' : /\n\s*\n/;
+  const before =
+    input
+      .slice(Math.max(0, index - LONGEST_DENIAL), index)
+      .split(boundary)
       .at(-1) ?? '';
-  return DENIAL.test(paragraph.replaceAll('_', '').replace(/\s+/g, ' '));
+  return DENIAL.test(before.replaceAll('_', '').replace(/\s+/g, ' '));
 }
 
 function textAt(object: unknown, key: string): string {
@@ -56,7 +58,7 @@ export function issueCandidates(pull: JsonObject, { owner, repo }: Subject): num
   const closing = new RegExp(`\\b${CLOSES}:?[ \\t]+${issue}`, 'gi');
   const prose = ownLines(textAt(pull, 'body')).map(withoutCodeSpans).join('\n').replaceAll('*', '');
   const byBody = Array.from(prose.matchAll(closing))
-    .filter(({ index }) => !endsInDenial(prose.slice(0, index)))
+    .filter((match) => !isDenied(match))
     .map(([, number]) => number);
   return unique([byBranch, ...byBody].map(Number)).filter((number) => number > 0);
 }
