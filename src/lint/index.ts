@@ -21,7 +21,6 @@ function followsFromDrop(dropped: readonly PolicyPath[]): (problem: Problem) => 
   const owners = new Set(dropped.map((path) => JSON.stringify(path.slice(0, -1))));
   return ({ code, path }) =>
     parts.has(JSON.stringify(path)) ||
-    (code === 'unused-gate' && dropped.some(([section]) => section === 'capabilities')) ||
     (code === 'missing-key' &&
       [path, path.slice(0, -1)].some((owner) => owners.has(JSON.stringify(owner))) &&
       path[0] !== 'agents');

@@ -3,6 +3,8 @@ import { keyProblem, type Problem, problem } from '../diagnostics/types.ts';
 import type { Agent } from '../policy/schema/definitions.ts';
 import { entriesAt } from '../policy/walk.ts';
 import { accessTo } from '../rules/access.ts';
+import { gatesOf } from '../rules/gates.ts';
+import { agentNames } from '../rules/names.ts';
 import { takesWhole, toolsOf, touches } from '../rules/reach.ts';
 import { gainsBetween } from '../rules/standing.ts';
 import { type Route, routeFinder } from '../rules/starts.ts';
@@ -114,12 +116,27 @@ function toolGaps(rules: Rules, name: string, agent: Agent): Problem[] {
   return problems;
 }
 
+function unusedGates(rules: Rules): Problem[] {
+  const used = new Set([...agentNames(rules), 'others'].flatMap((agent) => gatesOf(rules, agent)));
+  return Object.keys(rules.gates)
+    .filter((name) => !used.has(name))
+    .map((name) =>
+      keyProblem(
+        'unused-gate',
+        ['gates', name],
+        `The gate "${name}" stops nothing.`,
+        `Add "gate: ${name}" to a capability that some agent holds.`,
+      ),
+    );
+}
+
 /** Warnings about what each agent can do in the end. */
 export function powerProblems(context: LintContext, rules: Rules): Problem[] {
   const routesFrom = distinctRoutes(rules);
-  return Object.entries(context.policy.agents).flatMap(([name, agent]) => [
+  const byAgent = Object.entries(context.policy.agents).flatMap(([name, agent]) => [
     ...escalation(rules, name, routesFrom(name)),
     ...idleGrants(context, rules, name, agent),
     ...toolGaps(rules, name, agent),
   ]);
+  return [...unusedGates(rules), ...byAgent];
 }

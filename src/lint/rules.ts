@@ -1,7 +1,6 @@
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import { callersOf, entriesAt } from '../policy/walk.ts';
-import { gatesOf } from '../rules/gates.ts';
-import { agentNames, isReserved } from '../rules/names.ts';
+import { isReserved } from '../rules/names.ts';
 import { suggest } from '../text/suggest.ts';
 import type { LintContext } from './context.ts';
 import { branchPatternProblems, regexProblems } from './regex.ts';
@@ -42,8 +41,7 @@ function holderProblems({ policy, capabilities }: LintContext): Problem[] {
   });
 }
 
-function gateProblems({ policy, rules }: LintContext): Problem[] {
-  const used = new Set([...agentNames(rules), 'others'].flatMap((agent) => gatesOf(rules, agent)));
+function gateProblems({ policy }: LintContext): Problem[] {
   return Object.entries(policy.gates).flatMap(([name, { match = [], unless }]) => {
     const path = ['gates', name];
     const patterns = [match].flat();
@@ -57,16 +55,6 @@ function gateProblems({ policy, rules }: LintContext): Problem[] {
           [...path, 'match'],
           `No prompt can pass the gate "${name}".`,
           'Give it "match" or "unless".',
-        ),
-      );
-    }
-    if (!used.has(name)) {
-      problems.push(
-        keyProblem(
-          'unused-gate',
-          path,
-          `The gate "${name}" stops nothing.`,
-          `Add "gate: ${name}" to a capability that some agent holds.`,
         ),
       );
     }

@@ -501,6 +501,7 @@ var LINK_PATHS = {
   pull: /\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d+)(?![\w-])/
 };
 var MENTIONS = { issue: /\bissue:? #(\d+)\b/gi, pull: /\b(?:PR|pull request):? #(\d+)\b/gi };
+var BARE_MENTION = /\b(?:created|opened):? #(\d+)\b/gi;
 var NOUNS = { issue: "issue", pull: "pull request" };
 function repoPath({ owner, repo }) {
   return `/repos/${owner}/${repo}`;
@@ -536,8 +537,12 @@ function linked(result, { about }, known, api) {
   });
 }
 function numberInText(result, { about }, links) {
-  const mentioned = result.texts.flatMap((text2) => Array.from(text2.matchAll(MENTIONS[about]), ([, at]) => Number(at)));
-  const numbers = unique(links.length > 0 ? links.map(({ number }) => number) : mentioned);
+  const mentioned = (pattern) => result.texts.flatMap((text2) => Array.from(text2.matchAll(pattern), ([, digits]) => Number(digits)));
+  const numbers = unique([
+    ...links.map(({ number }) => number),
+    ...mentioned(MENTIONS[about]),
+    ...links.length > 0 ? mentioned(BARE_MENTION) : []
+  ]);
   if (numbers.length < 2) return numbers[0];
   throw new Fault(
     `The result mentions more than one ${NOUNS[about]}. Name the field with its number under "fields" in the policy.`
@@ -573,6 +578,15 @@ function subjectOf(input, result, transition, api) {
 
 // src/runtime/forge/issue.ts
 var MOST_CANDIDATES = 5;
+var CLOSES = "(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
+var FILLER = `(?:yet|quite|even|(?:ful|real|actual|complete|entire|direct)ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
+var DENIAL = new RegExp(`(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['\u2019]t)(?: ${FILLER})* $`, "i");
+var LONGEST_DENIAL = 80;
+function isDenied({ input, index, 0: closing }) {
+  const boundary = /^[A-Z]/.test(closing) ? "\n" : /\n\s*\n/;
+  const before = input.slice(Math.max(0, index - LONGEST_DENIAL), index).split(boundary).at(-1) ?? "";
+  return DENIAL.test(before.replaceAll("_", "").replace(/\s+/g, " "));
+}
 function textAt(object, key) {
   const value = isObject(object) ? object[key] : void 0;
   return typeof value === "string" ? value : "";
@@ -590,9 +604,9 @@ function issueCandidates(pull, { owner, repo }) {
   const byBranch = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/.exec(branchOf(pull))?.[1];
   const name2 = escapeRegex(`${owner}/${repo}`);
   const issue = `(?:(?:${name2})?#|https?://\\S{1,200}?/${name2}/issues/)(\\d{1,15})\\b`;
-  const closing = new RegExp(`\\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \\t]+${issue}`, "gi");
+  const closing = new RegExp(`\\b${CLOSES}:?[ \\t]+${issue}`, "gi");
   const prose = ownLines(textAt(pull, "body")).map(withoutCodeSpans).join("\n").replaceAll("*", "");
-  const byBody = Array.from(prose.matchAll(closing), ([, number]) => number);
+  const byBody = Array.from(prose.matchAll(closing)).filter((match) => !isDenied(match)).map(([, number]) => number);
   return unique([byBranch, ...byBody].map(Number)).filter((number) => number > 0);
 }
 async function issueOfPull(connection, subject) {
