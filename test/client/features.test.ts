@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, clientFolders, describeClient, runOnClient, spawnAgent } from '../support/client.ts';
-import { compiled, install } from '../support/project.ts';
+import { compiled, install, repository } from '../support/project.ts';
 
 function installed(policy, sources = {}, files = {}) {
   const folders = clientFolders(files);
@@ -96,6 +96,60 @@ describeClient('on the real client', () => {
     expect(run.main.calls[0].result).toContain('No temp files.');
     expect(['temp', 'kept'].map((name) => existsSync(project.path(name)))).toEqual([false, true]);
     expect(readFileSync(project.path('log.txt'), 'utf8')).toBe("it's $HOME\n");
+  });
+
+  test('a path rule still holds after a cd into a nested repository', async () => {
+    const capabilities = { vendored: { tools: ['Edit(vendor/**)'], holders: 'none' } };
+    const project = installed({ capabilities }, {}, { 'project/vendor/lib/a': '' });
+    repository(project.path('vendor/lib'));
+    const names = ['vendor/lib/b', 'notes.txt'];
+    const writes = names.map((name) => call('Write', { file_path: project.path(name), content: 'x' }));
+    const run = await project.run({ main: [call('Bash', { command: 'cd vendor/lib && pwd' }), ...writes] });
+    expect(run.main.calls[0].result).toContain('vendor/lib');
+    expect(run.main.calls[1].result).toContain('"vendored"');
+    expect(names.map((name) => existsSync(project.path(name)))).toEqual([false, true]);
+  });
+
+  test('a Read rule stops a search that names the file in its glob', async () => {
+    const policy = {
+      capabilities: { secrets: { tools: ['Read(**/.env)', 'Read(keys/**)'] } },
+      agents: { searcher: agent({ tools: ['Grep', 'Glob'] }) },
+    };
+    const files = { 'project/.env': 'KEY=hidden', 'project/keys/private.pem': '', 'project/env.md': 'KEY=public' };
+    const project = installed(policy, {}, files);
+    const grep = (glob) => call('Grep', { pattern: 'KEY', glob, output_mode: 'content' });
+    const run = await project.run({
+      main: [spawnAgent('searcher')],
+      subagent: [grep('.env'), call('Glob', { pattern: 'keys/*' }), grep('*.md'), call('Glob', { pattern: '*.md' })],
+    });
+    const results = run.subagents[0].calls.map(({ result }) => result);
+    expect(results).toEqual(
+      ['"secrets"', '"secrets"', 'KEY=public', 'env.md'].map((text) => expect.stringContaining(text)),
+    );
+    expect(JSON.stringify(run.requests)).not.toMatch(/KEY=hidden|private\.pem/);
+  });
+
+  test("notBranch stops a call, and a check's script loads its library", async () => {
+    const checks = {
+      branch: { tools: ['Write'], notBranch: '^main$' },
+      tidy: { tools: ['Write'], run: 'scripts/check.sh' },
+    };
+    const sources = {
+      'scripts/check.sh': '. "$(dirname "$0")/lib.sh"\nis_tidy\n',
+      'scripts/lib.sh': 'is_tidy() { ! grep -q FIXME; }\n',
+    };
+    const project = installed({ checks, files: { 'hooks/mine': 'scripts' } }, sources);
+    repository(project.path('.'));
+    const write = (name, content) => call('Write', { file_path: project.path(name), content });
+    await project.run({
+      main: [
+        write('early', 'x'),
+        call('Bash', { command: 'git checkout -q -b work' }),
+        write('untidy', 'FIXME'),
+        write('fine', 'x'),
+      ],
+    });
+    expect(['early', 'untidy', 'fine'].map((name) => existsSync(project.path(name)))).toEqual([false, false, true]);
   });
 
   test("a guard with no objection approves nothing, so the user's permission prompts still apply", async () => {
