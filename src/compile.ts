@@ -25,8 +25,8 @@ export interface Compilation {
   compiled?: Compiled;
 }
 
-function isSilenced(policy: Policy | undefined, problem: Problem): boolean {
-  const [section, name] = problem.path;
+function isSilenced(policy: Policy | undefined, problem: Pick<Problem, 'code'> & Partial<Problem>): boolean {
+  const [section, name] = problem.path ?? [];
   if (policy === undefined || isError(problem)) return false;
   const entry =
     section === 'agents' || section === 'skills'
@@ -86,9 +86,7 @@ export function compile(source: PolicySource): Compilation {
       message,
       hint,
     }));
-  const unsilenced = loaded.diagnostics.filter(
-    (diagnostic) => isError(diagnostic) || !project?.policy.silence.includes(diagnostic.code),
-  );
+  const unsilenced = loaded.diagnostics.filter((diagnostic) => !isSilenced(project?.policy, diagnostic));
   const diagnostics = distinct([...unsilenced, ...located]).sort(
     (left, right) => left.line - right.line || left.column - right.column,
   );

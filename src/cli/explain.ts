@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { BUILT_IN_AGENTS } from '../clients/claude/agents.ts';
 import { canonicalTool } from '../clients/claude/tools.ts';
 import { UserError } from '../diagnostics/user-error.ts';
@@ -12,7 +11,8 @@ import { judgeLine } from '../rules/shell/judge.ts';
 import { matrixOf } from '../rules/standing.ts';
 import { knownTools } from '../rules/strip.ts';
 import type { Call, World } from '../rules/types.ts';
-import { machineWorld, userConfigDir } from '../runtime/world.ts';
+import { machineWorld } from '../runtime/world.ts';
+import { defaultFolder } from '../sync/install/site.ts';
 import { nearest, suggest } from '../text/suggest.ts';
 import { shorten } from '../text/words.ts';
 import { type Build, buildPolicy } from './build.ts';
@@ -38,7 +38,7 @@ function callerNamed({ rules }: Build, agent: string): Pick<Call, 'caller' | 'ag
 
 /** This machine as it is now, except that no check's script is run. */
 function worldFor({ rules, source }: Build, branch: string | undefined): World {
-  const configDir = rules.scope === 'user' ? userConfigDir() : join(source.dir, '.claude');
+  const configDir = defaultFolder('claude', rules.scope, source.dir);
   const world = machineWorld({ configDir, runCheck: () => undefined, judgeLine });
   if (branch === undefined) return world;
   return { ...world, checkoutOf: (path) => ({ root: world.checkoutOf(path)?.root ?? process.cwd(), branch }) };

@@ -8,7 +8,7 @@ import { paintFor } from '../report/colour.ts';
 import { realPath } from '../runtime/real-path.ts';
 import { userConfigDir } from '../runtime/world.ts';
 import { policyIn } from '../sync/policy-source.ts';
-import { shellQuote } from '../text/escape.ts';
+import { shellWord } from '../text/escape.ts';
 import { isInside } from '../text/paths.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
@@ -25,7 +25,7 @@ function shown(path: string): string {
 
 function word(path: string): string {
   const text = shown(path).replace(/^-/, './-');
-  return /^[\w./-]+$/.test(text) ? text : shellQuote(text);
+  return shellWord(text);
 }
 
 function policyPath({ policy, out }: ImportOptions): string {

@@ -3,7 +3,7 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { defaultFolder, SETTINGS, type Site, type Target } from '../sync/install/site.ts';
 import { filesIn } from '../targets/output.ts';
 import { toBytes } from '../text/decode.ts';
-import { shellQuote } from '../text/escape.ts';
+import { shellWord } from '../text/escape.ts';
 import type { Build } from './build.ts';
 import type { CommonOptions } from './io.ts';
 
@@ -34,6 +34,5 @@ export function siteOf({ project: { policy }, source, files: all }: Build, optio
 /** A command to suggest, for the same policy and folder. */
 export function commandLine(name: string, { policy, dir, target }: InstallOptions): string {
   const flags = Object.entries({ policy, dir, target: target === 'claude' ? undefined : target });
-  const word = (text: string): string => (/^[\w./-]+$/.test(text) ? text : shellQuote(text));
-  return ['bylaw', name, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, word(value)] : []))].join(' ');
+  return ['bylaw', name, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, shellWord(value)] : []))].join(' ');
 }

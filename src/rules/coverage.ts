@@ -3,7 +3,7 @@ import { SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/tools.ts';
 import { isObject, own } from '../text/data.ts';
 import { matchesStars, oneLine } from '../text/escape.ts';
 import { shorten } from '../text/words.ts';
-import { agentTypes, namedSkill, startOf } from './names.ts';
+import { agentTypes, namedSkill, sentSkillName, startOf } from './names.ts';
 import { isSurelyPath, mayBePath, pathOf, searchedCall } from './paths.ts';
 import { takesWhole, touches } from './reach.ts';
 import type { CommandRule } from './shell/types.ts';
@@ -28,9 +28,7 @@ function mayStartAgent(rules: Rules, { tool, input }: Call): boolean {
   if (tool === 'SendMessage') return (input.to ?? input.recipient) !== 'main';
   const skill = namedSkill(rules, input.skill);
   // Under a plugin skill's bare name, the client prefers a skill of the user's, which may fork.
-  const isSurelyOurs = rules.prefixes.some((prefix) =>
-    String(input.skill).trim().replace(/^\//, '').startsWith(prefix),
-  );
+  const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
   return skill === undefined || !isSurelyOurs || own(rules.skills, skill)?.agent !== undefined;
 }
 
@@ -44,7 +42,7 @@ function startsAgent(rules: Rules, name: string, call: Call): boolean {
 function usesSkill(rules: Rules, name: string, { input }: Call): boolean {
   const skill = namedSkill(rules, input.skill);
   if (skill !== undefined && (skill === namedSkill(rules, name) || matchesStars(name, skill))) return true;
-  return typeof input.skill === 'string' && matchesStars(name, input.skill.trim().replace(/^\//, ''));
+  return typeof input.skill === 'string' && matchesStars(name, sentSkillName(input.skill));
 }
 
 /** `tools` matches what a call might be, and `except` only what it surely is. */

@@ -34,10 +34,15 @@ export function holds(rules: Rules, caller: string, capability: string): boolean
   return own(rules.callers, caller)?.holds.includes(capability) ?? false;
 }
 
+/** A skill's name as the client reads it from a call. */
+export function sentSkillName(sent: string): string {
+  return sent.trim().replace(/^\//, '');
+}
+
 /** The key in `Rules.skills` of the skill that answers to this name. */
 export function namedSkill(rules: Rules, sent: unknown): string | undefined {
   if (typeof sent !== 'string') return undefined;
-  const name = sent.trim().replace(/^\//, '');
+  const name = sentSkillName(sent);
   // The client also finds a plugin's skill under its bare name.
   const names = [name, ...withoutPrefixes(rules, name)];
   return (

@@ -1,7 +1,7 @@
 import { own } from '../text/data.ts';
 import { checkApplies } from './decide.ts';
 import { gatesOf } from './gates.ts';
-import { holds, skillStart } from './names.ts';
+import { agentNames, holds, skillStart } from './names.ts';
 import type { Effect, Rules } from './types.ts';
 
 /** One row of the matrix: where a caller stands towards each rule. */
@@ -27,8 +27,7 @@ export function standingOf(rules: Rules, name: string): Standing {
 
 /** With main first and others last, also beside an agent whose name is a number. */
 export function matrixOf(rules: Rules): Standing[] {
-  const agents = Object.keys(rules.callers).filter((name) => name !== 'main' && name !== 'others');
-  return ['main', ...agents, 'others'].map((name) => standingOf(rules, name));
+  return ['main', ...agentNames(rules), 'others'].map((name) => standingOf(rules, name));
 }
 
 /** The forked skills, each with the key of `Rules.callers` that runs it. */

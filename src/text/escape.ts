@@ -3,6 +3,11 @@ export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
+/** Like `shellQuote`, but leaves a word that needs no quotes as it is. */
+export function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : shellQuote(text);
+}
+
 /** For use between a shell's double quotes. */
 export function escapeInDoubleQuotes(text: string): string {
   return text.replace(/["$`\\]/g, '\\$&');

@@ -105,9 +105,12 @@ function callerOf(rules, agentType, isSubagent) {
 function holds(rules, caller, capability) {
   return own(rules.callers, caller)?.holds.includes(capability) ?? false;
 }
+function sentSkillName(sent) {
+  return sent.trim().replace(/^\//, "");
+}
 function namedSkill(rules, sent) {
   if (typeof sent !== "string") return void 0;
-  const name = sent.trim().replace(/^\//, "");
+  const name = sentSkillName(sent);
   const names = [name, ...withoutPrefixes(rules, name)];
   return names.find((candidate) => Object.hasOwn(rules.skills, candidate)) ?? Object.entries(rules.skills).find(([, { aliases }]) => aliases?.some((alias) => names.includes(alias)))?.[0];
 }
@@ -262,9 +265,7 @@ function hostOf(url) {
 function mayStartAgent(rules, { tool, input }) {
   if (tool === "SendMessage") return (input.to ?? input.recipient) !== "main";
   const skill = namedSkill(rules, input.skill);
-  const isSurelyOurs = rules.prefixes.some(
-    (prefix) => String(input.skill).trim().replace(/^\//, "").startsWith(prefix)
-  );
+  const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
   return skill === void 0 || !isSurelyOurs || own(rules.skills, skill)?.agent !== void 0;
 }
 function startsAgent(rules, name, call) {
@@ -276,7 +277,7 @@ function startsAgent(rules, name, call) {
 function usesSkill(rules, name, { input }) {
   const skill = namedSkill(rules, input.skill);
   if (skill !== void 0 && (skill === namedSkill(rules, name) || matchesStars(name, skill))) return true;
-  return typeof input.skill === "string" && matchesStars(name, input.skill.trim().replace(/^\//, ""));
+  return typeof input.skill === "string" && matchesStars(name, sentSkillName(input.skill));
 }
 function matches(rules, rule, side, call, world) {
   if (!touches(rule, call.tool)) return false;
