@@ -23,11 +23,11 @@ const read = (path) => readFileSync(join(root, path), 'utf8').replaceAll('\r\n',
 
 /** What ships inside generated hooks. */
 const RUNTIME_BUNDLES = {
-  'guard.cjs': 'src/runtime/guard.ts',
-  'shell.cjs': 'src/runtime/shell.ts',
-  'parser.cjs': 'src/rules/shell/parser.ts',
-  'pi.cjs': 'src/runtime/pi/extension.ts',
-  'labels.cjs': 'src/runtime/forge/main.ts',
+  'guard.cjs': 'src/clients/claude/runtime/guard.ts',
+  'shell.cjs': 'src/engine/shell/bundle.ts',
+  'parser.cjs': 'src/engine/shell/parser.ts',
+  'pi.cjs': 'src/clients/pi/runtime/extension.ts',
+  'labels.cjs': 'src/forge/runtime/main.ts',
 };
 
 /** These load on each guarded command, and their size is most of that cost. The others stay readable. */
@@ -74,7 +74,7 @@ function evaluate(entry) {
 
 function assetsSource() {
   const knownHelpers = Object.fromEntries(
-    Object.keys(evaluate('src/targets/template-helpers.ts').helpers).map((name) => [name, true]),
+    Object.keys(evaluate('src/output/template-helpers.ts').helpers).map((name) => [name, true]),
   );
   const templates = readdirSync(join(root, 'templates')).map((file) => {
     const options = { noEscape: true, knownHelpers, knownHelpersOnly: true };
@@ -85,7 +85,7 @@ function assetsSource() {
   );
   return `
     import Handlebars from 'handlebars/runtime.js';
-    import { helpers } from './src/targets/template-helpers.ts';
+    import { helpers } from './src/output/template-helpers.ts';
     Handlebars.registerHelper(helpers);
     const templates = { ${templates.join(',\n')} };
     const bundles = { ${bundles.join(',\n')} };

@@ -51,7 +51,7 @@ function installClient(folder, scratchEnv) {
 }
 
 function installClients(env) {
-  const clients = join(ROOT, 'test/clients');
+  const clients = join(ROOT, 'test/pinned-clients');
   return readdirSync(clients)
     .map((name) => join(clients, name))
     .filter((folder) => existsSync(join(folder, 'package.json')))
@@ -60,7 +60,7 @@ function installClients(env) {
 
 function runVitest(wrapper, env) {
   const vitest = [process.execPath, join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', ...process.argv.slice(2)];
-  const reporters = requireAll ? ['--reporter=default', '--reporter=./test/harness/no-skips-reporter.ts'] : [];
+  const reporters = requireAll ? ['--reporter=default', '--reporter=./test/support/no-skips-reporter.ts'] : [];
   const [program, ...args] = [...wrapper, ...vitest, ...reporters];
   return spawnSync(program, args, { cwd: ROOT, env, stdio: 'inherit' }).status ?? 1;
 }

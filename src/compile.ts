@@ -1,16 +1,19 @@
+import { lint } from './analysis/lint/index.ts';
+import { targetFiles } from './clients/index.ts';
+import { targetProblems } from './clients/lint.ts';
 import { CATALOGUE, isError } from './diagnostics/catalogue.ts';
 import type { Diagnostic, Problem } from './diagnostics/types.ts';
-import { lint } from './lint/index.ts';
-import { outputProblems } from './lint/outputs.ts';
+import { forgeProblems } from './forge/lint.ts';
+import { buildRules } from './model/build.ts';
+import { type Model, type OutputFile, plainFile } from './output/file.ts';
+import { outputProblems } from './output/lint.ts';
 import { loadPolicy } from './policy/load.ts';
 import type { PolicySource } from './policy/project.ts';
 import type { Policy } from './policy/schema/policy.ts';
 import type { Locate } from './policy/yaml/positions.ts';
-import { buildRules } from './rules/build.ts';
-import { targetFiles } from './targets/index.ts';
-import type { Model, OutputFile } from './targets/output.ts';
-import { own } from './text/data.ts';
-import { compareText } from './text/words.ts';
+import { policyReport } from './report/policy-md/index.ts';
+import { own } from './util/data.ts';
+import { compareText } from './util/words.ts';
 
 export interface Compiled extends Model {
   /** Sorted by path, relative to the output folder. */
@@ -65,8 +68,8 @@ export function compile(source: PolicySource): Compilation {
   let compiled: Compiled | undefined;
   if (project !== undefined) {
     const rules = buildRules(project);
-    problems = [...problems, ...lint(project, rules, dropped)];
-    const files = targetFiles({ project, rules });
+    problems = [...problems, ...lint(project, rules, dropped, [forgeProblems, targetProblems])];
+    const files = [plainFile('POLICY.md', policyReport({ project, rules })), ...targetFiles({ project, rules })];
     // A bad name or path would be told again as a bad output.
     const blamed = new Set(
       problems

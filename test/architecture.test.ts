@@ -3,47 +3,53 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from './support/project.ts';
 
-/** A part of src may import itself and what stands before it. */
-const ORDER = [
-  'text',
-  'diagnostics',
-  'clients',
-  'policy',
-  'rules',
-  'runtime',
-  'targets',
-  'lint',
-  'compile.ts',
-  'sync',
-  'report',
-  'import',
-  'verify',
-  'cli',
+/** A layer may import itself and the layers before it. A file belongs to the longest path that it starts with. */
+const LAYERS = [
+  ['util/'],
+  ['diagnostics/'],
+  ['clients/claude/facts/', 'clients/pi/facts/'],
+  ['policy/', 'forge/schema.ts'],
+  ['model/'],
+  ['engine/'],
+  ['output/'],
+  ['analysis/'],
+  ['forge/'],
+  ['clients/'],
+  ['install/'],
+  ['report/'],
+  ['compile.ts'],
+  ['import/'],
+  ['verify/'],
+  ['cli/'],
 ];
-const PURE = ['text', 'diagnostics', 'clients', 'policy', 'rules', 'targets', 'lint', 'compile.ts'];
 
 const IMPORTS = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
   .flatMap((file) =>
     [...readFileSync(join(ROOT, 'src', file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => ({
       file,
-      name,
+      name: name.startsWith('.') ? join(dirname(file), name) : name,
     })),
   );
 
-const partOf = (file) => file.split('/')[0];
+function layerOf(file) {
+  const [longest] = LAYERS.flat()
+    .filter((path) => file.startsWith(path))
+    .sort((left, right) => right.length - left.length);
+  return LAYERS.findIndex((paths) => paths.includes(longest));
+}
 
 test('imports point one way', () => {
-  const local = IMPORTS.filter(({ name }) => name.startsWith('.'));
-  const rank = (file) => ORDER.indexOf(partOf(file));
+  const local = IMPORTS.filter(({ name }) => name.endsWith('.ts'));
   expect(local.length).toBeGreaterThan(100);
-  expect(local.filter(({ file, name }) => rank(file) === -1 || rank(join(dirname(file), name)) > rank(file))).toEqual(
-    [],
-  );
+  expect(local.filter(({ file, name }) => layerOf(file) === -1 || layerOf(name) > layerOf(file))).toEqual([]);
 });
 
-test('the compiler touches no file, process or network', () => {
-  expect(
-    IMPORTS.filter(({ file, name }) => PURE.includes(partOf(file)) && /^node:(?!path$|crypto$)/.test(name)),
-  ).toEqual([]);
+test('nothing that the compiler imports touches a file, a process or the network', () => {
+  const reached = new Set(['compile.ts']);
+  for (const from of reached) {
+    for (const { file, name } of IMPORTS) if (file === from) reached.add(name);
+  }
+  expect(reached.size).toBeGreaterThan(50);
+  expect(IMPORTS.filter(({ file, name }) => reached.has(file) && /^node:(?!path$|crypto$)/.test(name))).toEqual([]);
 });

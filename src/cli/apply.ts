@@ -1,10 +1,10 @@
+import { type Application, apply } from '../install/apply.ts';
+import { isChange } from '../install/finding.ts';
+import { findIneffective } from '../install/ineffective/index.ts';
+import { RECORD } from '../install/record.ts';
 import { printable } from '../report/colour.ts';
 import { findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
 import { countStates } from '../report/drift-counts.ts';
-import { type Application, apply } from '../sync/install/apply.ts';
-import { isChange } from '../sync/install/finding.ts';
-import { findIneffective } from '../sync/install/ineffective/index.ts';
-import { RECORD } from '../sync/install/record.ts';
 import { buildPolicy } from './build.ts';
 import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 import { commandLine, type InstallOptions, siteOf } from './site.ts';

@@ -1,9 +1,9 @@
+import { changesBetween } from '../analysis/diff/index.ts';
 import { compile } from '../compile.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import type { PolicySource } from '../policy/project.ts';
-import { changesComment, formatChanges } from '../report/changes/format.ts';
-import { changesBetween } from '../report/changes/index.ts';
-import { sourceAt } from '../sync/git-source.ts';
+import { sourceAt } from '../policy/sources/git.ts';
+import { changesComment, formatChanges } from '../report/diff.ts';
 import { type Build, buildPolicy, printDiagnostics } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
+import { defaultFolder } from '../install/site.ts';
 import { printable } from '../report/colour.ts';
-import { defaultFolder } from '../sync/install/site.ts';
-import { errorMessage } from '../text/data.ts';
-import { oneLine } from '../text/escape.ts';
+import { errorMessage } from '../util/data.ts';
+import { oneLine } from '../util/escape.ts';
 import type { Build } from './build.ts';
 
 async function summarise(build: Build, dir: string): Promise<string> {
   const { siteOf } = await import('./site.ts');
-  const { survey } = await import('../sync/install/survey.ts');
-  const { findIneffective } = await import('../sync/install/ineffective/index.ts');
-  const { isChange, isDrift } = await import('../sync/install/finding.ts');
+  const { survey } = await import('../install/survey.ts');
+  const { findIneffective } = await import('../install/ineffective/index.ts');
+  const { isChange, isDrift } = await import('../install/finding.ts');
   const { countStates } = await import('../report/drift-counts.ts');
   const found = survey(siteOf(build, { target: 'claude' }));
   const drift = [...found.findings, ...findIneffective(found, {})].filter(isDrift);

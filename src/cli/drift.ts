@@ -1,10 +1,10 @@
+import { isDrift } from '../install/finding.ts';
+import { findIneffective } from '../install/ineffective/index.ts';
+import { survey } from '../install/survey.ts';
+import { findUnmanaged } from '../install/unmanaged.ts';
 import { printable } from '../report/colour.ts';
 import { findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
 import { countStates } from '../report/drift-counts.ts';
-import { isDrift } from '../sync/install/finding.ts';
-import { findIneffective } from '../sync/install/ineffective/index.ts';
-import { survey } from '../sync/install/survey.ts';
-import { findUnmanaged } from '../sync/install/unmanaged.ts';
 import { buildPolicy } from './build.ts';
 import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 import { commandLine, type InstallOptions, siteOf } from './site.ts';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { compareOutput, type Difference, withManifest } from '../install/generated/compare.ts';
+import { refuseClaudeFolder, refuseForeignFiles, refuseInputs } from '../install/generated/refusals.ts';
+import { writeOutput } from '../install/generated/write.ts';
 import { printable } from '../report/colour.ts';
-import { compareOutput, type Difference, withManifest } from '../sync/output/compare.ts';
-import { refuseClaudeFolder, refuseForeignFiles, refuseInputs } from '../sync/output/refusals.ts';
-import { writeOutput } from '../sync/output/write.ts';
-import { count, listSome } from '../text/words.ts';
+import { count, listSome } from '../util/words.ts';
 import { type Build, buildPolicy, printDiagnostics } from './build.ts';
 import { driftSummary } from './drift-summary.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';

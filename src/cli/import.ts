@@ -1,15 +1,15 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
+import { userConfigDir } from '../engine/machine/environment.ts';
 import { importFolder } from '../import/index.ts';
 import { formatFindings, formatSummary, type Step } from '../import/report.ts';
 import { writeImport } from '../import/write.ts';
+import { policyIn } from '../policy/sources/disk.ts';
 import { paintFor } from '../report/colour.ts';
-import { realPath } from '../runtime/real-path.ts';
-import { userConfigDir } from '../runtime/world.ts';
-import { policyIn } from '../sync/policy-source.ts';
-import { shellWord } from '../text/escape.ts';
-import { isInside } from '../text/paths.ts';
+import { shellWord } from '../util/escape.ts';
+import { isInside } from '../util/paths.ts';
+import { realPath } from '../util/real-path.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 export interface ImportOptions extends CommonOptions {

@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { render } from '#assets';
 import { UserError } from '../diagnostics/user-error.ts';
-import { policyIn } from '../sync/policy-source.ts';
-import { causeOf } from '../sync/system-error.ts';
-import { errorCode } from '../text/data.ts';
+import { policyIn } from '../policy/sources/disk.ts';
+import { errorCode } from '../util/data.ts';
+import { causeOf } from '../util/system-error.ts';
 import { type CommonOptions, type ExitStatus, print, printJson } from './io.ts';
 
 export function run({ policy, json }: CommonOptions): ExitStatus {

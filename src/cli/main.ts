@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { UserError } from '../diagnostics/user-error.ts';
 import { paintFor, printable } from '../report/colour.ts';
-import { causeOf } from '../sync/system-error.ts';
-import { errorCode, errorMessage, isObject } from '../text/data.ts';
+import { errorCode, errorMessage, isObject } from '../util/data.ts';
+import { causeOf } from '../util/system-error.ts';
 import { printError, printJson } from './io.ts';
 import { createProgram } from './program.ts';
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import { defaultFolder, SETTINGS, type Site, type Target } from '../sync/install/site.ts';
-import { filesIn } from '../targets/output.ts';
-import { toBytes } from '../text/decode.ts';
-import { shellWord } from '../text/escape.ts';
+import { defaultFolder, SETTINGS, type Site, type Target } from '../install/site.ts';
+import { filesIn } from '../output/file.ts';
+import { toBytes } from '../util/decode.ts';
+import { shellWord } from '../util/escape.ts';
 import type { Build } from './build.ts';
 import type { CommonOptions } from './io.ts';
 

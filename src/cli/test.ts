@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { printable } from '../report/colour.ts';
-import { count, listSome } from '../text/words.ts';
+import { count, listSome } from '../util/words.ts';
 import { folderAt } from '../verify/folder.ts';
 import { matrixTrials } from '../verify/matrix/trials.ts';
 import { testTrials } from '../verify/policy-tests.ts';

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
+import { RECORD, readRecord } from '../install/record.ts';
+import { defaultFolder } from '../install/site.ts';
+import { otherOwner } from '../install/survey.ts';
+import { type Undoing, undo } from '../install/undo.ts';
 import { loadPolicy } from '../policy/load.ts';
+import { openPolicy } from '../policy/sources/disk.ts';
 import { printable } from '../report/colour.ts';
 import { placeName } from '../report/drift.ts';
-import { RECORD, readRecord } from '../sync/install/record.ts';
-import { defaultFolder } from '../sync/install/site.ts';
-import { otherOwner } from '../sync/install/survey.ts';
-import { type Undoing, undo } from '../sync/install/undo.ts';
-import { openPolicy } from '../sync/policy-source.ts';
 import { type ExitStatus, print, printJson } from './io.ts';
 import { commandLine, givenFolder, type InstallOptions } from './site.ts';
 

@@ -1,11 +1,11 @@
 // What agent and skill files have in common.
 import { isUtf8 } from 'node:buffer';
-import { skillNameAt } from '../clients/claude/folder.ts';
-import { type Frontmatter, repairYaml, splitFrontmatter } from '../clients/claude/frontmatter.ts';
+import { skillNameAt } from '../clients/claude/facts/folder.ts';
+import { type Frontmatter, repairYaml, splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import type { Diagnostic, Position } from '../diagnostics/types.ts';
 import { nativeAgentFields, nativeSkillFields } from '../policy/schema/definitions.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
-import { decodeText, toBytes } from '../text/decode.ts';
+import { decodeText, toBytes } from '../util/decode.ts';
 import type { Folder } from './folder.ts';
 import { finding, isTooDeep, positionIn, sourceText } from './source-text.ts';
 import type { Definition, FolderFile } from './types.ts';

@@ -2,11 +2,11 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { realPath } from '../runtime/real-path.ts';
-import { causeOf } from '../sync/system-error.ts';
-import { errorCode } from '../text/data.ts';
-import { foldCase, isContained, isInside, parentsOf } from '../text/paths.ts';
-import { compareText } from '../text/words.ts';
+import { errorCode } from '../util/data.ts';
+import { foldCase, isContained, isInside, parentsOf } from '../util/paths.ts';
+import { realPath } from '../util/real-path.ts';
+import { causeOf } from '../util/system-error.ts';
+import { compareText } from '../util/words.ts';
 import { CLIENT_STATE, isByproduct, isPrivate, MARKDOWN_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';

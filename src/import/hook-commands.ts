@@ -1,9 +1,9 @@
 // Finds the commands in hooks, and the scripts that they run. Nothing is run here.
 import type { PolicyPath } from '../diagnostics/types.ts';
-import { type Arg, literalArg, programName } from '../rules/shell/arg.ts';
-import { readCommands } from '../rules/shell/commands.ts';
-import * as parser from '../rules/shell/parser.ts';
-import { isObject } from '../text/data.ts';
+import { type Arg, literalArg, programName } from '../engine/shell/arg.ts';
+import { readCommands } from '../engine/shell/commands.ts';
+import * as parser from '../engine/shell/parser.ts';
+import { isObject } from '../util/data.ts';
 import type { Values } from './types.ts';
 
 export interface HookCommand {

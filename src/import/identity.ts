@@ -1,10 +1,10 @@
 // The scope and name of the imported policy.
 import { basename, dirname, join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/types.ts';
-import { realPath } from '../runtime/real-path.ts';
-import { readEntry } from '../sync/install/entry.ts';
-import { parseJson, RECORD, recordSchema } from '../sync/install/record.ts';
-import { HOOKS_FOLDER } from '../targets/hooks/types.ts';
+import { readEntry } from '../install/entry.ts';
+import { parseJson, RECORD, recordSchema } from '../install/record.ts';
+import { HOOKS_FOLDER } from '../output/hook-script.ts';
+import { realPath } from '../util/real-path.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, Scope } from './types.ts';
 

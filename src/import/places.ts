@@ -1,6 +1,6 @@
 // What lives where in a Claude folder.
-import { SKIPPED_NAMES } from '../sync/policy-source.ts';
-import { isSecretFile } from '../text/secret-files.ts';
+import { SKIPPED_NAMES } from '../policy/sources/disk.ts';
+import { isSecretFile } from '../util/secret-files.ts';
 
 /** The folders whose Markdown files the client loads, at any depth. */
 export const MARKDOWN_PLACES = ['agents', 'commands', 'rules', 'output-styles'];

@@ -5,8 +5,8 @@ import type { PolicyPath, Position } from '../diagnostics/types.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { positionsIn } from '../policy/yaml/positions.ts';
 import { keyText } from '../policy/yaml/to-data.ts';
-import type { JsonObject } from '../text/data.ts';
-import { groupBy } from '../text/data.ts';
+import type { JsonObject } from '../util/data.ts';
+import { groupBy } from '../util/data.ts';
 import type { Comment } from './layout.ts';
 
 const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { positionsIn } from '../policy/yaml/positions.ts';
-import { findSecrets } from '../text/secrets.ts';
+import { findSecrets } from '../util/secrets.ts';
 import { asShown, finding } from './source-text.ts';
 
 const MOST_PER_FILE = 5;

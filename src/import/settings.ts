@@ -1,7 +1,7 @@
 import { type ParseError, parseTree, visit } from 'jsonc-parser';
-import { findSettingsFaults } from '../clients/claude/settings-faults.ts';
-import { isObject } from '../text/data.ts';
-import { toBytes } from '../text/decode.ts';
+import { findSettingsFaults } from '../clients/claude/facts/settings-faults.ts';
+import { isObject } from '../util/data.ts';
+import { toBytes } from '../util/decode.ts';
 import { type Folder, filesAt, leaveOut, readFound } from './folder.ts';
 import { PRIVATE } from './places.ts';
 import { secretFindings } from './secrets.ts';

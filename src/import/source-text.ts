@@ -2,11 +2,11 @@
 import { isMap, isNode, isScalar, type Node, type Pair, visit } from 'yaml';
 import { CATALOGUE, type Code } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, Position } from '../diagnostics/types.ts';
+import { NOTICE_START } from '../output/file.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { type Locate, locator, positionsIn } from '../policy/yaml/positions.ts';
 import { keyText, toData } from '../policy/yaml/to-data.ts';
-import { NOTICE_START } from '../targets/output.ts';
-import { oneLine } from '../text/escape.ts';
+import { oneLine } from '../util/escape.ts';
 
 export interface SourceText {
   path: string;

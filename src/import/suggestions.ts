@@ -1,10 +1,16 @@
 // Finds what is repeated or only half holds in the native lists, and could be one capability.
-import { BUILT_IN_TOOLS, canonicalTool, SHELL_TOOLS, splitMcpName, WRITE_TOOLS } from '../clients/claude/tools.ts';
+import {
+  BUILT_IN_TOOLS,
+  canonicalTool,
+  SHELL_TOOLS,
+  splitMcpName,
+  WRITE_TOOLS,
+} from '../clients/claude/facts/tools.ts';
 import { toolListIn } from '../policy/walk.ts';
-import { groupBy, type JsonObject, unique } from '../text/data.ts';
-import { listSome } from '../text/words.ts';
+import { groupBy, type JsonObject, unique } from '../util/data.ts';
+import { listSome } from '../util/words.ts';
+import { compileInMemory, type Settled } from './compile-until-stable.ts';
 import { policyText, yamlText } from './policy-text.ts';
-import { compileInMemory, type Settled } from './settle.ts';
 import type { Definition } from './types.ts';
 
 export interface Suggestion {

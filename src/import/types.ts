@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics/types.ts';
 import type { InputFile } from '../policy/project.ts';
 import type { Policy } from '../policy/schema/policy.ts';
-import type { JsonObject } from '../text/data.ts';
+import type { JsonObject } from '../util/data.ts';
 import type { SourceText } from './source-text.ts';
 
 export type Scope = Policy['scope'];

@@ -1,7 +1,7 @@
 // The compiler's warnings, moved from the policy to the files that the user knows.
 import type { Diagnostic, PolicyPath } from '../diagnostics/types.ts';
+import { definitionsByPath, type Settled } from './compile-until-stable.ts';
 import type { Place } from './policy-text.ts';
-import { definitionsByPath, type Settled } from './settle.ts';
 import { positionIn } from './source-text.ts';
 import type { Draft, FolderFile, Settings } from './types.ts';
 

@@ -2,11 +2,11 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import { realPath } from '../runtime/real-path.ts';
-import { causeOf } from '../sync/system-error.ts';
-import { unique } from '../text/data.ts';
-import { parentsOf } from '../text/paths.ts';
-import { listSome } from '../text/words.ts';
+import { unique } from '../util/data.ts';
+import { parentsOf } from '../util/paths.ts';
+import { realPath } from '../util/real-path.ts';
+import { causeOf } from '../util/system-error.ts';
+import { listSome } from '../util/words.ts';
 import { hasEntry } from './folder.ts';
 import type { Imported } from './index.ts';
 

@@ -1,9 +1,10 @@
 import { type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
-import { decodeText, toBytes, toLf } from '../text/decode.ts';
+import { decodeText, toBytes, toLf } from '../util/decode.ts';
 import type { PolicySource, Project } from './project.ts';
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
 import { type At, callersOf, handlersIn, hookGroupsOf } from './walk.ts';
+import type { Locate } from './yaml/positions.ts';
 
 interface Reference extends At<string> {
   kind: 'text' | 'script' | 'folder' | 'any';
@@ -60,8 +61,12 @@ function load(project: Project, source: PolicySource, { kind, path, value }: Ref
 }
 
 /** Reads every file that the policy names. */
-export function readInputs(policy: Policy, source: PolicySource): { project: Project; problems: Problem[] } {
+export function readInputs(
+  policy: Policy,
+  source: PolicySource,
+  locate: Locate,
+): { project: Project; problems: Problem[] } {
   const fileName = source.file.replace(/^.*[\\/]/s, '');
-  const project: Project = { policy, fileName, files: new Map(), texts: new Map() };
+  const project: Project = { policy, fileName, locate, files: new Map(), texts: new Map() };
   return { project, problems: referencesOf(policy).flatMap((item) => load(project, source, item)) };
 }

@@ -1,6 +1,6 @@
 import { CATALOGUE } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, PolicyPath, Problem } from '../diagnostics/types.ts';
-import { decodeText, toBytes, toLf } from '../text/decode.ts';
+import { decodeText, toBytes, toLf } from '../util/decode.ts';
 import { readInputs } from './inputs.ts';
 import { MOST_POLICY_BYTES } from './limits.ts';
 import type { PolicySource, Project } from './project.ts';
@@ -53,6 +53,6 @@ export function loadPolicy(source: PolicySource): Loaded {
   const locate = locator(document.contents, targets, positionsIn(text));
   const { policy, problems, dropped } = validate(data);
   if (policy === undefined) return { ...loaded, locate, problems };
-  const inputs = readInputs(policy, source);
+  const inputs = readInputs(policy, source, locate);
   return { ...loaded, locate, project: inputs.project, problems: [...problems, ...inputs.problems], dropped };
 }

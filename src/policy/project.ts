@@ -1,5 +1,6 @@
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
+import type { Locate } from './yaml/positions.ts';
 
 export interface InputFile {
   /** The path inside the folder that was named. Empty when a file was named. */
@@ -22,6 +23,7 @@ export interface Project {
   policy: Policy;
   /** The name of the policy file, without its folder. */
   fileName: string;
+  locate: Locate;
   files: Map<string, InputFile[]>;
   /** The decoded prompts and briefings. */
   texts: Map<string, { clean: string; verbatim: string }>;

@@ -1,10 +1,10 @@
 import type * as z from 'zod/mini';
-import { HOOK_EVENTS } from '../clients/claude/events.ts';
+import { HOOK_EVENTS } from '../clients/claude/facts/events.ts';
 import type { Code } from '../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
-import { isObject, own, unique } from '../text/data.ts';
-import { nearest, suggest } from '../text/suggest.ts';
-import { listWords, shorten } from '../text/words.ts';
+import { isObject, own, unique } from '../util/data.ts';
+import { nearest, suggest } from '../util/suggest.ts';
+import { listWords, shorten } from '../util/words.ts';
 
 type Issue = z.core.$ZodIssue;
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { decodeText, toBytes, toLf } from '../text/decode.ts';
+import { decodeText, toBytes, toLf } from '../util/decode.ts';
 import type { Project } from './project.ts';
 
 export interface Script {

@@ -1,5 +1,5 @@
 import type { PolicyPath, Problem } from '../diagnostics/types.ts';
-import { isObject } from '../text/data.ts';
+import { isObject } from '../util/data.ts';
 import { type Policy, policySchema } from './schema/policy.ts';
 import { schemaProblems } from './schema-problems.ts';
 

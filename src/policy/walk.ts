@@ -1,6 +1,6 @@
-import { splitToolList } from '../clients/claude/tool-lists.ts';
+import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
-import { isObject, type JsonObject } from '../text/data.ts';
+import { isObject, type JsonObject } from '../util/data.ts';
 import {
   type Agent,
   type CallerEntry,

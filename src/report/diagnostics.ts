@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../diagnostics/types.ts';
-import { count, shorten } from '../text/words.ts';
+import { count, shorten } from '../util/words.ts';
 import { type Paint, printable } from './colour.ts';
 
 const WIDEST_EXCERPT = 160;

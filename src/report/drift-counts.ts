@@ -1,4 +1,4 @@
-import { type Finding, STATES } from '../sync/install/finding.ts';
+import { type Finding, STATES } from '../install/finding.ts';
 
 /** "3 missing, 1 edited". */
 export function countStates(findings: readonly Finding[]): string {

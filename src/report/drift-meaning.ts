@@ -1,13 +1,13 @@
 // Says in words how an agent or a skill on disk differs from the policy's.
-import { canonical } from '../sync/install/digest.ts';
-import type { Finding } from '../sync/install/finding.ts';
-import { isDefinition, meaningOf } from '../sync/install/meaning.ts';
-import { handlersOf } from '../sync/install/settings/overlap.ts';
-import { hookName } from '../sync/install/settings/shown.ts';
-import type { Target } from '../sync/install/site.ts';
-import { type JsonObject, own, unique } from '../text/data.ts';
-import { maskSecrets } from '../text/secrets.ts';
-import { listSome, shorten } from '../text/words.ts';
+import { canonical } from '../install/digest.ts';
+import type { Finding } from '../install/finding.ts';
+import { isDefinition, meaningOf } from '../install/meaning.ts';
+import { handlersOf } from '../install/settings/overlap.ts';
+import { hookName } from '../install/settings/shown.ts';
+import type { Target } from '../install/site.ts';
+import { type JsonObject, own, unique } from '../util/data.ts';
+import { maskSecrets } from '../util/secrets.ts';
+import { listSome, shorten } from '../util/words.ts';
 
 const LISTS: Record<string, string> = {
   tools: 'offered',

@@ -1,7 +1,7 @@
-import { type Finding, isChange, isDrift, needsForce, STATES, type State } from '../sync/install/finding.ts';
-import type { Target } from '../sync/install/site.ts';
-import { toBytes } from '../text/decode.ts';
-import { holdsPrivateKey, maskSecrets } from '../text/secrets.ts';
+import { type Finding, isChange, isDrift, needsForce, STATES, type State } from '../install/finding.ts';
+import type { Target } from '../install/site.ts';
+import { toBytes } from '../util/decode.ts';
+import { holdsPrivateKey, maskSecrets } from '../util/secrets.ts';
 import { type Paint, printable } from './colour.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
 import { paintDiff, unifiedDiff } from './unified-diff.ts';

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createTwoFilesPatch } from 'diff';
-import { toBytes } from '../text/decode.ts';
+import { toBytes } from '../util/decode.ts';
 import { type Paint, printable } from './colour.ts';
 
 /** Past this many changed lines, a diff takes long to make and nobody reads it. */

@@ -1,10 +1,10 @@
 // Reads an installed folder as the client does: its hooks, its agents and its skills.
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFrontmatter } from '../clients/claude/frontmatter.ts';
-import { findSettingsFaults } from '../clients/claude/settings-faults.ts';
-import type { Home } from '../targets/hooks/types.ts';
-import { errorCode, isObject, type JsonObject } from '../text/data.ts';
+import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { findSettingsFaults } from '../clients/claude/facts/settings-faults.ts';
+import type { Home } from '../output/hook-script.ts';
+import { errorCode, isObject, type JsonObject } from '../util/data.ts';
 
 /** The files of a folder, by paths with forward slashes. Only what is asked for is ever read. */
 export interface Folder {

@@ -1,14 +1,14 @@
 // One call to try, and what `decide` says of it.
 import { resolve, sep } from 'node:path';
-import { canonicalTool, WRITE_TOOLS } from '../clients/claude/tools.ts';
+import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
+import { decide } from '../engine/decide.ts';
+import { judgeLine } from '../engine/shell/judge.ts';
+import { callerOf } from '../model/names.ts';
+import type { Call, Guard, Verdict, World } from '../model/types.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
-import { decide } from '../rules/decide.ts';
-import { callerOf } from '../rules/names.ts';
-import { judgeLine } from '../rules/shell/judge.ts';
-import type { Call, Guard, Verdict, World } from '../rules/types.ts';
-import { type JsonObject, mapValues } from '../text/data.ts';
-import { oneLine } from '../text/escape.ts';
-import { shorten } from '../text/words.ts';
+import { type JsonObject, mapValues } from '../util/data.ts';
+import { oneLine } from '../util/escape.ts';
+import { shorten } from '../util/words.ts';
 import { type Scene, type Stage, stageAt } from './stage.ts';
 import { agentTypeOf, type Subject, skillNameOf } from './subject.ts';
 

@@ -1,7 +1,7 @@
 // Tells bylaw's guards from every other hook, since only the guards are ever run.
-import { hookCommand } from '../targets/hooks/commands.ts';
-import type { Home } from '../targets/hooks/types.ts';
-import { isObject, type JsonObject } from '../text/data.ts';
+import { hookCommand } from '../clients/claude/hooks/commands.ts';
+import type { Home } from '../output/hook-script.ts';
+import { isObject, type JsonObject } from '../util/data.ts';
 
 export interface Registration {
   event: string;

@@ -1,6 +1,6 @@
 import { type Paint, printable } from '../report/colour.ts';
-import { groupBy, type JsonObject, unique } from '../text/data.ts';
-import { listSome, shorten } from '../text/words.ts';
+import { groupBy, type JsonObject, unique } from '../util/data.ts';
+import { listSome, shorten } from '../util/words.ts';
 import { describeProbe } from './probe.ts';
 import type { Result } from './result.ts';
 

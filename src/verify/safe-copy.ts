@@ -1,14 +1,14 @@
 // Copies from a folder only what decides a call. Every key is taken by name, so nothing that the client
 // would run or send comes along by default: no hook of the user's, server, helper, variable or prompt.
-import { skillNameAt } from '../clients/claude/folder.ts';
-import { findHooksFaults } from '../clients/claude/settings-faults.ts';
-import { mcpSpelling } from '../clients/claude/tools.ts';
+import { skillNameAt } from '../clients/claude/facts/folder.ts';
+import { findHooksFaults } from '../clients/claude/facts/settings-faults.ts';
+import { mcpSpelling } from '../clients/claude/facts/tools.ts';
+import { namedSkill } from '../model/names.ts';
+import { jsonText, type OutputFile, plainFile } from '../output/file.ts';
+import { yamlEntries } from '../output/frontmatter.ts';
+import { HOOKS_FOLDER, type Home } from '../output/hook-script.ts';
 import { inlineServers, toolListIn } from '../policy/walk.ts';
-import { namedSkill } from '../rules/names.ts';
-import { yamlEntries } from '../targets/frontmatter.ts';
-import { HOOKS_FOLDER, type Home } from '../targets/hooks/types.ts';
-import { jsonText, type OutputFile, plainFile } from '../targets/output.ts';
-import { isObject, type JsonObject, own } from '../text/data.ts';
+import { isObject, type JsonObject, own } from '../util/data.ts';
 import { type Folder, frontmatterAt, hooksFileOf, parseObject, readAgents, readSettings, textAt } from './folder.ts';
 import { registeredGuards } from './registered.ts';
 import { FAILING_FLAG } from './stage.ts';

@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Home } from '../targets/hooks/types.ts';
-import type { OutputFile } from '../targets/output.ts';
+import type { OutputFile } from '../output/file.ts';
+import type { Home } from '../output/hook-script.ts';
 import { cleanUp } from './harness/clean-up.ts';
 
 /** In HOME. While it exists, the stand-in for a check's script fails. */

@@ -1,14 +1,14 @@
-import { skillNameAt } from '../clients/claude/folder.ts';
+import { skillNameAt } from '../clients/claude/facts/folder.ts';
+import { guardScripts } from '../clients/claude/hooks/guards.ts';
+import { claudeFiles } from '../clients/claude/index.ts';
+import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin/layout.ts';
 import type { Compiled } from '../compile.ts';
-import { callerOf } from '../rules/names.ts';
-import { claudeFiles } from '../targets/claude/index.ts';
-import { skillPath } from '../targets/definitions.ts';
-import { guardScripts } from '../targets/hooks/guards.ts';
-import type { Home, HookScript } from '../targets/hooks/types.ts';
-import { filesIn, type Model, type OutputFile } from '../targets/output.ts';
-import { pluginAgentName, pluginSkillName } from '../targets/plugin/layout.ts';
-import { own, unique } from '../text/data.ts';
-import { toBytes } from '../text/decode.ts';
+import { callerOf } from '../model/names.ts';
+import { skillPath } from '../output/definitions.ts';
+import { filesIn, type Model, type OutputFile } from '../output/file.ts';
+import type { Home, HookScript } from '../output/hook-script.ts';
+import { own, unique } from '../util/data.ts';
+import { toBytes } from '../util/decode.ts';
 import type { Folder } from './folder.ts';
 
 export type Target = 'claude' | 'plugin';

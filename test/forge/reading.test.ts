@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chosenCase, hasNearMiss } from '../../src/runtime/forge/cases.ts';
-import { fillComment } from '../../src/runtime/forge/comment.ts';
-import { issueCandidates } from '../../src/runtime/forge/issue.ts';
-import { readResult, reportsFailure } from '../../src/runtime/forge/result.ts';
-import { reference, subjectOf } from '../../src/runtime/forge/subject.ts';
+import { chosenCase, hasNearMiss } from '../../src/forge/runtime/cases.ts';
+import { fillComment } from '../../src/forge/runtime/comment.ts';
+import { issueCandidates } from '../../src/forge/runtime/issue.ts';
+import { readResult, reportsFailure } from '../../src/forge/runtime/result.ts';
+import { reference, subjectOf } from '../../src/forge/runtime/subject.ts';
 import { blocks, TRANSITIONS } from './hooks.ts';
 
 const APP = { owner: 'acme', repo: 'app' };

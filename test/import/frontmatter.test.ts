@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readFrontmatter } from '../../src/clients/claude/frontmatter.ts';
+import { readFrontmatter } from '../../src/clients/claude/facts/frontmatter.ts';
 import { clientFolders, describeClient, runOnClient } from '../support/client.ts';
 
 /** The lines after `name`, then the description and tools that the client reads. Without those, it loads nothing. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatFindings } from '../../src/import/report.ts';
+import { filesIn } from '../../src/output/file.ts';
 import { paintFor } from '../../src/report/colour.ts';
-import { filesIn } from '../../src/targets/output.ts';
 import { compiled, install, scratch } from '../support/project.ts';
 import { expectGivenBack, importDir, importFiles } from './support.ts';
 import { TEAM } from './team.ts';

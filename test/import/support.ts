@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
-import { readFrontmatter } from '../../src/clients/claude/frontmatter.ts';
+import { readFrontmatter } from '../../src/clients/claude/facts/frontmatter.ts';
+import { compileInMemory } from '../../src/import/compile-until-stable.ts';
 import { importFolder } from '../../src/import/index.ts';
-import { compileInMemory } from '../../src/import/settle.ts';
-import { filesIn } from '../../src/targets/output.ts';
+import { filesIn } from '../../src/output/file.ts';
 import { scratch } from '../support/project.ts';
 
 export function agent(name: string, more = '', body = 'Body.\n') {

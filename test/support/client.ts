@@ -16,7 +16,7 @@ import {
 
 export { call, spawnAgent } from '../../src/verify/harness/index.ts';
 
-export const claudeBin = fileURLToPath(new URL('../clients/claude/node_modules/.bin/claude', import.meta.url));
+export const claudeBin = fileURLToPath(new URL('../pinned-clients/claude/node_modules/.bin/claude', import.meta.url));
 
 // An offline laptop has only loopback too, but may reconnect; scripts/test.mjs vouches for the namespace.
 function isIsolated(): boolean {

@@ -14,8 +14,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { compile } from '../../src/compile.ts';
-import { openPolicy } from '../../src/sync/policy-source.ts';
-import { filesIn } from '../../src/targets/output.ts';
+import { filesIn } from '../../src/output/file.ts';
+import { openPolicy } from '../../src/policy/sources/disk.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist/bylaw.cjs');

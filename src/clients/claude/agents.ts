@@ -1,15 +1,33 @@
-/** What runs when a call or a forked skill names no agent. */
-export const DEFAULT_AGENT = 'general-purpose';
+import { isOffered } from '../../analysis/access.ts';
+import { checkApplies } from '../../engine/decide.ts';
+import { holds } from '../../model/names.ts';
+import type { Rules } from '../../model/types.ts';
+import type { HookScript } from '../../output/hook-script.ts';
+import type { Agent } from '../../policy/schema/definitions.ts';
+import { agentFrontmatter } from '../../policy/walk.ts';
+import { type JsonObject, own, unique } from '../../util/data.ts';
 
-/** The built-in agents that a skill's `agent` can name. */
-export const LISTED_AGENTS = [DEFAULT_AGENT, 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup'];
+/** The first layer: the agent's frontmatter, with the tools that it can never use stripped. Hooks are left to the caller. */
+export function strippedFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
+  const given = agentFrontmatter(agent);
+  const { disallowed = [], stripped = [] } = own(rules.native ?? {}, name) ?? {};
+  const disallowedTools = stripped.length > 0 ? unique([...disallowed, ...stripped]) : given.disallowedTools;
+  const { description, tools, disallowedTools: _merged, ...rest } = given;
+  return { name, description, tools, disallowedTools, ...rest };
+}
 
-export const BUILT_IN_AGENTS = [...LISTED_AGENTS, 'fork', 'workflow-subagent'];
+/** The second layer: the guards that can stop this agent, for its own frontmatter. */
+export function guardsOfAgent(rules: Rules, agent: string, scripts: readonly HookScript[]): HookScript[] {
+  return scripts.filter(({ guard }) => {
+    if (guard === undefined) return false;
+    if (guard.kind === 'gates') return isOffered(rules, agent, 'Agent') || isOffered(rules, agent, 'Skill');
+    if (guard.kind === 'capability') return !holds(rules, agent, guard.name);
+    const check = own(rules.checks, guard.name);
+    return check !== undefined && checkApplies(check, agent);
+  });
+}
 
-/** Since 2.1.140 the client resolves `subagent_type` loosely, and only after the hooks have seen it. */
-export function looseName(name: string): string {
-  return name
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s_-]/g, '');
+/** Nobody types a command in a subagent, and the matcher of that event lists every gated skill. */
+export function withoutTypedCommands(script: HookScript): HookScript {
+  return { ...script, triggers: script.triggers.filter(({ event }) => event !== 'UserPromptExpansion') };
 }

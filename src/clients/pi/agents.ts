@@ -1,50 +1,67 @@
-// pi 1.10.0 with pi-agent-orchestrator 0.19.1.
-import type { JsonObject } from '../../text/data.ts';
-import { piList } from './tools.ts';
+import type { Rules } from '../../model/types.ts';
+import type { Agent } from '../../policy/schema/definitions.ts';
+import { agentFrontmatter, toolListIn } from '../../policy/walk.ts';
+import { type JsonObject, own, unique } from '../../util/data.ts';
+import { allows, disallows } from '../claude/facts/tool-lists.ts';
+import { THINKING_LEVELS } from './facts/agents.ts';
+import { DEFAULT_TOOLS, PI_TOOLS, piList, ruleNameOf, toolsIn } from './facts/tools.ts';
 
-export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
-
-/** What runs when a call names a type that pi does not know. */
-export const FALLBACK_AGENT = 'general-purpose';
-
-export const READ_ONLY_TOOLS = ['read', 'bash', 'grep'];
-
-const READER = { tools: READ_ONLY_TOOLS, extensions: false };
-
-/** The built-in agents, as the frontmatter that would define them. All but one have a shell and load no extension. */
-export const PI_AGENTS: Record<string, JsonObject> = {
-  [FALLBACK_AGENT]: {},
-  Explore: READER,
-  Plan: READER,
-  Analysis: READER,
-};
-
-export function isTrue(value: unknown): boolean {
-  return String(value).toLowerCase() === 'true';
+export interface PiTools {
+  tools: string[];
+  disallowed: string[];
 }
 
-/** Whether an `extensions` field lets extensions load. A list that names some keeps none of the others out. */
-export function loadsExtensions(value: unknown): boolean {
-  return value !== false && piList(value ?? true).length > 0;
+function mappedTools(listed: string[] | undefined, disallowed: string[]): string[] {
+  // find and ls stand in for a shell. Otherwise they are left out, since the orchestrator warns of them at each start.
+  const usual = disallowed.includes('bash') ? [...DEFAULT_TOOLS, 'find', 'ls'] : DEFAULT_TOOLS;
+  if (listed === undefined || listed.includes('*')) return usual;
+  return Object.keys(PI_TOOLS).filter((tool) => allows(listed, ruleNameOf(tool)));
 }
 
-const LONGEST_NAME = 100;
-const LONGEST_TEXT = 100_000;
-const MOST_TOOLS = 100;
+export function piTools(rules: Rules, name: string, agent: Agent): PiTools {
+  const { disallowed: given = [], stripped = [] } = own(rules.native ?? {}, name) ?? {};
+  const { pi = {} } = agent;
+  const listed = toolListIn(agentFrontmatter(agent).tools);
+  const isTaken = (tool: string): boolean => disallows([...given, ...stripped], ruleNameOf(tool));
+  const taken = (tools: string[]): string[] => [...tools.filter(isTaken), ...piList(pi.disallowed_tools)];
+  const wanted = pi.tools === undefined ? mappedTools(listed, taken(DEFAULT_TOOLS)) : toolsIn(pi.tools);
+  const disallowed = unique(taken([...DEFAULT_TOOLS, ...wanted]));
+  return { tools: unique(wanted).filter((tool) => !disallowed.includes(tool)), disallowed };
+}
 
-/** Why the orchestrator disables an agent. A disabled agent still starts, with a shell and without extensions. */
-export function whyDisabled(name: string, frontmatter: JsonObject, body: string): string | undefined {
-  const isLonger = (text: unknown, most: number): boolean => typeof text === 'string' && text.length > most;
-  const lists = [piList(frontmatter.tools), piList(frontmatter.disallowed_tools)];
-  if (String(frontmatter.enabled).toLowerCase() === 'false') return 'it says "enabled: false"';
-  if (/[/\\]|\.\./.test(name)) return 'its name holds a slash or ".."';
-  if ([name, frontmatter.display_name, ...lists.flat()].some((text) => isLonger(text, LONGEST_NAME))) {
-    return `its name, its display name or a tool's name is over ${LONGEST_NAME} characters`;
-  }
-  if ([body.trim(), frontmatter.description].some((text) => isLonger(text, LONGEST_TEXT))) {
-    return `its prompt or description is over ${LONGEST_TEXT} characters`;
-  }
-  if (lists.some((list) => list.length > MOST_TOOLS)) return `it lists over ${MOST_TOOLS} tools`;
-  const isWildBuiltIn = Object.hasOwn(PI_AGENTS, name) && piList(frontmatter.tools).includes('*');
-  return isWildBuiltIn ? 'it replaces a built-in agent and has "*" among its tools' : undefined;
+function commaList(names: readonly string[]): string {
+  return names.join(', ') || 'none';
+}
+
+/** Whether `piFrontmatter` carries this value of a Claude Code field over, or pi acts so anyway. */
+export function isCarried(field: string, value: unknown): boolean {
+  if (field === 'effort') return THINKING_LEVELS.some((level) => level === value);
+  if (field === 'isolation') return value === 'worktree';
+  const fields = 'description tools disallowedTools model maxTurns skills memory background omitClaudeMd';
+  return fields.split(' ').includes(field);
+}
+
+export function piFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
+  const { description, effort, maxTurns, skills, background, memory, isolation } = agent;
+  const { tools: _listed, disallowed_tools: _taken, ...pi } = agent.pi ?? {};
+  const { tools, disallowed } = piTools(rules, name, agent);
+  const model = pi.model ?? agent.model;
+  const preloaded = toolListIn(skills) ?? [];
+  return {
+    display_name: pi.display_name,
+    description: description ?? agent.extra?.description,
+    tools: commaList(tools),
+    disallowed_tools: commaList(disallowed),
+    // Without the field, the caller could pass `isolated: true`, which switches the guard off.
+    isolated: false,
+    skills: preloaded.length > 0 ? commaList(preloaded) : undefined,
+    thinking: isCarried('effort', effort) ? effort : undefined,
+    max_turns: maxTurns === undefined ? undefined : Number(maxTurns),
+    // In Claude Code, false leaves the choice to the caller. In pi it would forbid the background.
+    run_in_background: background || undefined,
+    memory,
+    isolation: isCarried('isolation', isolation) ? isolation : undefined,
+    ...pi,
+    model: model === 'inherit' ? undefined : model,
+  };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { THINKING_LEVELS } from '../../clients/pi/agents.ts';
+import { THINKING_LEVELS } from '../../clients/pi/facts/agents.ts';
 import { filledString, flag, mapping, optional, stringOrList } from './parts.ts';
 
 const allOrSome = z.union([flag, stringOrList]);

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { forgeSchema } from '../../forge/schema.ts';
 import { agentSchema, callerSchema, skillSchema } from './definitions.ts';
-import { forgeSchema } from './forge.ts';
 import { hooksSchema } from './hooks.ts';
 import { anyMapping, filledString, mapping, named, optional, orEmpty, required, section, strings } from './parts.ts';
 import { pluginSchema } from './plugin.ts';

@@ -1,7 +1,7 @@
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import type { Code } from '../../diagnostics/catalogue.ts';
-import { isObject, type JsonObject } from '../../text/data.ts';
-import { suggest } from '../../text/suggest.ts';
+import { isObject, type JsonObject } from '../../util/data.ts';
+import { suggest } from '../../util/suggest.ts';
 import { DEEPEST_NESTING, MOST_ALIASED_CHARACTERS, MOST_ALIASED_VALUES } from '../limits.ts';
 import { type TextProblem, tooDeep } from './parse.ts';
 

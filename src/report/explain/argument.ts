@@ -1,5 +1,5 @@
 import { UserError } from '../../diagnostics/user-error.ts';
-import { isObject, type JsonObject, own } from '../../text/data.ts';
+import { isObject, type JsonObject, own } from '../../util/data.ts';
 
 const MAIN_FIELDS: Record<string, string> = {
   Bash: 'command',

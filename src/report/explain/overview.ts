@@ -1,9 +1,9 @@
-import type { Compiled } from '../../compile.ts';
-import { forkedSkills, matrixOf, type Standing, standingOf } from '../../rules/standing.ts';
-import { routeFinder } from '../../rules/starts.ts';
-import type { Scope } from '../../rules/types.ts';
-import { own, unique } from '../../text/data.ts';
-import { listSome } from '../../text/words.ts';
+import { forkedSkills, matrixOf, type Standing, standingOf } from '../../analysis/matrix.ts';
+import { routeFinder } from '../../analysis/routes.ts';
+import type { Scope } from '../../model/types.ts';
+import type { Model } from '../../output/file.ts';
+import { own, unique } from '../../util/data.ts';
+import { listSome } from '../../util/words.ts';
 import type { Paint } from '../colour.ts';
 import { formatTable } from '../table.ts';
 import { holdingPath } from './reasons.ts';
@@ -14,7 +14,7 @@ function cell(standing: Standing['capabilities'][string], paint: Paint): string 
 }
 
 /** The shorter side goes across, so that the matrix fits a terminal. */
-export function formatMatrix({ rules }: Compiled, paint: Paint): string {
+export function formatMatrix({ rules }: Model, paint: Paint): string {
   const matrix = matrixOf(rules);
   const header = ['', ...Object.keys(rules.capabilities), '(gates)', '(checks)'];
   const rows = matrix.map(({ name, capabilities, gates, checks }) => [
@@ -39,7 +39,7 @@ export interface CallerReport extends Standing {
   canStart: string[];
 }
 
-export function callerReport({ rules }: Compiled, caller: string): CallerReport {
+export function callerReport({ rules }: Model, caller: string): CallerReport {
   const { tools, disallowed = [], stripped = [] } = own(rules.native ?? {}, caller) ?? {};
   return {
     ...standingOf(rules, caller),
@@ -59,10 +59,10 @@ function scopeText({ tools, except = [], input }: Scope): string {
   return `${list(tools)}${except.length > 0 ? `, except ${list(except)}` : ''}${input ? ', for some input' : ''}`;
 }
 
-export function formatCaller(compiled: Compiled, report: CallerReport, file: string, paint: Paint): string {
+export function formatCaller(model: Model, report: CallerReport, file: string, paint: Paint): string {
   const { name, tools, disallowedTools, gates, checks, skills, canStart } = report;
-  const capabilities = Object.entries(compiled.rules.capabilities).map(([capability, scope]) => {
-    const { line } = compiled.locate(holdingPath(compiled.project.policy, name, capability), true);
+  const capabilities = Object.entries(model.rules.capabilities).map(([capability, scope]) => {
+    const { line } = model.project.locate(holdingPath(model.project.policy, name, capability), true);
     return [
       cell(report.capabilities[capability] ?? 'deny', paint),
       capability,

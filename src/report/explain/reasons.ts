@@ -1,16 +1,16 @@
-import { TOOL_EVENTS } from '../../clients/claude/events.ts';
-import { matcherMatches } from '../../clients/claude/matcher.ts';
-import { entryNamesTool } from '../../clients/claude/tool-lists.ts';
-import type { Compiled } from '../../compile.ts';
+import { TOOL_EVENTS } from '../../clients/claude/facts/events.ts';
+import { matcherMatches } from '../../clients/claude/facts/matcher.ts';
+import { entryNamesTool } from '../../clients/claude/facts/tool-lists.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
+import { coverageOf } from '../../engine/coverage.ts';
+import { checkApplies } from '../../engine/decide.ts';
+import { gatesOf } from '../../engine/gates.ts';
+import { holds, startOf } from '../../model/names.ts';
+import type { Call, Objection, Verdict, World } from '../../model/types.ts';
+import type { Model } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf, entriesAt, groupsIn, handlersIn } from '../../policy/walk.ts';
-import { coverageOf } from '../../rules/coverage.ts';
-import { checkApplies } from '../../rules/decide.ts';
-import { gatesOf } from '../../rules/gates.ts';
-import { holds, startOf } from '../../rules/names.ts';
-import type { Call, Objection, Verdict, World } from '../../rules/types.ts';
-import { isObject, own } from '../../text/data.ts';
+import { isObject, own } from '../../util/data.ts';
 
 /** A part of the policy that bears on a verdict. */
 export interface Reason {
@@ -32,7 +32,7 @@ function objectionReason({ by: { kind, name }, rule = 0 }: Objection, { caller }
   return { path: ['capabilities', name, 'tools', rule], text: `${name} covers it, and ${caller} does not hold that` };
 }
 
-function capabilityReasons({ rules, project }: Compiled, call: Call, world: World): Reason[] {
+function capabilityReasons({ rules, project }: Model, call: Call, world: World): Reason[] {
   return Object.entries(rules.capabilities).flatMap(([name, capability]): Reason[] => {
     if (coverageOf(rules, { ...capability, except: [] }, call, world) === undefined) return [];
     if (holds(rules, call.caller, name))
@@ -42,7 +42,7 @@ function capabilityReasons({ rules, project }: Compiled, call: Call, world: Worl
   });
 }
 
-function passedReasons({ rules }: Compiled, call: Call, world: World): Reason[] {
+function passedReasons({ rules }: Model, call: Call, world: World): Reason[] {
   const start = startOf(rules, call);
   const gates = start === undefined ? [] : gatesOf(rules, start.caller);
   const checks = Object.entries(rules.checks).filter(
@@ -60,9 +60,9 @@ function passedReasons({ rules }: Compiled, call: Call, world: World): Reason[] 
   ];
 }
 
-export function reasonsFor(compiled: Compiled, call: Call, world: World, verdict: Verdict): Reason[] {
+export function reasonsFor(model: Model, call: Call, world: World, verdict: Verdict): Reason[] {
   if (verdict.effect !== 'allow') return [objectionReason(verdict, call)];
-  return [...capabilityReasons(compiled, call, world), ...passedReasons(compiled, call, world)];
+  return [...capabilityReasons(model, call, world), ...passedReasons(model, call, world)];
 }
 
 /** The user's own hooks and permission rules that also see this tool. They have a say that bylaw cannot predict. */

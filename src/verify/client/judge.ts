@@ -1,8 +1,8 @@
 // Reads a verdict from what became of a probe, beside what became of its control.
-import { startOf } from '../../rules/names.ts';
-import { own } from '../../text/data.ts';
-import { oneLine } from '../../text/escape.ts';
-import { shorten } from '../../text/words.ts';
+import { startOf } from '../../model/names.ts';
+import { own } from '../../util/data.ts';
+import { oneLine } from '../../util/escape.ts';
+import { shorten } from '../../util/words.ts';
 import { imagine, type Probe } from '../probe.ts';
 import type { Result, Trial } from '../result.ts';
 import { agentMarker } from '../safe-copy.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { HOOKS_FOLDER } from '../../targets/hooks/types.ts';
-import { isObject, mapValues } from '../../text/data.ts';
+import { HOOKS_FOLDER } from '../../output/hook-script.ts';
+import { isObject, mapValues } from '../../util/data.ts';
 import { folderAt, parseObject, textAt } from '../folder.ts';
 import type { Stage } from '../stage.ts';
 

@@ -1,6 +1,6 @@
-import { splitMcpName } from '../../clients/claude/tools.ts';
-import { namedSkill, startOf } from '../../rules/names.ts';
-import { own, unique } from '../../text/data.ts';
+import { splitMcpName } from '../../clients/claude/facts/tools.ts';
+import { namedSkill, startOf } from '../../model/names.ts';
+import { own, unique } from '../../util/data.ts';
 import { FILLER } from '../matrix/text-samples.ts';
 import { imagine, type Probe } from '../probe.ts';
 import { agentTypeOf, type Subject } from '../subject.ts';

@@ -1,8 +1,8 @@
 // Turns a trial into a call that is safe to make on the real client, or says why there is none.
 import { join, sep } from 'node:path';
-import { WRITE_TOOLS } from '../../clients/claude/tools.ts';
-import { namedSkill } from '../../rules/names.ts';
-import { own } from '../../text/data.ts';
+import { WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
+import { namedSkill } from '../../model/names.ts';
+import { own } from '../../util/data.ts';
 import { PLAIN_INPUTS } from '../matrix/call-samples.ts';
 import { expectedOf, imaginedStage, inputOf, type Probe } from '../probe.ts';
 import type { Evidence, Trial } from '../result.ts';

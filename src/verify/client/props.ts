@@ -1,10 +1,10 @@
 // What verify adds to a stage: stand-ins for the shell, for agents and skills defined elsewhere, and for MCP servers.
 import { join } from 'node:path';
-import { LISTED_AGENTS } from '../../clients/claude/agents.ts';
-import { splitMcpName } from '../../clients/claude/tools.ts';
-import { executableFile, jsonText, type OutputFile, plainFile } from '../../targets/output.ts';
-import { groupBy, type JsonObject, mapValues, unique } from '../../text/data.ts';
-import { shellQuote } from '../../text/escape.ts';
+import { LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
+import { splitMcpName } from '../../clients/claude/facts/tools.ts';
+import { executableFile, jsonText, type OutputFile, plainFile } from '../../output/file.ts';
+import { groupBy, type JsonObject, mapValues, unique } from '../../util/data.ts';
+import { shellQuote } from '../../util/escape.ts';
 import { folderAt, readAgents } from '../folder.ts';
 import type { Scenario } from '../harness/index.ts';
 import { agentMarker, definitionFile, PLUGIN_MANIFEST } from '../safe-copy.ts';

@@ -1,9 +1,9 @@
 // Makes probes on the real client, many to a session and a few sessions at once.
 import { availableParallelism } from 'node:os';
 import { UserError } from '../../diagnostics/user-error.ts';
-import type { OutputFile } from '../../targets/output.ts';
-import { mapValues } from '../../text/data.ts';
-import { shorten } from '../../text/words.ts';
+import type { OutputFile } from '../../output/file.ts';
+import { mapValues } from '../../util/data.ts';
+import { shorten } from '../../util/words.ts';
 import { runScenario, type StubTool } from '../harness/index.ts';
 import type { Probe } from '../probe.ts';
 import { withStage } from '../stage.ts';

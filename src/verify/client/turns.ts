@@ -1,5 +1,5 @@
 // Groups probes into turns: one prompt of the user's, and the calls that one caller then makes.
-import { groupBy } from '../../text/data.ts';
+import { groupBy } from '../../util/data.ts';
 import type { Probe } from '../probe.ts';
 import { agentTypeOf, type Subject, skillNameOf } from '../subject.ts';
 

@@ -1,7 +1,7 @@
 // A scripted stand-in for the user, over the protocol that the Agent SDK speaks to the client.
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { isObject } from '../../text/data.ts';
+import { isObject } from '../../util/data.ts';
 import { parseEvents } from './events.ts';
 
 export interface PermissionRequest {

@@ -1,12 +1,12 @@
 // Makes up calls that fall under a rule.
-import { splitMcpName } from '../../clients/claude/tools.ts';
-import { coverageOf } from '../../rules/coverage.ts';
-import { agentNames, callerOf } from '../../rules/names.ts';
-import { touches } from '../../rules/reach.ts';
-import { knownTools } from '../../rules/strip.ts';
-import type { Group, Scope, ToolRule } from '../../rules/types.ts';
-import { type JsonObject, mapValues, own } from '../../text/data.ts';
-import { matchesStars } from '../../text/escape.ts';
+import { splitMcpName } from '../../clients/claude/facts/tools.ts';
+import { coverageOf } from '../../engine/coverage.ts';
+import { agentNames, callerOf } from '../../model/names.ts';
+import { knownTools } from '../../model/strip.ts';
+import { touches } from '../../model/tool-rules/index.ts';
+import type { Group, Scope, ToolRule } from '../../model/types.ts';
+import { type JsonObject, mapValues, own } from '../../util/data.ts';
+import { matchesStars } from '../../util/escape.ts';
 import { imagine, type Probe } from '../probe.ts';
 import { type Subject, UNNAMED_SKILL } from '../subject.ts';
 import type { Prompts } from './prompts.ts';

@@ -1,7 +1,7 @@
+import { startOf } from '../../model/names.ts';
 import { type Paint, printable } from '../../report/colour.ts';
 import { formatTable } from '../../report/table.ts';
-import { startOf } from '../../rules/names.ts';
-import { groupBy, unique } from '../../text/data.ts';
+import { groupBy, unique } from '../../util/data.ts';
 import { imagine } from '../probe.ts';
 import type { Result } from '../result.ts';
 import type { Subject } from '../subject.ts';

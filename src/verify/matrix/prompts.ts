@@ -1,6 +1,6 @@
-import { gatesOf, passesGate } from '../../rules/gates.ts';
-import type { Gate } from '../../rules/types.ts';
-import { mapValues, own } from '../../text/data.ts';
+import { gatesOf, passesGate } from '../../engine/gates.ts';
+import type { Gate } from '../../model/types.ts';
+import { mapValues, own } from '../../util/data.ts';
 import type { Subject } from '../subject.ts';
 import { regexSamples } from './text-samples.ts';
 

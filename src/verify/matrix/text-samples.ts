@@ -1,8 +1,8 @@
 // Makes up short texts for patterns. They are guesses: the caller keeps only those that the rules agree with.
 import { sample, stringMatching } from 'fast-check';
-import { ANY_WORDS, parsePattern } from '../../rules/shell/pattern.ts';
-import { unique } from '../../text/data.ts';
-import { shellQuote } from '../../text/escape.ts';
+import { ANY_WORDS, parsePattern } from '../../model/tool-rules/command-pattern.ts';
+import { unique } from '../../util/data.ts';
+import { shellQuote } from '../../util/escape.ts';
 
 /** What stands in for a star. */
 export const FILLER = 'bylaw-probe';

@@ -1,10 +1,10 @@
 // The whole matrix as trials: each caller against each capability and check, and each gate by each way in.
 
+import { forkedSkills, matrixOf } from '../../analysis/matrix.ts';
+import type { Check } from '../../model/types.ts';
 import { skillFrontmatter } from '../../policy/walk.ts';
 import type { Locate } from '../../policy/yaml/positions.ts';
-import { forkedSkills, matrixOf } from '../../rules/standing.ts';
-import type { Check } from '../../rules/types.ts';
-import { own } from '../../text/data.ts';
+import { own } from '../../util/data.ts';
 import { expectedOf, type Probe } from '../probe.ts';
 import type { Trial } from '../result.ts';
 import type { Scene } from '../stage.ts';

@@ -1,11 +1,12 @@
 // Tries a probe on each layer by itself, so that a layer that holds cannot hide one that is broken.
-import { allows, disallows } from '../../clients/claude/tool-lists.ts';
-import { isOffered } from '../../rules/access.ts';
-import { nativeLists } from '../../rules/build.ts';
-import type { Call, Guard } from '../../rules/types.ts';
-import { guardsOfAgent } from '../../targets/claude/agents.ts';
-import type { Home } from '../../targets/hooks/types.ts';
-import { type JsonObject, own } from '../../text/data.ts';
+
+import { isOffered } from '../../analysis/access.ts';
+import { guardsOfAgent } from '../../clients/claude/agents.ts';
+import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
+import { nativeLists } from '../../model/build.ts';
+import type { Call, Guard } from '../../model/types.ts';
+import type { Home } from '../../output/hook-script.ts';
+import { type JsonObject, own } from '../../util/data.ts';
 import { type Definition, type Folder, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
 import { callOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
 import { type Stage, setScene } from '../stage.ts';

@@ -1,9 +1,9 @@
 // Runs one payload through the guards of an installed folder, as the client would, but without a client.
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
-import { matcherMatches } from '../../clients/claude/matcher.ts';
-import type { Home } from '../../targets/hooks/types.ts';
-import { errorCode, isObject, type JsonObject } from '../../text/data.ts';
+import { matcherMatches } from '../../clients/claude/facts/matcher.ts';
+import type { Home } from '../../output/hook-script.ts';
+import { errorCode, isObject, type JsonObject } from '../../util/data.ts';
 import { type Definition, folderAt, hooksFileOf, parseObject, readAgents, readSettings } from '../folder.ts';
 import type { Outcome } from '../probe.ts';
 import { type Registration, registeredGuards } from '../registered.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { executableFile, type OutputFile } from '../../targets/output.ts';
-import { compareText } from '../../text/words.ts';
+import { executableFile, type OutputFile } from '../../output/file.ts';
+import { compareText } from '../../util/words.ts';
 import { type Folder, hooksFileOf } from '../folder.ts';
 import type { Result, Trial } from '../result.ts';
 import { safeCopy } from '../safe-copy.ts';

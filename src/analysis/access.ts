@@ -1,0 +1,29 @@
+import { allows, disallows } from '../clients/claude/facts/tool-lists.ts';
+import { holds } from '../model/names.ts';
+import { takesWhole, touches } from '../model/tool-rules/index.ts';
+import type { Capability, Rules } from '../model/types.ts';
+import { own } from '../util/data.ts';
+
+/** Whether the caller's own file lets the client offer it the tool. */
+export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
+  const lists = own(native, caller);
+  if (lists === undefined) return true;
+  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
+}
+
+export function lackedCapabilities(rules: Rules, caller: string): [string, Capability][] {
+  return Object.entries(rules.capabilities).filter(([name]) => !holds(rules, caller, name));
+}
+
+/** How much of a tool a caller has: nothing, only what an `except` lists, or all but some calls at most. */
+export function accessTo(rules: Rules, caller: string, tool: string): 'none' | 'excepted' | 'open' {
+  if (!isOffered(rules, caller, tool)) return 'none';
+  const limits = lackedCapabilities(rules, caller)
+    .map(([, capability]) => capability)
+    .filter(({ tools, input }) => input === undefined && tools.some((rule) => takesWhole(rule, tool)))
+    .filter(({ except = [] }) => !except.some((rule) => takesWhole(rule, tool)));
+  const isTotal = ({ effect, except = [] }: Capability): boolean =>
+    effect === 'deny' && !except.some((rule) => touches(rule, tool));
+  if (limits.some(isTotal)) return 'none';
+  return limits.length > 0 ? 'excepted' : 'open';
+}

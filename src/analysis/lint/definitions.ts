@@ -1,0 +1,166 @@
+import { BUILT_IN_AGENTS, LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
+import { isAgentPath, skillNameAt } from '../../clients/claude/facts/folder.ts';
+import { LONGEST_CONTEXT } from '../../clients/claude/facts/version.ts';
+import { CATALOGUE } from '../../diagnostics/catalogue.ts';
+import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { textOf } from '../../policy/project.ts';
+import type { Agent, Skill } from '../../policy/schema/definitions.ts';
+import { callersOf } from '../../policy/walk.ts';
+import { own } from '../../util/data.ts';
+import { suggest } from '../../util/suggest.ts';
+import type { LintContext } from './context.ts';
+
+const KEYS_OF_EXTERNAL = ['external', 'can', 'cannot', 'briefing', 'description', 'silence'];
+
+const WARNING_CODES = Object.entries(CATALOGUE).flatMap(([code, { severity }]) =>
+  severity === 'warning' ? [code] : [],
+);
+
+function silenceProblems(path: PolicyPath, silence: string[] = []): Problem[] {
+  return silence.flatMap((code, index) => {
+    if (WARNING_CODES.includes(code)) return [];
+    const hint = Object.hasOwn(CATALOGUE, code)
+      ? 'An error cannot be silenced.'
+      : suggest(code, WARNING_CODES, 'Use the code that the warning shows in brackets.');
+    return [problem('unknown-warning', [...path, 'silence', index], `"${code}" is not a warning code.`, hint)];
+  });
+}
+
+function agentProblems(name: string, agent: Agent): Problem[] {
+  const path = ['agents', name];
+  const problems = silenceProblems(path, agent.silence);
+  if (agent.external) {
+    const hint = 'Remove it, or remove "external". Capabilities do hold for an external agent.';
+    const idle = Object.keys(agent).filter((key) => !KEYS_OF_EXTERNAL.includes(key));
+    return [
+      ...problems,
+      ...idle.map((key) =>
+        keyProblem(
+          'conflicting-keys',
+          [...path, key],
+          `"${key}" does nothing, since no file is written for an external agent.`,
+          hint,
+        ),
+      ),
+    ];
+  }
+  if (agent.description === undefined && agent.extra?.description === undefined) {
+    const hint = 'Say when to use it. If it is defined elsewhere, add "external: true".';
+    problems.push(
+      problem(
+        'missing-key',
+        [...path, 'description'],
+        `The client does not load "${name}" without a "description".`,
+        hint,
+      ),
+    );
+  }
+  if (agent.output !== undefined && !isAgentPath(agent.output)) {
+    problems.push(
+      problem(
+        'unsafe-path',
+        [...path, 'output'],
+        `The client loads no agent from "${agent.output}".`,
+        'Use a path like agents/team/name.md.',
+      ),
+    );
+  }
+  const { mcpServers, tools } = agent;
+  if (tools === undefined && mcpServers?.every((server) => typeof server === 'string')) {
+    const hint = 'To keep a server from this agent, use a capability, "tools" or "disallowedTools".';
+    problems.push(
+      keyProblem(
+        'mcp-servers-only-add',
+        [...path, 'mcpServers'],
+        `"${name}" still gets every other server: "mcpServers" only adds.`,
+        hint,
+      ),
+    );
+  }
+  return problems;
+}
+
+function skillProblems({ policy, agents }: LintContext, name: string, skill: Skill): Problem[] {
+  const path = ['skills', name];
+  const problems = silenceProblems(path, skill.silence);
+  if (skill.output !== undefined && skillNameAt(skill.output) === undefined) {
+    problems.push(
+      problem(
+        'unsafe-path',
+        [...path, 'output'],
+        `The client loads no skill from "${skill.output}".`,
+        'Use a path like skills/name/SKILL.md.',
+      ),
+    );
+  }
+  const { agent } = skill;
+  if (agent === undefined) return problems;
+  if (!agents.has(agent) || (BUILT_IN_AGENTS.includes(agent) && !LISTED_AGENTS.includes(agent))) {
+    const message = `Unknown agent "${agent}". The client would run the skill as general-purpose.`;
+    const choices = [...Object.keys(policy.agents), ...LISTED_AGENTS].filter((choice) => choice !== agent);
+    const declare = `If it is defined elsewhere, add "${agent}: {external: true}" under "agents".`;
+    problems.push(problem('unknown-agent', [...path, 'agent'], message, suggest(agent, choices, declare)));
+  } else if (
+    own(policy.agents, agent)?.isolation !== undefined &&
+    !own(policy.agents, agent)?.silence?.includes('fork-ignores-isolation')
+  ) {
+    const hint = 'Have the prompt enter a worktree first, then add "silence: [fork-ignores-isolation]".';
+    problems.push(
+      problem(
+        'fork-ignores-isolation',
+        [...path, 'agent'],
+        `The client ignores the isolation of "${agent}" when a skill starts it.`,
+        hint,
+      ),
+    );
+  }
+  return problems;
+}
+
+function briefingProblems({ project }: LintContext): Problem[] {
+  return callersOf(project.policy).flatMap(({ path, value }) => {
+    const { length } = textOf(project, value.briefing);
+    if (length <= LONGEST_CONTEXT) return [];
+    const message = `The briefing has ${length} characters. Past ${LONGEST_CONTEXT}, the model gets only a preview.`;
+    return [
+      keyProblem(
+        'long-briefing',
+        [...path, 'briefing'],
+        message,
+        'Shorten it, or move the rest into a prompt or CLAUDE.md.',
+      ),
+    ];
+  });
+}
+
+function pathAsTextProblems({ policy }: LintContext): Problem[] {
+  const texts = [
+    ...callersOf(policy).map(({ path, value }) => ({ path: [...path, 'briefing'], text: value.briefing })),
+    ...(['agents', 'skills'] as const).flatMap((section) =>
+      Object.entries(policy[section]).map(([name, { prompt }]) => ({ path: [section, name, 'prompt'], text: prompt })),
+    ),
+  ];
+  return texts.flatMap(({ path, text }) =>
+    typeof text === 'string' && /^[^\s@]+\.(md|txt)$/.test(text)
+      ? [
+          problem(
+            'text-is-a-path',
+            path,
+            'The model would get this name, not the file.',
+            `Did you mean "{file: ${text}}"?`,
+          ),
+        ]
+      : [],
+  );
+}
+
+export function definitionProblems(context: LintContext): Problem[] {
+  const { agents, skills } = context.policy;
+  return [
+    ...Object.entries(agents).flatMap(([name, agent]) => agentProblems(name, agent)),
+    ...Object.entries(skills).flatMap(([name, skill]) => skillProblems(context, name, skill)),
+    ...briefingProblems(context),
+    ...pathAsTextProblems(context),
+    ...silenceProblems([], context.policy.silence),
+  ];
+}

@@ -1,0 +1,15 @@
+/** What runs when a call or a forked skill names no agent. */
+export const DEFAULT_AGENT = 'general-purpose';
+
+/** The built-in agents that a skill's `agent` can name. */
+export const LISTED_AGENTS = [DEFAULT_AGENT, 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup'];
+
+export const BUILT_IN_AGENTS = [...LISTED_AGENTS, 'fork', 'workflow-subagent'];
+
+/** Since 2.1.140 the client resolves `subagent_type` loosely, and only after the hooks have seen it. */
+export function looseName(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]/g, '');
+}

@@ -1,0 +1,80 @@
+// How Claude Code 2.1.358 reads the top of an agent or skill file. Its tests compare it with the client.
+import { Lexer, Parser, parseDocument } from 'yaml';
+import { isObject, type JsonObject } from '../../../util/data.ts';
+
+export interface Frontmatter {
+  values: JsonObject;
+  /** The exact text after the closing line. If that line holds more than `---`, the rest of it comes first. */
+  body: string;
+  /** The YAML is invalid as it stands, and the client reads it only at its second try. */
+  repaired: boolean;
+}
+
+/** The first `---` closes the block, even in the middle of a line. */
+const BLOCK = /^\ufeff?(---[^\S\n]*\n[\s\S]*?)---(?:[ \t]*\r?\n)?/;
+
+const DEEPEST_NESTING = 200;
+
+/** Brackets that never close overflow the library's stack in a way that can abort Node. */
+function isRunaway(yaml: string): boolean {
+  if (yaml.split(/[[{?:-]/).length < DEEPEST_NESTING) return false;
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(yaml)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > DEEPEST_NESTING) return true;
+  }
+  return false;
+}
+
+function parse(yaml: string): unknown {
+  if (isRunaway(yaml)) return undefined;
+  try {
+    const options = { uniqueKeys: false, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
+    const document = parseDocument(yaml, options);
+    return document.errors.length > 0 ? undefined : (document.toJS() ?? {});
+  } catch {
+    // An alias without its anchor, or too many aliases.
+    return undefined;
+  }
+}
+
+/** An alias inside its own anchor makes a value without end. */
+function hasAnEnd(value: unknown): boolean {
+  try {
+    return JSON.stringify(value) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+function needsQuotes(value: string): boolean {
+  if (/^(".*"|'.*')$/.test(value) || !/^,|[{}[\]*&#!|>%@`]|: /.test(value)) return false;
+  return !/^["'[]/.test(value) || isObject(parse(value) ?? {});
+}
+
+function repairLine(line: string): string {
+  const [, start, value] = /^([a-zA-Z_-]+:\s+)(\S.*)$/.exec(line) ?? [];
+  if (value !== undefined && needsQuotes(value)) return `${start}"${value.replace(/["\\]/g, '\\$&')}"`;
+  return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
+}
+
+/** The client's second try. It mends single lines only, and breaks every block scalar on the way. */
+export function repairYaml(yaml: string): string {
+  return yaml.split(/\r?\n/).map(repairLine).join('\n');
+}
+
+/** The YAML, from the opening line on, and what follows it. Undefined if the file opens or closes no frontmatter. */
+export function splitFrontmatter(text: string): { yaml: string; body: string } | undefined {
+  const [block, yaml] = BLOCK.exec(text) ?? [];
+  return block === undefined || yaml === undefined ? undefined : { yaml, body: text.slice(block.length) };
+}
+
+/** Undefined if the client sees no usable frontmatter. */
+export function readFrontmatter(text: string): Frontmatter | undefined {
+  const parts = splitFrontmatter(text);
+  if (parts === undefined) return undefined;
+  const strict = parse(parts.yaml);
+  const values = strict ?? parse(repairYaml(parts.yaml));
+  if (!isObject(values) || !hasAnEnd(values)) return undefined;
+  return { values, body: parts.body, repaired: strict === undefined };
+}

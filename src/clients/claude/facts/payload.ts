@@ -1,0 +1,22 @@
+// What a hook gets on stdin.
+import { isObject, type JsonObject } from '../../../util/data.ts';
+
+export function parsePayload(bytes: Buffer): JsonObject {
+  const payload: unknown = JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
+  if (!isObject(payload)) throw new Error('the payload is not a JSON object');
+  return payload;
+}
+
+export function optionalText(payload: JsonObject, key: string): string | undefined {
+  const value = payload[key] ?? undefined;
+  if (value !== undefined && typeof value !== 'string') throw new Error(`"${key}" in the payload is not text`);
+  return value;
+}
+
+/** Who made the call. Only the top level counts: `tool_input` may hold the same keys. */
+export function agentIn(payload: JsonObject): { agentType: string | undefined; isSubagent: boolean } {
+  return {
+    agentType: optionalText(payload, 'agent_type'),
+    isSubagent: optionalText(payload, 'agent_id') !== undefined,
+  };
+}

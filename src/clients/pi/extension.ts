@@ -1,0 +1,59 @@
+import { render } from '#assets';
+import type { Rules, Scope, ToolRule } from '../../model/types.ts';
+import { inFolder, jsonText, type Model, notice, type OutputFile, plainFile } from '../../output/file.ts';
+import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
+import { type Project, textOf } from '../../policy/project.ts';
+import type { CallerEntry } from '../../policy/schema/definitions.ts';
+import { mapValues } from '../../util/data.ts';
+import { piSpelling } from './facts/mcp.ts';
+import type { Briefings } from './runtime/briefing.ts';
+import { EXTENSION_FOLDER, PI_REPAIR_ADVICE } from './runtime/host.ts';
+
+function inPi(rule: ToolRule): ToolRule[] {
+  if (rule.kind === 'tool') return [{ ...rule, name: piSpelling(rule.name) }];
+  // A rule that protects the guards in the Claude folder protects them in pi's too.
+  const isAboutHooks = rule.kind === 'path' && rule.base === 'config' && /^hooks(\/bylaw)?$/.test(rule.prefix);
+  return isAboutHooks ? [rule, { ...rule, prefix: rule.prefix.replace('hooks', 'extensions') }] : [rule];
+}
+
+function scopeInPi<Entry extends Scope>(entry: Entry): Entry {
+  return { ...entry, tools: entry.tools.flatMap(inPi), except: entry.except?.flatMap(inPi) };
+}
+
+/** The rules with pi's names for things. */
+function piRules(rules: Rules): Rules {
+  const { capabilities, checks } = rules;
+  return {
+    ...rules,
+    prefixes: [''],
+    capabilities: mapValues(capabilities, scopeInPi),
+    checks: mapValues(checks, scopeInPi),
+    skills: {},
+  };
+}
+
+export function briefingLines(project: Project, { briefing }: CallerEntry): string[] {
+  const text = textOf(project, briefing).trim();
+  return text === '' ? [] : text.split('\n');
+}
+
+/** The extension, if the policy has a rule or a briefing. */
+export function extensionFiles(model: Model): OutputFile[] {
+  const { project, rules } = model;
+  const { main, others, agents } = project.policy;
+  const lines = (entry: CallerEntry): string[] => briefingLines(project, entry);
+  const briefings: Briefings = {
+    section: `bylaw_${rules.scope}_briefing`,
+    main: lines(main),
+    others: lines(others),
+    agents: mapValues(agents, lines),
+  };
+  const hasBriefing = [main, others, ...Object.values(agents)].some((entry) => lines(entry).length > 0);
+  if (!hasBriefing && Object.keys({ ...rules.capabilities, ...rules.checks }).length === 0) return [];
+  return inFolder(EXTENSION_FOLDER, [
+    plainFile('index.js', render('pi-extension.js', { notice: notice(project), repairAdvice: PI_REPAIR_ADVICE })),
+    bundleFile(model, 'pi.cjs'),
+    plainFile('briefings.json', jsonText({ $comment: notice(project), ...briefings })),
+    ...ruleFiles({ project, rules: piRules(rules) }),
+  ]);
+}

@@ -1,0 +1,36 @@
+// pi 1.10.0 with pi-agent-orchestrator 0.19.1.
+import { own } from '../../../util/data.ts';
+
+/** pi's tools, each with the Claude Code tool whose rules hold for it. */
+export const PI_TOOLS: Record<string, string> = {
+  read: 'Read',
+  bash: 'Bash',
+  edit: 'Edit',
+  write: 'Write',
+  grep: 'Grep',
+  find: 'Glob',
+  ls: 'Glob',
+  powershell: 'PowerShell',
+};
+
+/** The orchestrator's tools that rules can cover. Only the main session has them. */
+export const ORCHESTRATOR_TOOLS: Record<string, string> = { Agent: 'Agent', steer_subagent: 'SendMessage' };
+
+/** What an agent has when its file lists no tools, or `*`. */
+export const DEFAULT_TOOLS = ['read', 'bash', 'edit', 'write', 'grep'];
+
+/** The name under which rules know a tool of pi's. An extension's tool keeps its own. */
+export function ruleNameOf(tool: string): string {
+  return own(PI_TOOLS, tool) ?? own(ORCHESTRATOR_TOOLS, tool) ?? tool;
+}
+
+/** A frontmatter list as the orchestrator reads it: split at commas, with `none` for no entry. */
+export function piList(value: unknown): string[] {
+  const text = String(value ?? '').trim();
+  return text === 'none' ? [] : text.split(',').flatMap((entry) => entry.trim() || []);
+}
+
+/** The tools that a `tools` field gives. */
+export function toolsIn(value: unknown): string[] {
+  return piList(value ?? '*').flatMap((tool) => (tool === '*' ? DEFAULT_TOOLS : [tool]));
+}

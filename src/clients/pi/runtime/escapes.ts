@@ -1,0 +1,68 @@
+// A subagent loads extensions afresh, or none at all. Only the session that starts it can see that coming.
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { callerOf } from '../../../model/names.ts';
+import type { Rules } from '../../../model/types.ts';
+import type { JsonObject } from '../../../util/data.ts';
+import { toLf } from '../../../util/decode.ts';
+import { realPath } from '../../../util/real-path.ts';
+import { listWords } from '../../../util/words.ts';
+import { isTrue, loadsExtensions, READ_ONLY_TOOLS, whyDisabled } from '../facts/agents.ts';
+import { piList, toolsIn } from '../facts/tools.ts';
+import type { Definition } from './agents.ts';
+import { guardedTools } from './guarded.ts';
+import { EXTENSION_FOLDER, type Installation } from './host.ts';
+
+/** A worktree holds only what is committed. Given these two files, the extension blocks if it misses another. */
+function isCommitted(folder: string, cwd: string): boolean {
+  return ['index.js', 'rules.json'].every((file) => {
+    const { stdout } = spawnSync('git', ['cat-file', '--batch', '--follow-symlinks'], {
+      cwd,
+      input: `HEAD:.pi/${EXTENSION_FOLDER}/${file}\n`,
+      encoding: 'utf8',
+      maxBuffer: Number.POSITIVE_INFINITY,
+    });
+    return toLf(stdout ?? '').includes(toLf(readFileSync(join(folder, file), 'utf8')));
+  });
+}
+
+function whyNotFound({ folder, host }: Installation, cwd: string, inWorktree: boolean): string | undefined {
+  const isIn = (piFolder: string): boolean => realPath(join(piFolder, EXTENSION_FOLDER)) === realPath(folder);
+  if (isIn(host.getAgentDir())) return undefined;
+  if (!isIn(join(cwd, '.pi'))) {
+    return `the guard is in ${folder}, where a subagent does not look. The user can install it with bylaw apply --target pi.`;
+  }
+  if (!inWorktree || isCommitted(folder, cwd)) return undefined;
+  return `its worktree would hold only what is committed. Commit .pi/${EXTENSION_FOLDER} at the root of the repository first.`;
+}
+
+function whySwitchedOff({ frontmatter }: Definition, input: JsonObject): string | undefined {
+  const advice = 'Use another agent, or ask the user to';
+  if (!loadsExtensions(frontmatter.extensions ?? frontmatter.inherit_extensions)) {
+    return `it loads no extensions. ${advice} give it "extensions: true".`;
+  }
+  if (isTrue(frontmatter.isolated)) return `its file says "isolated: true". ${advice} remove that.`;
+  const isLeftToCaller = (frontmatter.isolated ?? '') === '';
+  return isLeftToCaller && input.isolated ? 'the call says "isolated: true". Call again without it.' : undefined;
+}
+
+/** The reason to refuse a start after which the guard would be absent, if the agent has a rule to keep. */
+export function escapeOf(
+  rules: Rules,
+  agent: Definition,
+  { input, cwd }: { input: JsonObject; cwd: string },
+  installation: Installation,
+): string | undefined {
+  const { name, frontmatter, body } = agent;
+  const disabled = whyDisabled(name, frontmatter, body);
+  const taken = piList(frontmatter.disallowed_tools);
+  const tools = (disabled ? READ_ONLY_TOOLS : toolsIn(frontmatter.tools)).filter((tool) => !taken.includes(tool));
+  const guarded = guardedTools(rules, callerOf(rules, name, true), tools);
+  if (guarded.length === 0) return undefined;
+  const cause = disabled
+    ? `${disabled}, and pi runs such an agent without extensions. Use another agent.`
+    : (whySwitchedOff(agent, input) ??
+      whyNotFound(installation, cwd, [frontmatter.isolation, input.isolation].includes('worktree')));
+  return cause && `Blocked by bylaw: ${name} would have ${listWords(guarded)} without the guard, because ${cause}`;
+}

@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { decide } from '../../../engine/decide.ts';
+import { machineWorld, userConfigDir } from '../../../engine/machine/environment.ts';
+import { runCheck } from '../../../engine/machine/run-check.ts';
+import type { JudgeLine } from '../../../engine/shell/types.ts';
+import { callerOf } from '../../../model/names.ts';
+import type { Call, Objection, Rules, World } from '../../../model/types.ts';
+import { foldCase } from '../../../util/paths.ts';
+import { realPath } from '../../../util/real-path.ts';
+import { definitionOf } from './agents.ts';
+import { callsFor } from './calls.ts';
+import { escapeOf } from './escapes.ts';
+import type { Installation, ToolCallEvent } from './host.ts';
+
+export function readJson<Data>(folder: string, file: string): Data {
+  return JSON.parse(readFileSync(join(folder, file), 'utf8').replace(/^\ufeff/, ''));
+}
+
+/** `$CONFIG` is pi's folder for a path inside it, and else the Claude folder, so that a rule protects both. */
+function configDirFor({ scope }: Rules, { input }: Call, { host }: Installation): string {
+  const isUser = scope === 'user';
+  const piFolder = isUser ? host.getAgentDir() : join(process.cwd(), '.pi');
+  const path = input.file_path ?? input.path;
+  const spellings = (given: string): string[] => [given, realPath(given)].map((form) => foldCase(form + sep));
+  const isInside =
+    typeof path === 'string' &&
+    spellings(path).some((form) => spellings(piFolder).some((folder) => form.startsWith(folder)));
+  if (isInside) return piFolder;
+  return isUser ? userConfigDir() : join(process.cwd(), '.claude');
+}
+
+/** What Claude Code would send, so that one script serves a check in both clients. */
+function payloadOf({ agentType, tool, input, cwd }: Call): Buffer {
+  const payload = { cwd, agent_type: agentType, hook_event_name: 'PreToolUse', tool_name: tool, tool_input: input };
+  return Buffer.from(`${JSON.stringify(payload)}\n`);
+}
+
+function worldFor(rules: Rules, call: Call, installation: Installation): World {
+  const { folder } = installation;
+  return machineWorld({
+    configDir: configDirFor(rules, call, installation),
+    projectDir: process.cwd(),
+    runCheck: (run) => runCheck(run, folder, payloadOf(call), call.cwd),
+    judgeLine: (...args) => {
+      const shell: { judgeLine: JudgeLine } = require(join(folder, 'shell.cjs'));
+      return shell.judgeLine(...args);
+    },
+  });
+}
+
+/** What the rules have against a call by this agent, or by the main session. A denial beats a question. */
+export function objectionTo(
+  event: ToolCallEvent,
+  { agentType, cwd }: Pick<Call, 'agentType' | 'cwd'>,
+  installation: Installation,
+): Pick<Objection, 'effect' | 'message'> | undefined {
+  const rules = readJson<Rules>(installation.folder, 'rules.json');
+  const caller = callerOf(rules, agentType, agentType !== undefined);
+  let question: Objection | undefined;
+  for (const { tool, input } of callsFor(event, cwd)) {
+    const started = tool === 'Agent' ? definitionOf(input.subagent_type, installation.host) : undefined;
+    const call = { caller, agentType, cwd, tool, input: started ? { ...input, subagent_type: started.name } : input };
+    const verdict = decide(rules, call, worldFor(rules, call, installation));
+    if (verdict.effect === 'deny') return verdict;
+    const unguarded = started && escapeOf(rules, started, call, installation);
+    if (unguarded) return { effect: 'deny', message: unguarded };
+    if (verdict.effect === 'ask') question ??= verdict;
+  }
+  return question;
+}

@@ -1,0 +1,20 @@
+import { join, resolve } from 'node:path';
+import type { World } from '../../model/types.ts';
+import { realPath } from '../../util/real-path.ts';
+import { checkoutOf } from './checkout.ts';
+
+/** What node:os would answer, without the millisecond that loading it costs a guard. */
+function homedir(): string {
+  if (process.env.HOME && process.platform !== 'win32') return process.env.HOME;
+  const os: typeof import('node:os') = require('node:os');
+  return os.homedir();
+}
+
+export function userConfigDir(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+}
+
+/** The real machine, as `decide` sees it. */
+export function machineWorld(parts: Pick<World, 'configDir' | 'projectDir' | 'runCheck' | 'judgeLine'>): World {
+  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, ...parts };
+}

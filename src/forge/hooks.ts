@@ -1,0 +1,97 @@
+import { render } from '#assets';
+import { accessTo } from '../analysis/access.ts';
+import { toolMatcher } from '../clients/claude/facts/matcher.ts';
+import { agentNames, isReserved } from '../model/names.ts';
+import { jsonText, type Model, notice, type OutputFile, plainFile } from '../output/file.ts';
+import type { HookScript } from '../output/hook-script.ts';
+import { REPAIR_ADVICE } from '../output/protocol.ts';
+import { bundleFile } from '../output/runtime-files.ts';
+import { own } from '../util/data.ts';
+import { markdownCode } from '../util/markdown.ts';
+import { listWords } from '../util/words.ts';
+import { answerJson } from './runtime/answer.ts';
+import { headingFor } from './runtime/cases.ts';
+import { CONFIG_FILE, countsFor, DEADLINE_MS, EXIT_ANSWERED, type LabelConfig } from './runtime/config.ts';
+import type { LabelTransition, Outcome } from './schema.ts';
+import { transitionsOf } from './transitions.ts';
+
+const BUNDLE = 'labels.cjs';
+const LABEL_SECONDS = DEADLINE_MS / 1000 + 15;
+const ISSUES = { issue: 'the issue', pull: "the pull request's issue" };
+
+function effectOf({ label, comment }: Outcome, quote: (label: string) => string = String): string {
+  return listWords([...(label ? [`sets ${quote(label)}`] : []), ...(comment ? ['posts a comment'] : [])]);
+}
+
+function labelScript({ project }: Model, name: string, transition: LabelTransition): HookScript {
+  const { after, agents, about, cases } = transition;
+  const effects = cases?.map((entry) => `"${entry.line}" ${effectOf(entry)}`) ?? [effectOf(transition)];
+  const failure = (cause: string): string => answerJson(name, { trouble: `Did not update the issue, ${cause}` });
+  const content = render('label.sh', {
+    notice: notice(project),
+    about: [
+      `Transition:  ${name}`,
+      `After:       ${after}`,
+      `For:         ${agents?.join(', ') ?? 'everyone'}`,
+      `Acts on:     ${ISSUES[about]}`,
+      ...effects.map((effect) => `Effect:      ${effect}`),
+    ],
+    name,
+    bundle: BUNDLE,
+    exitAnswered: EXIT_ANSWERED,
+    withoutNode: failure('because there is no node on the PATH. Install Node 20 or later, then restart the client.'),
+    damaged: failure(`because ${BUNDLE} is missing or damaged, or Node is older than 20. ${REPAIR_ADVICE}`),
+  });
+  return {
+    fileName: `label-on-${name}.sh`,
+    content,
+    triggers: [{ event: 'PostToolUse', matcher: toolMatcher([after]) }],
+    timeout: LABEL_SECONDS,
+    origin: ['forge', 'transitions', name],
+  };
+}
+
+export function labelScripts(model: Model): HookScript[] {
+  return transitionsOf(model.project.policy).map(([name, transition]) => labelScript(model, name, transition));
+}
+
+/** What the label scripts need beside them. */
+export function labelFiles(model: Model): OutputFile[] {
+  const { project, rules } = model;
+  const { forge } = project.policy;
+  const transitions = transitionsOf(project.policy);
+  if (forge === undefined || transitions.length === 0) return [];
+  const isExternal = (name: string): boolean => own(rules.callers, name)?.external === true;
+  const config: LabelConfig = {
+    ...forge,
+    transitions: Object.fromEntries(transitions),
+    callers: {
+      prefixes: rules.prefixes,
+      agents: agentNames(rules).filter((name) => !isExternal(name)),
+      external: agentNames(rules).filter(isExternal),
+    },
+  };
+  return [bundleFile(model, BUNDLE), plainFile(CONFIG_FILE, jsonText({ $comment: notice(project), ...config }))];
+}
+
+/** The generated section for the prompt of an agent, or of a skill wired to it. Empty if it can move no label. */
+export function labelSection({ project, rules }: Model, agent: string): string {
+  const caller = !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : 'others';
+  const transitions = transitionsOf(project.policy)
+    .map(([, transition]) => transition)
+    .filter((transition) => countsFor(transition, caller) && accessTo(rules, caller, transition.after) !== 'none');
+  if (transitions.length === 0) return '';
+  return render('label-section.md', {
+    hasPull: transitions.some(({ about }) => about === 'pull'),
+    transitions: transitions.map((transition) => ({
+      after: transition.after,
+      issue: ISSUES[transition.about],
+      effect: effectOf(transition, markdownCode),
+      bodyField: transition.fields?.body ?? 'body',
+      cases: transition.cases?.map((entry) => ({
+        line: markdownCode(headingFor(entry)),
+        effect: effectOf(entry, markdownCode),
+      })),
+    })),
+  });
+}

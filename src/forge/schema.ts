@@ -1,0 +1,49 @@
+import * as z from 'zod/mini';
+import { filledString, mapping, named, optional, required, stringOrList } from '../policy/schema/parts.ts';
+
+const outcomeFields = {
+  label: optional(filledString, 'The status that the issue gets. It must start with `statusPrefix`.'),
+  comment: optional(filledString, 'Posted on the issue. May use {{issue}}, {{pull}}, {{url}} and {{body}}.'),
+};
+
+const caseSchema = mapping({
+  line: required(filledString, "A whole line of the call's body. Heading marks and emphasis are ignored."),
+  ...outcomeFields,
+});
+
+const fieldsSchema = mapping({
+  owner: optional(filledString, "The field that holds the repository's owner."),
+  repo: optional(filledString, "The field that holds the repository's name, or `owner/name`."),
+  number: optional(filledString, 'The field that holds the number of the issue or pull request.'),
+  body: optional(filledString, 'The field of the input that holds the text, for `cases` and {{body}}.'),
+});
+
+const transitionSchema = mapping({
+  after: required(filledString, 'The MCP tool whose success triggers the transition.'),
+  agents: optional(stringOrList, 'Whose calls count: agents, `main` or `others`. The default is everyone.'),
+  about: required(z.enum(['issue', 'pull']), 'Whether the call names an issue, or a pull request that leads to one.'),
+  fields: optional(fieldsSchema, "The tool's own names for its fields. A dot leads into a nested one."),
+  ...outcomeFields,
+  cases: optional(z.array(caseSchema).check(z.minLength(1)), 'Outcomes that a line of the body chooses between.'),
+});
+
+export const forgeSchema = mapping({
+  kind: required(z.enum(['forgejo', 'gitea', 'github']), 'Which API the forge speaks.'),
+  url: optional(filledString, "The forge's address. Credentials go nowhere else."),
+  urlEnv: optional(filledString, "The environment variable that holds the forge's address."),
+  tokenEnv: optional(filledString, 'The environment variable that holds the access token.'),
+  userEnv: optional(filledString, 'The environment variable that holds the user name, for basic authentication.'),
+  passwordEnv: optional(filledString, 'The environment variable that holds the password of that user.'),
+  statusPrefix: required(z._default(filledString, 'status:'), 'An issue keeps one label with this prefix.'),
+  transitions: required(named(transitionSchema), 'What happens after which tool, by name.'),
+});
+
+export type Forge = z.output<typeof forgeSchema>;
+export type Transition = z.output<typeof transitionSchema>;
+export type Case = z.output<typeof caseSchema>;
+export type Outcome = Pick<Transition, 'label' | 'comment'>;
+
+export type LabelTransition = Omit<Transition, 'agents'> & {
+  /** Absent means everyone. */
+  agents?: string[];
+};

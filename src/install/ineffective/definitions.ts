@@ -1,0 +1,104 @@
+// What makes a client load another agent or skill than ours, or none.
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isAgentPath, skillNameAt } from '../../clients/claude/facts/folder.ts';
+import { type Frontmatter, readFrontmatter } from '../../clients/claude/facts/frontmatter.ts';
+import { ownAgents } from '../../policy/walk.ts';
+import { isLink, readEntry } from '../entry.ts';
+import type { Finding } from '../finding.ts';
+import type { Site } from '../site.ts';
+import { filesBelow } from '../walk.ts';
+import type { Neighbours } from './neighbours.ts';
+
+function ineffective(path: string, message: string): Finding {
+  return { path, state: 'ineffective', message };
+}
+
+/** Empty for a file that the client could not read either. */
+function textAt(path: string): string {
+  try {
+    const entry = readEntry(path);
+    return entry.kind === 'file' ? entry.bytes.toString() : '';
+  } catch {
+    return '';
+  }
+}
+
+/** The agent files of a folder. `ours` are left out. */
+function agentsIn(folder: string, ours: ReadonlySet<string> = new Set()): string[] {
+  return filesBelow(folder, 'agents', () => true).filter((path) => isAgentPath(path) && !ours.has(path));
+}
+
+/** `ours` are the paths that the policy wants or is about to remove. */
+export function claudeDefinitions(site: Site, ours: ReadonlySet<string>, { user, project }: Neighbours): Finding[] {
+  const names = new Set(ownAgents(site.policy).map(([name]) => name));
+  const namesakes = (folder: string, except?: ReadonlySet<string>): { path: string; name: string }[] =>
+    (names.size === 0 ? [] : agentsIn(folder, except)).flatMap((path) => {
+      const { name, description } = readFrontmatter(textAt(join(folder, path)))?.values ?? {};
+      return typeof name === 'string' && description && names.has(name) ? [{ path, name }] : [];
+    });
+  const skills = site.files.filter(({ path }) => skillNameAt(path) !== undefined);
+  return [
+    ...namesakes(site.dir, ours).map(({ path, name }) =>
+      ineffective(path, `Also defines the agent "${name}", and the client loads only one of the two. Rename it.`),
+    ),
+    ...project.flatMap((folder) =>
+      namesakes(folder).map(({ path, name }) =>
+        ineffective(join(folder, path), `Shadows the policy's agent "${name}" in this project. Rename or remove it.`),
+      ),
+    ),
+    ...user.flatMap((folder) =>
+      skills
+        .filter(({ path }) => existsSync(join(folder, path)))
+        .map(({ path }) =>
+          ineffective(
+            join(folder, path),
+            `Shadows the policy's skill "${skillNameAt(path)}", since a user's skill wins. Rename or remove it.`,
+          ),
+        ),
+    ),
+  ];
+}
+
+function isBrokenYaml(text: string, read: Frontmatter | undefined = readFrontmatter(text)): boolean {
+  return read === undefined ? /^---\r?\n[\s\S]*\n---/.test(text) : read.repaired;
+}
+
+export function piDefinitions(
+  { dir, files }: Site,
+  ours: ReadonlySet<string>,
+  { user, project }: Neighbours,
+): Finding[] {
+  const agents = files.map(({ path }) => path).filter(isAgentPath);
+  const isLoaded = (folder: string, path: string): boolean =>
+    path.split('/').length === 2 && !isLink(join(folder, path));
+  const names = new Set(agents.map((path) => path.toLowerCase()));
+  const others = (agents.length === 0 ? [] : [dir, ...user, ...project]).flatMap((folder) =>
+    agentsIn(folder, folder === dir ? ours : undefined)
+      .filter((path) => isLoaded(folder, path))
+      .map((path) => ({ folder, path, shown: folder === dir ? path : join(folder, path) })),
+  );
+  return [
+    ...agents
+      .filter((path) => !isLoaded(dir, path))
+      .map((path) =>
+        ineffective(
+          path,
+          'pi skips an agent file that is a symbolic link or in a subfolder. Make it a plain file in agents/.',
+        ),
+      ),
+    ...others
+      .filter(({ folder, path }) => project.includes(folder) && names.has(path.toLowerCase()))
+      .map(({ shown }) =>
+        ineffective(
+          shown,
+          `Shadows the policy's agent "${basename(shown, '.md')}" in this project. Rename or remove it.`,
+        ),
+      ),
+    ...others
+      .filter(({ folder, path }) => isBrokenYaml(textAt(join(folder, path))))
+      .map(({ shown }) =>
+        ineffective(shown, 'Its frontmatter is not valid YAML, so pi loads no agent at all. Mend it.'),
+      ),
+  ];
+}

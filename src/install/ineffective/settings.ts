@@ -1,0 +1,87 @@
+// What switches the hooks off, in our settings.json or in another that the client reads.
+import { basename, join } from 'node:path';
+import { findSettingsFaults } from '../../clients/claude/facts/settings-faults.ts';
+import type { JsonObject } from '../../util/data.ts';
+import { canonical } from '../digest.ts';
+import { readEntry } from '../entry.ts';
+import { type Finding, pointerTo } from '../finding.ts';
+import { readSettings } from '../settings/document.ts';
+import { guardsOf, handlersOf, overlaps } from '../settings/overlap.ts';
+import { scriptOf } from '../settings/shown.ts';
+import type { HandlerUnit } from '../settings/units.ts';
+import { SETTINGS, type Site } from '../site.ts';
+import type { Neighbours } from './neighbours.ts';
+
+const LOCAL_SETTINGS = 'settings.local.json';
+
+interface Layer {
+  path: string;
+  data: JsonObject;
+}
+
+/** Nothing, if the client would not load the file either. */
+function layerAt(file: string, path = file): Layer[] {
+  try {
+    const document = readSettings(readEntry(file));
+    if ('problem' in document || findSettingsFaults(document.data).some(({ dropsFile }) => dropsFile)) return [];
+    return [{ path, data: document.data }];
+  } catch {
+    return [];
+  }
+}
+
+function dropped(data: JsonObject): Finding[] {
+  return findSettingsFaults(data)
+    .filter(({ dropsFile }) => dropsFile)
+    .map(({ path, message }) => ({
+      path: SETTINGS,
+      pointer: pointerTo(path),
+      state: 'ineffective',
+      message: `The client ignores the whole file, hooks and deny rules included, since ${message}.`,
+    }));
+}
+
+/** The last layer that sets the key wins. For user scope ours counts too, as it holds in every other project. */
+function disabled({ policy }: Site, layers: Layer[]): Finding[] {
+  const lastOn = layers.findLastIndex(({ data }) => data.disableAllHooks === false);
+  const message = 'Switches every hook off, the guards included. Remove it.';
+  return layers
+    .filter(
+      ({ data, path }, index) =>
+        data.disableAllHooks === true && (index > lastOn || (policy.scope === 'user' && path === SETTINGS)),
+    )
+    .map(({ path }) => ({ path, pointer: '/disableAllHooks', state: 'ineffective', message }));
+}
+
+/** Of identical commands the client runs only the last, with that one's options. */
+function duplicates(site: Site, layers: Layer[]): Finding[] {
+  const handlers = layers.flatMap(({ path, data }) => handlersOf(data).map((unit) => ({ path, unit })));
+  const command = ({ value }: HandlerUnit): string => canonical([value.command, value.args, value.if]);
+  return guardsOf(site).flatMap((guard): Finding[] => {
+    const copies = handlers.filter(
+      ({ unit }) => command(unit) === command(guard) && overlaps(site.policy, guard, unit),
+    );
+    const ours = copies.findLastIndex(({ unit }) => unit.sha256 === guard.sha256);
+    const message = `Repeats the command of ${scriptOf(guard)} and so replaces it, but does not block on failure. Remove this copy.`;
+    return copies
+      .slice(ours === -1 ? copies.length : ours + 1)
+      .filter(
+        ({ unit: { value } }) => value.onFailure !== 'block' || value.async === true || value.asyncRewake === true,
+      )
+      .map(({ path, unit }) => ({ path, pointer: pointerTo(unit.path), state: 'ineffective', message }));
+  });
+}
+
+/** `data` is that of the site's own settings.json. */
+export function settingsFindings(site: Site, data: JsonObject, { user, project }: Neighbours): Finding[] {
+  if (handlersOf(site.settings).length === 0 || site.settings?.disableAllHooks === true) return dropped(data);
+  // ~/.claude is the project folder of a session that starts at home.
+  const isProjectFolder = site.policy.scope === 'project' || basename(site.dir) === '.claude';
+  const layers = [
+    ...user.flatMap((folder) => layerAt(join(folder, SETTINGS))),
+    { path: SETTINGS, data },
+    ...(isProjectFolder ? layerAt(join(site.dir, LOCAL_SETTINGS), LOCAL_SETTINGS) : []),
+    ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.flatMap((folder) => layerAt(join(folder, name)))),
+  ];
+  return [...dropped(data), ...disabled(site, layers), ...duplicates(site, layers)];
+}

@@ -1,0 +1,77 @@
+import { isUtf8 } from 'node:buffer';
+import { isAgentPath, skillNameAt } from '../clients/claude/facts/folder.ts';
+import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
+import type { OutputFile } from '../output/file.ts';
+import { type JsonObject, mapValues, unique } from '../util/data.ts';
+import { toBytes, toLf } from '../util/decode.ts';
+import { digest } from './digest.ts';
+import type { Target } from './site.ts';
+
+/** What a client takes from a Markdown file. */
+export interface Meaning {
+  values: JsonObject;
+  body: string;
+}
+
+const TOOL_LISTS = ['tools', 'disallowedTools', 'disallowed_tools', 'allowed-tools', 'disallowed-tools'];
+const ORDERED_LISTS = ['skills', 'arguments'];
+const NUMBERS = ['maxTurns', 'effort'];
+const SKILL_FLAGS = ['disable-model-invocation', 'user-invocable', 'background'];
+const AGENT_FLAGS = ['background', 'omitClaudeMd'];
+
+export function isMarkdown(path: string): boolean {
+  return path.endsWith('.md');
+}
+
+/** Whether a client reads the file's frontmatter. */
+export function isDefinition(path: string): boolean {
+  return isAgentPath(path) || skillNameAt(path) !== undefined || /^(commands|rules|output-styles)\/.+\.md$/s.test(path);
+}
+
+function entriesOf(value: unknown): string[] | undefined {
+  const items: unknown[] = [value].flat();
+  return items.every((item) => typeof item === 'string') ? items.flatMap(splitToolList) : undefined;
+}
+
+function flagOf(text: string, isAgent: boolean): unknown {
+  // An agent's flags take only these two words. A skill's also take their synonyms.
+  if (isAgent) return text === 'true' || text === 'false' ? text === 'true' : text;
+  if (/^(true|yes|on)$/i.test(text)) return true;
+  return /^(false|no|off)$/i.test(text) ? false : text;
+}
+
+function plainValue(target: Target, isAgent: boolean, key: string, value: unknown): unknown {
+  const entries = TOOL_LISTS.includes(key) || ORDERED_LISTS.includes(key) ? entriesOf(value) : undefined;
+  if (entries !== undefined) return TOOL_LISTS.includes(key) ? unique(entries).sort() : entries;
+  if (target === 'pi' || typeof value !== 'string') return value;
+  if (NUMBERS.includes(key) && /^-?\d+$/.test(value)) return Number(value);
+  if (key === 'paths') return value.split(/,(?![^{]*\})/).map((glob) => glob.trim());
+  if (key === 'description') return value.trim();
+  return (isAgent ? AGENT_FLAGS : SKILL_FLAGS).includes(key) ? flagOf(value, isAgent) : value;
+}
+
+/** Undefined for a file in which every byte counts, such as a script. */
+export function meaningOf(target: Target, path: string, content: string | Uint8Array): Meaning | undefined {
+  const bytes = toBytes(content);
+  if (!isMarkdown(path) || !isUtf8(bytes)) return undefined;
+  const text = bytes.toString().replace(/^\ufeff/, '');
+  const read = isDefinition(path) ? readFrontmatter(text) : undefined;
+  // pi has no second try at bad YAML.
+  if (read === undefined || (read.repaired && target === 'pi')) return { values: {}, body: toLf(text).trim() };
+  const values = mapValues(read.values, (value, key) => plainValue(target, isAgentPath(path), key, value));
+  return { values, body: toLf(read.body).trim() };
+}
+
+export function meaningDigest(target: Target, path: string, content: string | Uint8Array): string | undefined {
+  const meaning = meaningOf(target, path, content);
+  return meaning && digest(meaning);
+}
+
+const wantedMeanings = new WeakMap<OutputFile, string | undefined>();
+
+/** Remembered, since `apply` plans twice: before it takes the lock, and after. */
+export function wantedMeaning(target: Target, file: OutputFile): string | undefined {
+  if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningDigest(target, file.path, file.content));
+  return wantedMeanings.get(file);
+}

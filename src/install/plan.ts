@@ -1,0 +1,127 @@
+// Turns a survey into steps, in an order that leaves a working folder after each of them.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { jsonText } from '../output/file.ts';
+import { unique } from '../util/data.ts';
+import { toBytes } from '../util/decode.ts';
+import { parentsOf } from '../util/paths.ts';
+import { canonical, sha256 } from './digest.ts';
+import { type Entry, type FileEntry, NONE, readEntry, type Step } from './entry.ts';
+import { isExecutable, isModeRight, type WantedFile } from './files.ts';
+import { isChange } from './finding.ts';
+import { isDefinition, wantedMeaning } from './meaning.ts';
+import { isBehindLink } from './orphans.ts';
+import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
+import { printSettings } from './settings/print.ts';
+import { SETTINGS } from './site.ts';
+import type { Survey } from './survey.ts';
+
+export interface Plan {
+  steps: Step[];
+  record: ApplyRecord;
+}
+
+/** What is used comes before what uses it: libraries, scripts, agents, and the skills that name agents. */
+function rank({ path }: Step): number {
+  if (isDefinition(path)) return path.startsWith('agents/') ? 2 : 3;
+  return path.endsWith('.sh') || (path.startsWith('extensions/') && /\.[jt]s$/.test(path)) ? 1 : 0;
+}
+
+/** A file that exists keeps its mode. */
+function replacement(found: Entry, content: string | Uint8Array, newMode: number): FileEntry {
+  return { kind: 'file', bytes: toBytes(content), mode: found.kind === 'file' ? found.mode : newMode };
+}
+
+function writeStep({ file, found, isSameContent }: WantedFile, umask: number): Step {
+  const { path, content, mode } = file;
+  if (found.kind !== 'file') return { path, before: NONE, after: replacement(NONE, content, mode & ~umask) };
+  const after = replacement(found, isSameContent ? found.bytes : content, mode);
+  if (!isModeRight(path, found, isExecutable(file))) {
+    // Whoever may read the file may run it.
+    after.mode = isExecutable(file) ? found.mode | ((found.mode & 0o444) >> 2) : found.mode & ~0o111;
+  }
+  return { path, before: found, after };
+}
+
+/** Removes files, then each folder that they or those already `gone` leave empty. Of a link, only the link goes. */
+function removalSteps(dir: string, paths: readonly string[], gone: readonly string[]): Step[] {
+  const step = (path: string): Step => ({ path, before: readEntry(join(dir, path), false), after: NONE });
+  const folders = unique([...paths, ...gone].flatMap(parentsOf))
+    .sort()
+    .reverse()
+    .map(step);
+  return [
+    ...paths.map(step).sort((left, right) => rank(right) - rank(left)),
+    ...folders.filter(({ before }) => before.kind === 'folder'),
+  ];
+}
+
+function nextRecord({ site, files, orphans, owned, settings }: Survey): ApplyRecord {
+  const wanted = files.map(({ file, found, isSameContent }): OwnedFile => {
+    const { path, content } = file;
+    const [previous] = owned.get(path) ?? [];
+    const hash = sha256(content);
+    const isAdopted = previous === undefined ? isSameContent && found.kind === 'file' : previous.adopted;
+    return {
+      path,
+      sha256: hash,
+      meaning: previous?.sha256 === hash ? previous.meaning : wantedMeaning(site.target, file),
+      executable: isExecutable(file) || undefined,
+      adopted: isAdopted || undefined,
+    };
+  });
+  return {
+    version: 1,
+    policy: site.policy.name,
+    target: site.target,
+    files: [...wanted, ...orphans.flatMap(({ record }) => record ?? [])],
+    ...(settings?.ownership ?? { settings: [], keep: [] }),
+  };
+}
+
+export function plan(survey: Survey): Plan {
+  const { site, files, orphans, owned, settings, recordEntry } = survey;
+  const umask = process.umask();
+  const writes = files
+    .filter(({ finding }) => finding !== undefined)
+    .map((file) => writeStep(file, umask))
+    .sort((left, right) => rank(left) - rank(right));
+  const written = new Set(writes.map(({ path }) => path));
+  const parents = new Set([...written].flatMap(parentsOf));
+
+  // A file that becomes a folder, or the reverse, has to go first.
+  const leaving = orphans.filter(({ finding }) => isChange(finding)).map(({ finding }) => finding.path);
+  const isInTheWay = (path: string): boolean =>
+    parents.has(path) || parentsOf(path).some((above) => written.has(above));
+  const remove = (paths: string[], gone: string[] = []): Step[] =>
+    removalSteps(site.dir, paths, gone).filter(({ path, before }) => before.kind !== 'folder' || !parents.has(path));
+  const early = leaving.filter(isInTheWay);
+  const folders = [...parents]
+    .filter((path) => early.includes(path) || !existsSync(join(site.dir, path)))
+    .sort()
+    .map((path): Step => ({ path, before: NONE, after: { kind: 'folder', mode: 0o777 & ~umask } }));
+
+  const steps = [...remove(early), ...folders, ...writes];
+  if (settings !== undefined && settings.differences.length > 0) {
+    const after = replacement(settings.found, printSettings(settings.merged), 0o644 & ~umask);
+    steps.push({ path: SETTINGS, before: settings.found, after });
+  }
+  const gone = [...owned.keys()].filter(
+    (path) =>
+      !written.has(path) && !isInTheWay(path) && !existsSync(join(site.dir, path)) && !isBehindLink(site.dir, path),
+  );
+  steps.push(
+    ...remove(
+      leaving.filter((path) => !isInTheWay(path)),
+      gone,
+    ),
+  );
+  const record = nextRecord(survey);
+  if (canonical(record) !== canonical(survey.record))
+    steps.push({
+      path: RECORD,
+      before: recordEntry,
+      after: replacement(recordEntry, jsonText(record), 0o644 & ~umask),
+    });
+  return { steps, record };
+}

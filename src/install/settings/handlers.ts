@@ -1,0 +1,167 @@
+// Three-way comparison of hook handlers. The client strips markers and reorders keys, so a handler is known by what
+// it says: by the hashes in the record, or by the generated script that it runs.
+import type { JsonObject } from '../../util/data.ts';
+import { listWords } from '../../util/words.ts';
+import { canonical } from '../digest.ts';
+import { ADOPTED_NOTE, pointerTo, type State } from '../finding.ts';
+import { hookName, scriptOf, shownHandler } from './shown.ts';
+import { listAt, removeItem, valueAt } from './tree.ts';
+import { type Difference, type Group, HANDLER_KEYS, type HandlerUnit, isHandler, matcherOf } from './units.ts';
+import { obstacleTo, obstructed, type Sides } from './values.ts';
+
+interface Context extends Sides {
+  hasRecord: boolean;
+  ownedIdentities: Set<string | undefined>;
+  /** The group that was added for each wanted group, so that its handlers stay together. */
+  added: Map<Group, Group>;
+}
+
+/** Whether the command is one that only bylaw writes. */
+function isGenerated(unit: HandlerUnit): boolean {
+  const { command } = unit.value;
+  return (
+    typeof command === 'string' && scriptOf(unit) !== undefined && /^[df]=".*; sh "\$f" \|\| exit [12]$/s.test(command)
+  );
+}
+
+/** New groups go last, since of two identical commands the client keeps the last. */
+function add({ data, added }: Context, { at, group, value }: HandlerUnit): void {
+  const copy = added.get(group) ?? { ...group, hooks: [] };
+  if (!added.has(group)) listAt(data, at).push(copy);
+  added.set(group, copy);
+  copy.hooks.push(value);
+}
+
+function remove({ data }: Context, { at, group, value }: HandlerUnit): void {
+  removeItem(group.hooks, value);
+  if (group.hooks.length === 0) removeItem(valueAt(data, at), group);
+}
+
+function copyKeys(from: JsonObject, to: JsonObject, keys: readonly string[]): void {
+  for (const key of keys.filter((name) => canonical(from[name]) !== canonical(to[name]))) {
+    if (from[key] === undefined) delete to[key];
+    else to[key] = from[key];
+  }
+}
+
+function hasOtherMatcher(found: HandlerUnit, unit: HandlerUnit): boolean {
+  return canonical(matcherOf(found.group)) !== canonical(matcherOf(unit.group));
+}
+
+function update(context: Context, found: HandlerUnit, unit: HandlerUnit): void {
+  if (hasOtherMatcher(found, unit)) {
+    // The matcher also belongs to the other handlers of the group.
+    if (found.group.hooks.length > 1) {
+      remove(context, found);
+      add(context, unit);
+      return;
+    }
+    copyKeys(unit.group, found.group, ['matcher']);
+  }
+  copyKeys(unit.value, found.value, HANDLER_KEYS);
+}
+
+function changed(context: Context, found: HandlerUnit, unit: HandlerUnit): Difference {
+  const { owned, ownedIdentities, hasRecord } = context;
+  let state: State = 'conflict';
+  if (owned.has(found.sha256) || (!hasRecord && isGenerated(found))) state = 'stale';
+  else if (ownedIdentities.has(found.identity) || (hasRecord && isGenerated(unit))) state = 'edited';
+  const keys = HANDLER_KEYS.filter((key) => canonical(found.value[key]) !== canonical(unit.value[key]));
+  const names = hasOtherMatcher(found, unit) ? ['matcher', ...keys] : keys;
+  return {
+    state,
+    pointer: pointerTo(found.path),
+    message: `The ${hookName(unit)} differs from the policy's in ${listWords(names)}.`,
+    sides: { found: shownHandler(found, keys), wanted: shownHandler(unit, keys) },
+    unit,
+    fix: () => update(context, found, unit),
+  };
+}
+
+function missing(context: Context, unit: HandlerUnit): Difference {
+  const fix = (): void => add(context, unit);
+  const obstacle = obstacleTo(context.data, unit);
+  if (obstacle !== undefined) return obstructed(context, unit, obstacle, fix);
+  return {
+    state: 'missing',
+    pointer: pointerTo(unit.at),
+    message: `The ${hookName(unit)} is not registered.`,
+    unit,
+    fix,
+  };
+}
+
+function unwanted(context: Context, found: HandlerUnit, isEdited: boolean): Difference {
+  const note = context.owned.get(found.sha256)?.adopted ? ADOPTED_NOTE : '';
+  return {
+    state: isEdited ? 'edited' : 'orphaned',
+    pointer: pointerTo(found.path),
+    message: `The policy no longer has the ${hookName(found)}${isEdited ? ', which was changed here' : ''}.${note}`,
+    empties: found.at,
+    fix: () => remove(context, found),
+  };
+}
+
+function eventAndScript(unit: HandlerUnit): string {
+  return `${unit.at[1]} ${scriptOf(unit)}`;
+}
+
+/** Gives each wanted handler its counterpart on disk, by the surest sign first. */
+function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Sides): Map<HandlerUnit, HandlerUnit> {
+  const pairs = new Map<HandlerUnit, HandlerUnit>();
+  const free = new Set(found.toReversed());
+  const isOwned = (unit: HandlerUnit): boolean => owned.has(unit.sha256);
+  const identity = (unit: HandlerUnit): string | undefined => unit.identity;
+  const pass = (units: HandlerUnit[], key: typeof identity, accepts: typeof isOwned = () => true): void => {
+    const candidates = new Map<unknown, HandlerUnit[]>();
+    for (const unit of [...free].filter(accepts))
+      candidates.set(key(unit), [...(candidates.get(key(unit)) ?? []), unit]);
+    for (const unit of units) {
+      const match = pairs.has(unit) ? undefined : candidates.get(key(unit))?.shift();
+      if (match === undefined) continue;
+      pairs.set(unit, match);
+      free.delete(match);
+    }
+  };
+  const generated = wanted.filter(isGenerated);
+  pass(wanted, ({ sha256 }) => sha256);
+  pass(wanted, identity, isOwned);
+  pass(generated, eventAndScript, isOwned);
+  pass(wanted, identity);
+  pass(generated, eventAndScript);
+  return pairs;
+}
+
+export function compareHandlers(
+  sides: Sides,
+  hasRecord: boolean,
+): { differences: Difference[]; foreign: HandlerUnit[] } {
+  const { owned } = sides;
+  const ownedIdentities = new Set([...owned.values()].map(({ identity }) => identity));
+  const context: Context = { ...sides, hasRecord, ownedIdentities, added: new Map() };
+  const [wanted, found] = [[...sides.wanted.values()].filter(isHandler), sides.found.filter(isHandler)];
+  const pairs = pair(wanted, found, sides);
+  const paired = new Set(pairs.values());
+  const wantedScripts = new Set(wanted.map(scriptOf));
+  const accounted = new Set(
+    found.filter((unit) => paired.has(unit) || owned.has(unit.sha256)).map((unit) => unit.identity),
+  );
+
+  const differences: Difference[] = [];
+  const foreign: HandlerUnit[] = [];
+  for (const unit of found.filter((candidate) => !paired.has(candidate))) {
+    const isOurs = owned.has(unit.sha256) || (!hasRecord && isGenerated(unit));
+    const isEdited =
+      (ownedIdentities.has(unit.identity) && !accounted.has(unit.identity)) ||
+      (isGenerated(unit) && !wantedScripts.has(scriptOf(unit)));
+    // A second copy of a wanted handler does no harm: the client runs one.
+    if (!sides.wanted.has(unit.sha256) && (isOurs || isEdited)) differences.push(unwanted(context, unit, !isOurs));
+    else foreign.push(unit);
+  }
+  for (const unit of wanted) {
+    const match = pairs.get(unit);
+    if (match === undefined) differences.push(missing(context, unit));
+    else if (match.sha256 !== unit.sha256) differences.push(changed(context, match, unit));
+  }
+  return { differences, foreign };
+}

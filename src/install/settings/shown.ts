@@ -1,0 +1,36 @@
+// Settings as a report may show them.
+import { isObject, mapValues } from '../../util/data.ts';
+import { maskSecrets } from '../../util/secrets.ts';
+import { shorten } from '../../util/words.ts';
+import { type HandlerUnit, matcherOf } from './units.ts';
+
+const SECRET_KEY = /^(env|headers|pluginConfigs)$|token|secret|passw|credential|auth|api.?key|helper/i;
+
+function withoutSecrets(value: unknown, path: readonly string[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, path));
+  if (isObject(value)) return mapValues(value, (inner, key) => withoutSecrets(inner, [...path, key]));
+  if (path.some((key) => SECRET_KEY.test(key))) return '(hidden)';
+  // Once it is escaped or cut short, a token may no longer look like one.
+  return typeof value === 'string' ? maskSecrets(value) : value;
+}
+
+export function shownInline(value: unknown, path: readonly string[]): string {
+  return shorten(JSON.stringify(withoutSecrets(value, path)), 80);
+}
+
+export function shownHandler({ group, value }: HandlerUnit, keys: readonly string[]): string {
+  const handler = Object.fromEntries(keys.map((key) => [key, value[key]]).filter(([, inner]) => inner !== undefined));
+  return `${JSON.stringify(withoutSecrets({ matcher: matcherOf(group), ...handler }, []), null, 2)}\n`;
+}
+
+/** The name of the generated script that a handler's command mentions. */
+export function scriptOf({ value: { command } }: HandlerUnit): string | undefined {
+  return typeof command === 'string' ? /\/hooks\/bylaw\/([^/"'\s]+\.sh)/.exec(command)?.[1] : undefined;
+}
+
+/** Names a hook by its script or its matcher. A command is never quoted, since people put tokens there. */
+export function hookName(unit: HandlerUnit): string {
+  const [script, matcher] = [scriptOf(unit), matcherOf(unit.group)];
+  const detail = script ?? (typeof matcher === 'string' ? `on ${shorten(matcher, 60)}` : undefined);
+  return [unit.at[1], 'hook', detail].filter(Boolean).join(' ');
+}

@@ -1,0 +1,160 @@
+// Takes the steps of a journal back, last first. A step that is already taken back is skipped, so it can be run again.
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { UserError } from '../diagnostics/user-error.ts';
+import { realPath } from '../util/real-path.ts';
+import { causeOf } from '../util/system-error.ts';
+import type { Failure } from './apply.ts';
+import { sha256 } from './digest.ts';
+import { type Entry, isSameEntry, placeOf, readEntry, removeIfEmpty, type Step, takeStep } from './entry.ts';
+import {
+  BACKUPS,
+  type Backup,
+  endedIdle,
+  leadingUnfinished,
+  listBackups,
+  MOST_BACKUPS,
+  markBackup,
+  readJournal,
+  removeBackup,
+  type SavedEntry,
+  type SavedStep,
+  savedFile,
+  sweep,
+} from './journal.ts';
+import { withLock } from './lock.ts';
+import { isNeeded, mentions } from './orphans.ts';
+import { OWN_FOLDER, RECORD } from './record.ts';
+import { revertSettings, settingsToRevert } from './settings/revert.ts';
+import { SETTINGS } from './site.ts';
+
+export interface Kept {
+  path: string;
+  pointer?: string;
+  message: string;
+}
+
+export interface Undoing {
+  /** Whether there was an apply to take back. */
+  hadBackup: boolean;
+  /** The last run was stopped with nothing left to take back. */
+  wasIdle?: boolean;
+  steps: Step[];
+  /** What stays as it is, because it changed after the apply. */
+  kept: Kept[];
+  failure?: Failure;
+}
+
+/** A saved step with the bytes that it replaced, and for settings.json also with those that it wrote. */
+interface LoadedStep extends SavedStep {
+  original: Entry;
+  written?: Entry;
+}
+
+function damaged({ folder }: Backup): UserError {
+  return new UserError(`The backup in ${folder} is damaged.`, 'Copy from it by hand what you need, then remove it.');
+}
+
+function holds(entry: Entry, saved: SavedEntry): boolean {
+  if (saved.kind === 'file') return entry.kind === 'file' && sha256(entry.bytes) === saved.sha256;
+  return isSameEntry(entry, saved);
+}
+
+function load(backup: Backup, side: 'before' | 'after', step: SavedStep): Entry {
+  const saved = step[side];
+  if (saved.kind !== 'file') return saved;
+  const copy = readEntry(savedFile(backup, side, step.path));
+  if (copy.kind !== 'file' || !holds(copy, saved)) throw damaged(backup);
+  return { ...copy, mode: saved.mode };
+}
+
+function textOf(entry: Entry): string {
+  return entry.kind === 'file' ? entry.bytes.toString() : '';
+}
+
+/** The old content, with a mode that was chosen since. */
+function restored({ original, after }: LoadedStep, current: Entry): Entry {
+  const isModeNew = current.kind === 'file' && after.kind === 'file' && current.mode !== after.mode;
+  return isModeNew && original.kind === 'file' ? { ...original, mode: current.mode } : original;
+}
+
+/** Yields each step just before it is due, since what is at a path may depend on the steps before. */
+function* stepsBack(dir: string, steps: LoadedStep[], kept: Kept[]): Generator<Step> {
+  const paths = steps.map(({ path }) => path);
+  /** The files that keep later changes, and so may register a script that the apply brought. */
+  const holders: { now: string; original: string }[] = [];
+  const isUsed = (path: string): boolean =>
+    holders.some(({ now, original }) => mentions(now, path) && !mentions(original, path));
+
+  for (const step of steps.toReversed()) {
+    const { path, original, written, after } = step;
+    const place = placeOf(dir, step);
+    const current = readEntry(place, false);
+    const isInPlace = relative(realPath(dir), place) === step.place;
+    if (isSameEntry(current, original)) continue;
+    if (isInPlace && holds(current, after)) {
+      if (original.kind === 'none' && isNeeded(path, paths, isUsed))
+        kept.push({ path, message: 'A hook that was changed or added since still needs it.' });
+      else yield { path, before: current, after: restored(step, current) };
+    } else if (written !== undefined && current.kind !== 'none') {
+      const reverted = revertSettings(dir, original, written, current);
+      kept.push(...reverted.kept.map(({ pointer }) => ({ path, pointer, message: 'Was changed after the apply.' })));
+      holders.push({ now: textOf(reverted.entry), original: textOf(original) });
+      if (!isSameEntry(current, reverted.entry)) yield { path, before: current, after: reverted.entry };
+    } else if (original.kind !== 'folder' && after.kind !== 'folder') {
+      kept.push({ path, message: `Was ${current.kind === 'none' ? 'removed' : 'changed'} after the apply.` });
+      if (path !== RECORD) holders.push({ now: textOf(current), original: textOf(original) });
+    }
+  }
+}
+
+/** Checks all that could stop it before it changes anything. Returns whether that apply made the folder. */
+function undoOne(dir: string, backup: Backup, result: Undoing): boolean {
+  const journal = readJournal(backup);
+  if (journal === undefined) throw damaged(backup);
+  const steps = journal.steps.map((step): LoadedStep => {
+    const isShared = step.path === SETTINGS && journal.sharesSettings;
+    return {
+      ...step,
+      original: load(backup, 'before', step),
+      written: isShared ? load(backup, 'after', step) : undefined,
+    };
+  });
+  if (steps.some(({ written }) => written !== undefined)) settingsToRevert(dir, readEntry(join(dir, SETTINGS)));
+
+  let path = backup.folder;
+  try {
+    markBackup(backup, false);
+    for (const step of stepsBack(dir, steps, result.kept)) {
+      path = step.path;
+      takeStep(dir, step);
+      result.steps.push(step);
+    }
+    path = backup.folder;
+    removeBackup(backup.folder);
+  } catch (error) {
+    result.failure = { path, cause: causeOf(error) };
+  }
+  return journal.madeFolder;
+}
+
+export async function undo(dir: string): Promise<Undoing> {
+  const result: Undoing = { hadBackup: false, steps: [], kept: [] };
+  // Without a record, our folder can only be what a killed run left, and is cleared away below.
+  if (!existsSync(join(dir, existsSync(join(dir, RECORD)) ? BACKUPS : OWN_FOLDER))) return result;
+  let madeFolder = false;
+  await withLock(dir, () => {
+    const [last, ...earlier] = listBackups(dir).slice(0, MOST_BACKUPS);
+    // The user means the run that was just stopped, not the good apply before it.
+    result.wasIdle = endedIdle(dir) && last?.isFinished !== false;
+    sweep(dir);
+    if (result.wasIdle) return;
+    // An apply that finished the work of stopped ones is taken back together with them.
+    for (const backup of last === undefined ? [] : [last, ...leadingUnfinished(earlier)]) {
+      result.hadBackup = true;
+      if (result.failure === undefined) madeFolder = undoOne(dir, backup, result);
+    }
+  });
+  if (madeFolder) removeIfEmpty(dir);
+  return result;
+}

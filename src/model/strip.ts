@@ -1,0 +1,51 @@
+import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
+import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName } from '../clients/claude/facts/tools.ts';
+import type { Policy } from '../policy/schema/policy.ts';
+import { unique } from '../util/data.ts';
+import { takesWhole, toolsOf, touches } from './tool-rules/index.ts';
+import type { Capability, SkillRules, ToolRule } from './types.ts';
+
+/** Every tool that the policy knows by name. */
+export function knownTools(policy: Policy): string[] {
+  const served = Object.entries(policy.servers).flatMap(([server, { tools }]) =>
+    splitToolList(tools).map((tool) => `mcp__${mcpSpelling(server)}__${mcpSpelling(tool)}`),
+  );
+  return unique([...BUILT_IN_TOOLS, ...policy.extraTools, ...served]);
+}
+
+/** Whether two globs may match one name. Errs towards yes. */
+export function mayOverlap(left: string, right: string): boolean {
+  const [leftStart = '', rightStart = ''] = [left, right].map((glob) => glob.replace(/\*.*/s, ''));
+  return (
+    (left.includes('*') && rightStart.startsWith(leftStart)) ||
+    (right.includes('*') && leftStart.startsWith(rightStart)) ||
+    left === right
+  );
+}
+
+/** `mcp__server` or `mcp__*`, if the rule takes all of that: the only patterns that `disallowedTools` honours. */
+function wholeServer(rule: ToolRule, except: ToolRule[]): string[] {
+  if (rule.kind !== 'tool' || except.flatMap(toolsOf).some((glob) => mayOverlap(glob, rule.name))) return [];
+  if (rule.name === 'mcp__*') return [rule.name];
+  const mcp = splitMcpName(rule.name);
+  return mcp?.tool === '*' && !mcp.server.includes('*') ? [`mcp__${mcp.server}`] : [];
+}
+
+/** The `disallowedTools` entries for an agent that lacks the capability: the tools that it can then never use. */
+export function strippedBy(capability: Capability, known: string[], skills: Record<string, SkillRules>): string[] {
+  const { tools, except = [], input = {}, effect } = capability;
+  if (effect === 'ask' || Object.keys(input).length > 0) return [];
+  const hasInlineSkill = Object.values(skills).some(({ agent }) => agent === undefined);
+  const isTaken = (rule: ToolRule, tool: string): boolean =>
+    takesWhole(rule, tool) || (tool === 'Skill' && rule.kind === 'group' && rule.group === 'spawn' && !hasInlineSkill);
+  const isGone = (tool: string): boolean =>
+    tools.some((rule) => isTaken(rule, tool)) && !except.some((rule) => touches(rule, tool));
+  const names = tools.flatMap((rule) => {
+    const exact = toolsOf(rule).flatMap((glob) =>
+      glob.includes('*') ? known.filter((tool) => touches(rule, tool)) : [glob],
+    );
+    return [...wholeServer(rule, except), ...exact.filter(isGone)];
+  });
+  // Stripping Bash would take Monitor along, so an exception for Monitor leaves Bash to the guard.
+  return unique(names).filter((tool) => tool !== 'Bash' || !except.some((rule) => touches(rule, 'Monitor')));
+}

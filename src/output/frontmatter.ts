@@ -1,0 +1,48 @@
+import { Document, visit } from 'yaml';
+import type { JsonObject } from '../util/data.ts';
+
+/** Needs escapes, which only double quotes have. On 2.1.358, `---` anywhere in frontmatter ends it, even in quotes. */
+const NEEDS_ESCAPES = /---|[\p{Cc}\p{Cs}\u00a0\u2028\u2029\ufeff\ufffe\uffff]/u;
+
+/** What the serialiser leaves raw, and some parser would trip over. */
+const LEFT_RAW = /-(?=--)|[\u007f-\u00a0\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** Most names and descriptions: words that need no quotes in any YAML, and so no serialiser. */
+const PLAIN_WORDS = /^(?!(?:y|n|yes|no|on|off|true|false|null|e[-\d]*)$)[a-z][a-z\d]*(?:(?:-|[,.]? )[a-z\d]+)*\.?$/i;
+
+function escapeCharacter(character: string): string {
+  const code = character.charCodeAt(0).toString(16);
+  return code.length <= 2 ? `\\x${code}` : `\\u${code}`;
+}
+
+/** Mapping entries as YAML that every client reads whole and to the same values. */
+export function yamlEntries(entries: JsonObject): string {
+  if (Object.values(entries).every((value) => value === undefined)) return '';
+  const document = new Document(entries, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+  visit(document, {
+    Scalar(_key, node): void {
+      if (typeof node.value === 'string' && (NEEDS_ESCAPES.test(node.value) || node.value === '<<'))
+        node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document
+    .toString({ lineWidth: 0, doubleQuotedAsJSON: true, blockQuote: false })
+    .replace(LEFT_RAW, escapeCharacter);
+}
+
+/** Like `yamlEntries`, but serialises each distinct entry once: many agents share their tool lists and hooks. */
+export function yamlWriter(): (entries: JsonObject) => string {
+  const written = new Map<string, string>();
+  return (entries) =>
+    Object.entries(entries)
+      .map(([key, value]) => {
+        if (value === undefined) return '';
+        if (typeof value === 'string' && PLAIN_WORDS.test(key) && PLAIN_WORDS.test(value)) return `${key}: ${value}\n`;
+        // JSON alone cannot tell null from an infinite number.
+        const json = JSON.stringify([key, value]);
+        const text = written.get(json) ?? yamlEntries({ [key]: value });
+        if (!json.includes('null')) written.set(json, text);
+        return text;
+      })
+      .join('');
+}

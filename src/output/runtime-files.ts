@@ -1,0 +1,50 @@
+import { runtimeBundle } from '#assets';
+import type { Rules } from '../model/types.ts';
+import { copyHolding, scriptAt } from '../policy/scripts.ts';
+import { isObject, own } from '../util/data.ts';
+import { copiesOf } from './copies.ts';
+import { executableFile, type Model, notice, type OutputFile, plainFile } from './file.ts';
+
+/** JSON with one rule, caller or skill a line, so that it reads well and a change is a small diff. */
+function readableJson(value: unknown, indent = ''): string {
+  const isFlat = (item: unknown): boolean => !isObject(item) && !(Array.isArray(item) && item.some(isObject));
+  const children =
+    isObject(value) || Array.isArray(value) ? Object.entries(value).filter(([, item]) => item !== undefined) : [];
+  if (children.every(([, item]) => isFlat(item))) return JSON.stringify(value);
+  const label = (key: string): string => (Array.isArray(value) ? '' : `${JSON.stringify(key)}: `);
+  const lines = children
+    .map(([key, item]) => `${indent}  ${label(key)}${readableJson(item, `${indent}  `)}`)
+    .join(',\n');
+  return Array.isArray(value) ? `[\n${lines}\n${indent}]` : `{\n${lines}\n${indent}}`;
+}
+
+function hasCommandRules({ capabilities, checks }: Rules): boolean {
+  return [...Object.values(capabilities), ...Object.values(checks)].some(({ tools, except = [] }) =>
+    [...tools, ...except].some(({ kind }) => kind === 'command' || kind === 'inspect'),
+  );
+}
+
+export function bundleFile({ project }: Model, name: string): OutputFile {
+  return plainFile(name, `// ${notice(project)}\n${runtimeBundle(name)}`);
+}
+
+/** What `decide` needs at run time: the rules, the shell parser if a rule reads commands, and the checks' scripts. */
+export function ruleFiles(model: Model): OutputFile[] {
+  const { project, rules } = model;
+  const checkScripts = Object.entries(project.policy.checks).flatMap(([name, { run }]) => {
+    const path = own(rules.checks, name)?.run?.script;
+    if (run === undefined || path === undefined) return [];
+    const origin = ['checks', name, 'run'];
+    const copy = copyHolding(project, run);
+    const libraries = copy?.inside ? copiesOf(project, copy.source, `checks/${name}`, origin) : [];
+    return [
+      executableFile(path, scriptAt(project, run).content, origin),
+      ...libraries.filter((file) => file.path !== path),
+    ];
+  });
+  return [
+    plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),
+    ...(hasCommandRules(rules) ? [bundleFile(model, 'shell.cjs'), bundleFile(model, 'parser.cjs')] : []),
+    ...checkScripts,
+  ];
+}

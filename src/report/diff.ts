@@ -1,0 +1,38 @@
+import type { Change, Direction } from '../analysis/diff/change.ts';
+import { DIRECTIONS } from '../analysis/diff/index.ts';
+import { oneLine } from '../util/escape.ts';
+import { markdownCode, markdownText } from '../util/markdown.ts';
+import type { Paint } from './colour.ts';
+
+const TITLES: Record<Direction, string> = { widening: 'Widenings', narrowing: 'Narrowings', other: 'Other changes' };
+
+/** GitHub refuses a comment over 65,536 characters. */
+const MOST_IN_COMMENT = 100;
+
+function sections(changes: readonly Change[]): { direction: Direction; title: string; messages: string[] }[] {
+  return DIRECTIONS.flatMap((direction) => {
+    const messages = changes.filter((change) => change.direction === direction).map(({ message }) => oneLine(message));
+    return messages.length > 0 ? [{ direction, title: `${TITLES[direction]} (${messages.length})`, messages }] : [];
+  });
+}
+
+export function formatChanges(changes: readonly Change[], ref: string, paint: Paint): string {
+  if (changes.length === 0) return `Since ${ref}: no change in effect.`;
+  const marks = { widening: paint.red('+'), narrowing: paint.green('-'), other: paint.dim('~') };
+  return sections(changes)
+    .map(({ direction, title, messages }) =>
+      [paint.bold(title), ...messages.map((message) => `  ${marks[direction]} ${message}`)].join('\n'),
+    )
+    .join('\n\n');
+}
+
+export function changesComment(changes: readonly Change[], ref: string): string {
+  const parts = sections(changes).map(({ title, messages }) => {
+    const rest = messages.length > MOST_IN_COMMENT ? [`and ${messages.length - MOST_IN_COMMENT} more`] : [];
+    return `### ${title}\n\n${[...messages.slice(0, MOST_IN_COMMENT), ...rest].map((message) => `- ${markdownText(message)}`).join('\n')}`;
+  });
+  return [
+    `## Policy changes since ${markdownCode(ref)}`,
+    ...(parts.length > 0 ? parts : ['There is no change in effect.']),
+  ].join('\n\n');
+}

@@ -1,0 +1,101 @@
+// A policy, a client folder and the three commands, in this process and through the CLI.
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { siteOf } from '../../src/cli/site.ts';
+import { apply } from '../../src/install/apply.ts';
+import { survey } from '../../src/install/survey.ts';
+import { bylaw, compiled, scratch, writeFiles } from '../support/project.ts';
+
+export const POLICY = {
+  version: 1,
+  name: 'team',
+  capabilities: { writes: { tools: ['group:write', 'Bash'] } },
+  agents: { qa: { description: 'Reviews.', prompt: 'You review.' } },
+  skills: { review: { description: 'Review.', agent: 'qa', prompt: 'Review it.' } },
+  settings: { permissions: { deny: ['Read(.env)'] } },
+};
+
+export const EMPTY = { version: 1, name: 'team' };
+
+export const GUARD = 'hooks/bylaw/block-writes.sh';
+export const RECORD = '.bylaw/state.json';
+
+export const command = (text, more = {}) => ({ type: 'command', command: text, ...more });
+
+export const read = (dir, path) => readFileSync(join(dir, path), 'utf8');
+export const has = (dir, path) => existsSync(join(dir, path));
+export const settingsIn = (dir) => JSON.parse(read(dir, 'settings.json'));
+
+export function editText(dir, path, from, to) {
+  const text = read(dir, path);
+  if (text.replace(from, to) === text) throw new Error(`${path} does not hold ${from}`);
+  writeFileSync(join(dir, path), text.replace(from, to));
+}
+
+export function editJson(dir, path, change) {
+  const data = JSON.parse(read(dir, path));
+  change(data);
+  writeFileSync(join(dir, path), JSON.stringify(data, null, 2));
+}
+
+export const editSettings = (dir, change) => editJson(dir, 'settings.json', change);
+
+/** Every file, link and folder, with its mode. `except` is a regex on the path. */
+export function tree(dir, except = /^$/, inside = '') {
+  const entries = readdirSync(join(dir, inside)).map((name) => inside + name);
+  return Object.fromEntries(
+    entries
+      .filter((path) => !except.test(path))
+      .flatMap((path) => {
+        const stats = lstatSync(join(dir, path));
+        const mode = (stats.mode & 0o777).toString(8);
+        if (stats.isSymbolicLink()) return [[path, `-> ${readlinkSync(join(dir, path))}`]];
+        if (stats.isFile()) return [[path, `${mode} ${readFileSync(join(dir, path), 'latin1')}`]];
+        return [[path, `${mode} folder`], ...Object.entries(tree(dir, except, `${path}/`))];
+      }),
+  );
+}
+
+export const withoutBackups = (dir) => tree(dir, /^\.bylaw\/backups/);
+
+export function siteFor(dir, policy = POLICY, files = {}, target = 'claude') {
+  return siteOf({ ...compiled(policy, files), source: { dir, inputs: new Set() } }, { dir, target });
+}
+
+export const brief = (findings) =>
+  findings.map(({ state, path, pointer }) => [state, path, pointer].filter(Boolean).join(' '));
+
+/** The differences, as "state path pointer". */
+export const driftOf = (...args) => brief(survey(siteFor(...args)).findings);
+
+/** Applies a policy that must not be refused. */
+export async function install(dir, policy = POLICY, files = {}, options = {}) {
+  const { refusals, failure } = await apply(siteFor(dir, policy, files), options);
+  if (refusals.length > 0 || failure) throw new Error(JSON.stringify({ refusals: brief(refusals), failure }));
+  return dir;
+}
+
+/** A project with a Claude folder, and a PATH that holds node and no client. */
+export function workspace(policy = POLICY, installed = {}, sources = {}) {
+  const root = scratch();
+  const [cwd, config, bin] = ['My Project', 'config', 'bin'].map((name) => join(root, name));
+  for (const folder of [cwd, config, bin]) mkdirSync(folder);
+  symlinkSync(process.execPath, join(bin, 'node'));
+  const setPolicy = (next) => writeFiles(cwd, { 'policy.yaml': JSON.stringify(next) });
+  setPolicy(policy);
+  writeFiles(cwd, sources);
+  const dir = writeFiles(policy.scope === 'project' ? join(cwd, '.claude') : config, installed);
+  const env = { PATH: bin, HOME: root, CLAUDE_CONFIG_DIR: config, PI_CODING_AGENT_DIR: join(root, 'pi') };
+  const run = (...args) => bylaw(args, { cwd, env });
+  const findings = (...args) => JSON.parse(run('drift', '--json', ...args).stdout).findings;
+  return { root, cwd, config, dir, bin, env, run, findings, setPolicy };
+}
