@@ -12,7 +12,7 @@ import type { PolicySource } from './policy/project.ts';
 import type { Policy } from './policy/schema/policy.ts';
 import type { Locate } from './policy/yaml/positions.ts';
 import { policyReport } from './report/policy-md/index.ts';
-import { own } from './util/data.ts';
+import { getOwn } from './util/data.ts';
 import { compareText } from './util/words.ts';
 
 export interface Compiled extends Model {
@@ -33,7 +33,7 @@ function isSilenced(policy: Policy | undefined, problem: Pick<Problem, 'code'> &
   if (policy === undefined || isError(problem)) return false;
   const entry =
     section === 'agents' || section === 'skills'
-      ? own<{ silence?: string[] }>(policy[section], String(name))
+      ? getOwn<{ silence?: string[] }>(policy[section], String(name))
       : undefined;
   return [...policy.silence, ...(entry?.silence ?? [])].includes(problem.code);
 }

@@ -1,12 +1,12 @@
 import { allows, disallows } from '../clients/claude/facts/tool-lists.ts';
 import { holds } from '../model/names.ts';
-import { takesWhole, touches } from '../model/tool-rules/index.ts';
+import { matchesAllCalls, matchesSomeCalls } from '../model/tool-rules/index.ts';
 import type { Capability, Rules } from '../model/types.ts';
-import { own } from '../util/data.ts';
+import { getOwn } from '../util/data.ts';
 
 /** Whether the caller's own file lets the client offer it the tool. */
 export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
-  const lists = own(native, caller);
+  const lists = getOwn(native, caller);
   if (lists === undefined) return true;
   return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
 }
@@ -20,10 +20,10 @@ export function accessTo(rules: Rules, caller: string, tool: string): 'none' | '
   if (!isOffered(rules, caller, tool)) return 'none';
   const limits = lackedCapabilities(rules, caller)
     .map(([, capability]) => capability)
-    .filter(({ tools, input }) => input === undefined && tools.some((rule) => takesWhole(rule, tool)))
-    .filter(({ except = [] }) => !except.some((rule) => takesWhole(rule, tool)));
+    .filter(({ tools, input }) => input === undefined && tools.some((rule) => matchesAllCalls(rule, tool)))
+    .filter(({ except = [] }) => !except.some((rule) => matchesAllCalls(rule, tool)));
   const isTotal = ({ effect, except = [] }: Capability): boolean =>
-    effect === 'deny' && !except.some((rule) => touches(rule, tool));
+    effect === 'deny' && !except.some((rule) => matchesSomeCalls(rule, tool));
   if (limits.some(isTotal)) return 'none';
   return limits.length > 0 ? 'excepted' : 'open';
 }

@@ -2,10 +2,10 @@ import { checkApplies } from '../engine/decide.ts';
 import { gatesOf } from '../engine/gates.ts';
 import { agentNames, holds, skillStart } from '../model/names.ts';
 import type { Effect, Rules } from '../model/types.ts';
-import { own } from '../util/data.ts';
+import { getOwn } from '../util/data.ts';
 
 /** One row of the matrix: where a caller stands towards each rule. */
-export interface Standing {
+export interface MatrixRow {
   name: string;
   capabilities: Record<string, Effect | 'allow'>;
   /** What a prompt must pass to start it. */
@@ -13,7 +13,7 @@ export interface Standing {
   checks: string[];
 }
 
-export function standingOf(rules: Rules, name: string): Standing {
+export function matrixRowOf(rules: Rules, name: string): MatrixRow {
   const cells = Object.entries(rules.capabilities).map(
     ([capability, { effect }]) => [capability, holds(rules, name, capability) ? 'allow' : effect] as const,
   );
@@ -26,8 +26,8 @@ export function standingOf(rules: Rules, name: string): Standing {
 }
 
 /** With main first and others last, also beside an agent whose name is a number. */
-export function matrixOf(rules: Rules): Standing[] {
-  return ['main', ...agentNames(rules), 'others'].map((name) => standingOf(rules, name));
+export function matrixOf(rules: Rules): MatrixRow[] {
+  return ['main', ...agentNames(rules), 'others'].map((name) => matrixRowOf(rules, name));
 }
 
 /** The forked skills, each with the key of `Rules.callers` that runs it. */
@@ -40,5 +40,5 @@ export function forkedSkills(rules: Rules): { skill: string; caller: string; age
 
 /** The capabilities that `target` holds and `caller` does not. */
 export function gainsBetween(rules: Rules, caller: string, target: string): string[] {
-  return (own(rules.callers, target)?.holds ?? []).filter((capability) => !holds(rules, caller, capability));
+  return (getOwn(rules.callers, target)?.holds ?? []).filter((capability) => !holds(rules, caller, capability));
 }

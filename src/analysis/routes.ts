@@ -1,8 +1,8 @@
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
 import { agentNames, agentTypes, callerOf, holds, namedSkill, startOf } from '../model/names.ts';
-import { touches } from '../model/tool-rules/index.ts';
-import type { Rules, World } from '../model/types.ts';
+import { matchesSomeCalls } from '../model/tool-rules/index.ts';
+import type { Environment, Rules } from '../model/types.ts';
 import { type JsonObject, unique } from '../util/data.ts';
 import { isOffered } from './access.ts';
 import { forkedSkills } from './matrix.ts';
@@ -18,7 +18,7 @@ export interface Route {
 }
 
 /** Starting an agent involves no path, command or branch, so none of this is ever asked for. */
-const NO_WORLD: World = {
+const NO_ENVIRONMENT: Environment = {
   home: '/',
   configDir: '/',
   realPath: (path) => path,
@@ -76,7 +76,7 @@ function routesOf(rules: Rules): Route[] {
 export function routeFinder(rules: Rules): (caller: string) => Route[] {
   const routes = routesOf(rules);
   const relevant = Object.entries(rules.capabilities).filter(([, { tools }]) =>
-    tools.some((rule) => START_TOOLS.some((tool) => touches(rule, tool))),
+    tools.some((rule) => START_TOOLS.some((tool) => matchesSomeCalls(rule, tool))),
   );
   const found = new Map<string, Route[]>();
   return (caller) => {
@@ -84,7 +84,7 @@ export function routeFinder(rules: Rules): (caller: string) => Route[] {
     const lacked = relevant.filter(([name]) => !holds(rules, caller, name));
     const isOpen = ({ tool, input }: Route): boolean =>
       offered.includes(tool) &&
-      lacked.every(([, scope]) => !coverageOf(rules, scope, { caller, tool, input, cwd: '/' }, NO_WORLD));
+      lacked.every(([, scope]) => !coverageOf(rules, scope, { caller, tool, input, cwd: '/' }, NO_ENVIRONMENT));
     const position = JSON.stringify([offered, lacked.map(([name]) => name)]);
     const open = found.get(position) ?? routes.filter(isOpen);
     found.set(position, open);

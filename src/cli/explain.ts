@@ -3,12 +3,12 @@ import { BUILT_IN_AGENTS } from '../clients/claude/facts/agents.ts';
 import { canonicalTool } from '../clients/claude/facts/tools.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { decide } from '../engine/decide.ts';
-import { machineWorld } from '../engine/machine/environment.ts';
+import { machineEnvironment } from '../engine/machine/environment.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { defaultFolder } from '../install/site.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import { knownTools } from '../model/strip.ts';
-import type { Call, World } from '../model/types.ts';
+import type { Call, Environment } from '../model/types.ts';
 import { printable } from '../report/colour.ts';
 import { inputFrom } from '../report/explain/argument.ts';
 import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
@@ -37,16 +37,19 @@ function callerNamed({ rules }: Build, agent: string): Pick<Call, 'caller' | 'ag
 }
 
 /** This machine as it is now, except that no check's script is run. */
-function worldFor({ rules, source }: Build, branch: string | undefined): World {
+function environmentFor({ rules, source }: Build, branch: string | undefined): Environment {
   const configDir = defaultFolder('claude', rules.scope, source.dir);
-  const world = machineWorld({ configDir, runCheck: () => undefined, judgeLine });
-  if (branch === undefined) return world;
-  return { ...world, checkoutOf: (path) => ({ root: world.checkoutOf(path)?.root ?? process.cwd(), branch }) };
+  const environment = machineEnvironment({ configDir, runCheck: () => undefined, judgeLine });
+  if (branch === undefined) return environment;
+  return {
+    ...environment,
+    checkoutOf: (path) => ({ root: environment.checkoutOf(path)?.root ?? process.cwd(), branch }),
+  };
 }
 
 function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
-  const world = worldFor(build, branch);
-  const verdict = decide(build.rules, call, world);
+  const environment = environmentFor(build, branch);
+  const verdict = decide(build.rules, call, environment);
   const located = (
     reasons: Reason[],
   ): { file: string; line: number; column: number; sourceLine: string; text: string }[] =>
@@ -54,7 +57,7 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
       const { line, column, sourceLine } = build.locate(path, true);
       return { file: build.source.file, line, column, sourceLine, text };
     });
-  const reasons = located(reasonsFor(build, call, world, verdict));
+  const reasons = located(reasonsFor(build, call, environment, verdict));
   const ownRules = located(ownRulesFor(build.project.policy, call));
   if (json) {
     printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, reasons, ownRules });

@@ -1,9 +1,9 @@
 import { looseName } from '../clients/claude/facts/agents.ts';
 import { SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import { agentTypes, namedSkill, sentSkillName, startOf } from '../model/names.ts';
-import { takesWhole, touches } from '../model/tool-rules/index.ts';
-import type { Call, Rules, Scope, ToolRule, World } from '../model/types.ts';
-import { isObject, own } from '../util/data.ts';
+import { matchesAllCalls, matchesSomeCalls } from '../model/tool-rules/index.ts';
+import type { Call, CallSelector, Environment, Rules, ToolRule } from '../model/types.ts';
+import { getOwn, isObject } from '../util/data.ts';
 import { matchesStars, oneLine } from '../util/escape.ts';
 import { shorten } from '../util/words.ts';
 import { isSurelyPath, mayBePath, pathOf, searchedCall } from './paths.ts';
@@ -29,7 +29,7 @@ function mayStartAgent(rules: Rules, { tool, input }: Call): boolean {
   const skill = namedSkill(rules, input.skill);
   // Under a plugin skill's bare name, the client prefers a skill of the user's, which may fork.
   const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
-  return skill === undefined || !isSurelyOurs || own(rules.skills, skill)?.agent !== undefined;
+  return skill === undefined || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== undefined;
 }
 
 function startsAgent(rules: Rules, name: string, call: Call): boolean {
@@ -46,14 +46,14 @@ function usesSkill(rules: Rules, name: string, { input }: Call): boolean {
 }
 
 /** `tools` matches what a call might be, and `except` only what it surely is. */
-function matches(rules: Rules, rule: ToolRule, side: Side, call: Call, world: World): boolean {
-  if (!touches(rule, call.tool)) return false;
-  if (takesWhole(rule, call.tool)) return true;
+function matches(rules: Rules, rule: ToolRule, side: Side, call: Call, environment: Environment): boolean {
+  if (!matchesSomeCalls(rule, call.tool)) return false;
+  if (matchesAllCalls(rule, call.tool)) return true;
   switch (rule.kind) {
     case 'group':
       return mayStartAgent(rules, call);
     case 'path':
-      return side === 'tools' ? mayBePath(rule, call, world) : isSurelyPath(rule, call, world);
+      return side === 'tools' ? mayBePath(rule, call, environment) : isSurelyPath(rule, call, environment);
     case 'agent':
       return startsAgent(rules, rule.name, call);
     case 'skill':
@@ -68,12 +68,12 @@ function matches(rules: Rules, rule: ToolRule, side: Side, call: Call, world: Wo
 }
 
 function valuesOf({ tool, input }: Call, field: string): unknown[] {
-  if (field !== 'content' || !WRITE_TOOLS.includes(tool)) return [own(input, field)].flat();
+  if (field !== 'content' || !WRITE_TOOLS.includes(tool)) return [getOwn(input, field)].flat();
   const edits: unknown[] = Array.isArray(input.edits) ? input.edits : [];
   return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
 }
 
-function inputMatches({ input = {} }: Scope, call: Call): boolean {
+function inputMatches({ input = {} }: CallSelector, call: Call): boolean {
   return Object.entries(input).every(([field, pattern]) =>
     valuesOf(call, field).some(
       (value) =>
@@ -88,12 +88,12 @@ function quoted(text: string): string {
 
 function commandRules(list: ToolRule[], tool: string): { index: number; rule: CommandRule }[] {
   return list.flatMap((rule, index): { index: number; rule: CommandRule }[] => {
-    if (takesWhole(rule, tool)) return [{ index, rule: { kind: 'any' } }];
+    if (matchesAllCalls(rule, tool)) return [{ index, rule: { kind: 'any' } }];
     return rule.kind === 'inspect' || rule.kind === 'command' ? [{ index, rule }] : [];
   });
 }
 
-function shellCoverage(scope: Scope, { tool, input }: Call, world: World): Coverage | undefined {
+function shellCoverage(scope: CallSelector, { tool, input }: Call, environment: Environment): Coverage | undefined {
   const tools = commandRules(scope.tools, tool);
   const except = commandRules(scope.except ?? [], tool).map(({ rule }) => rule);
   const [first] = tools;
@@ -107,7 +107,7 @@ function shellCoverage(scope: Scope, { tool, input }: Call, world: World): Cover
   if (tool === 'PowerShell') return unknown('PowerShell text cannot be judged. Use the Bash tool instead.');
   if (typeof input.command !== 'string') return unknown('The command is not text.');
 
-  const line = world.judgeLine(
+  const line = environment.judgeLine(
     input.command,
     tools.map(({ rule }) => rule),
     except,
@@ -118,26 +118,33 @@ function shellCoverage(scope: Scope, { tool, input }: Call, world: World): Cover
   return { rule: (tools[line.rule] ?? first).index, action: `run ${quoted(line.command)}${detail}` };
 }
 
-function actionOf(rules: Rules, call: Call, world: World): string {
+function actionOf(rules: Rules, call: Call, environment: Environment): string {
   const { tool, input } = call;
   const start = startOf(rules, call);
   if (start !== undefined) return `start ${oneLine(shorten(start.name, 100))}`;
   if (tool === 'Skill' && typeof input.skill === 'string') return `use the skill ${quoted(input.skill)}`;
-  const object = tool === 'WebFetch' ? hostOf(input.url) : pathOf(call, world);
+  const object = tool === 'WebFetch' ? hostOf(input.url) : pathOf(call, environment);
   return object === undefined ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;
 }
 
-function toolCoverage(rules: Rules, scope: Scope, call: Call, world: World): Coverage | undefined {
-  const rule = scope.tools.findIndex((candidate) => matches(rules, candidate, 'tools', call, world));
-  if (rule === -1 || scope.except?.some((candidate) => matches(rules, candidate, 'except', call, world)))
+function toolCoverage(rules: Rules, scope: CallSelector, call: Call, environment: Environment): Coverage | undefined {
+  const rule = scope.tools.findIndex((candidate) => matches(rules, candidate, 'tools', call, environment));
+  if (rule === -1 || scope.except?.some((candidate) => matches(rules, candidate, 'except', call, environment)))
     return undefined;
-  return { rule, action: actionOf(rules, call, world) };
+  return { rule, action: actionOf(rules, call, environment) };
 }
 
 /** How a set of calls covers this one, or undefined if it does not. */
-export function coverageOf(rules: Rules, scope: Scope, call: Call, world: World): Coverage | undefined {
-  if (!scope.tools.some((rule) => touches(rule, call.tool)) || !inputMatches(scope, call)) return undefined;
-  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, world);
-  const narrowed = searchedCall(call, world);
-  return toolCoverage(rules, scope, call, world) ?? (narrowed && toolCoverage(rules, scope, narrowed, world));
+export function coverageOf(
+  rules: Rules,
+  scope: CallSelector,
+  call: Call,
+  environment: Environment,
+): Coverage | undefined {
+  if (!scope.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(scope, call)) return undefined;
+  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, environment);
+  const narrowed = searchedCall(call, environment);
+  return (
+    toolCoverage(rules, scope, call, environment) ?? (narrowed && toolCoverage(rules, scope, narrowed, environment))
+  );
 }

@@ -1,8 +1,8 @@
 import { isOffered } from '../analysis/access.ts';
 import { allows } from '../clients/claude/facts/tool-lists.ts';
 import { holds, startOf } from '../model/names.ts';
-import type { Call, Check, Effect, Gate, Guard, Objection, Rules, Verdict, World } from '../model/types.ts';
-import { own } from '../util/data.ts';
+import type { Call, Check, Effect, Environment, Gate, Guard, Objection, Rules, Verdict } from '../model/types.ts';
+import { getOwn } from '../util/data.ts';
 import { listWords } from '../util/words.ts';
 import { type Coverage, coverageOf } from './coverage.ts';
 import { gatesOf, passesGate } from './gates.ts';
@@ -32,10 +32,10 @@ function howToName({ caller, agentType }: Call, capability: string): string | un
   return `(The policy does not name this agent, so it holds only what "others" holds. The user can add ${entry} under "agents".)`;
 }
 
-function capabilityObjection(rules: Rules, name: string, call: Call, world: World): Objection | undefined {
-  const capability = own(rules.capabilities, name);
+function capabilityObjection(rules: Rules, name: string, call: Call, environment: Environment): Objection | undefined {
+  const capability = getOwn(rules.capabilities, name);
   if (capability === undefined || holds(rules, call.caller, name)) return undefined;
-  const coverage = coverageOf(rules, capability, call, world);
+  const coverage = coverageOf(rules, capability, call, environment);
   if (coverage === undefined) return undefined;
   const { effect, reason } = capability;
   const naming = effect === 'deny' ? howToName(call, name) : undefined;
@@ -43,9 +43,9 @@ function capabilityObjection(rules: Rules, name: string, call: Call, world: Worl
   return { effect, by: { kind: 'capability', name }, rule: coverage.rule, message };
 }
 
-function branchFault({ branch, notBranch }: Check, call: Call, world: World): string | undefined {
+function branchFault({ branch, notBranch }: Check, call: Call, environment: Environment): string | undefined {
   if (branch === undefined && notBranch === undefined) return undefined;
-  const checkout = world.checkoutOf(pathOf(call, world) ?? call.cwd);
+  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
   if (checkout === undefined) return undefined;
   const current = checkout.branch;
   if (branch !== undefined && (current === undefined || !new RegExp(branch).test(current))) {
@@ -59,12 +59,12 @@ export function checkApplies({ agents }: Check, caller: string): boolean {
   return agents === undefined || agents.includes(caller);
 }
 
-function checkObjection(rules: Rules, name: string, call: Call, world: World): Objection | undefined {
-  const check = own(rules.checks, name);
+function checkObjection(rules: Rules, name: string, call: Call, environment: Environment): Objection | undefined {
+  const check = getOwn(rules.checks, name);
   if (check === undefined || !checkApplies(check, call.caller)) return undefined;
-  const coverage = coverageOf(rules, check, call, world);
+  const coverage = coverageOf(rules, check, call, environment);
   if (coverage === undefined) return undefined;
-  const fault = branchFault(check, call, world) ?? (check.run && world.runCheck(check.run));
+  const fault = branchFault(check, call, environment) ?? (check.run && environment.runCheck(check.run));
   if (fault === undefined) return undefined;
   const { effect, reason } = check;
   const unjudged = coverage.advice && `The line is checked because it cannot be judged. ${coverage.advice}`;
@@ -94,7 +94,7 @@ function gateObjection(rules: Rules, call: Call): Objection | undefined {
   if (start === undefined) return undefined;
   const subject = call.tool === 'Skill' ? 'arguments' : 'prompt';
   const failures = gatesOf(rules, start.caller).flatMap((name) => {
-    const gate = own(rules.gates, name);
+    const gate = getOwn(rules.gates, name);
     if (gate === undefined || passesGate(gate, start.prompt)) return [];
     const demand = `to start ${start.name}, the ${subject} must ${gateDemand(gate)}.`;
     return [{ name, message: sentences(opening('deny', 'gate', name), demand, gate.reason) }];
@@ -105,21 +105,21 @@ function gateObjection(rules: Rules, call: Call): Objection | undefined {
 
 function nativeObjection(rules: Rules, { caller, tool, via }: Call): Objection | undefined {
   if (via !== undefined || isOffered(rules, caller, tool)) return undefined;
-  const name = allows(own(rules.native ?? {}, caller)?.tools, tool) ? 'disallowedTools' : 'tools';
+  const name = allows(getOwn(rules.native ?? {}, caller)?.tools, tool) ? 'disallowedTools' : 'tools';
   const message = `The client does not offer ${tool} to ${caller}, because of its "${name}" list.`;
   return { effect: 'deny', by: { kind: 'native', name }, message };
 }
 
-function objectionOf(rules: Rules, guard: Guard, call: Call, world: World): Objection | undefined {
+function objectionOf(rules: Rules, guard: Guard, call: Call, environment: Environment): Objection | undefined {
   if (guard.kind === 'gates') return gateObjection(rules, call);
   // A typed command is the user's own act, not a call of the model's, so only gates apply to it.
   if (call.via === 'slash') return undefined;
-  return (guard.kind === 'check' ? checkObjection : capabilityObjection)(rules, guard.name, call, world);
+  return (guard.kind === 'check' ? checkObjection : capabilityObjection)(rules, guard.name, call, environment);
 }
 
 /** The only place where a verdict is made. With `only`, the verdict of that one guard. A denial beats a question. */
-export function decide(rules: Rules, call: Call, world: World, only?: Guard): Verdict {
-  if (only !== undefined) return objectionOf(rules, only, call, world) ?? { effect: 'allow' };
+export function decide(rules: Rules, call: Call, environment: Environment, only?: Guard): Verdict {
+  if (only !== undefined) return objectionOf(rules, only, call, environment) ?? { effect: 'allow' };
   const guards: Guard[] = [
     ...Object.keys(rules.capabilities).map((name): Guard => ({ kind: 'capability', name })),
     { kind: 'gates' },
@@ -127,7 +127,7 @@ export function decide(rules: Rules, call: Call, world: World, only?: Guard): Ve
   ];
   let question: Objection | undefined;
   for (const guard of guards) {
-    const objection = objectionOf(rules, guard, call, world);
+    const objection = objectionOf(rules, guard, call, environment);
     if (objection?.effect === 'deny') return objection;
     question ??= objection;
   }

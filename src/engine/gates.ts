@@ -1,5 +1,5 @@
 import type { Gate, Rules } from '../model/types.ts';
-import { own, unique } from '../util/data.ts';
+import { getOwn, unique } from '../util/data.ts';
 import { escapeRegex } from '../util/escape.ts';
 
 const WORD_CHARACTER = '[\\p{L}\\p{M}\\p{N}_]';
@@ -26,6 +26,6 @@ export function passesGate({ match, unless }: Gate, prompt: string): boolean {
 
 /** The gates that a prompt must pass to start this agent. */
 export function gatesOf(rules: Rules, agent: string): string[] {
-  const held = own(rules.callers, agent)?.holds ?? [];
-  return unique(held.flatMap((capability) => own(rules.capabilities, capability)?.gate ?? []));
+  const held = getOwn(rules.callers, agent)?.holds ?? [];
+  return unique(held.flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
 }

@@ -6,7 +6,7 @@ import { jsonText, type Model, notice, type OutputFile, plainFile } from '../out
 import type { HookScript } from '../output/hook-script.ts';
 import { REPAIR_ADVICE } from '../output/protocol.ts';
 import { bundleFile } from '../output/runtime-files.ts';
-import { own } from '../util/data.ts';
+import { getOwn } from '../util/data.ts';
 import { markdownCode } from '../util/markdown.ts';
 import { listWords } from '../util/words.ts';
 import { answerJson } from './runtime/answer.ts';
@@ -61,7 +61,7 @@ export function labelFiles(model: Model): OutputFile[] {
   const { forge } = project.policy;
   const transitions = transitionsOf(project.policy);
   if (forge === undefined || transitions.length === 0) return [];
-  const isExternal = (name: string): boolean => own(rules.callers, name)?.external === true;
+  const isExternal = (name: string): boolean => getOwn(rules.callers, name)?.external === true;
   const config: LabelConfig = {
     ...forge,
     transitions: Object.fromEntries(transitions),

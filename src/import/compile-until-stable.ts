@@ -8,7 +8,7 @@ import type { Diagnostic, PolicyPath } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { filesIn } from '../output/file.ts';
 import type { PolicySource } from '../policy/project.ts';
-import { groupBy, isObject, type JsonObject, own, unique } from '../util/data.ts';
+import { getOwn, groupBy, isObject, type JsonObject, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { parentsOf } from '../util/paths.ts';
 import { copiedAsIs } from './definitions.ts';
@@ -26,7 +26,7 @@ export interface Settled extends Layout {
 /** Takes one step away from the compiler's checks. A round decides all its changes before it makes any. */
 type Change = () => void;
 
-const MOST_ROUNDS = 30;
+const MAX_ROUNDS = 30;
 
 export function compileInMemory(text: string, files: Layout['files']): Compilation {
   const ways = files.flatMap((file) => [...parentsOf(file.path), file.path].map((named) => ({ named, file })));
@@ -94,7 +94,7 @@ function changesForErrors(draft: Draft, notes: Notes, errors: (Diagnostic & Plac
 
 function differingKeys(wanted: JsonObject, found: JsonObject): string[] {
   const keys = unique([...Object.keys(wanted), ...Object.keys(found)]);
-  return keys.filter((key) => !isDeepStrictEqual(own(wanted, key), own(found, key)));
+  return keys.filter((key) => !isDeepStrictEqual(getOwn(wanted, key), getOwn(found, key)));
 }
 
 function changesForSettings(settings: Settings, notes: Notes, text: string): Change[] {
@@ -126,7 +126,7 @@ function changesForDifferences(draft: Draft, notes: Notes, { files }: Compiled):
 
 /** Changes the draft. */
 export function settle(draft: Draft, notes: Notes): Settled {
-  for (let round = 0; round < MOST_ROUNDS; round += 1) {
+  for (let round = 0; round < MAX_ROUNDS; round += 1) {
     const layout = layOut(draft);
     const text = policyText(layout.data, layout.comments);
     const { compiled, diagnostics } = compileInMemory(text, layout.files);
@@ -138,5 +138,5 @@ export function settle(draft: Draft, notes: Notes): Settled {
     if (compiled !== undefined && changes.length === 0) return { ...layout, text, compiled, warnings: placed };
     for (const change of changes) change();
   }
-  throw new Error(`the imported policy still does not compile after ${MOST_ROUNDS} rounds`);
+  throw new Error(`the imported policy still does not compile after ${MAX_ROUNDS} rounds`);
 }

@@ -11,9 +11,9 @@ import { CLIENT_STATE, isByproduct, isPrivate, MARKDOWN_PLACES, PLACES, PRIVATE,
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';
 
-const MOST_FILE_BYTES = 50 * 1024 * 1024;
+const MAX_FILE_BYTES = 50 * 1024 * 1024;
 /** Links among folders can multiply the ways to one of them without ever looping. */
-const MOST_VISITS = 100;
+const MAX_VISITS = 100;
 
 export interface Folder {
   /** With links resolved. */
@@ -106,7 +106,7 @@ function listFolder(folder: Folder, path: string, real: string, ancestors: reado
   }
   const visits = (folder.visits.get(real) ?? 0) + 1;
   folder.visits.set(real, visits);
-  if (visits > MOST_VISITS) return leaveOut(folder, `${path}/`, 'reached through too many links');
+  if (visits > MAX_VISITS) return leaveOut(folder, `${path}/`, 'reached through too many links');
   if (!path.includes('/')) folder.trusted.push(real);
   if (/^skills\/[^/]+$/.test(path)) trustSkill(folder, path, real);
   const seen = new Set<string>();
@@ -134,7 +134,7 @@ function visit(folder: Folder, path: string, onDisk: string, ancestors: readonly
     if (leaves && !isNamed && !isConfiguration(path, real, stats)) {
       return leaveOut(folder, path, 'links to something outside the folder');
     }
-    if (stats.size > MOST_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
+    if (stats.size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
     if (!stats.isFile() && !stats.isDirectory()) return leaveOut(folder, path, 'neither a file nor a folder');
     const found = stats.isFile()
       ? [{ path, real, executable: (stats.mode & 0o100) !== 0 }]

@@ -11,11 +11,11 @@ import { type Folder, filesAt, hasEntry, readFound } from './folder.ts';
 import { type HookCommand, type ScriptUse, scriptsRunBy } from './hook-commands.ts';
 import { CLIENT_STATE, placeOf, SCRIPT_PLACES } from './places.ts';
 import { finding, positionIn } from './source-text.ts';
-import type { FolderFile, Scope } from './types.ts';
+import type { FolderFile, InstallScope } from './types.ts';
 
 export interface Surroundings {
   folder: Folder;
-  scope: Scope;
+  scope: InstallScope;
   /** The Claude folder as it was given, absolute. */
   dir: string;
   home: string;

@@ -6,9 +6,9 @@ import { parseJson, RECORD, recordSchema } from '../install/record.ts';
 import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { realPath } from '../util/real-path.ts';
 import { finding, positionIn } from './source-text.ts';
-import type { FolderFile, Scope } from './types.ts';
+import type { FolderFile, InstallScope } from './types.ts';
 
-export function scopeOf(dir: string, userDirs: readonly string[]): Scope {
+export function scopeOf(dir: string, userDirs: readonly string[]): InstallScope {
   const isUsers = userDirs.some((userDir) => realPath(userDir) === realPath(dir));
   return basename(dir) === '.claude' && !isUsers ? 'project' : 'user';
 }
@@ -19,7 +19,7 @@ export function ownerOf(dir: string): string | undefined {
 }
 
 /** Never the owner's: each policy would then remove what the other installed, as no longer wanted. */
-export function nameFor(dir: string, scope: Scope, owner: string | undefined): string {
+export function nameFor(dir: string, scope: InstallScope, owner: string | undefined): string {
   const project = basename(dirname(dir))
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu);

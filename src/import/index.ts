@@ -17,7 +17,7 @@ import { secretFindings } from './secrets.ts';
 import { readSettings } from './settings.ts';
 import { readSkills } from './skills.ts';
 import { type Suggestion, suggestCapabilities } from './suggestions.ts';
-import type { Draft, FolderFile, LeftOut, Notes, Scope } from './types.ts';
+import type { Draft, FolderFile, InstallScope, LeftOut, Notes } from './types.ts';
 import { atTheirSource } from './warnings.ts';
 
 export interface ImportRequest {
@@ -31,7 +31,7 @@ export interface ImportRequest {
 
 export interface Imported extends Notes {
   name: string;
-  scope: Scope;
+  scope: InstallScope;
   /** The policy. */
   text: string;
   /** What the policy reads, with paths relative to it. */

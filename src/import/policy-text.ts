@@ -10,7 +10,7 @@ import { groupBy } from '../util/data.ts';
 import type { Comment } from './layout.ts';
 
 const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';
-const LONGEST_FLOW_LIST = 80;
+const MAX_FLOW_LIST_LENGTH = 80;
 
 /** Only double quotes keep these, and a block loses spaces at the ends of its lines in some editors. */
 const NEEDS_ESCAPES = /(?!\n)[\p{Cc}\p{Cs}\u2028\u2029\ufeff]|^\s|[ ]\n|\n[ ]*\n$|\n[ ]+$|^<<$/u;
@@ -28,7 +28,7 @@ function tidy(document: Document): void {
     },
     Seq(_key, node): void {
       const texts = node.items.map((item) => (isScalar(item) ? String(item.value) : '\n')).join(', ');
-      node.flow = texts.length <= LONGEST_FLOW_LIST && !texts.includes('\n');
+      node.flow = texts.length <= MAX_FLOW_LIST_LENGTH && !texts.includes('\n');
     },
     Pair(_key, { key, value }): void {
       if (isScalar(key) && key.value === 'prompt' && isMap(value) && value.has('file')) value.flow = true;

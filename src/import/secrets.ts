@@ -3,7 +3,7 @@ import { positionsIn } from '../policy/yaml/positions.ts';
 import { findSecrets } from '../util/secrets.ts';
 import { asShown, finding } from './source-text.ts';
 
-const MOST_PER_FILE = 5;
+const MAX_PER_FILE = 5;
 
 export function secretFindings(path: string, text: string): Diagnostic[] {
   const shown = asShown(text);
@@ -11,7 +11,7 @@ export function secretFindings(path: string, text: string): Diagnostic[] {
   const message = 'This looks like a secret, and it was imported.';
   const hint = 'Before you commit, replace it with an environment variable, or import again with --exclude.';
   return findSecrets(shown)
-    .slice(0, MOST_PER_FILE)
+    .slice(0, MAX_PER_FILE)
     .map(({ 0: match, index }) =>
       finding('possible-secret', path, positionAt(index, index + match.length), message, hint),
     );

@@ -78,9 +78,9 @@ export function sourceText(path: string, text: string, yaml: string): SourceText
 }
 
 /** Well inside the policy's own limit, since a value sits a few levels down in it. */
-const DEEPEST_VALUE = 48;
+const MAX_VALUE_DEPTH = 48;
 
-export function isTooDeep(value: unknown, levelsLeft: number = DEEPEST_VALUE): boolean {
+export function isTooDeep(value: unknown, levelsLeft: number = MAX_VALUE_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
 }

@@ -4,7 +4,7 @@ import type { Policy } from '../policy/schema/policy.ts';
 import type { JsonObject } from '../util/data.ts';
 import type { SourceText } from './source-text.ts';
 
-export type Scope = Policy['scope'];
+export type InstallScope = Policy['scope'];
 
 /** A file of the Claude folder, whose `path` starts there. */
 export type FolderFile = InputFile;
@@ -45,7 +45,7 @@ export interface Settings extends Values {
 /** The policy while it is being made to compile. */
 export interface Draft {
   name: string;
-  scope: Scope;
+  scope: InstallScope;
   definitions: Definition[];
   settings: Settings | undefined;
   /** Files that `files` copies unchanged. */

@@ -9,7 +9,7 @@ import { isOwnable, OWN_FOLDER, parseJson, RECORD, recordSchema } from './record
 import { SETTINGS } from './site.ts';
 
 export const BACKUPS = `${OWN_FOLDER}/backups`;
-export const MOST_BACKUPS = 10;
+export const MAX_BACKUPS = 10;
 
 /** The journal has this name while an apply or an undo is under way. */
 const UNFINISHED = 'unfinished.json';
@@ -141,6 +141,6 @@ export function sweep(dir: string): void {
     const temporary = temporaryFor(placeOf(dir, step));
     if (existsSync(temporary)) rmSync(temporary);
   }
-  const kept = backups.slice(0, MOST_BACKUPS).map(({ number }) => number);
+  const kept = backups.slice(0, MAX_BACKUPS).map(({ number }) => number);
   for (const number of numbersIn(dir)) if (!kept.includes(number)) removeBackup(join(dir, BACKUPS, String(number)));
 }

@@ -16,7 +16,7 @@ import { OWN_FOLDER, RECORD } from './record.ts';
 const PATIENCE_MS = 10_000;
 
 /** No run takes this long. An older lock is dead, though its process id may be in use again or on another machine. */
-const LONGEST_RUN_MS = 10 * 60_000;
+const MAX_RUN_MS = 10 * 60_000;
 
 const IGNORE_ALL = '# Backups may hold secrets, so they stay out of git.\n*\n';
 
@@ -41,7 +41,7 @@ function findRival(folder: string, own: string): string | undefined {
     const path = join(folder, name);
     if (pid === undefined || path === own) continue;
     const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    if (age < LONGEST_RUN_MS && (host !== machine() || isRunning(Number(pid)))) return path;
+    if (age < MAX_RUN_MS && (host !== machine() || isRunning(Number(pid)))) return path;
     rmSync(path, { force: true });
   }
   return undefined;

@@ -13,7 +13,7 @@ import {
   endedIdle,
   leadingUnfinished,
   listBackups,
-  MOST_BACKUPS,
+  MAX_BACKUPS,
   markBackup,
   readJournal,
   removeBackup,
@@ -144,7 +144,7 @@ export async function undo(dir: string): Promise<Undoing> {
   if (!existsSync(join(dir, existsSync(join(dir, RECORD)) ? BACKUPS : OWN_FOLDER))) return result;
   let madeFolder = false;
   await withLock(dir, () => {
-    const [last, ...earlier] = listBackups(dir).slice(0, MOST_BACKUPS);
+    const [last, ...earlier] = listBackups(dir).slice(0, MAX_BACKUPS);
     // The user means the run that was just stopped, not the good apply before it.
     result.wasIdle = endedIdle(dir) && last?.isFinished !== false;
     sweep(dir);

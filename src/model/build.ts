@@ -7,7 +7,7 @@ import type { CallerEntry, Skill } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { copyHolding, scriptAt } from '../policy/scripts.ts';
 import { agentFrontmatter, callersOf, inlineServers, ownAgents, skillFrontmatter, toolListIn } from '../policy/walk.ts';
-import { type JsonObject, mapValues, own, unique } from '../util/data.ts';
+import { getOwn, type JsonObject, mapValues, unique } from '../util/data.ts';
 import { knownTools, strippedBy } from './strip.ts';
 import { parseToolRule } from './tool-rules/parse.ts';
 import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules, ToolRule } from './types.ts';
@@ -62,7 +62,7 @@ function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry)
       return (byDefault || gained.has(capability)) && !lost.has(capability);
     })
     .map(([capability]) => capability);
-  return own(policy.agents, name)?.external ? { holds, external: true } : { holds };
+  return getOwn(policy.agents, name)?.external ? { holds, external: true } : { holds };
 }
 
 function skillRules(policy: Policy, folder: string, skill: Skill): SkillRules {
@@ -105,7 +105,7 @@ export function buildRules(project: Project): Rules {
   const known = knownTools(policy);
   const strips = Object.entries(mapValues(capabilities, (capability) => strippedBy(capability, known, skills)));
   const native = ownAgents(policy).map(([name, agent]) => {
-    const held = new Set(own(callers, name)?.holds);
+    const held = new Set(getOwn(callers, name)?.holds);
     const stripped = unique(strips.flatMap(([capability, tools]) => (held.has(capability) ? [] : tools)));
     return [name, nativeLists(agentFrontmatter(agent), stripped)] as const;
   });

@@ -1,5 +1,5 @@
 import { BUILT_IN_AGENTS, DEFAULT_AGENT, looseName } from '../clients/claude/facts/agents.ts';
-import { own } from '../util/data.ts';
+import { getOwn } from '../util/data.ts';
 import type { Call, Rules } from './types.ts';
 
 /** All that it takes to tell callers apart. */
@@ -18,7 +18,7 @@ export function agentNames(rules: CallerNames): string[] {
 
 /** The `agent_type` values under which the client runs a named agent. */
 export function agentTypes(rules: CallerNames, name: string): string[] {
-  return own(rules.callers, name)?.external ? [name] : rules.prefixes.map((prefix) => prefix + name);
+  return getOwn(rules.callers, name)?.external ? [name] : rules.prefixes.map((prefix) => prefix + name);
 }
 
 function withoutPrefixes(rules: CallerNames, name: string): string[] {
@@ -37,7 +37,7 @@ export function callerOf(rules: CallerNames, agentType: string | undefined, isSu
 }
 
 export function holds(rules: Rules, caller: string, capability: string): boolean {
-  return own(rules.callers, caller)?.holds.includes(capability) ?? false;
+  return getOwn(rules.callers, caller)?.holds.includes(capability) ?? false;
 }
 
 /** A skill's name as the client reads it from a call. */
@@ -76,7 +76,7 @@ function start(rules: Rules, type: string, prompt: unknown): Start {
 
 /** The agent that a forked skill of the policy starts. */
 export function skillStart(rules: Rules, skill: string | undefined, args?: unknown): Start | undefined {
-  const agent = skill === undefined ? undefined : own(rules.skills, skill)?.agent;
+  const agent = skill === undefined ? undefined : getOwn(rules.skills, skill)?.agent;
   if (agent === undefined) return undefined;
   const caller = !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : 'others';
   return { caller, name: agent, prompt: typeof args === 'string' ? args : '' };

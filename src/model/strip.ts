@@ -2,7 +2,7 @@ import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
 import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
-import { takesWhole, toolsOf, touches } from './tool-rules/index.ts';
+import { matchesAllCalls, matchesSomeCalls, toolsOf } from './tool-rules/index.ts';
 import type { Capability, SkillRules, ToolRule } from './types.ts';
 
 /** Every tool that the policy knows by name. */
@@ -37,15 +37,16 @@ export function strippedBy(capability: Capability, known: string[], skills: Reco
   if (effect === 'ask' || Object.keys(input).length > 0) return [];
   const hasInlineSkill = Object.values(skills).some(({ agent }) => agent === undefined);
   const isTaken = (rule: ToolRule, tool: string): boolean =>
-    takesWhole(rule, tool) || (tool === 'Skill' && rule.kind === 'group' && rule.group === 'spawn' && !hasInlineSkill);
+    matchesAllCalls(rule, tool) ||
+    (tool === 'Skill' && rule.kind === 'group' && rule.group === 'spawn' && !hasInlineSkill);
   const isGone = (tool: string): boolean =>
-    tools.some((rule) => isTaken(rule, tool)) && !except.some((rule) => touches(rule, tool));
+    tools.some((rule) => isTaken(rule, tool)) && !except.some((rule) => matchesSomeCalls(rule, tool));
   const names = tools.flatMap((rule) => {
     const exact = toolsOf(rule).flatMap((glob) =>
-      glob.includes('*') ? known.filter((tool) => touches(rule, tool)) : [glob],
+      glob.includes('*') ? known.filter((tool) => matchesSomeCalls(rule, tool)) : [glob],
     );
     return [...wholeServer(rule, except), ...exact.filter(isGone)];
   });
   // Stripping Bash would take Monitor along, so an exception for Monitor leaves Bash to the guard.
-  return unique(names).filter((tool) => tool !== 'Bash' || !except.some((rule) => touches(rule, 'Monitor')));
+  return unique(names).filter((tool) => tool !== 'Bash' || !except.some((rule) => matchesSomeCalls(rule, 'Monitor')));
 }

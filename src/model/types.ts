@@ -25,7 +25,7 @@ export type ToolRule = { text: string } & (
 );
 
 /** A set of calls. */
-export interface Scope {
+export interface CallSelector {
   tools: ToolRule[];
   except?: ToolRule[];
   input?: Record<string, string>;
@@ -33,7 +33,7 @@ export interface Scope {
 
 export type Effect = 'deny' | 'ask';
 
-export interface Capability extends Scope {
+export interface Capability extends CallSelector {
   effect: Effect;
   reason?: string;
   gate?: string;
@@ -45,7 +45,7 @@ export interface Gate {
   reason?: string;
 }
 
-export interface Check extends Scope {
+export interface Check extends CallSelector {
   /** Absent means everyone. */
   agents?: string[];
   branch?: string;
@@ -113,7 +113,7 @@ export interface Checkout {
 }
 
 /** All that a verdict needs from outside the rules, so that `decide` itself touches nothing. */
-export interface World {
+export interface Environment {
   home: string;
   configDir: string;
   /** Where the session was started. */

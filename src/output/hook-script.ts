@@ -17,4 +17,4 @@ export interface HookScript {
 }
 
 /** Where a target is installed, as a hook's shell command has to find it. */
-export type Home = 'user' | 'project' | 'plugin';
+export type InstallKind = 'user' | 'project' | 'plugin';

@@ -3,7 +3,7 @@ import { toBytes } from '../util/decode.ts';
 import { foldCase, isContained, parentsOf } from '../util/paths.ts';
 import type { OutputFile } from './file.ts';
 
-const LONGEST_NAME_BYTES = 255;
+const MAX_NAME_BYTES = 255;
 
 /** The path as the user knows it: inside the target's folder. */
 function shown({ path }: OutputFile): string {
@@ -22,7 +22,7 @@ function pathProblems(file: OutputFile): Problem[] {
   }
   if (/^\.bylaw(\/|$)|(^|\/)\.git(\/|$)/i.test(shown(file)))
     return unsafe('belongs to bylaw or git', 'Choose another path.');
-  const isTooLong = file.path.split('/').some((part) => Buffer.byteLength(part) > LONGEST_NAME_BYTES);
+  const isTooLong = file.path.split('/').some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES);
   return isTooLong ? unsafe('is too long for a file name', 'Shorten it.') : [];
 }
 

@@ -1,7 +1,7 @@
 import { runtimeBundle } from '#assets';
 import type { Rules } from '../model/types.ts';
 import { copyHolding, scriptAt } from '../policy/scripts.ts';
-import { isObject, own } from '../util/data.ts';
+import { getOwn, isObject } from '../util/data.ts';
 import { copiesOf } from './copies.ts';
 import { executableFile, type Model, notice, type OutputFile, plainFile } from './file.ts';
 
@@ -32,7 +32,7 @@ export function bundleFile({ project }: Model, name: string): OutputFile {
 export function ruleFiles(model: Model): OutputFile[] {
   const { project, rules } = model;
   const checkScripts = Object.entries(project.policy.checks).flatMap(([name, { run }]) => {
-    const path = own(rules.checks, name)?.run?.script;
+    const path = getOwn(rules.checks, name)?.run?.script;
     if (run === undefined || path === undefined) return [];
     const origin = ['checks', name, 'run'];
     const copy = copyHolding(project, run);

@@ -2,7 +2,7 @@ import { CATALOGUE } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, PolicyPath, Problem } from '../diagnostics/types.ts';
 import { decodeText, toBytes, toLf } from '../util/decode.ts';
 import { readInputs } from './inputs.ts';
-import { MOST_POLICY_BYTES } from './limits.ts';
+import { MAX_POLICY_BYTES } from './limits.ts';
 import type { PolicySource, Project } from './project.ts';
 import { validate } from './validate.ts';
 import { parseYaml, type TextProblem } from './yaml/parse.ts';
@@ -31,7 +31,7 @@ function withoutProject(file: string, text: string, problems: TextProblem[]): Lo
 
 export function loadPolicy(source: PolicySource): Loaded {
   const { file, bytes } = source;
-  if (bytes.length > MOST_POLICY_BYTES) {
+  if (bytes.length > MAX_POLICY_BYTES) {
     const hint = 'Move prompts into files of their own, with "prompt: {file: path}".';
     return withoutProject(file, '', [{ code: 'too-large', offset: 0, message: 'The policy is over 10 MB.', hint }]);
   }

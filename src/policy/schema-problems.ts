@@ -2,7 +2,7 @@ import type * as z from 'zod/mini';
 import { HOOK_EVENTS } from '../clients/claude/facts/events.ts';
 import type { Code } from '../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
-import { isObject, own, unique } from '../util/data.ts';
+import { getOwn, isObject, unique } from '../util/data.ts';
 import { nearest, suggest } from '../util/suggest.ts';
 import { listWords, shorten } from '../util/words.ts';
 
@@ -55,8 +55,8 @@ function unknownKey(parent: PolicyPath, key: string, known: string[]): Problem {
   if (hooksDepth(parent) === parent.length) {
     return keyProblem('unknown-event', path, `Unknown hook event "${key}".`, suggest(key, HOOK_EVENTS));
   }
-  const spellings = parent.length === 2 ? own(OTHER_SPELLINGS, String(parent[0])) : undefined;
-  const spelling = spellings && own(spellings, key);
+  const spellings = parent.length === 2 ? getOwn(OTHER_SPELLINGS, String(parent[0])) : undefined;
+  const spelling = spellings && getOwn(spellings, key);
   if (spelling !== undefined) {
     const message = `The client ignores "${key}" on ${parent[0] === 'agents' ? 'an agent' : 'a skill'}.`;
     return keyProblem('wrong-spelling', path, message, `Did you mean "${spelling}"?`);

@@ -11,7 +11,7 @@ export interface Validated {
   dropped: PolicyPath[];
 }
 
-const MOST_ROUNDS = 8;
+const MAX_ROUNDS = 8;
 
 /** Removes the nearest key at or above the path. Removing a list entry would shift the positions of the later ones. */
 function drop(data: unknown, path: PolicyPath): PolicyPath {
@@ -50,7 +50,7 @@ export function validate(data: unknown): Validated {
 
   // Through JSON, so that values that aliases share become separate copies.
   const rest: unknown = JSON.parse(JSON.stringify({ ...data, version: 1 }));
-  for (let round = 0; round < MOST_ROUNDS; round += 1) {
+  for (let round = 0; round < MAX_ROUNDS; round += 1) {
     const attempt = parse(rest);
     if (attempt.policy !== undefined) return { policy: attempt.policy, problems, dropped };
     for (const { path } of attempt.problems) {

@@ -2,12 +2,12 @@ import type { Diagnostic } from '../diagnostics/types.ts';
 import { count, shorten } from '../util/words.ts';
 import { type Paint, printable } from './colour.ts';
 
-const WIDEST_EXCERPT = 160;
-const MOST_SHOWN = 200;
+const MAX_EXCERPT_WIDTH = 160;
+const MAX_SHOWN = 200;
 
 function excerpt({ sourceLine, column, length }: Diagnostic): { text: string; marks: string } {
-  const start = column > WIDEST_EXCERPT - 40 ? column - 40 : 0;
-  const text = (start > 0 ? '…' : '') + shorten(sourceLine.slice(start), WIDEST_EXCERPT);
+  const start = column > MAX_EXCERPT_WIDTH - 40 ? column - 40 : 0;
+  const text = (start > 0 ? '…' : '') + shorten(sourceLine.slice(start), MAX_EXCERPT_WIDTH);
   const before = text.slice(0, column - 1 - start + Number(start > 0));
   return {
     text,
@@ -32,7 +32,7 @@ export function formatDiagnostics(diagnostics: readonly Diagnostic[], paint: Pai
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   const warnings = diagnostics.length - errors.length;
   // In a flood, warnings must not push the errors out.
-  const shown = (diagnostics.length > MOST_SHOWN && errors.length > 0 ? errors : diagnostics).slice(0, MOST_SHOWN);
+  const shown = (diagnostics.length > MAX_SHOWN && errors.length > 0 ? errors : diagnostics).slice(0, MAX_SHOWN);
   const totals = [
     ...(errors.length > 0 ? [count(errors.length, 'error')] : []),
     ...(warnings > 0 ? [count(warnings, 'warning')] : []),

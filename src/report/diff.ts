@@ -7,7 +7,7 @@ import type { Paint } from './colour.ts';
 const TITLES: Record<Direction, string> = { widening: 'Widenings', narrowing: 'Narrowings', other: 'Other changes' };
 
 /** GitHub refuses a comment over 65,536 characters. */
-const MOST_IN_COMMENT = 100;
+const MAX_IN_COMMENT = 100;
 
 function sections(changes: readonly Change[]): { direction: Direction; title: string; messages: string[] }[] {
   return DIRECTIONS.flatMap((direction) => {
@@ -28,8 +28,8 @@ export function formatChanges(changes: readonly Change[], ref: string, paint: Pa
 
 export function changesComment(changes: readonly Change[], ref: string): string {
   const parts = sections(changes).map(({ title, messages }) => {
-    const rest = messages.length > MOST_IN_COMMENT ? [`and ${messages.length - MOST_IN_COMMENT} more`] : [];
-    return `### ${title}\n\n${[...messages.slice(0, MOST_IN_COMMENT), ...rest].map((message) => `- ${markdownText(message)}`).join('\n')}`;
+    const rest = messages.length > MAX_IN_COMMENT ? [`and ${messages.length - MAX_IN_COMMENT} more`] : [];
+    return `### ${title}\n\n${[...messages.slice(0, MAX_IN_COMMENT), ...rest].map((message) => `- ${markdownText(message)}`).join('\n')}`;
   });
   return [
     `## Policy changes since ${markdownCode(ref)}`,

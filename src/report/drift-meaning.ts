@@ -5,7 +5,7 @@ import { isDefinition, meaningOf } from '../install/meaning.ts';
 import { handlersOf } from '../install/settings/overlap.ts';
 import { hookName } from '../install/settings/shown.ts';
 import type { Target } from '../install/site.ts';
-import { type JsonObject, own, unique } from '../util/data.ts';
+import { getOwn, type JsonObject, unique } from '../util/data.ts';
 import { maskSecrets } from '../util/secrets.ts';
 import { listSome, shorten } from '../util/words.ts';
 
@@ -40,11 +40,11 @@ function gainsAndLosses(from: string[], to: string[], participle: string, tense:
 }
 
 function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense): string[] {
-  const [old, next] = [own(from, key), own(to, key)];
+  const [old, next] = [getOwn(from, key), getOwn(to, key)];
   if (canonical(old) === canonical(next)) return [];
   const [is, changes] = tense === 'due' ? ['will be', 'will change'] : ['is now', 'changed'];
   if (key === 'tools' && next === undefined) return [`every tool ${is} offered`];
-  const participle = own(LISTS, key);
+  const participle = getOwn(LISTS, key);
   const names = (list: unknown): string[] =>
     Array.isArray(list) ? list.filter((name) => typeof name === 'string') : [];
   const hooks = (values: JsonObject): string[] => unique(handlersOf(values).map((unit) => `the ${hookName(unit)}`));

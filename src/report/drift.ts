@@ -25,7 +25,7 @@ const PLAIN_MESSAGES = [
 ];
 
 /** Past this, a diff buries the rest of the report. */
-const MOST_DIFF_LINES = 120;
+const MAX_DIFF_LINES = 120;
 
 export interface Style {
   target: Target;
@@ -51,7 +51,7 @@ function diffOf({ path, sides }: Finding): string | undefined {
 function formatFinding(finding: Finding, { target, paint, withDiffs }: Style): string[] {
   const message = PLAIN_MESSAGES.includes(finding.message) ? '' : `: ${printable(maskSecrets(finding.message))}`;
   const lines = (withDiffs ? diffOf(finding) : undefined)?.trimEnd().split('\n') ?? [];
-  const diff = lines.slice(0, MOST_DIFF_LINES).map((line) => paintDiff(line, paint));
+  const diff = lines.slice(0, MAX_DIFF_LINES).map((line) => paintDiff(line, paint));
   if (lines.length > diff.length)
     diff.push(paint.dim(`${lines.length - diff.length} more lines; --json has them all.`));
   const details = [...meaningOfFinding(target, finding).map((line) => paint.yellow(printable(line))), ...diff];

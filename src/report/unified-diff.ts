@@ -4,7 +4,7 @@ import { toBytes } from '../util/decode.ts';
 import { type Paint, printable } from './colour.ts';
 
 /** Past this many changed lines, a diff takes long to make and nobody reads it. */
-const MOST_EDITS = 3000;
+const MAX_EDITS = 3000;
 
 export interface Side {
   label: string;
@@ -17,7 +17,7 @@ export function unifiedDiff(before: Side, after: Side): string {
   const label = (side: Side): string => (side.content === undefined ? '/dev/null' : side.label);
   if ([old, wanted].some((bytes) => bytes.includes(0) || !isUtf8(bytes)))
     return `Binary files ${label(before)} and ${label(after)} differ\n`;
-  const options = { context: 3, maxEditLength: MOST_EDITS };
+  const options = { context: 3, maxEditLength: MAX_EDITS };
   const patch = createTwoFilesPatch(
     label(before),
     label(after),
@@ -27,8 +27,7 @@ export function unifiedDiff(before: Side, after: Side): string {
     undefined,
     options,
   );
-  if (patch === undefined)
-    return `Files ${label(before)} and ${label(after)} differ in more than ${MOST_EDITS} lines\n`;
+  if (patch === undefined) return `Files ${label(before)} and ${label(after)} differ in more than ${MAX_EDITS} lines\n`;
   return patch.slice(patch.search(/^--- /m));
 }
 

@@ -5,7 +5,7 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 /** Looks up a name that a user chose, which may be `constructor` or `toString`. */
-export function own<Value>(record: Readonly<Record<string, Value>>, key: string): Value | undefined {
+export function getOwn<Value>(record: Readonly<Record<string, Value>>, key: string): Value | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 function linkTarget(path: string): string | undefined {
   try {
@@ -12,7 +12,7 @@ function linkTarget(path: string): string | undefined {
 }
 
 /** Where a write to this absolute path would land: also if the file does not exist, or a link dangles. */
-export function realPath(path: string, linksLeft: number = MOST_LINKS): string {
+export function realPath(path: string, linksLeft: number = MAX_LINKS): string {
   try {
     return realpathSync.native(path);
   } catch {

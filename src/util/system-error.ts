@@ -1,4 +1,4 @@
-import { errorCode, errorMessage, own } from './data.ts';
+import { errorCode, errorMessage, getOwn } from './data.ts';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'no such file or folder',
@@ -15,5 +15,5 @@ const CAUSES: Record<string, string> = {
 
 /** Why a file operation failed, as a clause. */
 export function causeOf(error: unknown): string {
-  return own(CAUSES, errorCode(error) ?? '') ?? errorMessage(error);
+  return getOwn(CAUSES, errorCode(error) ?? '') ?? errorMessage(error);
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { join } from 'node:path';
 import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import { findSettingsFaults } from '../clients/claude/facts/settings-faults.ts';
-import type { Home } from '../output/hook-script.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { errorCode, isObject, type JsonObject } from '../util/data.ts';
 
 /** The files of a folder, by paths with forward slashes. Only what is asked for is ever read. */
@@ -66,7 +66,7 @@ export function parseObject(text: string | undefined): JsonObject | undefined {
 }
 
 /** The file that registers the guards for the whole session. */
-export function hooksFileOf(home: Home): string {
+export function hooksFileOf(home: InstallKind): string {
   return home === 'plugin' ? 'hooks/hooks.json' : 'settings.json';
 }
 

@@ -4,7 +4,7 @@ import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import { decide } from '../engine/decide.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { callerOf } from '../model/names.ts';
-import type { Call, Guard, Verdict, World } from '../model/types.ts';
+import type { Call, Environment, Guard, Verdict } from '../model/types.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
 import { type JsonObject, mapValues } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
@@ -60,12 +60,12 @@ export function callOf(subject: Subject, stage: Stage, probe: Probe): Call {
   return { caller, agentType, tool, input: inputOf(subject, stage, probe), cwd: stage.projectDir, via };
 }
 
-/** The probe as `decide` takes it, in a world where nothing is read or run. */
-export function imagine(subject: Subject, probe: Probe): [Call, World] {
+/** The probe as `decide` takes it, in an environment where nothing is read or run. */
+export function imagine(subject: Subject, probe: Probe): [Call, Environment] {
   const stage = imaginedStage(subject);
   const { branch, scriptFails } = probe;
   const root = stage.projectDir;
-  const world: World = {
+  const environment: Environment = {
     home: stage.homeDir,
     configDir: subject.rules.scope === 'user' ? stage.configDir : resolve(root, '.claude'),
     projectDir: root,
@@ -74,7 +74,7 @@ export function imagine(subject: Subject, probe: Probe): [Call, World] {
     runCheck: () => (scriptFails ? 'its script failed.' : undefined),
     judgeLine,
   };
-  return [callOf(subject, stage, probe), world];
+  return [callOf(subject, stage, probe), environment];
 }
 
 export function expectedOf(subject: Subject, probe: Probe, only?: Guard): Outcome {

@@ -1,6 +1,6 @@
 // Tells bylaw's guards from every other hook, since only the guards are ever run.
 import { hookCommand } from '../clients/claude/hooks/commands.ts';
-import type { Home } from '../output/hook-script.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { isObject, type JsonObject } from '../util/data.ts';
 
 export interface Registration {
@@ -15,7 +15,7 @@ export interface Registration {
 const GUARD_SCRIPT = /\/hooks\/bylaw\/((?:block|check)-[^/"$`\\]+\.sh)"/;
 
 /** The whole command must be the one that bylaw writes: a hook that only mentions a guard is the user's. */
-function guardIn(home: Home, command: string): string | undefined {
+function guardIn(home: InstallKind, command: string): string | undefined {
   const fileName = GUARD_SCRIPT.exec(command)?.[1];
   if (fileName === undefined) return undefined;
   const written = hookCommand(home, { fileName, content: '', triggers: [], timeout: 0, guard: { kind: 'gates' } });
@@ -27,7 +27,7 @@ function objectsIn(list: unknown): JsonObject[] {
 }
 
 /** The guards in the value of a `hooks` key. */
-export function registeredGuards(home: Home, hooks: unknown): Registration[] {
+export function registeredGuards(home: InstallKind, hooks: unknown): Registration[] {
   return Object.entries(isObject(hooks) ? hooks : {}).flatMap(([event, groups]) =>
     objectsIn(groups).flatMap((group) =>
       objectsIn(group.hooks).flatMap((handler) => {

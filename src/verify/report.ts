@@ -4,7 +4,7 @@ import { listSome, shorten } from '../util/words.ts';
 import { describeProbe } from './probe.ts';
 import type { Result } from './result.ts';
 
-const MOST_FAILURES = 30;
+const MAX_FAILURES = 30;
 
 function headline(result: Result): string {
   const { expected, observed, rule } = result;
@@ -33,7 +33,7 @@ export function formatFailures(file: string, results: readonly Result[], paint: 
   const firsts = [...groupBy(failed, cellOf).values()].flatMap(
     (alike) => alike.find(({ expected, observed }) => expected !== observed) ?? alike.slice(0, 1),
   );
-  const shown = firsts.slice(0, MOST_FAILURES).map((result) => formatFailure(file, result, paint));
+  const shown = firsts.slice(0, MAX_FAILURES).map((result) => formatFailure(file, result, paint));
   return failed.length > shown.length
     ? [...shown, `${failed.length - shown.length} more failed; --json lists all.`]
     : shown;

@@ -6,9 +6,9 @@ import { mcpSpelling } from '../clients/claude/facts/tools.ts';
 import { namedSkill } from '../model/names.ts';
 import { jsonText, type OutputFile, plainFile } from '../output/file.ts';
 import { yamlEntries } from '../output/frontmatter.ts';
-import { HOOKS_FOLDER, type Home } from '../output/hook-script.ts';
+import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
 import { inlineServers, toolListIn } from '../policy/walk.ts';
-import { isObject, type JsonObject, own } from '../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../util/data.ts';
 import { type Folder, frontmatterAt, hooksFileOf, parseObject, readAgents, readSettings, textAt } from './folder.ts';
 import { registeredGuards } from './registered.ts';
 import { FAILING_FLAG } from './stage.ts';
@@ -39,7 +39,7 @@ export function definitionFile(path: string, frontmatter: JsonObject, body: stri
   return plainFile(path, `---\n${yamlEntries(frontmatter)}---\n${body}\n`);
 }
 
-function guardHooks(home: Home, hooks: unknown): JsonObject | undefined {
+function guardHooks(home: InstallKind, hooks: unknown): JsonObject | undefined {
   const kept = new Map<string, JsonObject[]>();
   for (const { event, matcher, handler } of registeredGuards(home, hooks)) {
     kept.set(event, [...(kept.get(event) ?? []), { matcher, hooks: [pick(handler, HANDLER_KEYS)] }]);
@@ -76,7 +76,7 @@ function rulesFiles(folder: Folder): OutputFile[] {
 function agentFiles({ home, rules }: Subject, folder: Folder): OutputFile[] {
   return readAgents(folder).flatMap(({ path, frontmatter }) => {
     const name = String(frontmatter.name);
-    if (own(rules.native ?? {}, name) === undefined) return [];
+    if (getOwn(rules.native ?? {}, name) === undefined) return [];
     const kept = pick(frontmatter, AGENT_KEYS);
     if (home !== 'plugin') {
       const isFaulty = findHooksFaults(frontmatter.hooks ?? {}).some(({ dropsFile }) => dropsFile);

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { OutputFile } from '../output/file.ts';
-import type { Home } from '../output/hook-script.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { cleanUp } from './harness/clean-up.ts';
 
 /** In HOME. While it exists, the stand-in for a check's script fails. */
@@ -19,7 +19,7 @@ export interface Scene {
 
 export interface Stage {
   root: string;
-  home: Home;
+  home: InstallKind;
   homeDir: string;
   configDir: string;
   projectDir: string;
@@ -28,7 +28,7 @@ export interface Stage {
 }
 
 /** The layout alone: nothing is created. The Claude folder is `~/.claude`, so that a test can name it. */
-export function stageAt(root: string, home: Home): Stage {
+export function stageAt(root: string, home: InstallKind): Stage {
   const homeDir = join(root, 'home');
   // The client looks for `.claude` folders above the project as far as HOME, and must not get to the user's.
   const projectDir = join(homeDir, 'bylaw-project');
@@ -46,7 +46,7 @@ export function writeFiles(folder: string, files: readonly OutputFile[]): void {
 
 /** Installs the files in a new stage, and removes it afterwards, or when the process exits. */
 export async function withStage<Result>(
-  home: Home,
+  home: InstallKind,
   files: readonly OutputFile[],
   use: (stage: Stage) => Result | Promise<Result>,
 ): Promise<Result> {

@@ -6,8 +6,8 @@ import type { Compiled } from '../compile.ts';
 import { callerOf } from '../model/names.ts';
 import { skillPath } from '../output/definitions.ts';
 import { filesIn, type Model, type OutputFile } from '../output/file.ts';
-import type { Home, HookScript } from '../output/hook-script.ts';
-import { own, unique } from '../util/data.ts';
+import type { HookScript, InstallKind } from '../output/hook-script.ts';
+import { getOwn, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import type { Folder } from './folder.ts';
 
@@ -16,7 +16,7 @@ export type Target = 'claude' | 'plugin';
 /** What is tried: one target of a policy. */
 export interface Subject extends Model {
   target: Target;
-  home: Home;
+  home: InstallKind;
   guards: HookScript[];
   /** Fresh output. */
   files: OutputFile[];
@@ -67,6 +67,6 @@ export function agentTypeOf({ target, project: { policy }, rules }: Subject, nam
 
 export function skillNameOf({ target, project: { policy } }: Subject, name: string): string {
   if (target === 'plugin') return pluginSkillName(policy, name);
-  const skill = own(policy.skills, name);
+  const skill = getOwn(policy.skills, name);
   return (skill && skillNameAt(skillPath(name, skill))) ?? name;
 }

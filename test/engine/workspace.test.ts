@@ -12,7 +12,7 @@ describe('path rules', () => {
   symlinkSync('../src/new.ts', join(root, 'docs/dangling.md'));
   symlinkSync('.env', join(root, 'innocent'));
   symlinkSync(join(outside, 'dotfiles'), join(outside, 'config'));
-  const world = {
+  const environment = {
     cwd: join(root, 'src'),
     home: join(outside, 'home'),
     configDir: join(outside, 'config'),
@@ -46,7 +46,7 @@ describe('path rules', () => {
     ['$CONFIG/hooks/**', join(outside, 'dotfiles/hooks/a.sh'), true],
     ['$CONFIG/hooks/**', 'hooks/a.sh', false],
   ])('Edit(%s) on %j: %s', (glob, path, isCovered) => {
-    expect(covers({ tools: [`Edit(${glob})`] }, world)('Write', { file_path: at(path) })).toBe(isCovered);
+    expect(covers({ tools: [`Edit(${glob})`] }, environment)('Write', { file_path: at(path) })).toBe(isCovered);
   });
 
   test.each([
@@ -57,13 +57,13 @@ describe('path rules', () => {
     ['docs/dangling.md', true],
     ['DOCS/a.md', true],
   ])('with only docs/** excepted, %s is covered: %s', (path, isCovered) => {
-    expect(covers({ tools: ['group:write'], except: ['Write(docs/**)'] }, world)('Edit', { file_path: at(path) })).toBe(
-      isCovered,
-    );
+    expect(
+      covers({ tools: ['group:write'], except: ['Write(docs/**)'] }, environment)('Edit', { file_path: at(path) }),
+    ).toBe(isCovered);
   });
 
   test('every tool is judged by its own path field', () => {
-    const isCovered = covers({ tools: ['Read(secrets/**)', 'Read(~/.ssh/**)', 'Edit(*.ipynb)'] }, world);
+    const isCovered = covers({ tools: ['Read(secrets/**)', 'Read(~/.ssh/**)', 'Edit(*.ipynb)'] }, environment);
     expect(['../secrets', '~/.ssh', '.', undefined].map((path) => isCovered('Grep', { path }))).toEqual([
       true,
       true,
@@ -78,7 +78,7 @@ describe('path rules', () => {
   test('a search that names a file in its glob is covered', () => {
     const isCovered = covers(
       { tools: ['Read(**/.env*)', 'Read(secrets/**)'], except: ['Read(**/.env.example)'] },
-      world,
+      environment,
     );
     expect(['.env', '.env.example', '*.ts', '!**/.env'].map((glob) => isCovered('Grep', { glob }))).toEqual([
       true,
@@ -93,7 +93,7 @@ describe('path rules', () => {
     const worktree = join(root, 'trees/agent');
     git(root, 'worktree', 'add', '-q', worktree);
     const from = (cwd, glob, path) =>
-      covers({ tools: [`Edit(${glob})`] }, { ...world, cwd })('Write', { file_path: path });
+      covers({ tools: [`Edit(${glob})`] }, { ...environment, cwd })('Write', { file_path: path });
     expect(from(worktree, 'src/**', join(worktree, 'src/a.ts'))).toBe(true);
     expect(from(worktree, 'trees/**', join(worktree, 'src/a.ts'))).toBe(false);
     expect(from(worktree, 'src/**', at('src/a.ts'))).toBe(true);

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { apply } from '../../src/install/apply.ts';
-import { MOST_BACKUPS } from '../../src/install/journal.ts';
+import { MAX_BACKUPS } from '../../src/install/journal.ts';
 import { undo } from '../../src/install/undo.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 import {
@@ -257,9 +257,9 @@ describe('undo', () => {
 
   test('reaches back through a bounded number of backups', async () => {
     const dir = scratch();
-    for (let turn = 1; turn <= MOST_BACKUPS + 3; turn += 1)
+    for (let turn = 1; turn <= MAX_BACKUPS + 3; turn += 1)
       await install(dir, { ...EMPTY, settings: { cleanupPeriodDays: turn } });
-    expect(readdirSync(join(dir, '.bylaw/backups')).filter((name) => name !== '.gitignore')).toHaveLength(MOST_BACKUPS);
+    expect(readdirSync(join(dir, '.bylaw/backups')).filter((name) => name !== '.gitignore')).toHaveLength(MAX_BACKUPS);
     while ((await undo(dir)).hadBackup);
     expect(settingsIn(dir)).toEqual({ cleanupPeriodDays: 3 });
   });

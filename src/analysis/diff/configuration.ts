@@ -9,7 +9,7 @@ import type { Hooks } from '../../policy/schema/hooks.ts';
 import type { Text } from '../../policy/schema/parts.ts';
 import { scriptAt } from '../../policy/scripts.ts';
 import { agentFrontmatter, callersOf, groupsIn, skillFrontmatter } from '../../policy/walk.ts';
-import { own, unique } from '../../util/data.ts';
+import { getOwn, unique } from '../../util/data.ts';
 import { toBytes } from '../../util/decode.ts';
 import { listSome, shorten } from '../../util/words.ts';
 import { type Change, change, type Direction, isSame, keysOfBoth, without } from './change.ts';
@@ -106,14 +106,14 @@ function agentChanges(before: Model, after: Model, projects: [Project, Project])
   const [was, is] = [before.project.policy, after.project.policy];
   const known = unique([...knownTools(was), ...knownTools(is)]);
   return keysOfBoth(was.agents, is.agents).flatMap((name) => {
-    const [old, now] = [own(was.agents, name), own(is.agents, name)];
+    const [old, now] = [getOwn(was.agents, name), getOwn(is.agents, name)];
     if (now === undefined && !old?.external && BUILT_IN_AGENTS.includes(name)) {
       return change('widening', `${name} is the built-in agent again, with all its tools`);
     }
     if (now === undefined)
       return change('other', `agent ${name} is ${old?.external ? 'no longer named, and so one of others' : 'gone'}`);
     if (old === undefined) return [...change('other', `new agent ${name}`), ...grantsOf(name, agentFrontmatter(now))];
-    const [had, has] = [own(before.rules.native ?? {}, name), own(after.rules.native ?? {}, name)];
+    const [had, has] = [getOwn(before.rules.native ?? {}, name), getOwn(after.rules.native ?? {}, name)];
     if (had === undefined || has === undefined) {
       return had === has
         ? []
@@ -138,7 +138,7 @@ function skillChanges(projects: [Project, Project]): Change[] {
   const [{ policy: was }, { policy: is }] = projects;
   return Object.entries(was.skills).flatMap(([name, old]) => {
     const owner = `skill ${name}`;
-    const now = own(is.skills, name);
+    const now = getOwn(is.skills, name);
     if (now === undefined) return change('other', `${owner} is gone`);
     return [
       ...fieldChanges(
@@ -177,8 +177,8 @@ export function configurationChanges(before: Model, after: Model): Change[] {
       copyChange(
         path,
         projects,
-        own(was.files, path),
-        own(is.files, path),
+        getOwn(was.files, path),
+        getOwn(is.files, path),
         /^(hooks|agents)(\/|$)/.test(path) && Object.hasOwn(was.files, path) ? 'widening' : 'other',
       ),
     ),

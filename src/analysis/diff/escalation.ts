@@ -1,6 +1,6 @@
 import { holds, skillStart } from '../../model/names.ts';
 import type { Rules } from '../../model/types.ts';
-import { own, unique } from '../../util/data.ts';
+import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { gainsBetween } from '../matrix.ts';
 import { type Route, routeFinder } from '../routes.ts';
@@ -8,7 +8,7 @@ import { type Change, change, without } from './change.ts';
 import { callerIn } from './rules.ts';
 
 function holdings(rules: Rules, caller: string): string[] {
-  return own(rules.callers, caller)?.holds ?? [];
+  return getOwn(rules.callers, caller)?.holds ?? [];
 }
 
 function wiringChanges(before: Rules, after: Rules): Change[] {

@@ -1,5 +1,5 @@
 import { toolListIn } from '../../policy/walk.ts';
-import { isObject, type JsonObject, own } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 import { shorten } from '../../util/words.ts';
 import { type Change, change, changeOf, isSame, keysOfBoth, without } from './change.ts';
 
@@ -59,8 +59,8 @@ function listChanges(subject: string, before: unknown, after: unknown, opens: bo
 
 export function fieldChanges(owner: string, before: JsonObject, after: JsonObject, handled: string[]): Change[] {
   return without(keysOfBoth(before, after), handled).flatMap((key) => {
-    const [old, now] = [own(before, key), own(after, key)];
-    const opens = own(OPENING_LISTS, key);
+    const [old, now] = [getOwn(before, key), getOwn(after, key)];
+    const opens = getOwn(OPENING_LISTS, key);
     if (opens !== undefined) return listChanges(`"${key}" of ${owner}`, old, now, opens);
     if (key === 'permissions') return fieldChanges(key, isObject(old) ? old : {}, isObject(now) ? now : {}, []);
     const isList = key === 'skills' || key === 'paths';
@@ -68,7 +68,7 @@ export function fieldChanges(owner: string, before: JsonObject, after: JsonObjec
     // Settings such as `env` may hold secrets, and this text is posted on pull requests.
     const isShown = ![old, now].some((value) => typeof value === 'object') && key !== 'description';
     const message = `"${key}" of ${owner} changed${isShown ? ` from ${shown(old)} to ${shown(now)}` : ''}`;
-    const scale = own(SCALES, key);
+    const scale = getOwn(SCALES, key);
     if (scale === undefined) return change('other', message);
     return change(isTighter(scale, old, now) ? 'narrowing' : 'widening', message);
   });

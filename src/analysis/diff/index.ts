@@ -3,7 +3,7 @@ import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
 import { knownTools } from '../../model/strip.ts';
 import type { Model } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { count, listSome } from '../../util/words.ts';
 import { type Change, change, changeOf, type Direction, isSame, keysOfBoth, without } from './change.ts';
 import { configurationChanges } from './configuration.ts';
@@ -17,7 +17,7 @@ function labelChanges({ forge: before }: Policy, { forge: after }: Policy): Chan
   const { transitions: is = {}, ...newForge } = after ?? {};
   const transitions = keysOfBoth(was, is).flatMap((name) => {
     const subject = `label transition ${name}`;
-    const [old, now] = [own(was, name), own(is, name)];
+    const [old, now] = [getOwn(was, name), getOwn(is, name)];
     if (old === undefined || now === undefined)
       return change('other', old === undefined ? `new ${subject}` : `${subject} is gone`);
     const callers = (agents: typeof old.agents): string[] =>
@@ -89,7 +89,7 @@ export function changesBetween(before: Model, after: Model): Change[] {
   const callers = keysOfBoth(before.rules.callers, after.rules.callers).filter(
     (name) =>
       Object.hasOwn(after.rules.callers, name) ||
-      own(before.rules.callers, name)?.external ||
+      getOwn(before.rules.callers, name)?.external ||
       BUILT_IN_AGENTS.includes(name),
   );
   const changes = [

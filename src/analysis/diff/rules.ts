@@ -1,10 +1,10 @@
 import { checkApplies } from '../../engine/decide.ts';
 import { gatesOf } from '../../engine/gates.ts';
 import { holds } from '../../model/names.ts';
-import type { Check, Gate, Rules, Scope } from '../../model/types.ts';
+import type { CallSelector, Check, Gate, Rules } from '../../model/types.ts';
 import type { Model } from '../../output/file.ts';
 import { scriptAt } from '../../policy/scripts.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { type Change, change, changeOf, isSame, keysOfBoth, without } from './change.ts';
 import { scopeChanges } from './scopes.ts';
@@ -14,7 +14,7 @@ export function callerIn(rules: Rules, name: string): string {
   return Object.hasOwn(rules.callers, name) ? name : 'others';
 }
 
-function covers({ tools }: Scope): string {
+function covers({ tools }: CallSelector): string {
   return listSome(tools.map(({ text }) => text));
 }
 
@@ -24,7 +24,7 @@ function reasonChange(subject: string, before: { reason?: string }, after: { rea
 
 function capabilityChanges(before: Rules, after: Rules, callers: string[]): Change[] {
   return keysOfBoth(before.capabilities, after.capabilities).flatMap((name) => {
-    const [old, now] = [own(before.capabilities, name), own(after.capabilities, name)];
+    const [old, now] = [getOwn(before.capabilities, name), getOwn(after.capabilities, name)];
     const lacking = (rules: Rules): string[] =>
       callers.filter((caller) => !holds(rules, callerIn(rules, caller), name));
     const [lacked, lacks] = [lacking(before), lacking(after)];
@@ -99,21 +99,21 @@ function startChanges(before: Rules, after: Rules, callers: string[]): Change[] 
       ];
     });
   const edited = Object.entries(after.gates).flatMap(([name, now]) => {
-    const old = own(before.gates, name);
+    const old = getOwn(before.gates, name);
     return old === undefined ? [] : gateChanges(name, old, now);
   });
   return [...gated, ...edited];
 }
 
 function conditionsOf({ project }: Model, name: string, { branch, notBranch }: Check): Record<string, unknown> {
-  const run = own(project.policy.checks, name)?.run;
+  const run = getOwn(project.policy.checks, name)?.run;
   return { branch, notBranch, run: run && scriptAt(project, run).content };
 }
 
 function checkChanges(before: Model, after: Model, callers: string[]): Change[] {
   return keysOfBoth(before.rules.checks, after.rules.checks).flatMap((name) => {
     const subject = `check ${name}`;
-    const [old, now] = [own(before.rules.checks, name), own(after.rules.checks, name)];
+    const [old, now] = [getOwn(before.rules.checks, name), getOwn(after.rules.checks, name)];
     if (old === undefined) return now ? change('narrowing', `new ${subject} on ${covers(now)}`) : [];
     if (now === undefined) return change('widening', `${subject} on ${covers(old)} is gone`);
     const checked = callers.filter((caller) => checkApplies(old, callerIn(before.rules, caller)));

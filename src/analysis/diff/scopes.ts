@@ -1,6 +1,6 @@
 import { includesRule } from '../../model/tool-rules/index.ts';
-import type { Effect, Scope, ToolRule } from '../../model/types.ts';
-import { own } from '../../util/data.ts';
+import type { CallSelector, Effect, ToolRule } from '../../model/types.ts';
+import { getOwn } from '../../util/data.ts';
 import { type Change, change, changeOf, keysOfBoth } from './change.ts';
 
 function beyond(rules: readonly ToolRule[] = [], others: readonly ToolRule[] = []): string[] {
@@ -9,7 +9,7 @@ function beyond(rules: readonly ToolRule[] = [], others: readonly ToolRule[] = [
 
 function inputChanges(subject: string, before: Record<string, string>, after: Record<string, string>): Change[] {
   return keysOfBoth(before, after).flatMap((field) => {
-    const [old, now] = [own(before, field), own(after, field)];
+    const [old, now] = [getOwn(before, field), getOwn(after, field)];
     if (old === now) return [];
     if (now === undefined) return change('narrowing', `${subject} now applies whatever "${field}" holds`);
     return change(
@@ -22,8 +22,8 @@ function inputChanges(subject: string, before: Record<string, string>, after: Re
 /** How the calls that a capability or check stops have changed. */
 export function scopeChanges(
   subject: string,
-  before: Scope & { effect: Effect },
-  after: Scope & { effect: Effect },
+  before: CallSelector & { effect: Effect },
+  after: CallSelector & { effect: Effect },
 ): Change[] {
   const effect =
     after.effect === 'ask'

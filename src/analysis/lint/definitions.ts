@@ -1,12 +1,12 @@
 import { BUILT_IN_AGENTS, LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath, skillNameAt } from '../../clients/claude/facts/folder.ts';
-import { LONGEST_CONTEXT } from '../../clients/claude/facts/version.ts';
+import { MAX_CONTEXT_LENGTH } from '../../clients/claude/facts/version.ts';
 import { CATALOGUE } from '../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { textOf } from '../../policy/project.ts';
 import type { Agent, Skill } from '../../policy/schema/definitions.ts';
 import { callersOf } from '../../policy/walk.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { suggest } from '../../util/suggest.ts';
 import type { LintContext } from './context.ts';
 
@@ -101,8 +101,8 @@ function skillProblems({ policy, agents }: LintContext, name: string, skill: Ski
     const declare = `If it is defined elsewhere, add "${agent}: {external: true}" under "agents".`;
     problems.push(problem('unknown-agent', [...path, 'agent'], message, suggest(agent, choices, declare)));
   } else if (
-    own(policy.agents, agent)?.isolation !== undefined &&
-    !own(policy.agents, agent)?.silence?.includes('fork-ignores-isolation')
+    getOwn(policy.agents, agent)?.isolation !== undefined &&
+    !getOwn(policy.agents, agent)?.silence?.includes('fork-ignores-isolation')
   ) {
     const hint = 'Have the prompt enter a worktree first, then add "silence: [fork-ignores-isolation]".';
     problems.push(
@@ -120,8 +120,8 @@ function skillProblems({ policy, agents }: LintContext, name: string, skill: Ski
 function briefingProblems({ project }: LintContext): Problem[] {
   return callersOf(project.policy).flatMap(({ path, value }) => {
     const { length } = textOf(project, value.briefing);
-    if (length <= LONGEST_CONTEXT) return [];
-    const message = `The briefing has ${length} characters. Past ${LONGEST_CONTEXT}, the model gets only a preview.`;
+    if (length <= MAX_CONTEXT_LENGTH) return [];
+    const message = `The briefing has ${length} characters. Past ${MAX_CONTEXT_LENGTH}, the model gets only a preview.`;
     return [
       keyProblem(
         'long-briefing',

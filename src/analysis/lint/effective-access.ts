@@ -2,11 +2,11 @@ import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import { gatesOf } from '../../engine/gates.ts';
 import { agentNames } from '../../model/names.ts';
-import { takesWhole, toolsOf, touches } from '../../model/tool-rules/index.ts';
+import { matchesAllCalls, matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
 import type { Capability, NativeLists, Rules } from '../../model/types.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { entriesAt } from '../../policy/walk.ts';
-import { groupBy, own } from '../../util/data.ts';
+import { getOwn, groupBy } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { accessTo } from '../access.ts';
 import { gainsBetween } from '../matrix.ts';
@@ -21,7 +21,7 @@ function distinctRoutes(rules: Rules): (caller: string) => Route[] {
     const routes = routesFrom(caller);
     const kinds =
       distinct.get(routes) ??
-      [...groupBy(routes, ({ agent }) => own(rules.callers, agent)?.holds.join(' ')).values()].flatMap((same) =>
+      [...groupBy(routes, ({ agent }) => getOwn(rules.callers, agent)?.holds.join(' ')).values()].flatMap((same) =>
         same.slice(0, 1),
       );
     distinct.set(routes, kinds);
@@ -51,18 +51,18 @@ function hasToolFor({ tools, except = [] }: Capability, lists: NativeLists, know
   const samples = [...tools.flatMap(toolsOf), ...known, ...(lists.tools ?? [])];
   return samples.some(
     (tool) =>
-      tools.some((rule) => touches(rule, tool)) &&
-      !except.some((rule) => takesWhole(rule, tool)) &&
+      tools.some((rule) => matchesSomeCalls(rule, tool)) &&
+      !except.some((rule) => matchesAllCalls(rule, tool)) &&
       allows(lists.tools, tool) &&
       !disallows(lists.disallowed, tool),
   );
 }
 
 function idleGrants({ tools: known }: LintContext, rules: Rules, name: string, agent: Agent): Problem[] {
-  const lists = own(rules.native ?? {}, name);
+  const lists = getOwn(rules.native ?? {}, name);
   if (lists === undefined || (lists.tools === undefined && lists.disallowed.length === 0)) return [];
   return entriesAt(['agents', name, 'can'], agent.can).flatMap(({ path, value }) => {
-    const capability = own(rules.capabilities, value);
+    const capability = getOwn(rules.capabilities, value);
     if (capability === undefined || hasToolFor(capability, lists, known)) return [];
     const message = `"${name}" holds ${value}, but its own tool lists remove every tool of it.`;
     return [
@@ -89,7 +89,7 @@ function toolGaps(rules: Rules, name: string, agent: Agent): Problem[] {
       ),
     );
   }
-  const listed = own(rules.native ?? {}, name)?.tools ?? [];
+  const listed = getOwn(rules.native ?? {}, name)?.tools ?? [];
   const hasSearchTool = !listed.includes('*') && ['Grep', 'Glob'].some((tool) => listed.includes(tool) && !lacks(tool));
   if (!agent.external && lacks('Bash') && !lacks('Read') && !hasSearchTool) {
     const hint = 'Name Grep and Glob in its "tools", or let it run group:inspect commands.';
@@ -131,7 +131,7 @@ function unusedGates(rules: Rules): Problem[] {
 }
 
 /** Warnings about what each agent can do in the end. */
-export function powerProblems(context: LintContext, rules: Rules): Problem[] {
+export function accessProblems(context: LintContext, rules: Rules): Problem[] {
   const routesFrom = distinctRoutes(rules);
   const byAgent = Object.entries(context.policy.agents).flatMap(([name, agent]) => [
     ...escalation(rules, name, routesFrom(name)),

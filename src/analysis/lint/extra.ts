@@ -2,7 +2,7 @@ import { findSettingsFaults } from '../../clients/claude/facts/settings-faults.t
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Rules } from '../../model/types.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
-import { type JsonObject, own } from '../../util/data.ts';
+import { getOwn, type JsonObject } from '../../util/data.ts';
 import { lackedCapabilities } from '../access.ts';
 import type { LintContext } from './context.ts';
 import { extraHookProblems } from './extra/hooks.ts';
@@ -34,7 +34,7 @@ function guardKeys(rules: Rules, agent: string): string[] {
     lackedCapabilities(rules, agent).length > 0 ||
     Object.keys(rules.checks).length + Object.keys(rules.gates).length > 0;
   return [
-    ...(own(rules.native ?? {}, agent)?.stripped.length ? ['disallowedTools'] : []),
+    ...(getOwn(rules.native ?? {}, agent)?.stripped.length ? ['disallowedTools'] : []),
     ...(isGuarded ? ['hooks'] : []),
   ];
 }

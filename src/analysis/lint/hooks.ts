@@ -2,7 +2,7 @@ import { HANDLER_NEEDS } from '../../clients/claude/facts/events.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Handler, HookGroup } from '../../policy/schema/hooks.ts';
 import { type At, handlersIn, hookGroupsOf, skillFrontmatter } from '../../policy/walk.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import type { LintContext } from './context.ts';
 import { conditionProblems, matcherProblems } from './matchers.ts';
 import { timeoutProblems } from './rules.ts';
@@ -53,7 +53,7 @@ function handlerProblems(event: string, handler: At<Handler>): Problem[] {
 
 function placeProblems({ policy }: LintContext, event: string, { path }: At<HookGroup>): Problem[] {
   const [section, name] = path;
-  const skill = section === 'skills' ? own(policy.skills, String(name)) : undefined;
+  const skill = section === 'skills' ? getOwn(policy.skills, String(name)) : undefined;
   if (skill !== undefined && skillFrontmatter(skill).context === 'fork') {
     return [
       keyProblem(

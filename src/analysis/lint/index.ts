@@ -4,7 +4,7 @@ import type { Rules } from '../../model/types.ts';
 import type { Project } from '../../policy/project.ts';
 import { type LintContext, lintContext } from './context.ts';
 import { definitionProblems } from './definitions.ts';
-import { powerProblems } from './effective-access.ts';
+import { accessProblems } from './effective-access.ts';
 import { extraProblems } from './extra.ts';
 import { hookProblems } from './hooks.ts';
 import { nameProblems } from './names.ts';
@@ -46,5 +46,5 @@ export function lint(
     ...moreChecks.flatMap((check) => check(context)),
   ].filter((problem) => !isEcho(problem));
   // What an agent can do in the end means little while a rule is misspelt.
-  return dropped.length > 0 || problems.some(isError) ? problems : [...problems, ...powerProblems(context, rules)];
+  return dropped.length > 0 || problems.some(isError) ? problems : [...problems, ...accessProblems(context, rules)];
 }

@@ -2,7 +2,7 @@ import { MATCHER_VALUES, TOOL_EVENTS } from '../../clients/claude/facts/events.t
 import { matcherMatches, readMatcher } from '../../clients/claude/facts/matcher.ts';
 import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { suggest } from '../../util/suggest.ts';
 import type { LintContext } from './context.ts';
 import { regexProblems } from './regex.ts';
@@ -47,7 +47,7 @@ export function matcherProblems(
   // FileChanged takes a list of file names.
   if (matcher === undefined || read.kind === 'all' || event === 'FileChanged') return [];
   if (read.kind === 'invalid') return regexProblems(path, matcher);
-  const values = own(MATCHER_VALUES, event);
+  const values = getOwn(MATCHER_VALUES, event);
   if (values !== undefined)
     return values.some((value) => matcherMatches(matcher, value)) ? [] : dead(path, matcher, suggest(matcher, values));
   if (!TOOL_EVENTS.includes(event)) return [];

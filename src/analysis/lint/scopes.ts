@@ -2,11 +2,11 @@ import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { mayOverlap } from '../../model/strip.ts';
-import { includesRule, takesWhole, toolsOf, touches } from '../../model/tool-rules/index.ts';
+import { includesRule, matchesAllCalls, matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
 import { parseToolRule } from '../../model/tool-rules/parse.ts';
 import type { ToolRule } from '../../model/types.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
-import { own, unique } from '../../util/data.ts';
+import { getOwn, unique } from '../../util/data.ts';
 import { nearMiss, suggest } from '../../util/suggest.ts';
 import type { LintContext } from './context.ts';
 import { regexProblems } from './regex.ts';
@@ -49,7 +49,7 @@ function readRules(context: LintContext, entries: At<string>[], problems: Proble
 }
 
 export function inputFieldProblems(path: PolicyPath, input: object, tools: string[]): Problem[] {
-  const fieldLists = tools.map((tool) => own(TOOL_FIELDS, tool));
+  const fieldLists = tools.map((tool) => getOwn(TOOL_FIELDS, tool));
   const fields = unique(fieldLists.flatMap((list) => list ?? []));
   if (tools.length === 0 || fieldLists.includes(undefined)) return [];
   return Object.keys(input)
@@ -92,8 +92,8 @@ export function scopeProblems(context: LintContext, path: PolicyPath, scope: Sco
       problem('rule-matches-nothing', at, `"except" takes back all of "${value.text}".`, 'Narrow "except".'),
     );
   }
-  const bash = tools.find(({ value }) => takesWhole(value, 'Bash'));
-  if (bash !== undefined && !tools.some(({ value }) => touches(value, 'Monitor'))) {
+  const bash = tools.find(({ value }) => matchesAllCalls(value, 'Bash'));
+  if (bash !== undefined && !tools.some(({ value }) => matchesSomeCalls(value, 'Monitor'))) {
     const message = 'Monitor and PowerShell run commands too, and this does not cover them.';
     problems.push(problem('partial-shell', bash.path, message, 'Write group:shell instead.'));
   }

@@ -5,12 +5,12 @@ import type { Rules } from '../../model/types.ts';
 import type { HookScript } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter } from '../../policy/walk.ts';
-import { type JsonObject, own, unique } from '../../util/data.ts';
+import { getOwn, type JsonObject, unique } from '../../util/data.ts';
 
 /** The first layer: the agent's frontmatter, with the tools that it can never use stripped. Hooks are left to the caller. */
 export function strippedFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
   const given = agentFrontmatter(agent);
-  const { disallowed = [], stripped = [] } = own(rules.native ?? {}, name) ?? {};
+  const { disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, name) ?? {};
   const disallowedTools = stripped.length > 0 ? unique([...disallowed, ...stripped]) : given.disallowedTools;
   const { description, tools, disallowedTools: _merged, ...rest } = given;
   return { name, description, tools, disallowedTools, ...rest };
@@ -22,7 +22,7 @@ export function guardsOfAgent(rules: Rules, agent: string, scripts: readonly Hoo
     if (guard === undefined) return false;
     if (guard.kind === 'gates') return isOffered(rules, agent, 'Agent') || isOffered(rules, agent, 'Skill');
     if (guard.kind === 'capability') return !holds(rules, agent, guard.name);
-    const check = own(rules.checks, guard.name);
+    const check = getOwn(rules.checks, guard.name);
     return check !== undefined && checkApplies(check, agent);
   });
 }

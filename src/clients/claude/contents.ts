@@ -2,10 +2,10 @@ import { labelSection } from '../../forge/hooks.ts';
 import { listedCopies } from '../../output/copies.ts';
 import { definitionWriter, skillFiles } from '../../output/definitions.ts';
 import { type Model, type OutputFile, plainFile } from '../../output/file.ts';
-import type { Home } from '../../output/hook-script.ts';
+import type { InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { ownAgents, skillFrontmatter } from '../../policy/walk.ts';
-import { type JsonObject, own } from '../../util/data.ts';
+import { getOwn, type JsonObject } from '../../util/data.ts';
 import { guardsOfAgent, strippedFrontmatter, withoutTypedCommands } from './agents.ts';
 import { mergeHooks, registrations } from './hooks/registration.ts';
 import { hookFiles, hookScripts } from './hooks/scripts.ts';
@@ -13,7 +13,7 @@ import { userHooks } from './hooks/user-hooks.ts';
 
 /** Where a Claude folder and a plugin differ. */
 export interface Layout {
-  home: Home;
+  home: InstallKind;
   agentPath(name: string, agent: Agent): string;
   adaptAgent?(frontmatter: JsonObject): JsonObject;
   adaptSkill?(frontmatter: JsonObject, folder: string): JsonObject;
@@ -39,7 +39,7 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   const skills = Object.entries(policy.skills).flatMap(([name, skill]) => {
     const given = skillFrontmatter(skill);
     const frontmatter = { ...given, hooks: mergeHooks(user.resolve(skill.hooks)) ?? given.hooks };
-    const agent = own(rules.skills, name)?.agent;
+    const agent = getOwn(rules.skills, name)?.agent;
     const section = agent && labelSection(model, agent);
     const text = write(layout.adaptSkill?.(frontmatter, name) ?? frontmatter, skill.prompt, section);
     return skillFiles(project, name, skill, text);

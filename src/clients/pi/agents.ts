@@ -1,7 +1,7 @@
 import type { Rules } from '../../model/types.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter, toolListIn } from '../../policy/walk.ts';
-import { type JsonObject, own, unique } from '../../util/data.ts';
+import { getOwn, type JsonObject, unique } from '../../util/data.ts';
 import { allows, disallows } from '../claude/facts/tool-lists.ts';
 import { THINKING_LEVELS } from './facts/agents.ts';
 import { DEFAULT_TOOLS, PI_TOOLS, piList, ruleNameOf, toolsIn } from './facts/tools.ts';
@@ -19,7 +19,7 @@ function mappedTools(listed: string[] | undefined, disallowed: string[]): string
 }
 
 export function piTools(rules: Rules, name: string, agent: Agent): PiTools {
-  const { disallowed: given = [], stripped = [] } = own(rules.native ?? {}, name) ?? {};
+  const { disallowed: given = [], stripped = [] } = getOwn(rules.native ?? {}, name) ?? {};
   const { pi = {} } = agent;
   const listed = toolListIn(agentFrontmatter(agent).tools);
   const isTaken = (tool: string): boolean => disallows([...given, ...stripped], ruleNameOf(tool));

@@ -1,5 +1,5 @@
 import { render } from '#assets';
-import type { Rules, Scope, ToolRule } from '../../model/types.ts';
+import type { CallSelector, Rules, ToolRule } from '../../model/types.ts';
 import { inFolder, jsonText, type Model, notice, type OutputFile, plainFile } from '../../output/file.ts';
 import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
 import { type Project, textOf } from '../../policy/project.ts';
@@ -16,7 +16,7 @@ function inPi(rule: ToolRule): ToolRule[] {
   return isAboutHooks ? [rule, { ...rule, prefix: rule.prefix.replace('hooks', 'extensions') }] : [rule];
 }
 
-function scopeInPi<Entry extends Scope>(entry: Entry): Entry {
+function scopeInPi<Entry extends CallSelector>(entry: Entry): Entry {
   return { ...entry, tools: entry.tools.flatMap(inPi), except: entry.except?.flatMap(inPi) };
 }
 

@@ -1,12 +1,12 @@
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
-import { toolsOf, touches } from '../../model/tool-rules/index.ts';
-import type { Scope } from '../../model/types.ts';
+import { matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
+import type { CallSelector } from '../../model/types.ts';
 import type { Model } from '../../output/file.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter, toolListIn } from '../../policy/walk.ts';
-import { own, unique } from '../../util/data.ts';
+import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { splitMcpName } from '../claude/facts/tools.ts';
 import { fieldGap, orSilence, settingPaths } from '../gap.ts';
@@ -72,7 +72,7 @@ function skillGaps({ project, rules }: Model): Problem[] {
       const message = `In pi, the inline commands and variables in the skill "${name}" stay plain text.`;
       gaps.push(fieldGap('pi-ignores', at, 'prompt', message, ACCEPT));
     }
-    const agent = own(rules.skills, name)?.agent;
+    const agent = getOwn(rules.skills, name)?.agent;
     if (agent !== undefined) {
       const message = `pi does not fork, so the skill "${name}" can only ask the model to start "${agent}".`;
       const hint = 'A model that does the work itself has its own rights. To accept that, add "silence: [pi-no-fork]".';
@@ -85,9 +85,11 @@ function skillGaps({ project, rules }: Model): Problem[] {
 function ruleGaps({ project: { policy }, rules }: Model): Problem[] {
   const known = [...MATCHED_TOOLS, ...policy.extraTools];
   return (['capabilities', 'checks'] as const).flatMap((section) =>
-    Object.entries<Scope>(rules[section]).flatMap(([name, { tools }]) => {
+    Object.entries<CallSelector>(rules[section]).flatMap(([name, { tools }]) => {
       const idle = tools.filter(
-        (rule) => !known.some((tool) => touches(rule, tool)) && !toolsOf(rule).some((glob) => /^(mcp__|\*)/.test(glob)),
+        (rule) =>
+          !known.some((tool) => matchesSomeCalls(rule, tool)) &&
+          !toolsOf(rule).some((glob) => /^(mcp__|\*)/.test(glob)),
       );
       if (idle.length === 0) return [];
       const texts = listSome(idle.map(({ text }) => text));

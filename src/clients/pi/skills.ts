@@ -2,7 +2,7 @@ import { type DefinitionWriter, skillFiles } from '../../output/definitions.ts';
 import type { Model, OutputFile } from '../../output/file.ts';
 import { joinParagraphs, textOf } from '../../policy/project.ts';
 import { skillFrontmatter } from '../../policy/walk.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 
 const COPIED_FIELDS = ['disable-model-invocation', 'license', 'compatibility', 'metadata'];
 
@@ -32,7 +32,7 @@ export function piSkillFiles({ project, rules }: Model, write: DefinitionWriter)
       description: [given.description, given.when_to_use].filter((text) => text !== undefined).join(' ') || folder,
       ...Object.fromEntries(COPIED_FIELDS.map((field) => [field, given[field]])),
     };
-    const section = piSection(textOf(project, skill.prompt), own(rules.skills, folder)?.agent);
+    const section = piSection(textOf(project, skill.prompt), getOwn(rules.skills, folder)?.agent);
     return skillFiles(project, folder, skill, write(frontmatter, skill.prompt, section));
   });
 }

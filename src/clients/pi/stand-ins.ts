@@ -2,7 +2,7 @@ import { callerOf } from '../../model/names.ts';
 import type { Model } from '../../output/file.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { ownAgents } from '../../policy/walk.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { foldCase } from '../../util/paths.ts';
 import { briefingLines } from './extension.ts';
 import { READ_ONLY_TOOLS } from './facts/agents.ts';
@@ -41,7 +41,7 @@ export function standIns({ project, rules }: Model): [string, Agent][] {
   const { policy } = project;
   const taken = new Set(ownAgents(policy).map(([name]) => foldCase(name)));
   return Object.entries(STAND_INS).filter(([name]) => {
-    const isBriefed = briefingLines(project, own(policy.agents, name) ?? policy.others).length > 0;
+    const isBriefed = briefingLines(project, getOwn(policy.agents, name) ?? policy.others).length > 0;
     const isGuarded = guardedTools(rules, callerOf(rules, name, true), READ_ONLY_TOOLS).length > 0;
     return (isBriefed || isGuarded) && !taken.has(foldCase(name));
   });

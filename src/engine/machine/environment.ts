@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import type { World } from '../../model/types.ts';
+import type { Environment } from '../../model/types.ts';
 import { realPath } from '../../util/real-path.ts';
 import { checkoutOf } from './checkout.ts';
 
@@ -15,6 +15,8 @@ export function userConfigDir(): string {
 }
 
 /** The real machine, as `decide` sees it. */
-export function machineWorld(parts: Pick<World, 'configDir' | 'projectDir' | 'runCheck' | 'judgeLine'>): World {
+export function machineEnvironment(
+  parts: Pick<Environment, 'configDir' | 'projectDir' | 'runCheck' | 'judgeLine'>,
+): Environment {
   return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, ...parts };
 }

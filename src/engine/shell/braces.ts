@@ -7,7 +7,7 @@ export type Piece = { kind: 'bare' | 'quoted' | 'glob' | 'expansion' | 'splittin
 type Group = { open: number; close: number; choices: Piece[][] };
 
 const SEQUENCE = /^(?:([-+]?\d+)\.\.([-+]?\d+)|([a-zA-Z])\.\.([a-zA-Z]))(\.\.[-+]?\d+)?$/;
-const LONGEST_SEQUENCE = 64;
+const MAX_SEQUENCE_LENGTH = 64;
 
 /** Bash's brace expansion. It works on pieces, since quoting decides which braces and commas count. */
 export function expandBraces(pieces: Piece[], budget: Budget): Piece[][] {
@@ -80,7 +80,7 @@ function sequenceAt(pieces: Piece[], open: number): Group | undefined {
   // Between Z and a lie a backslash and a backquote, which bash then reads as syntax.
   if (firstLetter && from < 97 !== to < 97) throw unreadableBraces();
   const length = Math.abs(to - from) + 1;
-  if (step || !(length <= LONGEST_SEQUENCE) || /(?:^|\.)-?0\d/.test(text)) {
+  if (step || !(length <= MAX_SEQUENCE_LENGTH) || /(?:^|\.)-?0\d/.test(text)) {
     return { open, close: open + 2, choices: [[{ kind: 'splitting', text: HOLE }]] };
   }
   const choices = Array.from({ length }, (_, index): Piece[] => {

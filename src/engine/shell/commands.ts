@@ -31,7 +31,7 @@ export type Command = {
 /** `advice` is set if the reading stopped early; `commands` then holds those before that point. */
 export type Reading = { commands: Command[]; advice?: string };
 
-type Scope = {
+type ParseState = {
   parser: () => Parser;
   commands: Command[];
   /** The names of the line's own functions and aliases. */
@@ -49,7 +49,7 @@ export function readCommands(line: string, parser: () => Parser): Reading {
   const plain = plainCommands(line);
   // Out here, a parser that is missing is told as that, and not as a line that cannot be read.
   if (plain === undefined) parser();
-  const scope: Scope = {
+  const state: ParseState = {
     parser,
     commands: [],
     defined: new Set(),
@@ -65,52 +65,52 @@ export function readCommands(line: string, parser: () => Parser): Reading {
       );
     }
     if (line.includes(HOLE)) throw new Unreadable('The line holds a NUL character. Remove it.');
-    if (plain === undefined) readScript(line, scope, 0);
+    if (plain === undefined) readScript(line, state, 0);
     else
-      for (const { text, args } of plain) addCommand({ text, forms: [] }, args, { kind: 'unseen' }, deeper(scope), 0);
+      for (const { text, args } of plain) addCommand({ text, forms: [] }, args, { kind: 'unseen' }, deeper(state), 0);
   } catch (error) {
     // Any other error, such as a stack overflow in the parser, must not let the line through either.
     advice = (error instanceof Unreadable ? error : tooComplex()).message;
   }
-  for (const command of scope.commands) {
-    const shadowed = command.forms.find(({ args }) => scope.defined.has(args[0]?.text ?? ''))?.args[0];
+  for (const command of state.commands) {
+    const shadowed = command.forms.find(({ args }) => state.defined.has(args[0]?.text ?? ''))?.args[0];
     if (shadowed) command.objection ??= `the line defines its own ${excerpt(shadowed.text)}`;
   }
-  return { commands: scope.commands, advice };
+  return { commands: state.commands, advice };
 }
 
-function readScript(source: string, scope: Scope, depth: number): void {
-  spend(scope.budget, source.length);
+function readScript(source: string, state: ParseState, depth: number): void {
+  spend(state.budget, source.length);
   if ((source.match(/[$<>]\(|<</g)?.length ?? 0) > LIMITS.openers) throw tooComplex();
-  visit(scope.parser().parse(source), { ...scope, source }, depth);
+  visit(state.parser().parse(source), { ...state, source }, depth);
 }
 
-function deeper(scope: Scope): Scope {
-  if (scope.nesting >= LIMITS.nesting) throw tooComplex();
-  return { ...scope, nesting: scope.nesting + 1 };
+function deeper(state: ParseState): ParseState {
+  if (state.nesting >= LIMITS.nesting) throw tooComplex();
+  return { ...state, nesting: state.nesting + 1 };
 }
 
-function visit(node: SyntaxNode, outer: Scope, depth: number): void {
+function visit(node: SyntaxNode, outer: ParseState, depth: number): void {
   if (depth > LIMITS.depth) throw tooComplex();
   checkReadable(node, outer.source, outer.parser());
-  let scope = outer;
+  let state = outer;
   let objection = syntaxObjection(node);
-  if (scope.posix && isBashOnly(node)) objection ??= 'it gives sh syntax that only bash reads this way; use bash -c';
-  if (node.type === 'Script') scope = { ...deeper(scope), source: node.source ?? scope.source };
-  else if (node.type === 'Function') scope.defined.add(node.name.value);
-  else if (node.type === 'Command') readSimpleCommand(node, scope, depth);
+  if (state.posix && isBashOnly(node)) objection ??= 'it gives sh syntax that only bash reads this way; use bash -c';
+  if (node.type === 'Script') state = { ...deeper(state), source: node.source ?? state.source };
+  else if (node.type === 'Function') state.defined.add(node.name.value);
+  else if (node.type === 'Command') readSimpleCommand(node, state, depth);
   else if (node.type === 'Redirected') {
     objection = node.redirects.map(redirectObjection).find(Boolean);
-    scope = { ...scope, objection: scope.objection ?? objection };
+    state = { ...state, objection: state.objection ?? objection };
   }
   if (objection) {
-    scope.commands.push({ text: scope.source.slice(node.pos, node.end), forms: [], objection, parent: scope.parent });
+    state.commands.push({ text: state.source.slice(node.pos, node.end), forms: [], objection, parent: state.parent });
   }
-  scope.parser().forEachChild(node, (child) => visit(child, scope, depth + 1));
+  state.parser().forEachChild(node, (child) => visit(child, state, depth + 1));
 }
 
-function readSimpleCommand(node: CommandNode, scope: Scope, depth: number): void {
-  const args = (node.name ? [node.name, ...node.args] : []).flatMap((word) => toArgs(word, scope.budget));
+function readSimpleCommand(node: CommandNode, state: ParseState, depth: number): void {
+  const args = (node.name ? [node.name, ...node.args] : []).flatMap((word) => toArgs(word, state.budget));
   const assignment = node.prefix
     .filter((item) => item.type === 'Assignment')
     // In `IFS= read -r line` the variable reaches nothing but read.
@@ -119,12 +119,12 @@ function readSimpleCommand(node: CommandNode, scope: Scope, depth: number): void
     ? `it sets the variable ${assignment.name}`
     : node.redirects.map(redirectObjection).find(Boolean);
   const command: Command = {
-    text: scope.source.slice(node.pos, node.end),
+    text: state.source.slice(node.pos, node.end),
     forms: [],
-    objection: objection ?? scope.objection,
-    parent: scope.parent,
+    objection: objection ?? state.objection,
+    parent: state.parent,
   };
-  addCommand(command, args, standardInput(node.redirects), scope, depth);
+  addCommand(command, args, standardInput(node.redirects), state, depth);
 }
 
 function standardInput(redirects: readonly Redirection[]): Input {
@@ -137,27 +137,27 @@ function standardInput(redirects: readonly Redirection[]): Input {
 }
 
 /** Peels the wrappers off a command, then reads whatever the innermost program runs. */
-function addCommand(command: Command, words: Arg[], input: Input, scope: Scope, depth: number): void {
+function addCommand(command: Command, words: Arg[], input: Input, state: ParseState, depth: number): void {
   let args = words;
   let opaque: string | undefined;
   let step: Step | undefined;
   for (let program = args[0]; program; program = args[0]) {
     if (command.forms.length > LIMITS.nesting) throw tooComplex();
     checkProgram(program);
-    spend(scope.budget, args.length);
+    spend(state.budget, args.length);
     command.forms.push({ args, exceptable: !opaque });
     step = unwrap(args, input);
     command.objection ??= step?.objection ?? builtinObjection(args);
     const isLocal = trustedName(program) !== programName(program);
     opaque ??= step && isLocal ? `${excerpt(program.source)} is not the system's own program` : step?.opaque;
-    if (program.text === 'alias') for (const arg of args.slice(1)) scope.defined.add(arg.text.split('=', 1)[0] ?? '');
+    if (program.text === 'alias') for (const arg of args.slice(1)) state.defined.add(arg.text.split('=', 1)[0] ?? '');
     args = step?.inner ?? [];
   }
   command.opaque = opaque;
   command.carrier = step?.carrier && !opaque;
-  scope.commands.push(command);
-  const inner = { ...scope, parent: command, objection: command.objection ?? opaque };
-  const posix = step?.posix ?? scope.posix;
+  state.commands.push(command);
+  const inner = { ...state, parent: command, objection: command.objection ?? opaque };
+  const posix = step?.posix ?? state.posix;
   for (const script of step?.scripts ?? []) readScript(script, { ...inner, posix }, depth + 1);
   for (const started of step?.commands ?? []) {
     const text = started.map((arg) => arg.source).join(' ');

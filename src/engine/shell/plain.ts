@@ -2,7 +2,7 @@
 // Any line that is not wholly of this small form goes to the parser. A property test holds the two to one result.
 import { type Arg, listed } from './arg.ts';
 
-const LONGEST_PLAIN_LINE = 1000;
+const MAX_PLAIN_LINE_LENGTH = 1000;
 
 /** Text in which no character means anything to a shell, bare or in quotes. */
 const WORD = /(?:[\w./:,@%+=-]|'[^'\n]*'|"[^"$`\\!\n]*")+/.source;
@@ -19,7 +19,7 @@ function literal(source: string): Arg {
 
 /** The commands of a plain line, or undefined for any other line. */
 export function plainCommands(line: string): { text: string; args: Arg[] }[] | undefined {
-  if (line.length > LONGEST_PLAIN_LINE) return undefined;
+  if (line.length > MAX_PLAIN_LINE_LENGTH) return undefined;
   const commands: { text: string; args: Arg[] }[] = [];
   for (COMMAND.lastIndex = 0; COMMAND.lastIndex < line.length; ) {
     const [, text, words = ''] = COMMAND.exec(line) ?? [];

@@ -1,4 +1,4 @@
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 
 export const PLACEHOLDERS = ['issue', 'pull', 'url', 'body'] as const;
 
@@ -12,5 +12,5 @@ export function placeholdersIn(template: string): string[] {
 
 /** In one pass, so that `{{url}}` inside a body stays as it was written. */
 export function fillComment(template: string, values: CommentValues): string {
-  return template.replace(PLACEHOLDER, (whole, name: string) => own(values, name.trim()) ?? whole);
+  return template.replace(PLACEHOLDER, (whole, name: string) => getOwn(values, name.trim()) ?? whole);
 }

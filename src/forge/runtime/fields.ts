@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, own } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 import type { LabelTransition } from '../schema.ts';
 import { looseKey } from './result.ts';
 
@@ -9,8 +9,8 @@ function isFilled(value: unknown): value is Scalar {
 }
 
 function valueAt(object: JsonObject, path: string): unknown {
-  const step = (value: unknown, key: string): unknown => (isObject(value) ? own(value, key) : undefined);
-  return own(object, path) ?? path.split('.').reduce(step, object);
+  const step = (value: unknown, key: string): unknown => (isObject(value) ? getOwn(value, key) : undefined);
+  return getOwn(object, path) ?? path.split('.').reduce(step, object);
 }
 
 /** The first value that one of the objects has: under the policy's name for it if it has one, else a usual name. */

@@ -14,20 +14,20 @@ export interface Found {
   url: string;
 }
 
-const MOST_CANDIDATES = 5;
+const MAX_CANDIDATES = 5;
 
 const CLOSES = '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)';
 const FILLER = `(?:yet|quite|even|(?:ful|real|actual|complete|entire|direct)ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
 /** The end of "does not", "won't fully" or "is not meant to". "Not only" denies nothing. */
 const DENIAL = new RegExp(`(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['’]t)(?: ${FILLER})* $`, 'i');
-const LONGEST_DENIAL = 80;
+const MAX_DENIAL_LENGTH = 80;
 
 function isDenied({ input, index, 0: closing }: RegExpExecArray): boolean {
   // A sentence may be wrapped, but a capital at the start of a line begins a new one.
   const boundary = /^[A-Z]/.test(closing) ? '\n' : /\n\s*\n/;
   const before =
     input
-      .slice(Math.max(0, index - LONGEST_DENIAL), index)
+      .slice(Math.max(0, index - MAX_DENIAL_LENGTH), index)
       .split(boundary)
       .at(-1) ?? '';
   return DENIAL.test(before.replaceAll('_', '').replace(/\s+/g, ' '));
@@ -65,7 +65,7 @@ export function issueCandidates(pull: JsonObject, { owner, repo }: Subject): num
 
 async function issueOfPull(connection: Connection, subject: Subject): Promise<Found> {
   const pull = await read(connection, subject, 'pulls');
-  const candidates = issueCandidates(pull, subject).slice(0, MOST_CANDIDATES);
+  const candidates = issueCandidates(pull, subject).slice(0, MAX_CANDIDATES);
   for (const number of candidates) {
     const issue = { ...subject, number };
     const found = await unlessAbsent(read(connection, issue, 'issues'));

@@ -7,7 +7,7 @@ import { errorCode } from '../../util/data.ts';
 import { DEADLINE_MS } from './config.ts';
 import { Fault } from './fault.ts';
 
-const LONGEST_WAIT_MS = 15_000;
+const MAX_WAIT_MS = 15_000;
 /** No hook lives this long, so the lock is abandoned even if another process has its holder's id by now. */
 const ABANDONED_MS = DEADLINE_MS + 5000;
 
@@ -50,7 +50,7 @@ function clearIfAbandoned(path: string): void {
 export async function lock(key: string): Promise<(() => void) | undefined> {
   const digest = createHash('sha256').update(`${process.getuid?.()} ${key}`).digest('hex').slice(0, 32);
   const path = join(tmpdir(), `bylaw-label-${digest}.lock`);
-  const until = performance.now() + LONGEST_WAIT_MS;
+  const until = performance.now() + MAX_WAIT_MS;
   try {
     while (performance.now() < until) {
       if (take(path)) return () => rmSync(path, { force: true });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parsePayload } from '../../clients/claude/facts/payload.ts';
 import { REPAIR_ADVICE } from '../../output/protocol.ts';
-import { errorMessage, own } from '../../util/data.ts';
+import { errorMessage, getOwn } from '../../util/data.ts';
 import { oneLine } from '../../util/escape.ts';
 import { readStdin } from '../../util/stdin.ts';
 import { shorten } from '../../util/words.ts';
@@ -15,7 +15,7 @@ async function report(name: string): Promise<Report | undefined> {
   try {
     const payload = parsePayload(readStdin());
     const config: LabelConfig = JSON.parse(readFileSync(join(__dirname, CONFIG_FILE), 'utf8').replace(/^\ufeff/, ''));
-    const transition = own(config.transitions, name);
+    const transition = getOwn(config.transitions, name);
     if (transition === undefined) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);
   } catch (error) {

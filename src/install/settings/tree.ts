@@ -1,14 +1,14 @@
 // Reading and changing settings data by path.
-import { isObject, type JsonObject, own } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 import { emptyObject } from './document.ts';
 
 export function valueAt(data: JsonObject, path: readonly string[]): unknown {
-  return path.reduce<unknown>((value, key) => (isObject(value) ? own(value, key) : undefined), data);
+  return path.reduce<unknown>((value, key) => (isObject(value) ? getOwn(value, key) : undefined), data);
 }
 
 function objectAt(data: JsonObject, path: readonly string[]): JsonObject {
   return path.reduce((parent, key) => {
-    const found = own(parent, key);
+    const found = getOwn(parent, key);
     const child = isObject(found) ? found : emptyObject();
     parent[key] = child;
     return child;

@@ -31,14 +31,14 @@ export function toolsOf(rule: ToolRule): string[] {
   }
 }
 
-export function touches(rule: ToolRule, tool: string): boolean {
+export function matchesSomeCalls(rule: ToolRule, tool: string): boolean {
   return toolsOf(rule).some((glob) => matchesStars(glob, tool));
 }
 
 /** Whether the rule matches every call of the tool, whatever its input. */
-export function takesWhole(rule: ToolRule, tool: string): boolean {
+export function matchesAllCalls(rule: ToolRule, tool: string): boolean {
   if (rule.kind === 'group' && (tool === 'SendMessage' || tool === 'Skill')) return false;
-  return (rule.kind === 'tool' || rule.kind === 'group') && touches(rule, tool);
+  return (rule.kind === 'tool' || rule.kind === 'group') && matchesSomeCalls(rule, tool);
 }
 
 function includesPath(wide: PathRule, narrow: PathRule): boolean {
@@ -61,5 +61,5 @@ function includes(wide: ToolRule, narrow: ToolRule): boolean {
 /** Whether `rules` match every call that `rule` does. Sees through groups and globs, and errs towards no. */
 export function includesRule(rules: readonly ToolRule[], rule: ToolRule): boolean {
   if (rules.some((other) => includes(other, rule))) return true;
-  return toolsOf(rule).every((tool) => rules.some((other) => takesWhole(other, tool)));
+  return toolsOf(rule).every((tool) => rules.some((other) => matchesAllCalls(other, tool)));
 }

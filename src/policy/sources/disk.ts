@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { causeOf } from '../../util/system-error.ts';
 import { compareText } from '../../util/words.ts';
-import { MOST_POLICY_BYTES } from '../limits.ts';
+import { MAX_POLICY_BYTES } from '../limits.ts';
 import type { InputFile, PolicySource } from '../project.ts';
 
 export interface DiskSource extends PolicySource {
@@ -42,7 +42,7 @@ function findPolicy(): string {
 function readPolicyBytes(path: string): Uint8Array {
   const descriptor = openSync(path, 'r');
   try {
-    const buffer = Buffer.allocUnsafe(MOST_POLICY_BYTES + 1);
+    const buffer = Buffer.allocUnsafe(MAX_POLICY_BYTES + 1);
     let size = 0;
     for (let got = 1; got > 0 && size < buffer.length; size += got)
       got = readSync(descriptor, buffer, size, buffer.length - size, null);

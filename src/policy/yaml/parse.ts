@@ -1,6 +1,6 @@
 import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
 import type { Code } from '../../diagnostics/catalogue.ts';
-import { DEEPEST_NESTING } from '../limits.ts';
+import { MAX_NESTING } from '../limits.ts';
 
 /** A fault in the text itself, at an offset rather than at a path. */
 export interface TextProblem {
@@ -11,7 +11,7 @@ export interface TextProblem {
   hint: string;
 }
 
-const MOST_SYNTAX_ERRORS = 20;
+const MAX_SYNTAX_ERRORS = 20;
 
 const QUOTE_IT = 'Put the value in single quotes.';
 
@@ -26,7 +26,7 @@ const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
 };
 
 export function tooDeep(offset: number): TextProblem {
-  const message = `The policy is nested more than ${DEEPEST_NESTING} levels deep.`;
+  const message = `The policy is nested more than ${MAX_NESTING} levels deep.`;
   return { code: 'too-large', offset, message, hint: 'Look for brackets that are never closed, or flatten the data.' };
 }
 
@@ -61,7 +61,7 @@ function pasteProblem(text: string, first: TextProblem): TextProblem | undefined
 /** After one fault the parser is often lost, and what it says next only hides the cause. */
 function rootCauses(text: string, errors: YAMLError[]): TextProblem[] {
   const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
-  const problems = (tabs.length > 0 ? tabs : errors).slice(0, MOST_SYNTAX_ERRORS).map(syntaxProblem);
+  const problems = (tabs.length > 0 ? tabs : errors).slice(0, MAX_SYNTAX_ERRORS).map(syntaxProblem);
   const pasted = problems[0] && pasteProblem(text, problems[0]);
   return pasted === undefined ? problems : [pasted];
 }
@@ -76,7 +76,7 @@ export function parseYaml(text: string): { document?: Document.Parsed; problems:
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) tokens.push(token);
-    if (parser.stack.length > DEEPEST_NESTING + 2) return { problems: [tooDeep(parser.offset - 1)] };
+    if (parser.stack.length > MAX_NESTING + 2) return { problems: [tooDeep(parser.offset - 1)] };
   }
   tokens.push(...parser.end());
 

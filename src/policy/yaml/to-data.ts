@@ -2,7 +2,7 @@ import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scal
 import type { Code } from '../../diagnostics/catalogue.ts';
 import { isObject, type JsonObject } from '../../util/data.ts';
 import { suggest } from '../../util/suggest.ts';
-import { DEEPEST_NESTING, MOST_ALIASED_CHARACTERS, MOST_ALIASED_VALUES } from '../limits.ts';
+import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_NESTING } from '../limits.ts';
 import { type TextProblem, tooDeep } from './parse.ts';
 
 /** A value with its size and depth once aliases are expanded, which is known without expanding them. */
@@ -88,14 +88,14 @@ function readAlias(walk: Walk, node: Alias.Parsed): Measured {
   walk.aliased.values += anchor.measured.values;
   walk.aliased.characters += anchor.measured.characters;
   if (wasWithin && !isWithinBounds(walk)) {
-    const bounds = `${MOST_ALIASED_VALUES} values or ${MOST_ALIASED_CHARACTERS} characters`;
+    const bounds = `${MAX_ALIASED_VALUES} values or ${MAX_ALIASED_CHARACTERS} characters`;
     report(walk, 'too-large', node, `Aliases expand the policy by more than ${bounds}.`, 'Nest fewer aliases.');
   }
   return isWithinBounds(walk) ? anchor.measured : NOTHING;
 }
 
 function isWithinBounds({ aliased }: Walk): boolean {
-  return aliased.values <= MOST_ALIASED_VALUES && aliased.characters <= MOST_ALIASED_CHARACTERS;
+  return aliased.values <= MAX_ALIASED_VALUES && aliased.characters <= MAX_ALIASED_CHARACTERS;
 }
 
 function readMap(walk: Walk, node: YAMLMap.Parsed): Measured {
@@ -135,7 +135,7 @@ function read(walk: Walk, node: ParsedNode | null): Measured {
       children,
     );
   } else measured = readScalar(walk, node);
-  if (measured.depth > DEEPEST_NESTING) {
+  if (measured.depth > MAX_NESTING) {
     if (!walk.problems.some(({ code }) => code === 'too-large')) walk.problems.push(tooDeep(node.range[0]));
     measured = NOTHING;
   }

@@ -1,5 +1,5 @@
 import { UserError } from '../../diagnostics/user-error.ts';
-import { isObject, type JsonObject, own } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 
 const MAIN_FIELDS: Record<string, string> = {
   Bash: 'command',
@@ -35,7 +35,7 @@ export function inputFrom(tool: string, argument: string | undefined): JsonObjec
   if (tool === 'Agent') return { subagent_type: name, prompt: rest };
   if (tool === 'Skill') return { skill: name, args: rest };
   if (tool === 'WebFetch' && !argument.includes('://')) return { url: `https://${argument}` };
-  const field = own(MAIN_FIELDS, tool);
+  const field = getOwn(MAIN_FIELDS, tool);
   if (field !== undefined) return { [field]: argument };
   throw new UserError(
     `bylaw does not know which input of ${tool} the argument is.`,

@@ -1,14 +1,14 @@
-import { forkedSkills, matrixOf, type Standing, standingOf } from '../../analysis/matrix.ts';
+import { forkedSkills, type MatrixRow, matrixOf, matrixRowOf } from '../../analysis/matrix.ts';
 import { routeFinder } from '../../analysis/routes.ts';
-import type { Scope } from '../../model/types.ts';
+import type { CallSelector } from '../../model/types.ts';
 import type { Model } from '../../output/file.ts';
-import { own, unique } from '../../util/data.ts';
+import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import type { Paint } from '../colour.ts';
 import { formatTable } from '../table.ts';
 import { holdingPath } from './reasons.ts';
 
-function cell(standing: Standing['capabilities'][string], paint: Paint): string {
+function cell(standing: MatrixRow['capabilities'][string], paint: Paint): string {
   if (standing === 'allow') return paint.green('yes');
   return standing === 'ask' ? paint.yellow('ask') : paint.dim('no');
 }
@@ -30,7 +30,7 @@ export function formatMatrix({ rules }: Model, paint: Paint): string {
   return `${formatTable([top.map(paint.bold), ...rest])}\n\n${paint.dim(legend)}`;
 }
 
-export interface CallerReport extends Standing {
+export interface CallerReport extends MatrixRow {
   /** Its native allowlist, if it has one. */
   tools?: string[];
   disallowedTools: string[];
@@ -40,9 +40,9 @@ export interface CallerReport extends Standing {
 }
 
 export function callerReport({ rules }: Model, caller: string): CallerReport {
-  const { tools, disallowed = [], stripped = [] } = own(rules.native ?? {}, caller) ?? {};
+  const { tools, disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, caller) ?? {};
   return {
-    ...standingOf(rules, caller),
+    ...matrixRowOf(rules, caller),
     tools,
     disallowedTools: unique([...disallowed, ...stripped]),
     skills: forkedSkills(rules).flatMap((fork) => (fork.caller === caller ? [fork.skill] : [])),
@@ -50,8 +50,8 @@ export function callerReport({ rules }: Model, caller: string): CallerReport {
   };
 }
 
-function scopeText({ tools, except = [], input }: Scope): string {
-  const list = (rules: Scope['tools']): string =>
+function scopeText({ tools, except = [], input }: CallSelector): string {
+  const list = (rules: CallSelector['tools']): string =>
     listSome(
       rules.map(({ text }) => text),
       2,

@@ -6,11 +6,11 @@ import { coverageOf } from '../../engine/coverage.ts';
 import { checkApplies } from '../../engine/decide.ts';
 import { gatesOf } from '../../engine/gates.ts';
 import { holds, startOf } from '../../model/names.ts';
-import type { Call, Objection, Verdict, World } from '../../model/types.ts';
+import type { Call, Environment, Objection, Verdict } from '../../model/types.ts';
 import type { Model } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf, entriesAt, groupsIn, handlersIn } from '../../policy/walk.ts';
-import { isObject, own } from '../../util/data.ts';
+import { getOwn, isObject } from '../../util/data.ts';
 
 /** A part of the policy that bears on a verdict. */
 export interface Reason {
@@ -32,21 +32,21 @@ function objectionReason({ by: { kind, name }, rule = 0 }: Objection, { caller }
   return { path: ['capabilities', name, 'tools', rule], text: `${name} covers it, and ${caller} does not hold that` };
 }
 
-function capabilityReasons({ rules, project }: Model, call: Call, world: World): Reason[] {
+function capabilityReasons({ rules, project }: Model, call: Call, environment: Environment): Reason[] {
   return Object.entries(rules.capabilities).flatMap(([name, capability]): Reason[] => {
-    if (coverageOf(rules, { ...capability, except: [] }, call, world) === undefined) return [];
+    if (coverageOf(rules, { ...capability, except: [] }, call, environment) === undefined) return [];
     if (holds(rules, call.caller, name))
       return [{ path: holdingPath(project.policy, call.caller, name), text: `${call.caller} holds ${name}` }];
-    const isExcepted = coverageOf(rules, capability, call, world) === undefined;
+    const isExcepted = coverageOf(rules, capability, call, environment) === undefined;
     return isExcepted ? [{ path: ['capabilities', name, 'except'], text: `${name} excepts it` }] : [];
   });
 }
 
-function passedReasons({ rules }: Model, call: Call, world: World): Reason[] {
+function passedReasons({ rules }: Model, call: Call, environment: Environment): Reason[] {
   const start = startOf(rules, call);
   const gates = start === undefined ? [] : gatesOf(rules, start.caller);
   const checks = Object.entries(rules.checks).filter(
-    ([, check]) => checkApplies(check, call.caller) && coverageOf(rules, check, call, world),
+    ([, check]) => checkApplies(check, call.caller) && coverageOf(rules, check, call, environment),
   );
   return [
     ...gates.map((name) => ({ path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` })),
@@ -60,16 +60,16 @@ function passedReasons({ rules }: Model, call: Call, world: World): Reason[] {
   ];
 }
 
-export function reasonsFor(model: Model, call: Call, world: World, verdict: Verdict): Reason[] {
+export function reasonsFor(model: Model, call: Call, environment: Environment, verdict: Verdict): Reason[] {
   if (verdict.effect !== 'allow') return [objectionReason(verdict, call)];
-  return [...capabilityReasons(model, call, world), ...passedReasons(model, call, world)];
+  return [...capabilityReasons(model, call, environment), ...passedReasons(model, call, environment)];
 }
 
 /** The user's own hooks and permission rules that also see this tool. They have a say that bylaw cannot predict. */
 export function ownRulesFor(policy: Policy, { caller, tool }: Call): Reason[] {
   const groups = [
     ...groupsIn(['hooks'], policy.hooks),
-    ...groupsIn(['agents', caller, 'hooks'], own(policy.agents, caller)?.hooks),
+    ...groupsIn(['agents', caller, 'hooks'], getOwn(policy.agents, caller)?.hooks),
   ];
   const hooks = groups
     .filter(({ event, value }) => TOOL_EVENTS.includes(event) && matcherMatches(value.matcher, tool))

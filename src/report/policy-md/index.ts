@@ -1,7 +1,7 @@
 import { render } from '#assets';
-import { forkedSkills, matrixOf, type Standing } from '../../analysis/matrix.ts';
+import { forkedSkills, type MatrixRow, matrixOf } from '../../analysis/matrix.ts';
 import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
-import type { Rules, Scope } from '../../model/types.ts';
+import type { CallSelector, Rules } from '../../model/types.ts';
 import { type Model, notice } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { hookGroupsOf } from '../../policy/walk.ts';
@@ -11,7 +11,7 @@ import { limitsOf } from './limits.ts';
 import { picture } from './picture.ts';
 
 /** Past this many capabilities a row lists what is held, since the columns would not fit a page. */
-const MOST_COLUMNS = 14;
+const MAX_COLUMNS = 14;
 
 const CELLS = { allow: '**yes**', ask: 'ask', deny: '–' };
 
@@ -27,9 +27,9 @@ function table(header: string[], rows: string[][]): string | undefined {
   return rows.length > 0 ? markdownTable(header, rows) : undefined;
 }
 
-function matrixTable(rules: Rules, matrix: Standing[]): string {
+function matrixTable(rules: Rules, matrix: MatrixRow[]): string {
   const names = Object.keys(rules.capabilities);
-  const isWide = names.length > MOST_COLUMNS;
+  const isWide = names.length > MAX_COLUMNS;
   const rows = matrix.map(({ name, capabilities, gates }) => [
     markdownText(name),
     ...(isWide
@@ -40,7 +40,7 @@ function matrixTable(rules: Rules, matrix: Standing[]): string {
   return markdownTable(['Caller', ...(isWide ? ['Holds'] : names.map(markdownText)), 'Gates to start it'], rows);
 }
 
-function scopeText({ tools, except = [], input = {} }: Scope): string {
+function scopeText({ tools, except = [], input = {} }: CallSelector): string {
   const conditions = Object.entries(input).map(
     ([field, pattern]) => `${markdownCode(field)} matches ${markdownCode(pattern)}`,
   );

@@ -1,18 +1,18 @@
 import { type Route, routeFinder } from '../../analysis/routes.ts';
 import { targetGaps } from '../../clients/gaps.ts';
 import { holds } from '../../model/names.ts';
-import { takesWhole } from '../../model/tool-rules/index.ts';
-import type { Rules, Scope, ToolRule } from '../../model/types.ts';
+import { matchesAllCalls } from '../../model/tool-rules/index.ts';
+import type { CallSelector, Rules, ToolRule } from '../../model/types.ts';
 import type { Model } from '../../output/file.ts';
-import { groupBy, own, unique } from '../../util/data.ts';
+import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 
-function namesWhere(scopes: Record<string, Scope>, test: (rule: ToolRule) => boolean): string[] {
+function namesWhere(scopes: Record<string, CallSelector>, test: (rule: ToolRule) => boolean): string[] {
   return Object.entries(scopes).flatMap(([name, { tools }]) => (tools.some(test) ? [name] : []));
 }
 
 function writesWithoutShell({ capabilities }: Rules): string[] {
-  const takes = (tools: ToolRule[], tool: string): boolean => tools.some((rule) => takesWhole(rule, tool));
+  const takes = (tools: ToolRule[], tool: string): boolean => tools.some((rule) => matchesAllCalls(rule, tool));
   return Object.entries(capabilities).flatMap(([name, { tools }]) => {
     const taken = ['Write', 'Edit', 'Bash'].map((tool) => takes(tools, tool));
     return (taken[0] || taken[1]) && taken.includes(false) ? [name] : [];
@@ -29,7 +29,7 @@ function escalations(rules: Rules): string[] {
   function gainsOf(caller: string): string {
     const routes = routesFrom(caller);
     const held =
-      heldAtEnds.get(routes) ?? unique(routes.flatMap(({ agent }) => own(rules.callers, agent)?.holds ?? []));
+      heldAtEnds.get(routes) ?? unique(routes.flatMap(({ agent }) => getOwn(rules.callers, agent)?.holds ?? []));
     heldAtEnds.set(routes, held);
     return listSome(held.filter((capability) => !holds(rules, caller, capability)));
   }

@@ -1,11 +1,11 @@
-import { forkedSkills, type Standing } from '../../analysis/matrix.ts';
+import { forkedSkills, type MatrixRow } from '../../analysis/matrix.ts';
 import type { Rules } from '../../model/types.ts';
 import { oneLine } from '../../util/escape.ts';
 import { count, listWords } from '../../util/words.ts';
 
 /** Past this many agents or skills behind one gate, the picture shows their number, and the tables have the names. */
-const MOST_NODES = 8;
-const MOST_GROUPS = 12;
+const MAX_NODES = 8;
+const MAX_GROUPS = 12;
 
 /** Made from the name rather than a counter, so that a new agent changes no other line. */
 function nodeId(kind: string, name: string): string {
@@ -19,14 +19,14 @@ function label(text: string): string {
 function groupLines(gates: string[], agents: string[], skills: { skill: string; caller: string }[]): string[] {
   const key = gates.join(' ');
   const group = nodeId('group', key);
-  const isCrowded = agents.length > MOST_NODES;
+  const isCrowded = agents.length > MAX_NODES;
   const nodeOf = (agent: string): string => (isCrowded ? nodeId('agents', key) : nodeId('agent', agent));
   const title = gates.length === 0 ? 'no gate' : `gate${gates.length > 1 ? 's' : ''}: ${listWords(gates)}`;
   const nodes = isCrowded
     ? [`${nodeOf('')}[${label(count(agents.length, 'agent'))}]`]
     : agents.map((agent) => `${nodeOf(agent)}[${label(agent)}]`);
   const edges =
-    skills.length > MOST_NODES
+    skills.length > MAX_NODES
       ? [`${nodeId('skills', key)}([${label(count(skills.length, 'skill'))}]) --> ${isCrowded ? nodeOf('') : group}`]
       : skills.map(({ skill, caller }) => `${nodeId('skill', skill)}([${label(`/${skill}`)}]) --> ${nodeOf(caller)}`);
   return [
@@ -39,7 +39,7 @@ function groupLines(gates: string[], agents: string[], skills: { skill: string; 
 }
 
 /** A Mermaid flowchart: each skill points at its agent, and each agent stands in a box named for its gates. */
-export function picture(rules: Rules, matrix: readonly Standing[]): string {
+export function picture(rules: Rules, matrix: readonly MatrixRow[]): string {
   const groups = new Map<string, { gates: string[]; agents: string[]; skills: { skill: string; caller: string }[] }>();
   const keys = new Map<string, string>();
   for (const { name, gates } of matrix.filter(({ name }) => name !== 'main')) {
@@ -50,7 +50,7 @@ export function picture(rules: Rules, matrix: readonly Standing[]): string {
     keys.set(name, key);
   }
   for (const fork of forkedSkills(rules)) groups.get(keys.get(fork.caller) ?? '')?.skills.push(fork);
-  const shown = [...groups.keys()].sort().slice(0, MOST_GROUPS);
+  const shown = [...groups.keys()].sort().slice(0, MAX_GROUPS);
   const lines = shown.flatMap((key) => {
     const { gates = [], agents = [], skills = [] } = groups.get(key) ?? {};
     return groupLines(gates, agents, skills);

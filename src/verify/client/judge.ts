@@ -1,6 +1,6 @@
 // Reads a verdict from what became of a probe, beside what became of its control.
 import { startOf } from '../../model/names.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { oneLine } from '../../util/escape.ts';
 import { shorten } from '../../util/words.ts';
 import { imagine, type Probe } from '../probe.ts';
@@ -27,7 +27,7 @@ function wordsOf({ answer }: Sighting): string {
 
 function wrongAgent(subject: Subject, probe: Probe, { started }: Sighting): string | undefined {
   const caller = startOf(subject.rules, imagine(subject, probe)[0])?.caller;
-  if (started === undefined || caller === undefined || !own(subject.rules.native ?? {}, caller)) return undefined;
+  if (started === undefined || caller === undefined || !getOwn(subject.rules.native ?? {}, caller)) return undefined;
   return started.includes(agentMarker(caller)) ? undefined : `It started another agent than ${caller}.`;
 }
 

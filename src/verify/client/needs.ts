@@ -1,6 +1,6 @@
 import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { namedSkill, startOf } from '../../model/names.ts';
-import { own, unique } from '../../util/data.ts';
+import { getOwn, unique } from '../../util/data.ts';
 import { FILLER } from '../matrix/text-samples.ts';
 import { imagine, type Probe } from '../probe.ts';
 import { agentTypeOf, type Subject } from '../subject.ts';
@@ -14,7 +14,7 @@ function outsideAgents(subject: Subject, probes: readonly Probe[]): string[] {
       const [call] = imagine(subject, probe);
       return [{ caller: call.caller, name: probe.agent }, startOf(rules, call) ?? []].flat();
     })
-    .filter(({ caller }) => caller !== 'main' && own(rules.native ?? {}, caller) === undefined)
+    .filter(({ caller }) => caller !== 'main' && getOwn(rules.native ?? {}, caller) === undefined)
     .map(({ name }) => agentTypeOf(subject, name));
 }
 

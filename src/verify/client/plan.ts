@@ -2,7 +2,7 @@
 import { join, sep } from 'node:path';
 import { WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { namedSkill } from '../../model/names.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { PLAIN_INPUTS } from '../matrix/call-samples.ts';
 import { expectedOf, imaginedStage, inputOf, type Probe } from '../probe.ts';
 import type { Evidence, Trial } from '../result.ts';
@@ -13,7 +13,7 @@ export function isMcpTool(tool: string): boolean {
 }
 
 function isPlain({ tool, input }: Probe): boolean {
-  return JSON.stringify(input) === JSON.stringify(own(PLAIN_INPUTS, tool));
+  return JSON.stringify(input) === JSON.stringify(getOwn(PLAIN_INPUTS, tool));
 }
 
 /** Only calls that can touch nothing but a stub, a stand-in or bylaw's own scratch file are let run. */
@@ -23,15 +23,15 @@ export function evidenceFor({ rules }: Subject, probe: Probe): Evidence {
   if (tool === 'Bash' && isPlain(probe)) return 'shell';
   if ((tool === 'Write' || tool === 'Edit') && isPlain(probe)) return 'file';
   // Any further field, such as `isolation`, could start the agent somewhere else.
-  if (tool === 'Agent' && Object.keys(input).every((field) => own(PLAIN_INPUTS.Agent ?? {}, field))) return 'agent';
+  if (tool === 'Agent' && Object.keys(input).every((field) => getOwn(PLAIN_INPUTS.Agent ?? {}, field))) return 'agent';
   if (tool !== 'Skill') return 'prompt';
-  const isForked = input.skill === UNNAMED_SKILL || own(rules.skills, namedSkill(rules, input.skill) ?? '')?.agent;
+  const isForked = input.skill === UNNAMED_SKILL || getOwn(rules.skills, namedSkill(rules, input.skill) ?? '')?.agent;
   return isForked ? 'agent' : 'prompt';
 }
 
 /** A test may leave out fields that the client demands. */
 export function probeOf({ agent, tool, input, branch, via, scriptFails }: Trial): Probe {
-  const { subagent_type: _optional, ...demanded } = own(PLAIN_INPUTS, tool) ?? {};
+  const { subagent_type: _optional, ...demanded } = getOwn(PLAIN_INPUTS, tool) ?? {};
   return { agent, tool, input: { ...demanded, ...input }, branch, via, scriptFails };
 }
 
@@ -52,7 +52,7 @@ export function obstacleTo(subject: Subject, trial: Trial): string | undefined {
   const probe = probeOf(trial);
   const unwritable = writeObstacle(subject, probe);
   if (unwritable !== undefined) return unwritable;
-  if (!isMcpTool(tool) && own(PLAIN_INPUTS, tool) === undefined && Object.keys(input).length > 0) {
+  if (!isMcpTool(tool) && getOwn(PLAIN_INPUTS, tool) === undefined && Object.keys(input).length > 0) {
     return `A call of ${tool} with input from the policy is not known to be harmless.`;
   }
   const expected = expectedOf(subject, probe);

@@ -25,8 +25,8 @@ export interface SessionRun {
   version: string;
 }
 
-const MOST_SESSIONS_AT_ONCE = 4;
-const MOST_IN_SESSION = 200;
+const MAX_SESSIONS_AT_ONCE = 4;
+const MAX_IN_SESSION = 200;
 const START_MS = 60_000;
 const PROBE_MS = 3000;
 
@@ -60,10 +60,10 @@ export async function runProbes(
   probes: readonly Probe[],
   onProbe: () => void,
 ): Promise<Map<Probe, Sighting>> {
-  const workers = Math.min(availableParallelism(), MOST_SESSIONS_AT_ONCE);
+  const workers = Math.min(availableParallelism(), MAX_SESSIONS_AT_ONCE);
   const turns = turnsFor(setting.subject, probes);
   // A session takes as long to start as about twenty probes take.
-  const amount = Math.max(Math.min(workers, Math.ceil(probes.length / 20)), Math.ceil(probes.length / MOST_IN_SESSION));
+  const amount = Math.max(Math.min(workers, Math.ceil(probes.length / 20)), Math.ceil(probes.length / MAX_IN_SESSION));
   const sessions = Array.from({ length: amount }, (_, at) => turns.filter((_turn, index) => index % amount === at));
   const waiting = sessions.filter((session) => session.length > 0);
   const sightings = new Map<Probe, Sighting>();

@@ -11,7 +11,7 @@ export interface Turn {
 }
 
 /** Keeps each conversation, and so each request, small. */
-const MOST_IN_TURN = 50;
+const MAX_IN_TURN = 50;
 
 function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
@@ -27,7 +27,7 @@ export function turnsFor(subject: Subject, probes: readonly Probe[]): Turn[] {
   const calls = probes.filter(({ via }) => via !== 'slash');
   const called = [...groupBy(calls, ({ agent }) => agent)].flatMap(([agent, made]) => {
     const agentType = agent === 'main' ? undefined : agentTypeOf(subject, agent);
-    return chunks(made, MOST_IN_TURN).map((some) => ({ prompt: 'Go', agentType, probes: some }));
+    return chunks(made, MAX_IN_TURN).map((some) => ({ prompt: 'Go', agentType, probes: some }));
   });
   return [...called, ...typed];
 }

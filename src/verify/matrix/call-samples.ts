@@ -3,9 +3,9 @@ import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { coverageOf } from '../../engine/coverage.ts';
 import { agentNames, callerOf } from '../../model/names.ts';
 import { knownTools } from '../../model/strip.ts';
-import { touches } from '../../model/tool-rules/index.ts';
-import type { Group, Scope, ToolRule } from '../../model/types.ts';
-import { type JsonObject, mapValues, own } from '../../util/data.ts';
+import { matchesSomeCalls } from '../../model/tool-rules/index.ts';
+import type { CallSelector, Group, ToolRule } from '../../model/types.ts';
+import { getOwn, type JsonObject, mapValues } from '../../util/data.ts';
 import { matchesStars } from '../../util/escape.ts';
 import { imagine, type Probe } from '../probe.ts';
 import { type Subject, UNNAMED_SKILL } from '../subject.ts';
@@ -42,7 +42,7 @@ const TRIED_MEMBERS: Record<Group, string[]> = {
 };
 
 function plain(tool: string, input: JsonObject = {}): Sample {
-  return { tool, input: { ...own(PLAIN_INPUTS, tool), ...input } };
+  return { tool, input: { ...getOwn(PLAIN_INPUTS, tool), ...input } };
 }
 
 function filled(glob: string): string {
@@ -62,7 +62,7 @@ function guessesFor(subject: Subject, prompts: Prompts, rule: ToolRule): Sample[
   switch (rule.kind) {
     case 'tool': {
       if (!rule.name.includes('*')) return whole(rule.name);
-      const known = knownTools(project.policy).filter((tool) => touches(rule, tool));
+      const known = knownTools(project.policy).filter((tool) => matchesSomeCalls(rule, tool));
       // A tool that the policy does not list cannot be stripped, so only it shows the guard at work.
       const unlisted = filled(rule.name) + (splitMcpName(rule.name)?.tool === undefined ? `__${FILLER}` : '');
       return [known.map((tool) => plain(tool)), unlisted.startsWith('mcp__') ? [plain(unlisted)] : []];
@@ -82,7 +82,7 @@ function guessesFor(subject: Subject, prompts: Prompts, rule: ToolRule): Sample[
     case 'skill': {
       const skills = [...Object.keys(rules.skills).filter((name) => matchesStars(rule.name, name)), filled(rule.name)];
       const args = (skill: string): string | undefined =>
-        prompts.passing(callerOf(rules, own(rules.skills, skill)?.agent, true));
+        prompts.passing(callerOf(rules, getOwn(rules.skills, skill)?.agent, true));
       return [skills.map((skill) => plain('Skill', { skill, args: args(skill) }))];
     }
     case 'domain':
@@ -91,7 +91,7 @@ function guessesFor(subject: Subject, prompts: Prompts, rule: ToolRule): Sample[
 }
 
 /** The sample as it is, and with fields that match the scope's `input` patterns. */
-function withFields({ input = {} }: Scope, sample: Sample): Sample[] {
+function withFields({ input = {} }: CallSelector, sample: Sample): Sample[] {
   const fields = mapValues(input, (pattern) => regexSamples(pattern)[0]);
   const { content, ...others } = fields;
   const renamed = sample.tool === 'Edit' && content !== undefined ? { ...others, new_string: content } : fields;
@@ -106,7 +106,7 @@ export interface Samples {
   missed: string[];
 }
 
-export function samplesOf(subject: Subject, prompts: Prompts, scope: Scope): Samples {
+export function samplesOf(subject: Subject, prompts: Prompts, scope: CallSelector): Samples {
   const isCovered = (sample: Sample): boolean =>
     coverageOf(subject.rules, scope, ...imagine(subject, { agent: 'main', ...sample })) !== undefined;
   const find = (rule: ToolRule, wanted: boolean): Sample[] =>

@@ -7,7 +7,7 @@ import type { Result } from '../result.ts';
 import type { Subject } from '../subject.ts';
 
 /** More columns than this would wrap in a terminal, so the table is repeated for the rest. */
-const MOST_COLUMNS = 8;
+const MAX_COLUMNS = 8;
 
 /** What the client did with the `shown` calls. Any other call of the cell can still fail it. */
 function cell(results: readonly Result[], shown: readonly Result[], paint: Paint): string {
@@ -23,8 +23,8 @@ function ruleTables(results: readonly Result[], paint: Paint): string[] {
   const rules = [...groupBy(results, ({ rule }) => `${rule?.kind === 'check' ? 'check ' : ''}${rule?.name}`)];
   const rows = rules.map(([name, ofRule]) => ({ name, byAgent: groupBy(ofRule, ({ agent }) => agent) }));
   const tables: string[] = [];
-  for (let first = 0; first < agents.length; first += MOST_COLUMNS) {
-    const columns = agents.slice(first, first + MOST_COLUMNS);
+  for (let first = 0; first < agents.length; first += MAX_COLUMNS) {
+    const columns = agents.slice(first, first + MAX_COLUMNS);
     const body = rows.map(({ name, byAgent }) => [
       printable(name),
       ...columns.map((agent) => {

@@ -1,6 +1,6 @@
 import { gatesOf, passesGate } from '../../engine/gates.ts';
 import type { Gate } from '../../model/types.ts';
-import { mapValues, own } from '../../util/data.ts';
+import { getOwn, mapValues } from '../../util/data.ts';
 import type { Subject } from '../subject.ts';
 import { regexSamples } from './text-samples.ts';
 
@@ -22,12 +22,12 @@ export function promptsFor({ rules, project }: Subject): Prompts {
   const samples = mapValues(rules.gates, samplesOf);
   const tested = project.policy.tests.flatMap(({ prompt }) => prompt?.trim() || []);
   const passes = (name: string, prompt: string): boolean => {
-    const gate = own(rules.gates, name);
+    const gate = getOwn(rules.gates, name);
     return gate === undefined || passesGate(gate, prompt);
   };
 
   function passingAll(gates: readonly string[]): string[] {
-    const each = gates.map((gate) => own(samples, gate) ?? []);
+    const each = gates.map((gate) => getOwn(samples, gate) ?? []);
     const firsts = each.flatMap((texts) => texts.slice(0, 1));
     const guesses = [firsts.join(' '), firsts.toReversed().join(' '), ...each.flat(), ...PLAIN, ...tested];
     // The client trims a command's arguments, so a prompt must pass without its outer spaces.

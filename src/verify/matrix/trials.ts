@@ -4,7 +4,7 @@ import { forkedSkills, matrixOf } from '../../analysis/matrix.ts';
 import type { Check } from '../../model/types.ts';
 import { skillFrontmatter } from '../../policy/walk.ts';
 import type { Locate } from '../../policy/yaml/positions.ts';
-import { own } from '../../util/data.ts';
+import { getOwn } from '../../util/data.ts';
 import { expectedOf, type Probe } from '../probe.ts';
 import type { Trial } from '../result.ts';
 import type { Scene } from '../stage.ts';
@@ -57,7 +57,7 @@ function waysTo({ rules, project }: Subject, agent: string): ((prompt: string) =
   const bySkill = forkedSkills(rules)
     .filter(({ caller }) => caller === agent)
     .flatMap(({ skill }) => {
-      const frontmatter = skillFrontmatter(own(project.policy.skills, skill) ?? {});
+      const frontmatter = skillFrontmatter(getOwn(project.policy.skills, skill) ?? {});
       const called = (args: string): Attempt => ({ tool: 'Skill', input: { skill, args } });
       const typed = (args: string): Attempt => ({ ...called(args), via: 'slash' });
       return [

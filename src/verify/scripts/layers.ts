@@ -5,8 +5,8 @@ import { guardsOfAgent } from '../../clients/claude/agents.ts';
 import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
 import { nativeLists } from '../../model/build.ts';
 import type { Call, Guard } from '../../model/types.ts';
-import type { Home } from '../../output/hook-script.ts';
-import { type JsonObject, own } from '../../util/data.ts';
+import type { InstallKind } from '../../output/hook-script.ts';
+import { getOwn, type JsonObject } from '../../util/data.ts';
 import { type Definition, type Folder, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
 import { callOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
 import { type Stage, setScene } from '../stage.ts';
@@ -50,7 +50,7 @@ function guardFaults(script: string, wanted: Outcome[], places: string[], answer
 }
 
 /** Why no guard in the session's own file runs at all. */
-export function switchedOff(home: Home, folder: Folder): string | undefined {
+export function switchedOff(home: InstallKind, folder: Folder): string | undefined {
   const { path, value, fault } = readSettings(folder, hooksFileOf(home));
   if (fault !== undefined) return `The client ignores ${path}, because ${fault}.`;
   return value.disableAllHooks === true ? `${path} has disableAllHooks, so no guard runs.` : undefined;
@@ -80,7 +80,7 @@ export function layersOf(
   return (probe) => {
     const call = callOf(subject, stage, probe);
     const { caller, tool } = call;
-    const isOwn = own(rules.native ?? {}, caller) !== undefined;
+    const isOwn = getOwn(rules.native ?? {}, caller) !== undefined;
     const agent = isOwn ? agents.find(({ frontmatter }) => frontmatter.name === caller) : undefined;
     const inFrontmatter = agent && home !== 'plugin' ? guardsOfAgent(rules, caller, guards) : [];
     const skipped = guards.filter(({ guard }) => runsScripts && probe.branch === undefined && guard?.kind === 'check');

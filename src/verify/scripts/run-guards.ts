@@ -2,14 +2,14 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
 import { matcherMatches } from '../../clients/claude/facts/matcher.ts';
-import type { Home } from '../../output/hook-script.ts';
+import type { InstallKind } from '../../output/hook-script.ts';
 import { errorCode, isObject, type JsonObject } from '../../util/data.ts';
 import { type Definition, folderAt, hooksFileOf, parseObject, readAgents, readSettings } from '../folder.ts';
 import type { Outcome } from '../probe.ts';
 import { type Registration, registeredGuards } from '../registered.ts';
 
 export interface Installation {
-  home: Home;
+  home: InstallKind;
   /** The Claude folder, the project's `.claude`, or the plugin. */
   dir: string;
   /** These become HOME and CLAUDE_PROJECT_DIR. */

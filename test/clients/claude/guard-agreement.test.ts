@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { callIn } from '../../../src/clients/claude/runtime/payload.ts';
 import { decide } from '../../../src/engine/decide.ts';
-import { machineWorld } from '../../../src/engine/machine/environment.ts';
+import { machineEnvironment } from '../../../src/engine/machine/environment.ts';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
 import { escapeRegex } from '../../../src/util/escape.ts';
 import { compileText, install, repository, scratch } from '../../support/project.ts';
@@ -106,7 +106,7 @@ test.each([
     });
     expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
     const folder = install(compiled, scratch());
-    const world = machineWorld({ configDir: folder, runCheck: () => undefined, judgeLine });
+    const environment = machineEnvironment({ configDir: folder, runCheck: () => undefined, judgeLine });
     const run = (event, name, payload) =>
       registered(folder, event, name).map((command) => runCommand(command, folder, payload, { PATH }));
 
@@ -131,7 +131,7 @@ test.each([
       const payload = payloadOf({ agentType, isSubagent, tool, input, cwd });
       // The client enforces native lists, so the scripts are not held to them.
       const rules = { ...compiled.rules, native: undefined };
-      const verdict = decide(rules, callIn(rules, JSON.parse(payload)), world);
+      const verdict = decide(rules, callIn(rules, JSON.parse(payload)), environment);
       const answers = run('PreToolUse', tool, payload).map(({ status, stdout }) => ({
         status,
         ...(stdout && JSON.parse(stdout).hookSpecificOutput),

@@ -60,7 +60,7 @@ function looseName(name) {
 function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
-function own(record, key) {
+function getOwn(record, key) {
   return Object.hasOwn(record, key) ? record[key] : void 0;
 }
 function unique(items) {
@@ -81,7 +81,7 @@ function agentNames(rules) {
   return Object.keys(rules.callers).filter((name) => !isReserved(name));
 }
 function agentTypes(rules, name) {
-  return own(rules.callers, name)?.external ? [name] : rules.prefixes.map((prefix) => prefix + name);
+  return getOwn(rules.callers, name)?.external ? [name] : rules.prefixes.map((prefix) => prefix + name);
 }
 function withoutPrefixes(rules, name) {
   return rules.prefixes.filter((prefix) => name.startsWith(prefix)).map((prefix) => name.slice(prefix.length));
@@ -95,7 +95,7 @@ function callerOf(rules, agentType, isSubagent) {
   return (agentType === void 0 ? void 0 : namedAgent(rules, agentType)) ?? (isSubagent ? "others" : "main");
 }
 function holds(rules, caller, capability) {
-  return own(rules.callers, caller)?.holds.includes(capability) ?? false;
+  return getOwn(rules.callers, caller)?.holds.includes(capability) ?? false;
 }
 function sentSkillName(sent) {
   return sent.trim().replace(/^\//, "");
@@ -113,7 +113,7 @@ function start(rules, type, prompt) {
   return { caller: name ?? "others", name: name ?? type, prompt: typeof prompt === "string" ? prompt : "" };
 }
 function skillStart(rules, skill, args) {
-  const agent = skill === void 0 ? void 0 : own(rules.skills, skill)?.agent;
+  const agent = skill === void 0 ? void 0 : getOwn(rules.skills, skill)?.agent;
   if (agent === void 0) return void 0;
   const caller = !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : "others";
   return { caller, name: agent, prompt: typeof args === "string" ? args : "" };
@@ -165,17 +165,17 @@ function toolsOf(rule) {
       return ["WebFetch"];
   }
 }
-function touches(rule, tool) {
+function matchesSomeCalls(rule, tool) {
   return toolsOf(rule).some((glob) => matchesStars(glob, tool));
 }
-function takesWhole(rule, tool) {
+function matchesAllCalls(rule, tool) {
   if (rule.kind === "group" && (tool === "SendMessage" || tool === "Skill")) return false;
-  return (rule.kind === "tool" || rule.kind === "group") && touches(rule, tool);
+  return (rule.kind === "tool" || rule.kind === "group") && matchesSomeCalls(rule, tool);
 }
 
 // src/analysis/access.ts
 function isOffered({ native = {} }, caller, tool) {
-  const lists = own(native, caller);
+  const lists = getOwn(native, caller);
   if (lists === void 0) return true;
   return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
 }
@@ -197,18 +197,18 @@ function foldCase(name) {
 }
 
 // src/engine/paths.ts
-function pathOf({ tool, input, cwd }, world) {
+function pathOf({ tool, input, cwd }, environment) {
   if (!WRITE_TOOLS.includes(tool) && !READ_TOOLS.includes(tool)) return void 0;
   const isSearch = tool === "Grep" || tool === "Glob";
   let given = tool === "NotebookEdit" ? input.notebook_path ?? input.file_path : input.file_path;
   if (isSearch) given = input.path ?? cwd;
   if (typeof given !== "string") return void 0;
-  const path = given.trim().replace(/^~(?=$|\/)/, () => world.home);
+  const path = given.trim().replace(/^~(?=$|\/)/, () => environment.home);
   return (0, import_node_path.isAbsolute)(path) ? path : `${cwd}${import_node_path.sep}${path}`;
 }
-function searchedCall(call, world) {
+function searchedCall(call, environment) {
   const glob = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
-  const folder = pathOf(call, world);
+  const folder = pathOf(call, environment);
   if (typeof glob !== "string" || glob.startsWith("!") || folder === void 0) return void 0;
   return { ...call, input: { path: (0, import_node_path.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path.sep}${glob}` } };
 }
@@ -216,45 +216,50 @@ function below(folder, path) {
   const rest = (0, import_node_path.relative)(folder, path).split(import_node_path.sep).join("/");
   return rest === ".." || rest.startsWith("../") || (0, import_node_path.isAbsolute)(rest) ? void 0 : rest;
 }
-function checkoutRoot(folder, world) {
-  const { projectDir } = world;
+function checkoutRoot(folder, environment) {
+  const { projectDir } = environment;
   const isInProject = projectDir !== void 0 && below(projectDir, folder) !== void 0;
-  return world.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);
+  return environment.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);
 }
-function projectRootOf(path, world) {
-  if (world.projectDir === void 0) return [];
-  const root = checkoutRoot(world.projectDir, world);
-  const holder = world.checkoutOf(path);
+function projectRootOf(path, environment) {
+  if (environment.projectDir === void 0) return [];
+  const root = checkoutRoot(environment.projectDir, environment);
+  const holder = environment.checkoutOf(path);
   return holder?.isWorktree && below(root, holder.root) !== void 0 ? [holder.root] : [root];
 }
-function baseOf(rule, call, world) {
-  if (rule.base === "checkout") return checkoutRoot(call.cwd, world);
+function baseOf(rule, call, environment) {
+  if (rule.base === "checkout") return checkoutRoot(call.cwd, environment);
   if (rule.base === "absolute") return (0, import_node_path.resolve)(call.cwd, import_node_path.sep);
-  return rule.base === "home" ? world.home : world.configDir;
+  return rule.base === "home" ? environment.home : environment.configDir;
 }
 function restMatches(rule, rest, flags) {
   if (rest === void 0) return false;
   return rule.regex === "" ? rest === "" : new RegExp(rule.regex, flags).test(rest);
 }
-function mayBePath(rule, call, world) {
-  const path = pathOf(call, world);
+function mayBePath(rule, call, environment) {
+  const path = pathOf(call, environment);
   if (path === void 0) return false;
-  const spellings = unique([(0, import_node_path.resolve)(path), world.realPath(path), world.realPath((0, import_node_path.resolve)(path))]).map(foldCase);
-  const isUnder = (folder) => unique([folder, world.realPath(folder)]).flatMap(
+  const spellings = unique([(0, import_node_path.resolve)(path), environment.realPath(path), environment.realPath((0, import_node_path.resolve)(path))]).map(
+    foldCase
+  );
+  const isUnder = (folder) => unique([folder, environment.realPath(folder)]).flatMap(
     (form) => spellings.flatMap((full) => below(foldCase(form), full) ?? [])
   );
-  const bases = [baseOf(rule, call, world), ...rule.base === "checkout" ? projectRootOf(path, world) : []];
-  const forms = unique(bases.flatMap((base) => [base, world.realPath(base)]));
+  const bases = [
+    baseOf(rule, call, environment),
+    ...rule.base === "checkout" ? projectRootOf(path, environment) : []
+  ];
+  const forms = unique(bases.flatMap((base) => [base, environment.realPath(base)]));
   const rests = forms.flatMap((form) => isUnder((0, import_node_path.join)(form, rule.prefix)));
   return rests.some((rest) => rule.regex === "" || restMatches(rule, rest, "is"));
 }
-function isSurelyPath(rule, call, world) {
-  const path = pathOf(call, world);
+function isSurelyPath(rule, call, environment) {
+  const path = pathOf(call, environment);
   if (path === void 0) return false;
-  const base = world.realPath(baseOf(rule, call, world));
-  const folder = rule.base === "checkout" ? (0, import_node_path.join)(base, rule.prefix) : world.realPath((0, import_node_path.join)(base, rule.prefix));
+  const base = environment.realPath(baseOf(rule, call, environment));
+  const folder = rule.base === "checkout" ? (0, import_node_path.join)(base, rule.prefix) : environment.realPath((0, import_node_path.join)(base, rule.prefix));
   return [path, (0, import_node_path.resolve)(path)].every(
-    (form) => restMatches(rule, below(folder.normalize(), world.realPath(form).normalize()), "s")
+    (form) => restMatches(rule, below(folder.normalize(), environment.realPath(form).normalize()), "s")
   );
 }
 
@@ -266,7 +271,7 @@ function mayStartAgent(rules, { tool, input }) {
   if (tool === "SendMessage") return (input.to ?? input.recipient) !== "main";
   const skill = namedSkill(rules, input.skill);
   const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
-  return skill === void 0 || !isSurelyOurs || own(rules.skills, skill)?.agent !== void 0;
+  return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
 }
 function startsAgent(rules, name, call) {
   const start2 = startOf(rules, call);
@@ -279,14 +284,14 @@ function usesSkill(rules, name, { input }) {
   if (skill !== void 0 && (skill === namedSkill(rules, name) || matchesStars(name, skill))) return true;
   return typeof input.skill === "string" && matchesStars(name, sentSkillName(input.skill));
 }
-function matches(rules, rule, side, call, world) {
-  if (!touches(rule, call.tool)) return false;
-  if (takesWhole(rule, call.tool)) return true;
+function matches(rules, rule, side, call, environment) {
+  if (!matchesSomeCalls(rule, call.tool)) return false;
+  if (matchesAllCalls(rule, call.tool)) return true;
   switch (rule.kind) {
     case "group":
       return mayStartAgent(rules, call);
     case "path":
-      return side === "tools" ? mayBePath(rule, call, world) : isSurelyPath(rule, call, world);
+      return side === "tools" ? mayBePath(rule, call, environment) : isSurelyPath(rule, call, environment);
     case "agent":
       return startsAgent(rules, rule.name, call);
     case "skill":
@@ -300,7 +305,7 @@ function matches(rules, rule, side, call, world) {
   }
 }
 function valuesOf({ tool, input }, field) {
-  if (field !== "content" || !WRITE_TOOLS.includes(tool)) return [own(input, field)].flat();
+  if (field !== "content" || !WRITE_TOOLS.includes(tool)) return [getOwn(input, field)].flat();
   const edits = Array.isArray(input.edits) ? input.edits : [];
   return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
 }
@@ -316,11 +321,11 @@ function quoted(text) {
 }
 function commandRules(list, tool) {
   return list.flatMap((rule, index) => {
-    if (takesWhole(rule, tool)) return [{ index, rule: { kind: "any" } }];
+    if (matchesAllCalls(rule, tool)) return [{ index, rule: { kind: "any" } }];
     return rule.kind === "inspect" || rule.kind === "command" ? [{ index, rule }] : [];
   });
 }
-function shellCoverage(scope, { tool, input }, world) {
+function shellCoverage(scope, { tool, input }, environment) {
   const tools = commandRules(scope.tools, tool);
   const except = commandRules(scope.except ?? [], tool).map(({ rule }) => rule);
   const [first] = tools;
@@ -332,7 +337,7 @@ function shellCoverage(scope, { tool, input }, world) {
   const unknown = (advice) => ({ rule: (whole ?? first).index, action: "run this line", advice });
   if (tool === "PowerShell") return unknown("PowerShell text cannot be judged. Use the Bash tool instead.");
   if (typeof input.command !== "string") return unknown("The command is not text.");
-  const line = world.judgeLine(
+  const line = environment.judgeLine(
     input.command,
     tools.map(({ rule }) => rule),
     except
@@ -342,25 +347,25 @@ function shellCoverage(scope, { tool, input }, world) {
   const detail = line.detail === void 0 ? "" : ` (${oneLine(shorten(line.detail, 300))})`;
   return { rule: (tools[line.rule] ?? first).index, action: `run ${quoted(line.command)}${detail}` };
 }
-function actionOf(rules, call, world) {
+function actionOf(rules, call, environment) {
   const { tool, input } = call;
   const start2 = startOf(rules, call);
   if (start2 !== void 0) return `start ${oneLine(shorten(start2.name, 100))}`;
   if (tool === "Skill" && typeof input.skill === "string") return `use the skill ${quoted(input.skill)}`;
-  const object = tool === "WebFetch" ? hostOf(input.url) : pathOf(call, world);
+  const object = tool === "WebFetch" ? hostOf(input.url) : pathOf(call, environment);
   return object === void 0 ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;
 }
-function toolCoverage(rules, scope, call, world) {
-  const rule = scope.tools.findIndex((candidate) => matches(rules, candidate, "tools", call, world));
-  if (rule === -1 || scope.except?.some((candidate) => matches(rules, candidate, "except", call, world)))
+function toolCoverage(rules, scope, call, environment) {
+  const rule = scope.tools.findIndex((candidate) => matches(rules, candidate, "tools", call, environment));
+  if (rule === -1 || scope.except?.some((candidate) => matches(rules, candidate, "except", call, environment)))
     return void 0;
-  return { rule, action: actionOf(rules, call, world) };
+  return { rule, action: actionOf(rules, call, environment) };
 }
-function coverageOf(rules, scope, call, world) {
-  if (!scope.tools.some((rule) => touches(rule, call.tool)) || !inputMatches(scope, call)) return void 0;
-  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, world);
-  const narrowed = searchedCall(call, world);
-  return toolCoverage(rules, scope, call, world) ?? (narrowed && toolCoverage(rules, scope, narrowed, world));
+function coverageOf(rules, scope, call, environment) {
+  if (!scope.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(scope, call)) return void 0;
+  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(scope, call, environment);
+  const narrowed = searchedCall(call, environment);
+  return toolCoverage(rules, scope, call, environment) ?? (narrowed && toolCoverage(rules, scope, narrowed, environment));
 }
 
 // src/engine/gates.ts
@@ -382,8 +387,8 @@ function passesGate({ match, unless }, prompt) {
   return hasWord(prompt, unless?.anyWord) && !hasWord(prompt, unless?.noWord);
 }
 function gatesOf(rules, agent) {
-  const held = own(rules.callers, agent)?.holds ?? [];
-  return unique(held.flatMap((capability) => own(rules.capabilities, capability)?.gate ?? []));
+  const held = getOwn(rules.callers, agent)?.holds ?? [];
+  return unique(held.flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
 }
 
 // src/engine/decide.ts
@@ -406,19 +411,19 @@ function howToName({ caller, agentType }, capability) {
   const entry = `${JSON.stringify(agentType)}: {external: true, can: [${capability}]}`;
   return `(The policy does not name this agent, so it holds only what "others" holds. The user can add ${entry} under "agents".)`;
 }
-function capabilityObjection(rules, name, call, world) {
-  const capability = own(rules.capabilities, name);
+function capabilityObjection(rules, name, call, environment) {
+  const capability = getOwn(rules.capabilities, name);
   if (capability === void 0 || holds(rules, call.caller, name)) return void 0;
-  const coverage = coverageOf(rules, capability, call, world);
+  const coverage = coverageOf(rules, capability, call, environment);
   if (coverage === void 0) return void 0;
   const { effect, reason } = capability;
   const naming = effect === "deny" ? howToName(call, name) : void 0;
   const message = sentences(opening(effect, "capability", name), refusal(effect, call, coverage), reason, naming);
   return { effect, by: { kind: "capability", name }, rule: coverage.rule, message };
 }
-function branchFault({ branch, notBranch }, call, world) {
+function branchFault({ branch, notBranch }, call, environment) {
   if (branch === void 0 && notBranch === void 0) return void 0;
-  const checkout = world.checkoutOf(pathOf(call, world) ?? call.cwd);
+  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
   if (checkout === void 0) return void 0;
   const current = checkout.branch;
   if (branch !== void 0 && (current === void 0 || !new RegExp(branch).test(current))) {
@@ -430,12 +435,12 @@ function branchFault({ branch, notBranch }, call, world) {
 function checkApplies({ agents }, caller) {
   return agents === void 0 || agents.includes(caller);
 }
-function checkObjection(rules, name, call, world) {
-  const check = own(rules.checks, name);
+function checkObjection(rules, name, call, environment) {
+  const check = getOwn(rules.checks, name);
   if (check === void 0 || !checkApplies(check, call.caller)) return void 0;
-  const coverage = coverageOf(rules, check, call, world);
+  const coverage = coverageOf(rules, check, call, environment);
   if (coverage === void 0) return void 0;
-  const fault = branchFault(check, call, world) ?? (check.run && world.runCheck(check.run));
+  const fault = branchFault(check, call, environment) ?? (check.run && environment.runCheck(check.run));
   if (fault === void 0) return void 0;
   const { effect, reason } = check;
   const unjudged = coverage.advice && `The line is checked because it cannot be judged. ${coverage.advice}`;
@@ -460,7 +465,7 @@ function gateObjection(rules, call) {
   if (start2 === void 0) return void 0;
   const subject = call.tool === "Skill" ? "arguments" : "prompt";
   const failures = gatesOf(rules, start2.caller).flatMap((name) => {
-    const gate = own(rules.gates, name);
+    const gate = getOwn(rules.gates, name);
     if (gate === void 0 || passesGate(gate, start2.prompt)) return [];
     const demand = `to start ${start2.name}, the ${subject} must ${gateDemand(gate)}.`;
     return [{ name, message: sentences(opening("deny", "gate", name), demand, gate.reason) }];
@@ -470,17 +475,17 @@ function gateObjection(rules, call) {
 }
 function nativeObjection(rules, { caller, tool, via }) {
   if (via !== void 0 || isOffered(rules, caller, tool)) return void 0;
-  const name = allows(own(rules.native ?? {}, caller)?.tools, tool) ? "disallowedTools" : "tools";
+  const name = allows(getOwn(rules.native ?? {}, caller)?.tools, tool) ? "disallowedTools" : "tools";
   const message = `The client does not offer ${tool} to ${caller}, because of its "${name}" list.`;
   return { effect: "deny", by: { kind: "native", name }, message };
 }
-function objectionOf(rules, guard, call, world) {
+function objectionOf(rules, guard, call, environment) {
   if (guard.kind === "gates") return gateObjection(rules, call);
   if (call.via === "slash") return void 0;
-  return (guard.kind === "check" ? checkObjection : capabilityObjection)(rules, guard.name, call, world);
+  return (guard.kind === "check" ? checkObjection : capabilityObjection)(rules, guard.name, call, environment);
 }
-function decide(rules, call, world, only) {
-  if (only !== void 0) return objectionOf(rules, only, call, world) ?? { effect: "allow" };
+function decide(rules, call, environment, only) {
+  if (only !== void 0) return objectionOf(rules, only, call, environment) ?? { effect: "allow" };
   const guards = [
     ...Object.keys(rules.capabilities).map((name) => ({ kind: "capability", name })),
     { kind: "gates" },
@@ -488,7 +493,7 @@ function decide(rules, call, world, only) {
   ];
   let question;
   for (const guard of guards) {
-    const objection = objectionOf(rules, guard, call, world);
+    const objection = objectionOf(rules, guard, call, environment);
     if (objection?.effect === "deny") return objection;
     question ??= objection;
   }
@@ -501,7 +506,7 @@ var import_node_path4 = require("node:path");
 // src/util/real-path.ts
 var import_node_fs = require("node:fs");
 var import_node_path2 = require("node:path");
-var MOST_LINKS = 40;
+var MAX_LINKS = 40;
 function linkTarget(path) {
   try {
     return (0, import_node_fs.readlinkSync)(path);
@@ -509,7 +514,7 @@ function linkTarget(path) {
     return void 0;
   }
 }
-function realPath(path, linksLeft = MOST_LINKS) {
+function realPath(path, linksLeft = MAX_LINKS) {
   try {
     return import_node_fs.realpathSync.native(path);
   } catch {
@@ -565,7 +570,7 @@ function homedir() {
 function userConfigDir() {
   return (0, import_node_path4.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path4.join)(homedir(), ".claude"));
 }
-function machineWorld(parts) {
+function machineEnvironment(parts) {
   return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, ...parts };
 }
 
@@ -688,13 +693,13 @@ function main() {
     const rules = JSON.parse((0, import_node_fs5.readFileSync)((0, import_node_path6.join)(__dirname, "rules.json"), "utf8").replace(/^\ufeff/, ""));
     const call = callIn(rules, payload);
     const projectDir = process.env.CLAUDE_PROJECT_DIR || void 0;
-    const world = machineWorld({
+    const environment = machineEnvironment({
       configDir: configDirOf(rules, projectDir ?? call.cwd),
       projectDir,
       runCheck: (run) => runCheck(run, __dirname, bytes, call.cwd),
       judgeLine
     });
-    const verdict = decide(rules, call, world, guardIn(rules, process.argv.slice(2)));
+    const verdict = decide(rules, call, environment, guardIn(rules, process.argv.slice(2)));
     return verdict.effect === "allow" ? EXIT_NOT_DENIED : answer(event, verdict.effect, verdict.message);
   } catch (error) {
     const cause = errorMessage(error).split("\n")[0]?.slice(0, 500);

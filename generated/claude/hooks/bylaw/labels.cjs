@@ -9,7 +9,7 @@ var import_node_path2 = require("node:path");
 function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
-function own(record, key) {
+function getOwn(record, key) {
   return Object.hasOwn(record, key) ? record[key] : void 0;
 }
 function unique(items) {
@@ -105,7 +105,7 @@ function isReserved(name2) {
   return name2 === "main" || name2 === "others";
 }
 function agentTypes(rules, name2) {
-  return own(rules.callers, name2)?.external ? [name2] : rules.prefixes.map((prefix) => prefix + name2);
+  return getOwn(rules.callers, name2)?.external ? [name2] : rules.prefixes.map((prefix) => prefix + name2);
 }
 function withoutPrefixes(rules, name2) {
   return rules.prefixes.filter((prefix) => name2.startsWith(prefix)).map((prefix) => name2.slice(prefix.length));
@@ -201,7 +201,7 @@ function headingFor({ line }) {
 // src/forge/runtime/comment.ts
 var PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 function fillComment(template, values) {
-  return template.replace(PLACEHOLDER, (whole, name2) => own(values, name2.trim()) ?? whole);
+  return template.replace(PLACEHOLDER, (whole, name2) => getOwn(values, name2.trim()) ?? whole);
 }
 
 // src/forge/runtime/address.ts
@@ -366,8 +366,8 @@ function isFilled(value) {
   return typeof value === "number" || typeof value === "string" && value !== "";
 }
 function valueAt(object, path) {
-  const step = (value, key) => isObject(value) ? own(value, key) : void 0;
-  return own(object, path) ?? path.split(".").reduce(step, object);
+  const step = (value, key) => isObject(value) ? getOwn(value, key) : void 0;
+  return getOwn(object, path) ?? path.split(".").reduce(step, object);
 }
 function findField(objects, usual, override) {
   const valuesIn = (object) => {
@@ -560,14 +560,14 @@ function subjectOf(input, result, transition, api) {
 }
 
 // src/forge/runtime/issue.ts
-var MOST_CANDIDATES = 5;
+var MAX_CANDIDATES = 5;
 var CLOSES = "(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
 var FILLER = `(?:yet|quite|even|(?:ful|real|actual|complete|entire|direct)ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
 var DENIAL = new RegExp(`(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['\u2019]t)(?: ${FILLER})* $`, "i");
-var LONGEST_DENIAL = 80;
+var MAX_DENIAL_LENGTH = 80;
 function isDenied({ input, index, 0: closing }) {
   const boundary = /^[A-Z]/.test(closing) ? "\n" : /\n\s*\n/;
-  const before = input.slice(Math.max(0, index - LONGEST_DENIAL), index).split(boundary).at(-1) ?? "";
+  const before = input.slice(Math.max(0, index - MAX_DENIAL_LENGTH), index).split(boundary).at(-1) ?? "";
   return DENIAL.test(before.replaceAll("_", "").replace(/\s+/g, " "));
 }
 function textAt(object, key) {
@@ -594,7 +594,7 @@ function issueCandidates(pull, { owner, repo }) {
 }
 async function issueOfPull(connection, subject) {
   const pull = await read(connection, subject, "pulls");
-  const candidates = issueCandidates(pull, subject).slice(0, MOST_CANDIDATES);
+  const candidates = issueCandidates(pull, subject).slice(0, MAX_CANDIDATES);
   for (const number of candidates) {
     const issue = { ...subject, number };
     const found = await unlessAbsent(read(connection, issue, "issues"));
@@ -621,7 +621,7 @@ var import_node_fs2 = require("node:fs");
 var import_node_os = require("node:os");
 var import_node_path = require("node:path");
 var import_promises2 = require("node:timers/promises");
-var LONGEST_WAIT_MS = 15e3;
+var MAX_WAIT_MS = 15e3;
 var ABANDONED_MS = DEADLINE_MS + 5e3;
 function take(path) {
   try {
@@ -653,7 +653,7 @@ function clearIfAbandoned(path) {
 async function lock(key) {
   const digest = (0, import_node_crypto.createHash)("sha256").update(`${process.getuid?.()} ${key}`).digest("hex").slice(0, 32);
   const path = (0, import_node_path.join)((0, import_node_os.tmpdir)(), `bylaw-label-${digest}.lock`);
-  const until = performance.now() + LONGEST_WAIT_MS;
+  const until = performance.now() + MAX_WAIT_MS;
   try {
     while (performance.now() < until) {
       if (take(path)) return () => (0, import_node_fs2.rmSync)(path, { force: true });
@@ -827,7 +827,7 @@ async function report(name2) {
   try {
     const payload = parsePayload(readStdin());
     const config = JSON.parse((0, import_node_fs3.readFileSync)((0, import_node_path2.join)(__dirname, CONFIG_FILE), "utf8").replace(/^\ufeff/, ""));
-    const transition = own(config.transitions, name2);
+    const transition = getOwn(config.transitions, name2);
     if (transition === void 0) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);
   } catch (error) {

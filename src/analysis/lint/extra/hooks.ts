@@ -4,7 +4,7 @@ import { isError } from '../../../diagnostics/catalogue.ts';
 import { type PolicyPath, type Problem, problem } from '../../../diagnostics/types.ts';
 import { type Hooks, handlerSchema, hooksSchema } from '../../../policy/schema/hooks.ts';
 import type { Policy } from '../../../policy/schema/policy.ts';
-import { isObject, type JsonObject, own } from '../../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../../util/data.ts';
 import type { LintContext } from '../context.ts';
 import { hookProblems } from '../hooks.ts';
 import { uncheckedKeys } from './unchecked.ts';
@@ -22,7 +22,7 @@ function withOnly(policy: Policy, owner: Owner, hooks: Hooks): Policy {
   const empty = { ...policy, hooks: {}, agents: {}, skills: {} };
   if (owner.length === 0) return { ...empty, hooks };
   const [section, name] = owner;
-  return { ...empty, [section]: { [name]: { ...own<object>(policy[section], name), hooks } } };
+  return { ...empty, [section]: { [name]: { ...getOwn<object>(policy[section], name), hooks } } };
 }
 
 function ignoredKeys(path: PolicyPath, mapping: JsonObject, known: string[]): Problem[] {

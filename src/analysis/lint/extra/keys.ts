@@ -8,7 +8,7 @@ import { keyProblem, type PolicyPath, type Problem, problem } from '../../../dia
 import { nativeAgentFields, nativeSkillFields } from '../../../policy/schema/definitions.ts';
 import { schemaProblems } from '../../../policy/schema-problems.ts';
 import { toolListIn } from '../../../policy/walk.ts';
-import { isObject, type JsonObject, own } from '../../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../../util/data.ts';
 import { nearest, suggest, typoDistance } from '../../../util/suggest.ts';
 import type { LintContext } from '../context.ts';
 import { nativeEntryProblems } from '../native-lists.ts';
@@ -129,7 +129,7 @@ function flagProblems({ section }: Entry, path: PolicyPath, key: string, value: 
 function valueProblems(entry: Entry, path: PolicyPath, key: string, value: unknown): Problem[] {
   const flag = flagProblems(entry, path, key, value);
   if (flag.length > 0) return flag;
-  const [issue] = own(FIELDS[entry.section], key)?.safeParse(value, { reportInput: true }).error?.issues ?? [];
+  const [issue] = getOwn(FIELDS[entry.section], key)?.safeParse(value, { reportInput: true }).error?.issues ?? [];
   const [fault] = issue === undefined ? [] : schemaProblems(issue, path);
   if (fault === undefined) return [];
   // A skill takes a number as text, and a hint in brackets is a list only by accident.
@@ -144,7 +144,7 @@ function valueProblems(entry: Entry, path: PolicyPath, key: string, value: unkno
 
 function keyProblems(context: LintContext, entry: Entry, key: string, value: unknown): Problem[] {
   const path = [entry.section, entry.name, 'extra', key];
-  if (own(FIELDS[entry.section], key) === undefined) return unknownKeyProblems(entry, path, key, value);
+  if (getOwn(FIELDS[entry.section], key) === undefined) return unknownKeyProblems(entry, path, key, value);
   if (key === 'hooks') return frontmatterHookProblems(context, entry, path, value);
   if (Object.values(TOOL_LISTS[entry.section]).includes(key)) {
     const found = toolListProblems(context, path, key, value);
@@ -162,7 +162,7 @@ export function extraKeyProblems(context: LintContext, entry: Entry, extra: Json
     problems: keyProblems(context, entry, key, value),
   }));
   const harmless = found.filter(({ problems }) => problems.length === 0).map(({ key }) => key);
-  const isKnown = (key: string): boolean => own(FIELDS[entry.section], key) !== undefined;
+  const isKnown = (key: string): boolean => getOwn(FIELDS[entry.section], key) !== undefined;
   const path = [entry.section, entry.name, 'extra'];
   const unknown = harmless.filter((key) => !isKnown(key));
   return [

@@ -1,7 +1,7 @@
 import { keyProblem, type PolicyPath, type Problem } from '../../../diagnostics/types.ts';
 import { listSome } from '../../../util/words.ts';
 
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 /** One warning for all the harmless keys of a mapping, since a folder may have hundreds. */
 export function uncheckedKeys(path: PolicyPath, keys: string[], message: (keys: string) => string): Problem[] {
@@ -9,5 +9,5 @@ export function uncheckedKeys(path: PolicyPath, keys: string[], message: (keys: 
   if (first === undefined) return [];
   const quoted = keys.map((key) => `"${key}"`);
   const hint = 'It stays as it is, under "extra". To drop this warning, add "silence: [unchecked-extra]".';
-  return [keyProblem('unchecked-extra', [...path, first], message(listSome(quoted, MOST_NAMED)), hint)];
+  return [keyProblem('unchecked-extra', [...path, first], message(listSome(quoted, MAX_NAMED)), hint)];
 }

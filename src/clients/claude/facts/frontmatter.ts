@@ -13,15 +13,15 @@ export interface Frontmatter {
 /** The first `---` closes the block, even in the middle of a line. */
 const BLOCK = /^\ufeff?(---[^\S\n]*\n[\s\S]*?)---(?:[ \t]*\r?\n)?/;
 
-const DEEPEST_NESTING = 200;
+const MAX_NESTING = 200;
 
 /** Brackets that never close overflow the library's stack in a way that can abort Node. */
 function isRunaway(yaml: string): boolean {
-  if (yaml.split(/[[{?:-]/).length < DEEPEST_NESTING) return false;
+  if (yaml.split(/[[{?:-]/).length < MAX_NESTING) return false;
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(yaml)) {
     Array.from(parser.next(lexeme));
-    if (parser.stack.length > DEEPEST_NESTING) return true;
+    if (parser.stack.length > MAX_NESTING) return true;
   }
   return false;
 }

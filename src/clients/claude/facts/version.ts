@@ -2,4 +2,4 @@
 export const OLDEST_CLIENT = '2.1.200';
 
 /** Longer `additionalContext` reaches the model as a file path and a preview. */
-export const LONGEST_CONTEXT = 10_000;
+export const MAX_CONTEXT_LENGTH = 10_000;

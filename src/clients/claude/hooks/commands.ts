@@ -1,9 +1,9 @@
-import { HOOKS_FOLDER, type Home, type HookScript } from '../../../output/hook-script.ts';
+import { HOOKS_FOLDER, type HookScript, type InstallKind } from '../../../output/hook-script.ts';
 import { REPAIR_ADVICE } from '../../../output/protocol.ts';
 import { escapeInDoubleQuotes, shellQuote } from '../../../util/escape.ts';
 
 /** Shell text that sets $f to the file at `path` in the installed folder. */
-function find(home: Home, path: string): string {
+function find(home: InstallKind, path: string): string {
   const escaped = escapeInDoubleQuotes(path);
   if (home === 'user') return `f="\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/${escaped}"`;
   if (home === 'plugin') return `f="\${CLAUDE_PLUGIN_ROOT}/${escaped}"`;
@@ -13,7 +13,7 @@ function find(home: Home, path: string): string {
 }
 
 /** Scripts go through `sh`, so that a lost run bit changes nothing. Any failure of a guard becomes exit 2. */
-export function hookCommand(home: Home, { fileName, guard }: HookScript): string {
+export function hookCommand(home: InstallKind, { fileName, guard }: HookScript): string {
   const found = find(home, `${HOOKS_FOLDER}/${fileName}`);
   if (guard === undefined) return `${found}; sh "$f" || exit 1`;
   return `${found}; [ -s "$f" ] || { echo "Blocked because $f is missing. ${REPAIR_ADVICE}" >&2; exit 2; }; sh "$f" || exit 2`;
@@ -21,7 +21,7 @@ export function hookCommand(home: Home, { fileName, guard }: HookScript): string
 
 /** The command for one of the user's own scripts, whose exit status reaches the client unchanged. */
 export function scriptCommand(
-  home: Home,
+  home: InstallKind,
   path: string,
   interpreter: readonly string[],
   args: readonly string[],

@@ -10,7 +10,7 @@ export interface FastPath {
 }
 
 /** Each pattern scans the payload once, so past this many Node is quicker. */
-const MOST_PATTERNS = 200;
+const MAX_PATTERNS = 200;
 
 function agentTypeText(type: string): string {
   return `"agent_type":${JSON.stringify(type)}`;
@@ -26,8 +26,8 @@ export function fastPathFor(rules: Rules, mayPass: (caller: string) => boolean):
     agentNames(rules).flatMap((name) => (mayPass(name) === passing ? agentTypes(rules, name) : []));
   const stop = typesOf(false);
   // A name that JSON can spell in two ways might slip past its pattern.
-  if (mayPass('others') && stop.length <= MOST_PATTERNS && stop.every((type) => /^[\w .:-]+$/.test(type))) {
+  if (mayPass('others') && stop.length <= MAX_PATTERNS && stop.every((type) => /^[\w .:-]+$/.test(type))) {
     return { pass: [], stop: stop.map(agentTypeText), othersPass: true };
   }
-  return { pass: typesOf(true).slice(0, MOST_PATTERNS).map(agentTypeText), stop: [], othersPass: false };
+  return { pass: typesOf(true).slice(0, MAX_PATTERNS).map(agentTypeText), stop: [], othersPass: false };
 }

@@ -2,7 +2,7 @@ import { render } from '#assets';
 import { checkApplies } from '../../../engine/decide.ts';
 import { gatesOf } from '../../../engine/gates.ts';
 import { holds, skillStart } from '../../../model/names.ts';
-import type { Capability, Check, Guard, Rules, Scope } from '../../../model/types.ts';
+import type { CallSelector, Capability, Check, Guard, Rules } from '../../../model/types.ts';
 import { type Model, notice } from '../../../output/file.ts';
 import type { HookScript } from '../../../output/hook-script.ts';
 import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/protocol.ts';
@@ -32,7 +32,7 @@ function line(label: string, value: string | undefined): string[] {
   return value ? [`${`${label}:`.padEnd(12)} ${value}`] : [];
 }
 
-function scopeLines({ tools, except = [], input = {} }: Scope): string[] {
+function scopeLines({ tools, except = [], input = {} }: CallSelector): string[] {
   return [
     ...line('Covers', tools.map(({ text }) => text).join(', ')),
     ...line('Except', except.map(({ text }) => text).join(', ')),

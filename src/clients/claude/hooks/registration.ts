@@ -1,10 +1,10 @@
-import type { Home, HookScript } from '../../../output/hook-script.ts';
+import type { HookScript, InstallKind } from '../../../output/hook-script.ts';
 import type { Hooks } from '../../../policy/schema/hooks.ts';
 import { isObject, type JsonObject } from '../../../util/data.ts';
 import { hookCommand } from './commands.ts';
 
 /** The scripts in the native shape, one group each. */
-export function registrations(home: Home, scripts: readonly HookScript[]): Hooks {
+export function registrations(home: InstallKind, scripts: readonly HookScript[]): Hooks {
   const hooks: Hooks = {};
   for (const script of scripts) {
     const onFailure = script.guard === undefined ? undefined : 'block';

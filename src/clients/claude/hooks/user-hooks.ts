@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { executableFile, type OutputFile } from '../../../output/file.ts';
-import type { Home } from '../../../output/hook-script.ts';
+import type { InstallKind } from '../../../output/hook-script.ts';
 import type { Project } from '../../../policy/project.ts';
 import type { Handler, Hooks } from '../../../policy/schema/hooks.ts';
 import { copyHolding, scriptAt } from '../../../policy/scripts.ts';
@@ -14,7 +14,7 @@ export interface UserHooks {
   resolve(hooks: Hooks | undefined): Hooks;
 }
 
-export function userHooks(project: Project, home: Home): UserHooks {
+export function userHooks(project: Project, home: InstallKind): UserHooks {
   const destinations = new Map<string, string>();
   const files: OutputFile[] = [];
   for (const { path, value } of hookGroupsOf(project.policy).flatMap(handlersIn)) {

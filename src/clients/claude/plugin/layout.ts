@@ -2,7 +2,7 @@ import { skillPath } from '../../../output/definitions.ts';
 import type { Model } from '../../../output/file.ts';
 import type { Policy } from '../../../policy/schema/policy.ts';
 import { toolListIn } from '../../../policy/walk.ts';
-import { type JsonObject, own } from '../../../util/data.ts';
+import { getOwn, type JsonObject } from '../../../util/data.ts';
 import type { Layout } from '../contents.ts';
 import { skillNameAt } from '../facts/folder.ts';
 import { splitToolList } from '../facts/tool-lists.ts';
@@ -12,12 +12,12 @@ export const IGNORED_AGENT_FIELDS = ['hooks', 'mcpServers', 'permissionMode', 'i
 
 /** What the client calls an agent when the policy is loaded as a plugin. */
 export function pluginAgentName(policy: Policy, name: string): string {
-  const agent = own(policy.agents, name);
+  const agent = getOwn(policy.agents, name);
   return agent === undefined || agent.external ? name : `${policy.name}:${name}`;
 }
 
 export function pluginSkillName(policy: Policy, name: string): string {
-  const skill = own(policy.skills, name);
+  const skill = getOwn(policy.skills, name);
   return skill === undefined ? name : `${policy.name}:${skillNameAt(skillPath(name, skill))}`;
 }
 
@@ -45,7 +45,7 @@ function adaptAgent(policy: Policy, frontmatter: JsonObject): JsonObject {
 }
 
 function adaptSkill({ project: { policy }, rules }: Model, frontmatter: JsonObject, folder: string): JsonObject {
-  const agent = own(rules.skills, folder)?.agent;
+  const agent = getOwn(rules.skills, folder)?.agent;
   const renamed = agent === undefined ? undefined : pluginAgentName(policy, agent);
   // Only with a `name` does a plugin's skill also answer without the prefix, as it does in a Claude folder.
   // With a bare `agent` it would run as an unrestricted general-purpose.

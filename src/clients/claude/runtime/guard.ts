@@ -2,7 +2,7 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { decide } from '../../../engine/decide.ts';
-import { machineWorld, userConfigDir } from '../../../engine/machine/environment.ts';
+import { machineEnvironment, userConfigDir } from '../../../engine/machine/environment.ts';
 import { runCheck } from '../../../engine/machine/run-check.ts';
 import type { JudgeLine } from '../../../engine/shell/types.ts';
 import type { Effect, Guard, Rules } from '../../../model/types.ts';
@@ -53,13 +53,13 @@ function main(): number {
     const rules: Rules = JSON.parse(readFileSync(join(__dirname, 'rules.json'), 'utf8').replace(/^\ufeff/, ''));
     const call = callIn(rules, payload);
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
-    const world = machineWorld({
+    const environment = machineEnvironment({
       configDir: configDirOf(rules, projectDir ?? call.cwd),
       projectDir,
       runCheck: (run) => runCheck(run, __dirname, bytes, call.cwd),
       judgeLine,
     });
-    const verdict = decide(rules, call, world, guardIn(rules, process.argv.slice(2)));
+    const verdict = decide(rules, call, environment, guardIn(rules, process.argv.slice(2)));
     return verdict.effect === 'allow' ? EXIT_NOT_DENIED : answer(event, verdict.effect, verdict.message);
   } catch (error) {
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);

@@ -28,9 +28,9 @@ export function loadsExtensions(value: unknown): boolean {
   return value !== false && piList(value ?? true).length > 0;
 }
 
-const LONGEST_NAME = 100;
-const LONGEST_TEXT = 100_000;
-const MOST_TOOLS = 100;
+const MAX_NAME_LENGTH = 100;
+const MAX_TEXT_LENGTH = 100_000;
+const MAX_TOOLS = 100;
 
 /** Why the orchestrator disables an agent. A disabled agent still starts, with a shell and without extensions. */
 export function whyDisabled(name: string, frontmatter: JsonObject, body: string): string | undefined {
@@ -38,13 +38,13 @@ export function whyDisabled(name: string, frontmatter: JsonObject, body: string)
   const lists = [piList(frontmatter.tools), piList(frontmatter.disallowed_tools)];
   if (String(frontmatter.enabled).toLowerCase() === 'false') return 'it says "enabled: false"';
   if (/[/\\]|\.\./.test(name)) return 'its name holds a slash or ".."';
-  if ([name, frontmatter.display_name, ...lists.flat()].some((text) => isLonger(text, LONGEST_NAME))) {
-    return `its name, its display name or a tool's name is over ${LONGEST_NAME} characters`;
+  if ([name, frontmatter.display_name, ...lists.flat()].some((text) => isLonger(text, MAX_NAME_LENGTH))) {
+    return `its name, its display name or a tool's name is over ${MAX_NAME_LENGTH} characters`;
   }
-  if ([body.trim(), frontmatter.description].some((text) => isLonger(text, LONGEST_TEXT))) {
-    return `its prompt or description is over ${LONGEST_TEXT} characters`;
+  if ([body.trim(), frontmatter.description].some((text) => isLonger(text, MAX_TEXT_LENGTH))) {
+    return `its prompt or description is over ${MAX_TEXT_LENGTH} characters`;
   }
-  if (lists.some((list) => list.length > MOST_TOOLS)) return `it lists over ${MOST_TOOLS} tools`;
+  if (lists.some((list) => list.length > MAX_TOOLS)) return `it lists over ${MAX_TOOLS} tools`;
   const isWildBuiltIn = Object.hasOwn(PI_AGENTS, name) && piList(frontmatter.tools).includes('*');
   return isWildBuiltIn ? 'it replaces a built-in agent and has "*" among its tools' : undefined;
 }

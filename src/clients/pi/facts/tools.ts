@@ -1,5 +1,5 @@
 // pi 1.10.0 with pi-agent-orchestrator 0.19.1.
-import { own } from '../../../util/data.ts';
+import { getOwn } from '../../../util/data.ts';
 
 /** pi's tools, each with the Claude Code tool whose rules hold for it. */
 export const PI_TOOLS: Record<string, string> = {
@@ -21,7 +21,7 @@ export const DEFAULT_TOOLS = ['read', 'bash', 'edit', 'write', 'grep'];
 
 /** The name under which rules know a tool of pi's. An extension's tool keeps its own. */
 export function ruleNameOf(tool: string): string {
-  return own(PI_TOOLS, tool) ?? own(ORCHESTRATOR_TOOLS, tool) ?? tool;
+  return getOwn(PI_TOOLS, tool) ?? getOwn(ORCHESTRATOR_TOOLS, tool) ?? tool;
 }
 
 /** A frontmatter list as the orchestrator reads it: split at commas, with `none` for no entry. */

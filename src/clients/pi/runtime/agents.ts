@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type JsonObject, own } from '../../../util/data.ts';
+import { getOwn, type JsonObject } from '../../../util/data.ts';
 import { FALLBACK_AGENT, PI_AGENTS } from '../facts/agents.ts';
 import type { Host } from './host.ts';
 
@@ -27,6 +27,6 @@ export function definitionOf(type: unknown, host: Host): Definition {
     names.find((known) => known.toLowerCase() === String(type).toLowerCase()) ??
     FALLBACK_AGENT;
   const file = files.get(name);
-  if (file === undefined) return { name, frontmatter: own(PI_AGENTS, name) ?? {}, body: '' };
+  if (file === undefined) return { name, frontmatter: getOwn(PI_AGENTS, name) ?? {}, body: '' };
   return { name, ...host.parseFrontmatter(readFileSync(file, 'utf8')) };
 }

@@ -1,4 +1,4 @@
-import { own } from '../../../util/data.ts';
+import { getOwn } from '../../../util/data.ts';
 import type { PromptOptions } from './host.ts';
 
 /** The content of briefings.json: the lines of each briefing. An agent that has no entry gets that of `others`. */
@@ -17,7 +17,7 @@ export function brief(options: PromptOptions, briefings: Briefings, agentType: s
   // An agent in `append` mode starts from the main session's prompt, and must not take itself for that session.
   options.customPrompt &&= options.customPrompt.replace(rendered(main), '');
   options.forceSystemPrompt &&= options.forceSystemPrompt.replace(rendered(main), '');
-  const lines = agentType === undefined ? main : (own(agents, agentType) ?? others);
+  const lines = agentType === undefined ? main : (getOwn(agents, agentType) ?? others);
   if (lines.length === 0) return;
   options.sections[section] = lines.join('\n');
   options.forceSystemPrompt &&= `${options.forceSystemPrompt}\n\n${rendered(lines)}`;

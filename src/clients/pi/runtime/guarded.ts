@@ -1,11 +1,11 @@
 import { lackedCapabilities } from '../../../analysis/access.ts';
 import { checkApplies } from '../../../engine/decide.ts';
-import { takesWhole, touches } from '../../../model/tool-rules/index.ts';
-import type { Rules, Scope } from '../../../model/types.ts';
+import { matchesAllCalls, matchesSomeCalls } from '../../../model/tool-rules/index.ts';
+import type { CallSelector, Rules } from '../../../model/types.ts';
 import { ruleNameOf } from '../facts/tools.ts';
 
 /** The capabilities that a caller lacks and the checks that apply to it, by name. */
-export function rulesOn(rules: Rules, caller: string): [string, Scope][] {
+export function rulesOn(rules: Rules, caller: string): [string, CallSelector][] {
   const checks = Object.entries(rules.checks).filter(([, check]) => checkApplies(check, caller));
   return [...lackedCapabilities(rules, caller), ...checks];
 }
@@ -13,7 +13,7 @@ export function rulesOn(rules: Rules, caller: string): [string, Scope][] {
 /** Those of a caller's pi tools that some rule could stop. With none, the caller loses nothing without the guard. */
 export function guardedTools(rules: Rules, caller: string, tools: readonly string[]): string[] {
   const scopes = rulesOn(rules, caller).map(([, scope]) => scope);
-  const reaches = ({ tools: covered, except = [] }: Scope, tool: string): boolean =>
-    covered.some((rule) => touches(rule, tool)) && !except.some((rule) => takesWhole(rule, tool));
+  const reaches = ({ tools: covered, except = [] }: CallSelector, tool: string): boolean =>
+    covered.some((rule) => matchesSomeCalls(rule, tool)) && !except.some((rule) => matchesAllCalls(rule, tool));
   return tools.filter((tool) => scopes.some((scope) => reaches(scope, ruleNameOf(tool))));
 }

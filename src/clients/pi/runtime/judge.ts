@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { decide } from '../../../engine/decide.ts';
-import { machineWorld, userConfigDir } from '../../../engine/machine/environment.ts';
+import { machineEnvironment, userConfigDir } from '../../../engine/machine/environment.ts';
 import { runCheck } from '../../../engine/machine/run-check.ts';
 import type { JudgeLine } from '../../../engine/shell/types.ts';
 import { callerOf } from '../../../model/names.ts';
-import type { Call, Objection, Rules, World } from '../../../model/types.ts';
+import type { Call, Environment, Objection, Rules } from '../../../model/types.ts';
 import { foldCase } from '../../../util/paths.ts';
 import { realPath } from '../../../util/real-path.ts';
 import { definitionOf } from './agents.ts';
@@ -36,9 +36,9 @@ function payloadOf({ agentType, tool, input, cwd }: Call): Buffer {
   return Buffer.from(`${JSON.stringify(payload)}\n`);
 }
 
-function worldFor(rules: Rules, call: Call, installation: Installation): World {
+function environmentFor(rules: Rules, call: Call, installation: Installation): Environment {
   const { folder } = installation;
-  return machineWorld({
+  return machineEnvironment({
     configDir: configDirFor(rules, call, installation),
     projectDir: process.cwd(),
     runCheck: (run) => runCheck(run, folder, payloadOf(call), call.cwd),
@@ -61,7 +61,7 @@ export function objectionTo(
   for (const { tool, input } of callsFor(event, cwd)) {
     const started = tool === 'Agent' ? definitionOf(input.subagent_type, installation.host) : undefined;
     const call = { caller, agentType, cwd, tool, input: started ? { ...input, subagent_type: started.name } : input };
-    const verdict = decide(rules, call, worldFor(rules, call, installation));
+    const verdict = decide(rules, call, environmentFor(rules, call, installation));
     if (verdict.effect === 'deny') return verdict;
     const unguarded = started && escapeOf(rules, started, call, installation);
     if (unguarded) return { effect: 'deny', message: unguarded };
