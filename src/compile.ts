@@ -4,8 +4,8 @@ import { targetProblems } from './clients/lint.ts';
 import { CATALOGUE, isError } from './diagnostics/catalogue.ts';
 import type { Diagnostic, Problem } from './diagnostics/types.ts';
 import { forgeProblems } from './forge/lint.ts';
-import { buildRules } from './model/build.ts';
-import { type Model, type OutputFile, plainFile } from './output/file.ts';
+import { buildModel, type Model } from './model/model.ts';
+import { type OutputFile, plainFile } from './output/file.ts';
 import { outputProblems } from './output/lint.ts';
 import { loadPolicy } from './policy/load.ts';
 import type { PolicySource } from './policy/project.ts';
@@ -67,9 +67,9 @@ export function compile(source: PolicySource): Compilation {
   let problems = loaded.problems;
   let compiled: Compiled | undefined;
   if (project !== undefined) {
-    const rules = buildRules(project);
-    problems = [...problems, ...lint(project, rules, dropped, [forgeProblems, targetProblems])];
-    const files = [plainFile('POLICY.md', policyReport({ project, rules })), ...targetFiles({ project, rules })];
+    const model = buildModel(project);
+    problems = [...problems, ...lint(model, dropped, [forgeProblems, targetProblems])];
+    const files = [plainFile('POLICY.md', policyReport(model)), ...targetFiles(model)];
     // A bad name or path would be told again as a bad output.
     const blamed = new Set(
       problems
@@ -77,7 +77,7 @@ export function compile(source: PolicySource): Compilation {
         .map(({ path }) => path.slice(0, 2).join('\n')),
     );
     problems = [...problems, ...outputProblems(files).filter(({ path }) => !blamed.has(path.slice(0, 2).join('\n')))];
-    compiled = { project, rules, locate, files: files.sort((left, right) => compareText(left.path, right.path)) };
+    compiled = { ...model, locate, files: files.sort((left, right) => compareText(left.path, right.path)) };
   }
   const located = problems
     .filter((problem) => !isSilenced(project?.policy, problem))

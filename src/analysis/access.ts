@@ -1,15 +1,6 @@
-import { allows, disallows } from '../clients/claude/facts/tool-lists.ts';
-import { holds } from '../model/names.ts';
+import { holds, isOffered } from '../model/names.ts';
 import { matchesAllCalls, matchesSomeCalls } from '../model/tool-rules/index.ts';
 import type { Capability, Rules } from '../model/types.ts';
-import { getOwn } from '../util/data.ts';
-
-/** Whether the caller's own file lets the client offer it the tool. */
-export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
-  const lists = getOwn(native, caller);
-  if (lists === undefined) return true;
-  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
-}
 
 export function lackedCapabilities(rules: Rules, caller: string): [string, Capability][] {
   return Object.entries(rules.capabilities).filter(([name]) => !holds(rules, caller, name));

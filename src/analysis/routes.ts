@@ -1,10 +1,9 @@
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
-import { agentNames, agentTypes, callerOf, holds, namedSkill, startOf } from '../model/names.ts';
+import { agentNames, agentTypes, callerOf, holds, isOffered, namedSkill, startOf } from '../model/names.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
 import type { Environment, Rules } from '../model/types.ts';
 import { type JsonObject, unique } from '../util/data.ts';
-import { isOffered } from './access.ts';
 import { forkedSkills } from './matrix.ts';
 
 /** One way to start an agent. */

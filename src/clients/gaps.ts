@@ -1,5 +1,5 @@
 import type { Problem } from '../diagnostics/types.ts';
-import type { Model } from '../output/file.ts';
+import type { Model } from '../model/model.ts';
 import { unique } from '../util/data.ts';
 import { pluginGaps } from './claude/plugin/gaps.ts';
 import { piGaps } from './pi/gaps.ts';

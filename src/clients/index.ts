@@ -1,5 +1,6 @@
 import { policyJsonSchema } from '#assets';
-import { inFolder, type Model, notice, type OutputFile, plainFile } from '../output/file.ts';
+import type { Model } from '../model/model.ts';
+import { inFolder, notice, type OutputFile, plainFile } from '../output/file.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
 import { claudeFiles } from './claude/index.ts';

@@ -18,8 +18,8 @@ function pluginNameProblems(name: string): Problem[] {
 }
 
 /** What the plugin and pi targets refuse, or cannot enforce. */
-export function targetProblems({ project, policy, rules }: LintContext): Problem[] {
-  const model = { project, rules };
+export function targetProblems(model: LintContext): Problem[] {
+  const { policy } = model;
   return [
     ...(policy.targets.includes('plugin') ? pluginNameProblems(policy.name) : []),
     ...(policy.targets.includes('pi') ? piAgentProblems(model) : []),

@@ -1,13 +1,13 @@
 import { looseName } from '../clients/claude/facts/agents.ts';
 import { SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import { agentTypes, namedSkill, sentSkillName, startOf } from '../model/names.ts';
+import type { CommandRule } from '../model/shell-line.ts';
 import { matchesAllCalls, matchesSomeCalls } from '../model/tool-rules/index.ts';
 import type { Call, CallSelector, Environment, Rules, ToolRule } from '../model/types.ts';
 import { getOwn, isObject } from '../util/data.ts';
 import { matchesStars, oneLine } from '../util/escape.ts';
 import { shorten } from '../util/words.ts';
 import { isSurelyPath, mayBePath, pathOf, searchedCall } from './paths.ts';
-import type { CommandRule } from './shell/types.ts';
 
 export interface Coverage {
   /** The index of the entry of `tools` that covers the call. */

@@ -1,6 +1,5 @@
-import { isOffered } from '../analysis/access.ts';
 import { allows } from '../clients/claude/facts/tool-lists.ts';
-import { holds, startOf } from '../model/names.ts';
+import { holds, isOffered, startOf } from '../model/names.ts';
 import type { Call, Check, Effect, Environment, Gate, Guard, Objection, Rules, Verdict } from '../model/types.ts';
 import { getOwn } from '../util/data.ts';
 import { listWords } from '../util/words.ts';

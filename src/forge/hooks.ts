@@ -1,8 +1,9 @@
 import { render } from '#assets';
 import { accessTo } from '../analysis/access.ts';
 import { toolMatcher } from '../clients/claude/facts/matcher.ts';
+import type { Model } from '../model/model.ts';
 import { agentNames, isReserved } from '../model/names.ts';
-import { jsonText, type Model, notice, type OutputFile, plainFile } from '../output/file.ts';
+import { jsonText, notice, type OutputFile, plainFile } from '../output/file.ts';
 import type { HookScript } from '../output/hook-script.ts';
 import { REPAIR_ADVICE } from '../output/protocol.ts';
 import { bundleFile } from '../output/runtime-files.ts';

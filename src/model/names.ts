@@ -1,4 +1,5 @@
 import { BUILT_IN_AGENTS, DEFAULT_AGENT, looseName } from '../clients/claude/facts/agents.ts';
+import { allows, disallows } from '../clients/claude/facts/tool-lists.ts';
 import { getOwn } from '../util/data.ts';
 import type { Call, Rules } from './types.ts';
 
@@ -86,4 +87,11 @@ export function startOf(rules: Rules, { tool, input }: Call): Start | undefined 
   if (tool === 'Skill') return skillStart(rules, namedSkill(rules, input.skill), input.args);
   if (tool !== 'Agent') return undefined;
   return start(rules, typeof input.subagent_type === 'string' ? input.subagent_type : DEFAULT_AGENT, input.prompt);
+}
+
+/** Whether the caller's own file lets the client offer it the tool. */
+export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
+  const lists = getOwn(native, caller);
+  if (lists === undefined) return true;
+  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
 }

@@ -1,5 +1,5 @@
-import type { JudgeLine } from '../engine/shell/types.ts';
 import type { JsonObject } from '../util/data.ts';
+import type { JudgeLine } from './shell-line.ts';
 
 export type Group = 'write' | 'shell' | 'spawn' | 'web';
 

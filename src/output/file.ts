@@ -1,5 +1,4 @@
 import type { PolicyPath } from '../diagnostics/types.ts';
-import type { Rules } from '../model/types.ts';
 import type { Project } from '../policy/project.ts';
 import { oneLine } from '../util/escape.ts';
 
@@ -10,12 +9,6 @@ export interface OutputFile {
   mode: 0o644 | 0o755;
   /** The part of the policy that asks for the file, for diagnostics. */
   origin?: PolicyPath;
-}
-
-/** What every target is made from. */
-export interface Model {
-  project: Project;
-  rules: Rules;
 }
 
 export function plainFile(path: string, content: OutputFile['content'], origin?: PolicyPath): OutputFile {

@@ -1,9 +1,10 @@
 import { runtimeBundle } from '#assets';
+import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/types.ts';
 import { copyHolding, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
 import { copiesOf } from './copies.ts';
-import { executableFile, type Model, notice, type OutputFile, plainFile } from './file.ts';
+import { executableFile, notice, type OutputFile, plainFile } from './file.ts';
 
 /** JSON with one rule, caller or skill a line, so that it reads well and a change is a small diff. */
 function readableJson(value: unknown, indent = ''): string {

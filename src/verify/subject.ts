@@ -3,9 +3,10 @@ import { guardScripts } from '../clients/claude/hooks/guards.ts';
 import { claudeFiles } from '../clients/claude/index.ts';
 import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin/layout.ts';
 import type { Compiled } from '../compile.ts';
+import type { Model } from '../model/model.ts';
 import { callerOf } from '../model/names.ts';
 import { skillPath } from '../output/definitions.ts';
-import { filesIn, type Model, type OutputFile } from '../output/file.ts';
+import { filesIn, type OutputFile } from '../output/file.ts';
 import type { HookScript, InstallKind } from '../output/hook-script.ts';
 import { getOwn, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
@@ -29,9 +30,8 @@ export const UNNAMED_AGENT = 'bylaw-unnamed';
 export const UNNAMED_SKILL = 'bylaw-elsewhere';
 
 /** The targets that have guard scripts. A policy for pi alone is tried as if it had the target `claude`. */
-export function subjectsOf({ project, rules, files }: Compiled): [Subject, ...Subject[]] {
-  const { targets, scope } = project.policy;
-  const model = { project, rules };
+export function subjectsOf({ files, ...model }: Compiled): [Subject, ...Subject[]] {
+  const { targets, scope } = model.project.policy;
   const guards = guardScripts(model);
   const subject = (target: Target): Subject => ({
     ...model,

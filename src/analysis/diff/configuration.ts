@@ -1,9 +1,9 @@
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { readMatcher } from '../../clients/claude/facts/matcher.ts';
 import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
+import type { Model } from '../../model/model.ts';
 import { knownTools } from '../../model/strip.ts';
 import type { NativeLists } from '../../model/types.ts';
-import type { Model } from '../../output/file.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { Hooks } from '../../policy/schema/hooks.ts';
 import type { Text } from '../../policy/schema/parts.ts';

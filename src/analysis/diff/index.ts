@@ -1,7 +1,7 @@
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
+import type { Model } from '../../model/model.ts';
 import { knownTools } from '../../model/strip.ts';
-import type { Model } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getOwn } from '../../util/data.ts';
 import { count, listSome } from '../../util/words.ts';

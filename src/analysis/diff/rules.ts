@@ -1,8 +1,8 @@
 import { checkApplies } from '../../engine/decide.ts';
 import { gatesOf } from '../../engine/gates.ts';
+import type { Model } from '../../model/model.ts';
 import { holds } from '../../model/names.ts';
 import type { CallSelector, Check, Gate, Rules } from '../../model/types.ts';
-import type { Model } from '../../output/file.ts';
 import { scriptAt } from '../../policy/scripts.ts';
 import { getOwn } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';

@@ -1,16 +1,13 @@
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { mcpSpelling } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
+import type { Model } from '../../model/model.ts';
 import { knownTools } from '../../model/strip.ts';
-import type { Rules } from '../../model/types.ts';
-import type { Project } from '../../policy/project.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 
 /** What the checks share. The names include entries that were left out for a fault, so that no fault is told twice. */
-export interface LintContext {
-  project: Project;
+export interface LintContext extends Model {
   policy: Policy;
-  rules: Rules;
   tools: Set<string>;
   /** By their names as the client spells them. True if the server's tools are listed. */
   servers: Map<string, boolean>;
@@ -20,16 +17,15 @@ export interface LintContext {
   agents: Set<string>;
 }
 
-export function lintContext(project: Project, rules: Rules, dropped: readonly PolicyPath[]): LintContext {
-  const { policy } = project;
+export function lintContext(model: Model, dropped: readonly PolicyPath[]): LintContext {
+  const { policy } = model.project;
   const names = (section: 'capabilities' | 'gates' | 'agents'): string[] => [
     ...Object.keys(policy[section]),
     ...dropped.filter((path) => path[0] === section && path.length === 2).map((path) => String(path[1])),
   ];
   return {
-    project,
+    ...model,
     policy,
-    rules,
     tools: new Set(knownTools(policy)),
     servers: new Map(
       Object.entries(policy.servers).map(([name, { tools = [] }]) => [mcpSpelling(name), tools.length > 0]),

@@ -1,7 +1,6 @@
 import { isError } from '../../diagnostics/catalogue.ts';
 import type { PolicyPath, Problem } from '../../diagnostics/types.ts';
-import type { Rules } from '../../model/types.ts';
-import type { Project } from '../../policy/project.ts';
+import type { Model } from '../../model/model.ts';
 import { type LintContext, lintContext } from './context.ts';
 import { definitionProblems } from './definitions.ts';
 import { accessProblems } from './effective-access.ts';
@@ -26,13 +25,12 @@ function followsFromDrop(dropped: readonly PolicyPath[]): (problem: Problem) => 
 
 /** Mistakes of meaning in a policy whose shape is right, or was made right by leaving out `dropped`. */
 export function lint(
-  project: Project,
-  rules: Rules,
+  model: Model,
   dropped: readonly PolicyPath[],
   moreChecks: readonly ((context: LintContext) => Problem[])[],
 ): Problem[] {
-  const context = lintContext(project, rules, dropped);
-  const { policy } = project;
+  const context = lintContext(model, dropped);
+  const { policy, rules } = context;
   const isEcho = followsFromDrop(dropped);
   const problems = [
     ...nameProblems(policy),

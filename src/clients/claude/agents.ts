@@ -1,6 +1,5 @@
-import { isOffered } from '../../analysis/access.ts';
 import { checkApplies } from '../../engine/decide.ts';
-import { holds } from '../../model/names.ts';
+import { holds, isOffered } from '../../model/names.ts';
 import type { Rules } from '../../model/types.ts';
 import type { HookScript } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';

@@ -1,7 +1,8 @@
 import { labelSection } from '../../forge/hooks.ts';
+import type { Model } from '../../model/model.ts';
 import { listedCopies } from '../../output/copies.ts';
 import { definitionWriter, skillFiles } from '../../output/definitions.ts';
-import { type Model, type OutputFile, plainFile } from '../../output/file.ts';
+import { type OutputFile, plainFile } from '../../output/file.ts';
 import type { InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { ownAgents, skillFrontmatter } from '../../policy/walk.ts';

@@ -1,5 +1,6 @@
+import type { Model } from '../../model/model.ts';
 import { agentPath } from '../../output/definitions.ts';
-import { jsonText, type Model, type OutputFile, plainFile } from '../../output/file.ts';
+import { jsonText, type OutputFile, plainFile } from '../../output/file.ts';
 import { claudeContents } from './contents.ts';
 
 /** The mirror of the Claude folder. */

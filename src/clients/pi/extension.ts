@@ -1,6 +1,7 @@
 import { render } from '#assets';
+import type { Model } from '../../model/model.ts';
 import type { CallSelector, Rules, ToolRule } from '../../model/types.ts';
-import { inFolder, jsonText, type Model, notice, type OutputFile, plainFile } from '../../output/file.ts';
+import { inFolder, jsonText, notice, type OutputFile, plainFile } from '../../output/file.ts';
 import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { CallerEntry } from '../../policy/schema/definitions.ts';
@@ -54,6 +55,6 @@ export function extensionFiles(model: Model): OutputFile[] {
     plainFile('index.js', render('pi-extension.js', { notice: notice(project), repairAdvice: PI_REPAIR_ADVICE })),
     bundleFile(model, 'pi.cjs'),
     plainFile('briefings.json', jsonText({ $comment: notice(project), ...briefings })),
-    ...ruleFiles({ project, rules: piRules(rules) }),
+    ...ruleFiles({ ...model, rules: piRules(rules) }),
   ]);
 }

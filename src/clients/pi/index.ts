@@ -1,5 +1,6 @@
+import type { Model } from '../../model/model.ts';
 import { definitionWriter } from '../../output/definitions.ts';
-import { type Model, type OutputFile, plainFile } from '../../output/file.ts';
+import { type OutputFile, plainFile } from '../../output/file.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { piFrontmatter } from './agents.ts';
 import { extensionFiles } from './extension.ts';

@@ -1,5 +1,5 @@
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
-import type { Model } from '../../output/file.ts';
+import type { Model } from '../../model/model.ts';
 import { textOf } from '../../policy/project.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { ownAgents } from '../../policy/walk.ts';

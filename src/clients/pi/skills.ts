@@ -1,5 +1,6 @@
+import type { Model } from '../../model/model.ts';
 import { type DefinitionWriter, skillFiles } from '../../output/definitions.ts';
-import type { Model, OutputFile } from '../../output/file.ts';
+import type { OutputFile } from '../../output/file.ts';
 import { joinParagraphs, textOf } from '../../policy/project.ts';
 import { skillFrontmatter } from '../../policy/walk.ts';
 import { getOwn } from '../../util/data.ts';

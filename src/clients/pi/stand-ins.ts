@@ -1,5 +1,5 @@
+import type { Model } from '../../model/model.ts';
 import { callerOf } from '../../model/names.ts';
-import type { Model } from '../../output/file.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { getOwn } from '../../util/data.ts';

@@ -1,5 +1,5 @@
+import type { JudgeLine } from '../../model/shell-line.ts';
 import { lineJudge } from './line.ts';
 import * as parser from './parser.ts';
-import type { JudgeLine } from './types.ts';
 
 export const judgeLine: JudgeLine = lineJudge(() => parser);

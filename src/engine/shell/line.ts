@@ -1,9 +1,10 @@
+import type { CommandRule, JudgeLine, LineCoverage } from '../../model/shell-line.ts';
 import { type PatternWord, parsePattern } from '../../model/tool-rules/command-pattern.ts';
 import { type Command, type Form, readCommands } from './commands.ts';
 import { inspectProblem } from './inspect/inspect.ts';
 import { excerpt } from './limits.ts';
 import { matchesLoosely, matchesStrictly } from './match.ts';
-import type { CommandRule, JudgeLine, LineCoverage, Parser } from './types.ts';
+import type { Parser } from './parser.ts';
 
 type Rule = { kind: 'any' } | { kind: 'inspect' } | { kind: 'command'; words: readonly PatternWord[] };
 

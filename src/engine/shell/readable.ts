@@ -1,6 +1,6 @@
 import type { ParameterExpansionPart, SyntaxNode } from 'unbash';
 import { excerpt, tooComplex, Unreadable } from './limits.ts';
-import type { Parser } from './types.ts';
+import type { Parser } from './parser.ts';
 
 /** Stops at syntax errors, and at the places where bash 5.2 was seen to run a command that unbash 6 takes for text. */
 export function checkReadable(node: SyntaxNode, source: string, parser: Parser): void {

@@ -1,8 +1,9 @@
 import { render } from '#assets';
 import { forkedSkills, type MatrixRow, matrixOf } from '../../analysis/matrix.ts';
 import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
+import type { Model } from '../../model/model.ts';
 import type { CallSelector, Rules } from '../../model/types.ts';
-import { type Model, notice } from '../../output/file.ts';
+import { notice } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { hookGroupsOf } from '../../policy/walk.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/markdown.ts';

@@ -1,8 +1,8 @@
 import { guardScripts } from '../../clients/claude/hooks/guards.ts';
 import { checkApplies } from '../../engine/decide.ts';
+import type { Model } from '../../model/model.ts';
 import { holds } from '../../model/names.ts';
 import { knownTools, strippedBy } from '../../model/strip.ts';
-import type { Model } from '../../output/file.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/markdown.ts';
 import { count, listWords } from '../../util/words.ts';

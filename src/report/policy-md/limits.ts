@@ -1,9 +1,9 @@
 import { type Route, routeFinder } from '../../analysis/routes.ts';
 import { targetGaps } from '../../clients/gaps.ts';
+import type { Model } from '../../model/model.ts';
 import { holds } from '../../model/names.ts';
 import { matchesAllCalls } from '../../model/tool-rules/index.ts';
 import type { CallSelector, Rules, ToolRule } from '../../model/types.ts';
-import type { Model } from '../../output/file.ts';
 import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 

@@ -1,9 +1,9 @@
 // Tries a probe on each layer by itself, so that a layer that holds cannot hide one that is broken.
 
-import { isOffered } from '../../analysis/access.ts';
 import { guardsOfAgent } from '../../clients/claude/agents.ts';
 import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
 import { nativeLists } from '../../model/build.ts';
+import { isOffered } from '../../model/names.ts';
 import type { Call, Guard } from '../../model/types.ts';
 import type { InstallKind } from '../../output/hook-script.ts';
 import { getOwn, type JsonObject } from '../../util/data.ts';

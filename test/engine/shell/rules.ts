@@ -1,5 +1,5 @@
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
-import type { CommandRule, LineCoverage } from '../../../src/engine/shell/types.ts';
+import type { CommandRule, LineCoverage } from '../../../src/model/shell-line.ts';
 
 export const patterns = (...texts: string[]): CommandRule[] => texts.map((pattern) => ({ kind: 'command', pattern }));
 

@@ -123,6 +123,19 @@ function startOf(rules, { tool, input }) {
   if (tool !== "Agent") return void 0;
   return start(rules, typeof input.subagent_type === "string" ? input.subagent_type : DEFAULT_AGENT, input.prompt);
 }
+function isOffered({ native = {} }, caller, tool) {
+  const lists = getOwn(native, caller);
+  if (lists === void 0) return true;
+  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
+}
+
+// src/util/words.ts
+function listWords(words, conjunction = "and") {
+  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
+}
+function shorten(text, most) {
+  return text.length > most ? `${text.slice(0, most - 1)}\u2026` : text;
+}
 
 // src/util/escape.ts
 function escapeRegex(text) {
@@ -171,21 +184,6 @@ function matchesSomeCalls(rule, tool) {
 function matchesAllCalls(rule, tool) {
   if (rule.kind === "group" && (tool === "SendMessage" || tool === "Skill")) return false;
   return (rule.kind === "tool" || rule.kind === "group") && matchesSomeCalls(rule, tool);
-}
-
-// src/analysis/access.ts
-function isOffered({ native = {} }, caller, tool) {
-  const lists = getOwn(native, caller);
-  if (lists === void 0) return true;
-  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
-}
-
-// src/util/words.ts
-function listWords(words, conjunction = "and") {
-  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
-}
-function shorten(text, most) {
-  return text.length > most ? `${text.slice(0, most - 1)}\u2026` : text;
 }
 
 // src/engine/paths.ts

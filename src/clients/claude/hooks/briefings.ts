@@ -1,6 +1,7 @@
 import { render } from '#assets';
+import type { Model } from '../../../model/model.ts';
 import { agentTypes } from '../../../model/names.ts';
-import { type Model, notice } from '../../../output/file.ts';
+import { notice } from '../../../output/file.ts';
 import type { HookScript } from '../../../output/hook-script.ts';
 import { textOf } from '../../../policy/project.ts';
 import type { Text } from '../../../policy/schema/parts.ts';

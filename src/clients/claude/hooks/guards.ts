@@ -1,9 +1,10 @@
 import { render } from '#assets';
 import { checkApplies } from '../../../engine/decide.ts';
 import { gatesOf } from '../../../engine/gates.ts';
+import type { Model } from '../../../model/model.ts';
 import { holds, skillStart } from '../../../model/names.ts';
 import type { CallSelector, Capability, Check, Guard, Rules } from '../../../model/types.ts';
-import { type Model, notice } from '../../../output/file.ts';
+import { notice } from '../../../output/file.ts';
 import type { HookScript } from '../../../output/hook-script.ts';
 import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/protocol.ts';
 import { unique } from '../../../util/data.ts';

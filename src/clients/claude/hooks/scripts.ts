@@ -1,5 +1,6 @@
 import { labelFiles, labelScripts } from '../../../forge/hooks.ts';
-import { executableFile, inFolder, type Model, type OutputFile } from '../../../output/file.ts';
+import type { Model } from '../../../model/model.ts';
+import { executableFile, inFolder, type OutputFile } from '../../../output/file.ts';
 import { HOOKS_FOLDER, type HookScript } from '../../../output/hook-script.ts';
 import { bundleFile, ruleFiles } from '../../../output/runtime-files.ts';
 import { briefingScripts } from './briefings.ts';

@@ -1,4 +1,5 @@
-import { jsonText, type Model, notice, type OutputFile, plainFile } from '../../../output/file.ts';
+import type { Model } from '../../../model/model.ts';
+import { jsonText, notice, type OutputFile, plainFile } from '../../../output/file.ts';
 import { claudeContents } from '../contents.ts';
 import { pluginLayout } from './layout.ts';
 import { manifestFiles } from './manifests.ts';

@@ -4,7 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import { decide } from '../../../engine/decide.ts';
 import { machineEnvironment, userConfigDir } from '../../../engine/machine/environment.ts';
 import { runCheck } from '../../../engine/machine/run-check.ts';
-import type { JudgeLine } from '../../../engine/shell/types.ts';
+import type { JudgeLine } from '../../../model/shell-line.ts';
 import type { Effect, Guard, Rules } from '../../../model/types.ts';
 import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/protocol.ts';
 import { errorMessage } from '../../../util/data.ts';

@@ -10,5 +10,3 @@ export type LineCoverage =
 
 /** A line is covered if some command in it matches `tools` and no `except` rule. */
 export type JudgeLine = (line: string, tools: readonly CommandRule[], except: readonly CommandRule[]) => LineCoverage;
-
-export type Parser = typeof import('./parser.ts');
