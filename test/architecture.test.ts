@@ -51,5 +51,7 @@ test('nothing that the compiler imports touches a file, a process or the network
     for (const { file, name } of IMPORTS) if (file === from) reached.add(name);
   }
   expect(reached.size).toBeGreaterThan(50);
-  expect(IMPORTS.filter(({ file, name }) => reached.has(file) && /^node:(?!path$|crypto$)/.test(name))).toEqual([]);
+  expect(IMPORTS.filter(({ file, name }) => reached.has(file) && /^node:(?!path$|crypto$|buffer$)/.test(name))).toEqual(
+    [],
+  );
 });

@@ -9,7 +9,7 @@ import { policyIn } from '../policy/sources/disk.ts';
 import { paintFor } from '../report/colour.ts';
 import { shellWord } from '../util/escape.ts';
 import { isInside } from '../util/paths.ts';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 export interface ImportOptions extends CommonOptions {

@@ -4,7 +4,7 @@ import { render } from '#assets';
 import { UserError } from '../diagnostics/user-error.ts';
 import { policyIn } from '../policy/sources/disk.ts';
 import { errorCode } from '../util/data.ts';
-import { causeOf } from '../util/system-error.ts';
+import { causeOf } from '../util/system.ts';
 import { type CommonOptions, type ExitStatus, print, printJson } from './io.ts';
 
 export function run({ policy, json }: CommonOptions): ExitStatus {

@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { UserError } from '../diagnostics/user-error.ts';
 import { paintFor, printable } from '../report/colour.ts';
 import { errorCode, errorMessage, isObject } from '../util/data.ts';
-import { causeOf } from '../util/system-error.ts';
+import { causeOf } from '../util/system.ts';
 import { printError, printJson } from './io.ts';
 import { createProgram } from './program.ts';
 

@@ -1,18 +1,115 @@
-import { FILE_CODES } from './catalogue/file.ts';
-import { FORGE_CODES } from './catalogue/forge.ts';
-import { HOOK_CODES } from './catalogue/hooks.ts';
-import { IMPORT_CODES } from './catalogue/import.ts';
-import { RULE_CODES } from './catalogue/rules.ts';
-import { TARGET_CODES } from './catalogue/targets.ts';
+interface Entry {
+  severity: 'error' | 'warning';
+  /** Markdown for docs/diagnostics.md. */
+  meaning: string;
+}
+
+function error(meaning: string): Entry {
+  return { severity: 'error', meaning };
+}
+
+function warning(meaning: string): Entry {
+  return { severity: 'warning', meaning };
+}
 
 /** Every diagnostic code. Codes are stable: users list them under `silence` and match them in scripts. */
 export const CATALOGUE = {
-  ...FILE_CODES,
-  ...RULE_CODES,
-  ...HOOK_CODES,
-  ...FORGE_CODES,
-  ...TARGET_CODES,
-  ...IMPORT_CODES,
+  // Reading the policy and its files.
+  'yaml-syntax': error('The file is not one valid YAML document.'),
+  'bad-encoding': error('The policy or a text file is neither UTF-8 nor UTF-16 with a byte-order mark.'),
+  'too-large': error('The policy is over a [limit](policy.md#limits) on size, nesting or alias expansion.'),
+  'duplicate-key': error('A key stands twice in one mapping, so one value would be lost.'),
+  'unknown-key': error('The format has no such key in this place.'),
+  'wrong-spelling': error("A skill's spelling of a key on an agent, or the reverse. The client would ignore it."),
+  'missing-key': error('A required key is absent.'),
+  'bad-value': error('A value has the wrong type, is out of range, or is not one of the choices.'),
+  'bad-regex': error('A pattern is not a JavaScript regular expression, or holds a backspace where `\\b` was meant.'),
+  'bad-name': error('A name is reserved, or holds a character that the client or a file system refuses.'),
+  'name-collision': error('Two names are the same to the client, which ignores case, spaces, `-` and `_`.'),
+  'conflicting-keys': error('Two keys contradict each other, or one has no effect beside the other.'),
+  'missing-file': error('A file or folder that the policy names cannot be read.'),
+  'unsafe-path': error('An output path leaves the output folder, or lies where the client would not load it.'),
+  'output-collision': error('Two outputs have one path, also on a file system that ignores case.'),
+  'cut-by-comment': warning('An unquoted `#` starts a YAML comment, which cuts the value short.'),
+  'number-respelled': warning(
+    'YAML reads an unquoted value such as `3.10` or `007` as a number, which is written otherwise.',
+  ),
+  'text-is-a-path': warning('A prompt or briefing is only the name of a file, so the model would get that name.'),
+  'crlf-script': warning('A script that is copied as it is has CRLF line endings, so it will not start.'),
+  'unchecked-extra': warning('A key under `extra` is written as it is, without checks.'),
+
+  // Rules, agents and skills.
+  'unknown-tool': error('No built-in tool, group or listed MCP tool has this name.'),
+  'unknown-capability': error('`can` or `cannot` names a capability that is not defined.'),
+  'unknown-gate': error('A capability names a gate that is not defined.'),
+  'unknown-agent': error(
+    'No such agent is defined or built in. The client would run a skill with such an `agent` as `general-purpose`.',
+  ),
+  'unknown-warning': error('`silence` names something that is not a warning code.'),
+  'bad-rule': error('A tool rule is malformed or can never match.'),
+  'scoped-native-tool': error(
+    '`Bash(...)` or the like in a native tool list. The client drops the brackets and grants or strips the whole tool.',
+  ),
+  'dead-tool-pattern': error('A partial glob in a native tool list, which the client silently ignores.'),
+  'rule-matches-nothing': warning('A rule, an `except` or an `input` field matches nothing that the policy knows of.'),
+  'unused-gate': warning('No agent holds a capability with this gate, so it stops nothing.'),
+  'partial-shell': warning('A rule covers Bash but not Monitor, which also runs commands.'),
+  escalation: warning('An agent can start another that holds more than it does.'),
+  'shell-can-write': warning('An agent is kept from the writing tools but has a full shell.'),
+  'no-search-tool': warning('An agent has neither Bash nor Grep or Glob, which the client offers only when named.'),
+  'can-without-tool': warning('`can` grants a capability whose tools `tools` or `disallowedTools` removes.'),
+  'mcp-servers-only-add': warning('`mcpServers` lists names as if that kept other servers away. It only adds.'),
+  'memory-cannot-write': warning('An agent has `memory` but may not write, so it saves nothing.'),
+  'fork-ignores-isolation': warning("The client ignores an agent's `isolation` when a forked skill starts it."),
+  'agent-list-ignored': warning('`Agent(name)` in `tools` limits nothing when the agent runs as a subagent.'),
+  'main-replaced': warning(
+    'The `agent` setting runs every session as an agent of the policy, so `main` applies to nobody.',
+  ),
+  'long-briefing': warning('Past 10,000 characters the model gets a file path and a preview instead of the text.'),
+
+  // Hooks and settings.
+  'unknown-event': error('The client has no hook event of this name.'),
+  'malformed-hook': error('A hook lacks the shape that the client wants. One such hook can cost all of settings.json.'),
+  'dead-matcher': error('A matcher or an `if` can never match, so the hook would never run.'),
+  'bad-setting': error('A setting that the client would refuse, or that switches the guards off.'),
+  'unknown-setting': warning('The client has no setting of this name, and one that is spelled much like it.'),
+  'timeout-in-ms': warning('A timeout of 1000 or more. The unit is seconds.'),
+  'relative-hook-path': warning("A hook's script path is relative, so it breaks once the session changes folder."),
+  'hook-never-fires': warning('The client does not run hooks in this place.'),
+
+  // Label automation.
+  'secret-in-policy': error("A forge's address holds credentials, or a token stands where a variable's name belongs."),
+  'unknown-placeholder': error('A comment has a `{{name}}` that the transition cannot fill in.'),
+  'label-without-prefix': error('A label does not start with `statusPrefix`, so no later status would replace it.'),
+  'dead-case': error('No line of a body can choose this case: it repeats another, or is not one plain line.'),
+  'transition-never-fires': warning('None of the callers that a transition counts for may call its tool.'),
+  'racing-transitions': warning('One call sets two statuses. The hooks run at once, so either may win.'),
+
+  // The plugin and pi targets.
+  'plugin-ignores': warning('A plugin cannot carry this setting, file or agent field.'),
+  'plugin-renames': warning("A plugin's agents, skills, servers and files go by other names, which this part misses."),
+  'pi-unguarded': error('A field under `pi` would switch the guard off in an agent that has rules to keep.'),
+  'pi-refuses': error('pi would disable this agent, or would not do what the field says.'),
+  'pi-ignores': warning('pi has nothing like this field, hook, setting or file.'),
+  'pi-cannot-enforce': warning('A rule is about something that pi does without a tool of that name.'),
+  'pi-no-mcp': warning('pi gives its subagents no MCP tools.'),
+  'pi-no-labels': warning('Label automation does not run in pi.'),
+  'pi-no-fork': warning('pi runs every skill in the session that reads it, whatever its `agent`.'),
+
+  // `gen` reports the first four of these for `extra`. Only `import` reports the others.
+  'not-loaded': warning('The client does not load this agent, this skill, its frontmatter or settings.json.'),
+  'dead-restriction': warning('Something that reads as a limit on tools, or as the choice of an agent, is none.'),
+  'dead-hook': warning('The client skips a hook, never matches it, or cannot start it.'),
+  'ignored-value': warning('The client ignores a misspelt key or an invalid value.'),
+  'repaired-yaml': warning('Frontmatter is invalid YAML, which the client reads only after mending it.'),
+  'cut-by-dashes': warning('The first `---` ends frontmatter, even inside a value or a longer row of dashes.'),
+  'overridden-key': warning('A key stands twice, and the client keeps only the last.'),
+  'missing-script': warning('A hook runs a script that is not there.'),
+  'input-from-environment': warning('A hook reads the call from a variable. The client sends it only on stdin.'),
+  'possible-secret': warning('Imported text looks like a token, a password or a private key.'),
+  'linked-outside': warning('A link out of the Claude folder was followed. `apply` writes through it.'),
+  'copied-as-is': warning('A policy cannot express this agent or skill, so `files` copies it unchanged.'),
+  'generated-folder': warning('bylaw wrote this folder. Its guards are imported as plain hooks, not as capabilities.'),
 };
 
 export type Code = keyof typeof CATALOGUE;

@@ -1,4 +1,4 @@
-import { allows } from '../clients/claude/facts/tool-lists.ts';
+import { allows } from '../clients/claude/facts/tools.ts';
 import { holds, isOffered, startOf } from '../model/names.ts';
 import type { Call, Check, Effect, Environment, Gate, Guard, Objection, Rules, Verdict } from '../model/types.ts';
 import { getOwn } from '../util/data.ts';

@@ -1,6 +1,6 @@
 import { render } from '#assets';
 import { accessTo } from '../analysis/access.ts';
-import { toolMatcher } from '../clients/claude/facts/matcher.ts';
+import { toolMatcher } from '../clients/claude/facts/hooks.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, isReserved } from '../model/names.ts';
 import { jsonText, notice, type OutputFile, plainFile } from '../output/file.ts';
@@ -8,7 +8,7 @@ import type { HookScript } from '../output/hook-script.ts';
 import { REPAIR_ADVICE } from '../output/protocol.ts';
 import { bundleFile } from '../output/runtime-files.ts';
 import { getOwn } from '../util/data.ts';
-import { markdownCode } from '../util/markdown.ts';
+import { markdownCode } from '../util/escape.ts';
 import { listWords } from '../util/words.ts';
 import { answerJson } from './runtime/answer.ts';
 import { headingFor } from './runtime/cases.ts';

@@ -1,4 +1,4 @@
-import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
+import { splitToolList } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import type { LabelTransition } from './schema.ts';
 

@@ -1,5 +1,4 @@
-import { isAgentPath } from '../clients/claude/facts/folder.ts';
-import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { isAgentPath, readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import type { Position } from '../diagnostics/types.ts';
 import { definitionOf, frontmatterFault, type Sorted, setAsideUnfit, THEN_IMPORT, textOf } from './definitions.ts';
 import { type Folder, filesAt, leaveOut, readFound } from './folder.ts';

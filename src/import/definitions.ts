@@ -1,7 +1,6 @@
 // What agent and skill files have in common.
 import { isUtf8 } from 'node:buffer';
-import { skillNameAt } from '../clients/claude/facts/folder.ts';
-import { type Frontmatter, repairYaml, splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { type Frontmatter, repairYaml, skillNameAt, splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import type { Diagnostic, Position } from '../diagnostics/types.ts';
 import { nativeAgentFields, nativeSkillFields } from '../policy/schema/definitions.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';

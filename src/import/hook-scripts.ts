@@ -6,7 +6,7 @@ import type { Code } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, Position } from '../diagnostics/types.ts';
 import { decodeText } from '../util/decode.ts';
 import { isInside } from '../util/paths.ts';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 import { type Folder, filesAt, hasEntry, readFound } from './folder.ts';
 import { type HookCommand, type ScriptUse, scriptsRunBy } from './hook-commands.ts';
 import { CLIENT_STATE, placeOf, SCRIPT_PLACES } from './places.ts';

@@ -4,7 +4,7 @@ import type { Diagnostic } from '../diagnostics/types.ts';
 import { readEntry } from '../install/entry.ts';
 import { parseJson, RECORD, recordSchema } from '../install/record.ts';
 import { HOOKS_FOLDER } from '../output/hook-script.ts';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, InstallScope } from './types.ts';
 

@@ -4,7 +4,7 @@ import type { Diagnostic } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { decodeText } from '../util/decode.ts';
 import { maskSecrets } from '../util/secrets.ts';
-import { causeOf } from '../util/system-error.ts';
+import { causeOf } from '../util/system.ts';
 import { compareText } from '../util/words.ts';
 import { readAgents } from './agents.ts';
 import { settle } from './compile-until-stable.ts';

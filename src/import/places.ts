@@ -1,6 +1,6 @@
 // What lives where in a Claude folder.
 import { SKIPPED_NAMES } from '../policy/sources/disk.ts';
-import { isSecretFile } from '../util/secret-files.ts';
+import { isSecretFile } from '../util/secrets.ts';
 
 /** The folders whose Markdown files the client loads, at any depth. */
 export const MARKDOWN_PLACES = ['agents', 'commands', 'rules', 'output-styles'];

@@ -1,5 +1,5 @@
 import { type ParseError, parseTree, visit } from 'jsonc-parser';
-import { findSettingsFaults } from '../clients/claude/facts/settings-faults.ts';
+import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
 import { isObject } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { type Folder, filesAt, leaveOut, readFound } from './folder.ts';
@@ -68,7 +68,7 @@ export function readSettings(folder: Folder): Settings | undefined {
   const source = sourceText(PATH, shown, shown);
   folder.notes.diagnostics.push(...source.losses, ...secretFindings(PATH, shown));
   if (env !== undefined) leaveOut(folder, '"env" in settings.json', PRIVATE);
-  const envFault = env === undefined ? undefined : findSettingsFaults({ env }).find(({ dropsFile }) => dropsFile);
+  const envFault = env === undefined ? undefined : findSettingsProblems({ env }).find(({ dropsFile }) => dropsFile);
   if (envFault !== undefined) {
     const message = `${DROPPED}: ${envFault.message}.`;
     folder.notes.diagnostics.push(finding('not-loaded', PATH, source.locate(['env'], true), message, 'Correct it.'));

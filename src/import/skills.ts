@@ -1,5 +1,4 @@
-import { skillNameAt } from '../clients/claude/facts/folder.ts';
-import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { readFrontmatter, skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { groupBy } from '../util/data.ts';
 import { definitionOf, frontmatterFault, type Sorted, setAsideUnfit, THEN_IMPORT, textOf } from './definitions.ts';
 import { type Folder, type Found, filesAt, leaveOut, readFound } from './folder.ts';

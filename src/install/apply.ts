@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../util/data.ts';
-import { realPath } from '../util/real-path.ts';
-import { causeOf } from '../util/system-error.ts';
+import { causeOf, realPath } from '../util/system.ts';
 import { type Step, takeStep } from './entry.ts';
 import { type Finding, needsForce } from './finding.ts';
 import { type Backup, markBackup, startBackup, sweep, writtenBehindLinks } from './journal.ts';

@@ -20,7 +20,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from '../util/data.ts';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 import { sha256 } from './digest.ts';
 
 export interface FileEntry {

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 import { sha256 } from './digest.ts';
 import { type Entry, placeOf, readEntry, type Step, temporaryFor, writeWhole } from './entry.ts';
 import { isOwnable, OWN_FOLDER, parseJson, RECORD, recordSchema } from './record.ts';

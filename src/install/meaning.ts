@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { isAgentPath, skillNameAt } from '../clients/claude/facts/folder.ts';
-import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
-import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
+import { FLAGS, isAgentPath, readFlag, readFrontmatter, skillNameAt } from '../clients/claude/facts/frontmatter.ts';
+import { splitToolList } from '../clients/claude/facts/tools.ts';
 import type { OutputFile } from '../output/file.ts';
 import { type JsonObject, mapValues, unique } from '../util/data.ts';
-import { toBytes, toLf } from '../util/decode.ts';
+import { toBytes } from '../util/decode.ts';
+import { toLf } from '../util/words.ts';
 import { digest } from './digest.ts';
 import type { Target } from './site.ts';
 
@@ -17,8 +17,6 @@ export interface Meaning {
 const TOOL_LISTS = ['tools', 'disallowedTools', 'disallowed_tools', 'allowed-tools', 'disallowed-tools'];
 const ORDERED_LISTS = ['skills', 'arguments'];
 const NUMBERS = ['maxTurns', 'effort'];
-const SKILL_FLAGS = ['disable-model-invocation', 'user-invocable', 'background'];
-const AGENT_FLAGS = ['background', 'omitClaudeMd'];
 
 export function isMarkdown(path: string): boolean {
   return path.endsWith('.md');
@@ -34,13 +32,6 @@ function entriesOf(value: unknown): string[] | undefined {
   return items.every((item) => typeof item === 'string') ? items.flatMap(splitToolList) : undefined;
 }
 
-function flagOf(text: string, isAgent: boolean): unknown {
-  // An agent's flags take only these two words. A skill's also take their synonyms.
-  if (isAgent) return text === 'true' || text === 'false' ? text === 'true' : text;
-  if (/^(true|yes|on)$/i.test(text)) return true;
-  return /^(false|no|off)$/i.test(text) ? false : text;
-}
-
 function plainValue(target: Target, isAgent: boolean, key: string, value: unknown): unknown {
   const entries = TOOL_LISTS.includes(key) || ORDERED_LISTS.includes(key) ? entriesOf(value) : undefined;
   if (entries !== undefined) return TOOL_LISTS.includes(key) ? unique(entries).sort() : entries;
@@ -48,7 +39,8 @@ function plainValue(target: Target, isAgent: boolean, key: string, value: unknow
   if (NUMBERS.includes(key) && /^-?\d+$/.test(value)) return Number(value);
   if (key === 'paths') return value.split(/,(?![^{]*\})/).map((glob) => glob.trim());
   if (key === 'description') return value.trim();
-  return (isAgent ? AGENT_FLAGS : SKILL_FLAGS).includes(key) ? flagOf(value, isAgent) : value;
+  const kind = isAgent ? 'agents' : 'skills';
+  return FLAGS[kind].keys.includes(key) ? (readFlag(kind, value) ?? value) : value;
 }
 
 /** Undefined for a file in which every byte counts, such as a script. */

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { NOTICE_START } from '../output/file.ts';
 import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { escapeRegex } from '../util/escape.ts';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 import { type FileEntry, isLink, readEntry } from './entry.ts';
 import { hasRecordedContent, leadsToPrivate } from './files.ts';
 import { ADOPTED_NOTE, type Finding } from './finding.ts';

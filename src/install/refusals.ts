@@ -1,9 +1,8 @@
 // Reasons not to begin an apply, beyond those that the comparison gives.
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findSettingsFaults } from '../clients/claude/facts/settings-faults.ts';
-import { realPath } from '../util/real-path.ts';
-import { causeOf } from '../util/system-error.ts';
+import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
+import { causeOf, realPath } from '../util/system.ts';
 import { placeOf, type Step } from './entry.ts';
 import type { Finding } from './finding.ts';
 import { readSettings } from './settings/document.ts';
@@ -57,7 +56,7 @@ function breaksSettings({ site, settings }: Survey): Finding[] {
   const before = settings && readSettings(settings.found);
   if (settings === undefined || before === undefined || 'problem' in before) return [];
   const drops = (data: unknown): string[] =>
-    findSettingsFaults(data).flatMap(({ dropsFile, message }) => (dropsFile ? [message] : []));
+    findSettingsProblems(data).flatMap(({ dropsFile, message }) => (dropsFile ? [message] : []));
   if (drops(before.data).length + drops(site.settings).length > 0) return [];
   return drops(settings.merged.data).map((message) =>
     refusal(SETTINGS, `The client would ignore the merged file, since ${message}. Change your part of it by hand.`),

@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import { realPath } from '../util/real-path.ts';
-import { causeOf } from '../util/system-error.ts';
+import { causeOf, realPath } from '../util/system.ts';
 import type { Failure } from './apply.ts';
 import { sha256 } from './digest.ts';
 import { type Entry, isSameEntry, placeOf, readEntry, removeIfEmpty, type Step, takeStep } from './entry.ts';

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { SKIPPED_NAMES } from '../policy/sources/disk.ts';
-import { realPath } from '../util/real-path.ts';
+import { realPath } from '../util/system.ts';
 
 /** Installed libraries are no configuration, and may be huge. */
 const SKIPPED = [...SKIPPED_NAMES, 'node_modules', '.venv'];

@@ -1,7 +1,6 @@
 import { DEFAULT_AGENT, LISTED_AGENTS } from '../clients/claude/facts/agents.ts';
-import { skillNameAt } from '../clients/claude/facts/folder.ts';
-import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
-import { mcpSpelling } from '../clients/claude/facts/tools.ts';
+import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
+import { mcpSpelling, splitToolList } from '../clients/claude/facts/tools.ts';
 import type { Project } from '../policy/project.ts';
 import type { CallerEntry, Skill } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';

@@ -1,5 +1,5 @@
 import { BUILT_IN_AGENTS, DEFAULT_AGENT, looseName } from '../clients/claude/facts/agents.ts';
-import { allows, disallows } from '../clients/claude/facts/tool-lists.ts';
+import { allows, disallows } from '../clients/claude/facts/tools.ts';
 import { getOwn } from '../util/data.ts';
 import type { Call, Rules } from './types.ts';
 

@@ -1,5 +1,4 @@
-import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
-import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName } from '../clients/claude/facts/tools.ts';
+import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName, splitToolList } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
 import { matchesAllCalls, matchesSomeCalls, toolsOf } from './tool-rules/index.ts';

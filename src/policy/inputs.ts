@@ -1,5 +1,6 @@
 import { type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
-import { decodeText, toBytes, toLf } from '../util/decode.ts';
+import { decodeText, toBytes } from '../util/decode.ts';
+import { toLf } from '../util/words.ts';
 import type { PolicySource, Project } from './project.ts';
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';

@@ -1,6 +1,7 @@
 import { CATALOGUE } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, PolicyPath, Problem } from '../diagnostics/types.ts';
-import { decodeText, toBytes, toLf } from '../util/decode.ts';
+import { decodeText, toBytes } from '../util/decode.ts';
+import { toLf } from '../util/words.ts';
 import { readInputs } from './inputs.ts';
 import { MAX_POLICY_BYTES } from './limits.ts';
 import type { PolicySource, Project } from './project.ts';

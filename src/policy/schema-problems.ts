@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini';
-import { HOOK_EVENTS } from '../clients/claude/facts/events.ts';
+import { HOOK_EVENTS } from '../clients/claude/facts/hooks.ts';
 import type { Code } from '../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import { getOwn, isObject, unique } from '../util/data.ts';

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { decodeText, toBytes, toLf } from '../util/decode.ts';
+import { decodeText, toBytes } from '../util/decode.ts';
+import { toLf } from '../util/words.ts';
 import type { Project } from './project.ts';
 
 export interface Script {

@@ -1,4 +1,4 @@
-import { splitToolList } from '../clients/claude/facts/tool-lists.ts';
+import { splitToolList } from '../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
 import { isObject, type JsonObject } from '../util/data.ts';
 import {

@@ -1,21 +1,12 @@
+import picocolors from 'picocolors';
+
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim', (text: string) => string>;
 
-/** Colours for a terminal, and plain text for a pipe or under NO_COLOR. */
+/** Colours for a terminal, and plain text for a pipe or under NO_COLOR. picocolors' own check would colour any CI log. */
 export function paintFor(stream: { isTTY?: boolean }): Paint {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isOn = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb');
-  const style =
-    (on: number, off: number) =>
-    (text: string): string =>
-      isOn ? `\u001b[${on}m${text}\u001b[${off}m` : text;
-  return {
-    red: style(31, 39),
-    green: style(32, 39),
-    yellow: style(33, 39),
-    cyan: style(36, 39),
-    bold: style(1, 22),
-    dim: style(2, 22),
-  };
+  return picocolors.createColors(isOn);
 }
 
 /** Someone's text for a terminal, which would obey control characters in it. Keeps tabs and line breaks. */

@@ -1,7 +1,6 @@
 import type { Change, Direction } from '../analysis/diff/change.ts';
 import { DIRECTIONS } from '../analysis/diff/index.ts';
-import { oneLine } from '../util/escape.ts';
-import { markdownCode, markdownText } from '../util/markdown.ts';
+import { markdownCode, markdownText, oneLine } from '../util/escape.ts';
 import type { Paint } from './colour.ts';
 
 const TITLES: Record<Direction, string> = { widening: 'Widenings', narrowing: 'Narrowings', other: 'Other changes' };

@@ -1,19 +1,17 @@
-/** The text of a UTF-8 or UTF-16 file without its byte-order mark, or undefined if it is neither. */
-export function decodeText(bytes: Uint8Array): string | undefined {
-  const [first, second] = bytes;
-  let encoding = 'utf-8';
-  if (first === 0xff && second === 0xfe) encoding = 'utf-16le';
-  if (first === 0xfe && second === 0xff) encoding = 'utf-16be';
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    return text.includes('\0') ? undefined : text;
-  } catch {
-    return undefined;
-  }
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** The WHATWG decode: UTF-8, or UTF-16 after a byte-order mark, which is dropped. Invalid bytes become U+FFFD. */
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }
 
-export function toLf(text: string): string {
-  return text.replace(/\r\n?/g, '\n');
+/** Like `decode`, but undefined for binary data and for text in another encoding. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  const text = decode(bytes);
+  if (text.includes('\0')) return undefined;
+  // A file may contain a real U+FFFD. UTF-16 has two bytes for each code unit, and two for the mark.
+  return !text.includes('\ufffd') || isUtf8(bytes) || bytes.length === 2 * text.length + 2 ? text : undefined;
 }
 
 export function toBytes(content: string | Uint8Array): Buffer {

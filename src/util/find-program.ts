@@ -1,19 +1,11 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { delimiter, isAbsolute, resolve } from 'node:path';
+import which from 'which';
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** A program by its path, or by its name on the PATH. */
+/** The absolute path of a program that is given by its path, or by its name on the PATH. */
 export function findProgram(name: string): string | undefined {
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd', ''] : [''];
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
-  const paths = name.includes('/') ? [resolve(name)] : folders.map((folder) => join(folder, name));
-  return paths.flatMap((path) => endings.map((ending) => path + ending)).find(isProgram);
+  // A relative entry would find a program in whichever folder bylaw runs in.
+  const path = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
+  if (path === '' && !name.includes('/')) return undefined;
+  const found = which.sync(name, { path, nothrow: true });
+  return found === null ? undefined : resolve(found);
 }

@@ -20,3 +20,7 @@ export function shorten(text: string, most: number): string {
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
+
+export function toLf(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}

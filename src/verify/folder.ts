@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
-import { findSettingsFaults } from '../clients/claude/facts/settings-faults.ts';
+import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
 import type { InstallKind } from '../output/hook-script.ts';
 import { errorCode, isObject, type JsonObject } from '../util/data.ts';
 
@@ -73,7 +73,7 @@ export function hooksFileOf(home: InstallKind): string {
 export function readSettings(folder: Folder, path: string): Settings {
   const value = parseObject(textAt(folder, path)?.trim() || '{}');
   if (value === undefined) return { path, value: {}, fault: 'it is not a JSON object' };
-  return { path, value, fault: findSettingsFaults(value).find(({ dropsFile }) => dropsFile)?.message };
+  return { path, value, fault: findSettingsProblems(value).find(({ dropsFile }) => dropsFile)?.message };
 }
 
 export function frontmatterAt(folder: Folder, path: string): JsonObject | undefined {

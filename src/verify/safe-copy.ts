@@ -1,7 +1,7 @@
 // Copies from a folder only what decides a call. Every key is taken by name, so nothing that the client
 // would run or send comes along by default: no hook of the user's, server, helper, variable or prompt.
-import { skillNameAt } from '../clients/claude/facts/folder.ts';
-import { findHooksFaults } from '../clients/claude/facts/settings-faults.ts';
+import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
+import { findHooksProblems } from '../clients/claude/facts/settings.ts';
 import { mcpSpelling } from '../clients/claude/facts/tools.ts';
 import { namedSkill } from '../model/names.ts';
 import { jsonText, type OutputFile, plainFile } from '../output/file.ts';
@@ -79,7 +79,7 @@ function agentFiles({ home, rules }: Subject, folder: Folder): OutputFile[] {
     if (getOwn(rules.native ?? {}, name) === undefined) return [];
     const kept = pick(frontmatter, AGENT_KEYS);
     if (home !== 'plugin') {
-      const isFaulty = findHooksFaults(frontmatter.hooks ?? {}).some(({ dropsFile }) => dropsFile);
+      const isFaulty = findHooksProblems(frontmatter.hooks ?? {}).some(({ dropsFile }) => dropsFile);
       kept.hooks = isFaulty ? FAULTY_HOOKS : guardHooks(home, frontmatter.hooks);
       // An inline server adds its tools past a `tools` list. A stub serves them instead.
       const servers = inlineServers(frontmatter.mcpServers).map((server) => `mcp__${mcpSpelling(server)}`);

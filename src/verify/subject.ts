@@ -1,4 +1,4 @@
-import { skillNameAt } from '../clients/claude/facts/folder.ts';
+import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { guardScripts } from '../clients/claude/hooks/guards.ts';
 import { claudeFiles } from '../clients/claude/index.ts';
 import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin/layout.ts';

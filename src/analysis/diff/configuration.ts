@@ -1,6 +1,6 @@
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
-import { readMatcher } from '../../clients/claude/facts/matcher.ts';
-import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
+import { readMatcher } from '../../clients/claude/facts/hooks.ts';
+import { allows, disallows } from '../../clients/claude/facts/tools.ts';
 import type { Model } from '../../model/model.ts';
 import { knownTools } from '../../model/strip.ts';
 import type { NativeLists } from '../../model/types.ts';

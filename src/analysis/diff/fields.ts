@@ -1,9 +1,19 @@
+import type { PermissionMode } from '../../clients/claude/facts/agents.ts';
 import { toolListIn } from '../../policy/walk.ts';
 import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 import { shorten } from '../../util/words.ts';
 import { type Change, change, changeOf, isSame, keysOfBoth, without } from './change.ts';
 
-const MODES = ['plan', 'dontAsk', 'default', 'manual', undefined, 'acceptEdits', 'auto', 'bypassPermissions'];
+const MODES: (PermissionMode | undefined)[] = [
+  'plan',
+  'dontAsk',
+  'default',
+  'manual',
+  undefined,
+  'acceptEdits',
+  'auto',
+  'bypassPermissions',
+];
 
 /** Fields whose change can let more through, each with its values from strict to loose. Any other value counts as loosest. */
 const SCALES: Record<string, unknown[]> = {

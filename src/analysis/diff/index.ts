@@ -1,5 +1,5 @@
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
-import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
+import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { Model } from '../../model/model.ts';
 import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';

@@ -1,6 +1,6 @@
 import { BUILT_IN_AGENTS, LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
-import { isAgentPath, skillNameAt } from '../../clients/claude/facts/folder.ts';
-import { MAX_CONTEXT_LENGTH } from '../../clients/claude/facts/version.ts';
+import { isAgentPath, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
+import { MAX_CONTEXT_LENGTH } from '../../clients/claude/facts/hooks.ts';
 import { CATALOGUE } from '../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { textOf } from '../../policy/project.ts';

@@ -1,4 +1,4 @@
-import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
+import { allows, disallows } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import { gatesOf } from '../../engine/gates.ts';
 import { agentNames } from '../../model/names.ts';

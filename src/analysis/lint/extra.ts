@@ -1,4 +1,4 @@
-import { findSettingsFaults } from '../../clients/claude/facts/settings-faults.ts';
+import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Rules } from '../../model/types.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
@@ -44,7 +44,7 @@ function settingsExtraProblems(context: LintContext, rules: Rules): Problem[] {
   const isGuarded = hasGuards(rules);
   const compilerKeys = [...Object.keys(settings), ...(isGuarded && extra.disableAllHooks ? ['disableAllHooks'] : [])];
   return entryProblems([], extra, compilerKeys, ({ hooks, ...rest }) => {
-    const faults = findSettingsFaults({ ...rest, hooks });
+    const faults = findSettingsProblems({ ...rest, hooks });
     const fatal = faults.filter(({ dropsFile }) => dropsFile);
     const unchecked = Object.keys(rest).filter((key) => !faults.some(({ path }) => path[0] === key));
     const told = isGuarded ? 'would drop settings.json and the guards in it' : 'drops all of settings.json';

@@ -1,4 +1,4 @@
-import { HANDLER_NEEDS } from '../../clients/claude/facts/events.ts';
+import { HANDLER_NEEDS } from '../../clients/claude/facts/hooks.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Handler, HookGroup } from '../../policy/schema/hooks.ts';
 import { type At, handlersIn, hookGroupsOf, skillFrontmatter } from '../../policy/walk.ts';

@@ -1,5 +1,4 @@
-import { MATCHER_VALUES, TOOL_EVENTS } from '../../clients/claude/facts/events.ts';
-import { matcherMatches, readMatcher } from '../../clients/claude/facts/matcher.ts';
+import { MATCHER_VALUES, matcherMatches, readMatcher, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts';
 import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { getOwn } from '../../util/data.ts';

@@ -1,4 +1,4 @@
-import { findSettingsFaults, KNOWN_SETTINGS } from '../../clients/claude/facts/settings-faults.ts';
+import { findSettingsProblems, KNOWN_SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { nearMiss } from '../../util/suggest.ts';
@@ -19,7 +19,7 @@ function misspeltSetting(key: string): Problem[] {
 
 export function settingsProblems({ settings, capabilities, checks, agents }: Policy): Problem[] {
   const { hooks, ...rest } = settings;
-  const problems = findSettingsFaults(rest).map(({ path, message, dropsFile }) => {
+  const problems = findSettingsProblems(rest).map(({ path, message, dropsFile }) => {
     const consequence = dropsFile ? 'would drop all of settings.json' : 'would ignore this';
     return problem(
       'bad-setting',

@@ -2,7 +2,7 @@ import type { Rules } from '../../model/types.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter, toolListIn } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';
-import { allows, disallows } from '../claude/facts/tool-lists.ts';
+import { allows, disallows } from '../claude/facts/tools.ts';
 import { THINKING_LEVELS } from './facts/agents.ts';
 import { DEFAULT_TOOLS, PI_TOOLS, piList, ruleNameOf, toolsIn } from './facts/tools.ts';
 

@@ -6,7 +6,7 @@ import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { CallerEntry } from '../../policy/schema/definitions.ts';
 import { mapValues } from '../../util/data.ts';
-import { piSpelling } from './facts/mcp.ts';
+import { piSpelling } from './facts/tools.ts';
 import type { Briefings } from './runtime/briefing.ts';
 import { EXTENSION_FOLDER, PI_REPAIR_ADVICE } from './runtime/host.ts';
 

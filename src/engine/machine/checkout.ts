@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Checkout } from '../../model/types.ts';
-import { realPath } from '../../util/real-path.ts';
+import { realPath } from '../../util/system.ts';
 
 function readLine(path: string): string | undefined {
   try {

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Environment } from '../../model/types.ts';
-import { realPath } from '../../util/real-path.ts';
+import { realPath } from '../../util/system.ts';
 import { checkoutOf } from './checkout.ts';
 
 /** What node:os would answer, without the millisecond that loading it costs a guard. */

@@ -5,7 +5,7 @@ import { parsePayload } from '../../clients/claude/facts/payload.ts';
 import { REPAIR_ADVICE } from '../../output/protocol.ts';
 import { errorMessage, getOwn } from '../../util/data.ts';
 import { oneLine } from '../../util/escape.ts';
-import { readStdin } from '../../util/stdin.ts';
+import { readStdin } from '../../util/system.ts';
 import { shorten } from '../../util/words.ts';
 import { answerJson, type Report } from './answer.ts';
 import { CONFIG_FILE, EXIT_ANSWERED, type LabelConfig } from './config.ts';

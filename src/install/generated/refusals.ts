@@ -4,7 +4,7 @@ import { UserError } from '../../diagnostics/user-error.ts';
 import { userConfigDir } from '../../engine/machine/environment.ts';
 import { NOTICE_START } from '../../output/file.ts';
 import { isInside, parentsOf } from '../../util/paths.ts';
-import { realPath } from '../../util/real-path.ts';
+import { realPath } from '../../util/system.ts';
 import { listSome } from '../../util/words.ts';
 import type { OutputComparison } from './compare.ts';
 

@@ -4,7 +4,7 @@ import { UserError } from '../../diagnostics/user-error.ts';
 import type { OutputFile } from '../../output/file.ts';
 import { unique } from '../../util/data.ts';
 import { parentsOf } from '../../util/paths.ts';
-import { causeOf } from '../../util/system-error.ts';
+import { causeOf } from '../../util/system.ts';
 import type { Difference } from './compare.ts';
 
 function writeTree(folder: string, files: readonly OutputFile[]): void {

@@ -1,8 +1,7 @@
 // What makes a client load another agent or skill than ours, or none.
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isAgentPath, skillNameAt } from '../../clients/claude/facts/folder.ts';
-import { type Frontmatter, readFrontmatter } from '../../clients/claude/facts/frontmatter.ts';
+import { type Frontmatter, isAgentPath, readFrontmatter, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { isLink, readEntry } from '../entry.ts';
 import type { Finding } from '../finding.ts';

@@ -1,10 +1,10 @@
 // What the programs on the PATH mean for the guards.
 import { basename, dirname, join } from 'node:path';
-import { OLDEST_CLIENT } from '../../clients/claude/facts/version.ts';
+import { OLDEST_CLIENT } from '../../clients/claude/facts/hooks.ts';
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
 import { isObject } from '../../util/data.ts';
 import { findProgram } from '../../util/find-program.ts';
-import { realPath } from '../../util/real-path.ts';
+import { realPath } from '../../util/system.ts';
 import { readEntry } from '../entry.ts';
 import type { Finding } from '../finding.ts';
 import { parseJson } from '../record.ts';

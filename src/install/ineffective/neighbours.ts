@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkoutOf } from '../../engine/machine/checkout.ts';
-import { realPath } from '../../util/real-path.ts';
+import { realPath } from '../../util/system.ts';
 import { type Site, userFolder } from '../site.ts';
 
 /** The other folders that a client reads together with the site's. */

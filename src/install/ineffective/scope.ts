@@ -1,5 +1,5 @@
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
-import { realPath } from '../../util/real-path.ts';
+import { realPath } from '../../util/system.ts';
 import type { Finding } from '../finding.ts';
 import { type Site, userFolder } from '../site.ts';
 

@@ -1,6 +1,6 @@
 // What switches the hooks off, in our settings.json or in another that the client reads.
 import { basename, join } from 'node:path';
-import { findSettingsFaults } from '../../clients/claude/facts/settings-faults.ts';
+import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
 import type { JsonObject } from '../../util/data.ts';
 import { canonical } from '../digest.ts';
 import { readEntry } from '../entry.ts';
@@ -23,7 +23,7 @@ interface Layer {
 function layerAt(file: string, path = file): Layer[] {
   try {
     const document = readSettings(readEntry(file));
-    if ('problem' in document || findSettingsFaults(document.data).some(({ dropsFile }) => dropsFile)) return [];
+    if ('problem' in document || findSettingsProblems(document.data).some(({ dropsFile }) => dropsFile)) return [];
     return [{ path, data: document.data }];
   } catch {
     return [];
@@ -31,7 +31,7 @@ function layerAt(file: string, path = file): Layer[] {
 }
 
 function dropped(data: JsonObject): Finding[] {
-  return findSettingsFaults(data)
+  return findSettingsProblems(data)
     .filter(({ dropsFile }) => dropsFile)
     .map(({ path, message }) => ({
       path: SETTINGS,

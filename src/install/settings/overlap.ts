@@ -1,6 +1,5 @@
-import { matcherMatches } from '../../clients/claude/facts/matcher.ts';
-import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
-import { BUILT_IN_TOOLS } from '../../clients/claude/facts/tools.ts';
+import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
+import { BUILT_IN_TOOLS, splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { isObject } from '../../util/data.ts';
 import type { Site } from '../site.ts';

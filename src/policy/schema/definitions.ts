@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { PERMISSION_MODES } from '../../clients/claude/facts/agents.ts';
 import { hooksSchema } from './hooks.ts';
 import { anyMapping, filledString, flag, mapping, optional, orEmpty, stringOrList, strings, text } from './parts.ts';
 import { piAgentSchema } from './pi.ts';
@@ -36,10 +37,7 @@ export const nativeAgentFields = {
   disallowedTools: optional(stringOrList, 'Tools to take away, beside those that capabilities take.'),
   model: optional(filledString, 'A model, or `inherit`.'),
   effort: optional(effort, 'How hard the model thinks.'),
-  permissionMode: optional(
-    z.enum(['acceptEdits', 'auto', 'bypassPermissions', 'default', 'dontAsk', 'manual', 'plan']),
-    'How permission prompts are handled.',
-  ),
+  permissionMode: optional(z.enum(PERMISSION_MODES), 'How permission prompts are handled.'),
   maxTurns: optional(turns, 'The most turns that the agent may take.'),
   skills: optional(stringOrList, 'Skills to load into its context at the start.'),
   mcpServers: optional(z.array(z.union([filledString, anyMapping])), 'Servers to add. It takes none away.'),

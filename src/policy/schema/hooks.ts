@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { HOOK_EVENTS } from '../../clients/claude/facts/events.ts';
+import { HOOK_EVENTS } from '../../clients/claude/facts/hooks.ts';
 import { anyMapping, filledString, flag, mapping, named, optional, orEmpty, required, seconds } from './parts.ts';
 
 export const handlerSchema = mapping({

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { readFlag } from '../../clients/claude/facts/frontmatter.ts';
 
 /** A mapping that refuses unknown keys. The issue's message carries the known ones, for "did you mean". */
 export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
@@ -48,16 +49,12 @@ export const anyMapping = named(z.unknown());
 /** Kept in the form given, since native lists are written as given. */
 export const stringOrList = z.union([z.string(), strings]);
 
-const FLAG_WORDS = new Map<unknown, boolean>([
-  ...['true', 'yes', 'on'].map((word) => [word, true] as const),
-  ...['false', 'no', 'off'].map((word) => [word, false] as const),
-]);
+/** YAML 1.2 reads `yes` as text, and people mean true by it. These are a skill's words, without the digits. */
+function fromFlagWord(value: unknown): unknown {
+  return typeof value === 'string' && /\D/.test(value) ? (readFlag('skills', value) ?? value) : value;
+}
 
-/** YAML 1.2 reads `yes` as text, and people mean true by it. */
-export const flag = z.pipe(
-  z.transform((value: unknown) => (typeof value === 'string' ? (FLAG_WORDS.get(value.toLowerCase()) ?? value) : value)),
-  z.boolean(),
-);
+export const flag = z.pipe(z.transform(fromFlagWord), z.boolean());
 
 alsoAccepted.set(flag, { enum: ['yes', 'no', 'on', 'off'] });
 

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
-import { causeOf } from '../../util/system-error.ts';
+import { causeOf } from '../../util/system.ts';
 import { compareText } from '../../util/words.ts';
 import { MAX_POLICY_BYTES } from '../limits.ts';
 import type { InputFile, PolicySource } from '../project.ts';

@@ -9,7 +9,7 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml';
-import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
+import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath, Position } from '../../diagnostics/types.ts';
 import { isMergeKey, keyText } from './to-data.ts';
 

@@ -1,6 +1,5 @@
-import { TOOL_EVENTS } from '../../clients/claude/facts/events.ts';
-import { matcherMatches } from '../../clients/claude/facts/matcher.ts';
-import { entryNamesTool } from '../../clients/claude/facts/tool-lists.ts';
+import { matcherMatches, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts';
+import { entryNamesTool } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import { coverageOf } from '../../engine/coverage.ts';
 import { checkApplies } from '../../engine/decide.ts';

@@ -1,12 +1,12 @@
 import { render } from '#assets';
 import { forkedSkills, type MatrixRow, matrixOf } from '../../analysis/matrix.ts';
-import { splitToolList } from '../../clients/claude/facts/tool-lists.ts';
+import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector, Rules } from '../../model/types.ts';
 import { notice } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { hookGroupsOf } from '../../policy/walk.ts';
-import { markdownCode, markdownTable, markdownText } from '../../util/markdown.ts';
+import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
 import { layersTable } from './layers.ts';
 import { limitsOf } from './limits.ts';
 import { picture } from './picture.ts';

@@ -4,7 +4,7 @@ import type { Model } from '../../model/model.ts';
 import { holds } from '../../model/names.ts';
 import { knownTools, strippedBy } from '../../model/strip.ts';
 import { ownAgents } from '../../policy/walk.ts';
-import { markdownCode, markdownTable, markdownText } from '../../util/markdown.ts';
+import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
 import { count, listWords } from '../../util/words.ts';
 
 /** Names while they fit, so that a row stays short with 100 agents. */

@@ -1,6 +1,7 @@
 // The whole matrix as trials: each caller against each capability and check, and each gate by each way in.
 
 import { forkedSkills, matrixOf } from '../../analysis/matrix.ts';
+import { readFlag } from '../../clients/claude/facts/frontmatter.ts';
 import type { Check } from '../../model/types.ts';
 import { skillFrontmatter } from '../../policy/walk.ts';
 import type { Locate } from '../../policy/yaml/positions.ts';
@@ -61,7 +62,7 @@ function waysTo({ rules, project }: Subject, agent: string): ((prompt: string) =
       const called = (args: string): Attempt => ({ tool: 'Skill', input: { skill, args } });
       const typed = (args: string): Attempt => ({ ...called(args), via: 'slash' });
       return [
-        ...(String(frontmatter['disable-model-invocation']) === 'true' ? [] : [called]),
+        ...(readFlag('skills', frontmatter['disable-model-invocation']) ? [] : [called]),
         ...(String(frontmatter['user-invocable']) === 'false' ? [] : [typed]),
       ];
     });

@@ -1,7 +1,7 @@
 // Tries a probe on each layer by itself, so that a layer that holds cannot hide one that is broken.
 
 import { guardsOfAgent } from '../../clients/claude/agents.ts';
-import { allows, disallows } from '../../clients/claude/facts/tool-lists.ts';
+import { allows, disallows } from '../../clients/claude/facts/tools.ts';
 import { nativeLists } from '../../model/build.ts';
 import { isOffered } from '../../model/names.ts';
 import type { Call, Guard } from '../../model/types.ts';

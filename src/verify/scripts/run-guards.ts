@@ -1,7 +1,7 @@
 // Runs one payload through the guards of an installed folder, as the client would, but without a client.
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
-import { matcherMatches } from '../../clients/claude/facts/matcher.ts';
+import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
 import type { InstallKind } from '../../output/hook-script.ts';
 import { errorCode, isObject, type JsonObject } from '../../util/data.ts';
 import { type Definition, folderAt, hooksFileOf, parseObject, readAgents, readSettings } from '../folder.ts';

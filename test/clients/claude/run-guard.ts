@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { matcherMatches } from '../../../src/clients/claude/facts/matcher.ts';
+import { matcherMatches } from '../../../src/clients/claude/facts/hooks.ts';
 
 /** The commands that a folder's settings.json registers for an event and a matched name. */
 export function registered(configDir: string, event: string, name: string): string[] {

@@ -2,7 +2,7 @@
 "use strict";
 
 // src/clients/claude/runtime/guard.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs4 = require("node:fs");
 var import_node_path6 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
@@ -30,8 +30,6 @@ function splitMcpName(name) {
   const [, server, tool] = /^mcp__(.*?)(?:__(.*))?$/s.exec(name) ?? [];
   return server === void 0 ? void 0 : { server, tool };
 }
-
-// src/clients/claude/facts/tool-lists.ts
 function entryNamesTool(entry, tool) {
   const name = canonicalTool(entry.includes("(") ? entry.slice(0, entry.indexOf("(")) : entry);
   if (name === tool) return true;
@@ -501,7 +499,7 @@ function decide(rules, call, environment, only) {
 // src/engine/machine/environment.ts
 var import_node_path4 = require("node:path");
 
-// src/util/real-path.ts
+// src/util/system.ts
 var import_node_fs = require("node:fs");
 var import_node_path2 = require("node:path");
 var MAX_LINKS = 40;
@@ -524,6 +522,21 @@ function realPath(path, linksLeft = MAX_LINKS) {
     if (target === void 0) return here;
     if (linksLeft === 0) throw new Error(`too many levels of symbolic links in ${path}`);
     return realPath((0, import_node_path2.isAbsolute)(target) ? target : `${folder}${import_node_path2.sep}${target}`, linksLeft - 1);
+  }
+}
+function readStdin() {
+  const chunks = [];
+  for (; ; ) {
+    const chunk = Buffer.allocUnsafe(1 << 16);
+    try {
+      const size = (0, import_node_fs.readSync)(0, chunk);
+      if (size === 0) return Buffer.concat(chunks);
+      chunks.push(chunk.subarray(0, size));
+    } catch (error) {
+      if (errorCode(error) === "EOF") return Buffer.concat(chunks);
+      if (errorCode(error) !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
   }
 }
 
@@ -601,24 +614,6 @@ var EXIT_NOT_DENIED = 20;
 var EXIT_DENIED = 2;
 var REPAIR_ADVICE = "To repair it, run bylaw apply in a terminal, or reinstall the plugin.";
 
-// src/util/stdin.ts
-var import_node_fs4 = require("node:fs");
-function readStdin() {
-  const chunks = [];
-  for (; ; ) {
-    const chunk = Buffer.allocUnsafe(1 << 16);
-    try {
-      const size = (0, import_node_fs4.readSync)(0, chunk);
-      if (size === 0) return Buffer.concat(chunks);
-      chunks.push(chunk.subarray(0, size));
-    } catch (error) {
-      if (errorCode(error) === "EOF") return Buffer.concat(chunks);
-      if (errorCode(error) !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-    }
-  }
-}
-
 // src/clients/claude/facts/payload.ts
 function parsePayload(bytes) {
   const payload = JSON.parse(bytes.toString().replace(/^\ufeff/, ""));
@@ -660,10 +655,10 @@ function callIn(rules, payload) {
 function answer(event, effect, reason) {
   const hookEventName = event === "PreSkillShellCommand" ? event : "PreToolUse";
   const json = event === "UserPromptExpansion" ? { decision: "block", reason } : { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: reason } };
-  (0, import_node_fs5.writeSync)(1, `${JSON.stringify(json)}
+  (0, import_node_fs4.writeSync)(1, `${JSON.stringify(json)}
 `);
   if (effect === "ask") return EXIT_NOT_DENIED;
-  (0, import_node_fs5.writeSync)(2, `${reason}
+  (0, import_node_fs4.writeSync)(2, `${reason}
 `);
   return EXIT_DENIED;
 }
@@ -688,7 +683,7 @@ function main() {
     const bytes = readStdin();
     const payload = parsePayload(bytes);
     event = payload.hook_event_name;
-    const rules = JSON.parse((0, import_node_fs5.readFileSync)((0, import_node_path6.join)(__dirname, "rules.json"), "utf8").replace(/^\ufeff/, ""));
+    const rules = JSON.parse((0, import_node_fs4.readFileSync)((0, import_node_path6.join)(__dirname, "rules.json"), "utf8").replace(/^\ufeff/, ""));
     const call = callIn(rules, payload);
     const projectDir = process.env.CLAUDE_PROJECT_DIR || void 0;
     const environment = machineEnvironment({

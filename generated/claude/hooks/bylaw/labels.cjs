@@ -52,7 +52,7 @@ function oneLine(text2) {
   return pieces.filter((piece) => piece !== "").join(" ");
 }
 
-// src/util/stdin.ts
+// src/util/system.ts
 var import_node_fs = require("node:fs");
 function readStdin() {
   const chunks = [];

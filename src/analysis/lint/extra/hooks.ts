@@ -1,5 +1,5 @@
 // What Claude Code 2.1.358 does with hooks that the policy's own `hooks` would refuse.
-import { findHooksFaults } from '../../../clients/claude/facts/settings-faults.ts';
+import { findHooksProblems } from '../../../clients/claude/facts/settings.ts';
 import { isError } from '../../../diagnostics/catalogue.ts';
 import { type PolicyPath, type Problem, problem } from '../../../diagnostics/types.ts';
 import { type Hooks, handlerSchema, hooksSchema } from '../../../policy/schema/hooks.ts';
@@ -55,7 +55,7 @@ function groupProblems(context: LintContext, owner: Owner, event: string, index:
 /** All but the faults that cost the whole file, which differ by the kind of file. */
 export function extraHookProblems(context: LintContext, owner: Owner, hooks: unknown): Problem[] {
   if (hooks === undefined || hooks === null) return [];
-  const faults = findHooksFaults(hooks);
+  const faults = findHooksProblems(hooks);
   const faulty = new Set(faults.map(({ path }) => JSON.stringify(path.slice(0, 2))));
   const skipped = faults
     .filter(({ dropsFile }) => !dropsFile)

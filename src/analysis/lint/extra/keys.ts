@@ -1,8 +1,9 @@
 // What Claude Code 2.1.358 does with frontmatter that the policy's own keys would refuse or read differently.
 import type * as z from 'zod/mini';
 import { LISTED_AGENTS } from '../../../clients/claude/facts/agents.ts';
-import { findHooksFaults } from '../../../clients/claude/facts/settings-faults.ts';
-import { strayHookFaults } from '../../../clients/claude/facts/settings-hooks.ts';
+import { FLAGS, readFlag } from '../../../clients/claude/facts/frontmatter.ts';
+import { findHooksProblems } from '../../../clients/claude/facts/settings.ts';
+import { strayHookProblems } from '../../../clients/claude/facts/settings-hooks.ts';
 import { isError } from '../../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../../diagnostics/types.ts';
 import { nativeAgentFields, nativeSkillFields } from '../../../policy/schema/definitions.ts';
@@ -33,8 +34,6 @@ const TOOL_LISTS = {
   skills: { allow: 'allowed-tools', deny: 'disallowed-tools' },
 };
 
-const SKILL_FLAGS = ['disable-model-invocation', 'user-invocable', 'background'];
-
 function misspeltList({ section, frontmatter }: Entry, path: PolicyPath, key: string): Problem[] {
   const denies = /^(disallowed|denied)[-_]?tools$/i.test(key);
   if (!denies && !/^(allowed[-_]?)?tools$/i.test(key)) return [];
@@ -48,7 +47,7 @@ function misspeltList({ section, frontmatter }: Entry, path: PolicyPath, key: st
 function unknownKeyProblems(entry: Entry, path: PolicyPath, key: string, value: unknown): Problem[] {
   const list = misspeltList(entry, path, key);
   if (list.length > 0) return list;
-  if (entry.section === 'agents' && strayHookFaults(key, value).some(({ dropsFile }) => dropsFile)) {
+  if (entry.section === 'agents' && strayHookProblems(key, value).some(({ dropsFile }) => dropsFile)) {
     const message = `The client does not load this agent at all: "${key}" holds hooks.`;
     return [keyProblem('not-loaded', path, message, 'Put them under "hooks".')];
   }
@@ -105,7 +104,7 @@ function sharedNameProblems({ policy }: LintContext, { name }: Entry, path: Poli
 
 function frontmatterHookProblems(context: LintContext, entry: Entry, path: PolicyPath, hooks: unknown): Problem[] {
   const { section, name } = entry;
-  const fatal = hooks ? findHooksFaults(hooks).find(({ dropsFile }) => dropsFile || !isObject(hooks)) : undefined;
+  const fatal = hooks ? findHooksProblems(hooks).find(({ dropsFile }) => dropsFile || !isObject(hooks)) : undefined;
   if (fatal === undefined) return extraHookProblems(context, [section, name], hooks);
   const at = [...path, ...fatal.path];
   return [
@@ -116,11 +115,11 @@ function frontmatterHookProblems(context: LintContext, entry: Entry, path: Polic
 }
 
 function flagProblems({ section }: Entry, path: PolicyPath, key: string, value: unknown): Problem[] {
-  const isFlag = section === 'skills' ? SKILL_FLAGS.includes(key) : key === 'background';
-  if (!isFlag || typeof value === 'object' || !/^(true|false|yes|no|on|off|1|0)$/i.test(String(value))) return [];
-  const meaning = /^(true|yes|on|1)$/i.test(String(value));
+  // A skill takes the most words, so this is what the author meant.
+  const meaning = readFlag('skills', value);
+  if (!FLAGS[section].keys.includes(key) || meaning === undefined) return [];
   const hint = `Write "${key}: ${meaning}", outside "extra".`;
-  if (section === 'skills' || String(value) === String(meaning)) {
+  if (readFlag(section, value) !== undefined) {
     return [problem('unchecked-extra', path, `The client reads ${JSON.stringify(value)} as ${meaning} here.`, hint)];
   }
   return [problem('ignored-value', path, `The client ignores "${key}: ${value}" on an agent.`, hint)];

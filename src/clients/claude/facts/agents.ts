@@ -13,3 +13,16 @@ export function looseName(name: string): string {
     .toLowerCase()
     .replace(/[\s_-]/g, '');
 }
+
+/** Of an agent's `permissionMode`, and of `permissions.defaultMode` in settings. */
+export const PERMISSION_MODES = [
+  'acceptEdits',
+  'auto',
+  'bypassPermissions',
+  'default',
+  'dontAsk',
+  'manual',
+  'plan',
+] as const;
+
+export type PermissionMode = (typeof PERMISSION_MODES)[number];

@@ -1,6 +1,17 @@
-// How Claude Code 2.1.358 reads the top of an agent or skill file. Its tests compare it with the client.
+// How Claude Code 2.1.358 finds agent and skill files and reads their frontmatter. Tests compare this with the real one.
+import { posix } from 'node:path';
 import { Lexer, Parser, parseDocument } from 'yaml';
 import { isObject, type JsonObject } from '../../../util/data.ts';
+
+/** Whether the client loads an agent from this path in its folder. Subfolders are fine. */
+export function isAgentPath(path: string): boolean {
+  return /^agents\/.+\.md$/s.test(posix.normalize(path));
+}
+
+/** The name of the skill that the client loads from this path. It finds none in a grouping subfolder. */
+export function skillNameAt(path: string): string | undefined {
+  return /^skills\/([^/]+)\/SKILL\.md$/.exec(posix.normalize(path))?.[1];
+}
 
 export interface Frontmatter {
   values: JsonObject;
@@ -77,4 +88,21 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
   const values = strict ?? parse(repairYaml(parts.yaml));
   if (!isObject(values) || !hasAnEnd(values)) return undefined;
   return { values, body: parts.body, repaired: strict === undefined };
+}
+
+/** The boolean fields of each kind of file, and the words that Claude Code takes for their values. */
+export const FLAGS = {
+  agents: { keys: ['background', 'omitClaudeMd'], yes: /^true$/, no: /^false$/ },
+  skills: {
+    keys: ['disable-model-invocation', 'user-invocable', 'background'],
+    yes: /^(true|yes|on|1)$/i,
+    no: /^(false|no|off|0)$/i,
+  },
+};
+
+/** How Claude Code reads the value of a boolean field. Undefined if it ignores the value. */
+export function readFlag(kind: keyof typeof FLAGS, value: unknown): boolean | undefined {
+  if (typeof value === 'object') return undefined;
+  if (FLAGS[kind].yes.test(String(value))) return true;
+  return FLAGS[kind].no.test(String(value)) ? false : undefined;
 }

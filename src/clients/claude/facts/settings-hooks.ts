@@ -1,6 +1,6 @@
 // What Claude Code 2.1.358 accepts under `hooks`.
 import { isObject } from '../../../util/data.ts';
-import { HOOK_EVENTS } from './events.ts';
+import { HOOK_EVENTS } from './hooks.ts';
 import {
   anything,
   each,
@@ -14,7 +14,7 @@ import {
   numberWhere,
   oneOf,
   type Path,
-  type SettingsFault,
+  type SettingsProblem,
   type Shape,
   satisfying,
   skipped,
@@ -107,7 +107,7 @@ function mayBeGuard(value: unknown, name: string): boolean {
   return namesGuardEvent(value) || (isGroup(value) && !OTHER_EVENTS.has(name));
 }
 
-function eventFaults(event: string, value: unknown, path: Path): SettingsFault[] {
+function eventFaults(event: string, value: unknown, path: Path): SettingsProblem[] {
   if (holds(value, event, namesGuardEvent))
     return [fault(path, 'holds the hooks of another event; put those directly under "hooks"')];
   if (GUARD_EVENTS.has(event)) return (value === null ? skipped(groups) : groups)(value, path);
@@ -127,7 +127,7 @@ export const hooks: Shape = (value, path) => {
 };
 
 /** The fault of a top-level key, other than `hooks`, under which hooks were put by mistake. */
-export function strayHookFaults(key: string, value: unknown): SettingsFault[] {
+export function strayHookProblems(key: string, value: unknown): SettingsProblem[] {
   const found = fault([key], 'holds hooks, which belong under "hooks"');
   if (namesGuardEvent({ [key]: value }) || holds(value, key, mayBeGuard)) return [found];
   return OTHER_EVENTS.has(key) ? [harmless(found)] : [];

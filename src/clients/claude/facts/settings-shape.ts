@@ -1,24 +1,24 @@
 // A few combinators that describe what the client accepts, and what it does with anything else.
 import { isObject } from '../../../util/data.ts';
 
-export interface SettingsFault {
+export interface SettingsProblem {
   path: (string | number)[];
   message: string;
   /** True if the client then ignores the whole file, hooks and deny rules included; false if only this entry. */
   dropsFile: boolean;
 }
 
-export type Path = SettingsFault['path'];
+export type Path = SettingsProblem['path'];
 
-export type Shape = (value: unknown, path: Path) => SettingsFault[];
+export type Shape = (value: unknown, path: Path) => SettingsProblem[];
 
 /** A fault that drops the file. `problem` completes a sentence whose subject is the path. */
-export function fault(path: Path, problem: string): SettingsFault {
+export function fault(path: Path, problem: string): SettingsProblem {
   const steps = path.map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${step}`));
   return { path, message: `${steps.join('') || 'the file'} ${problem}`, dropsFile: true };
 }
 
-export function harmless(found: SettingsFault): SettingsFault {
+export function harmless(found: SettingsProblem): SettingsProblem {
   return { ...found, dropsFile: false };
 }
 
@@ -29,7 +29,7 @@ function describe(value: unknown): string {
   return isObject(value) ? ', not an object' : `, not ${value}`;
 }
 
-function mismatch(value: unknown, path: Path, expected: string): SettingsFault {
+function mismatch(value: unknown, path: Path, expected: string): SettingsProblem {
   return fault(path, `must be ${expected}${describe(value)}`);
 }
 

@@ -10,7 +10,7 @@ import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/pro
 import { unique } from '../../../util/data.ts';
 import { escapeRegex } from '../../../util/escape.ts';
 import { listSome } from '../../../util/words.ts';
-import { toolMatcher } from '../facts/matcher.ts';
+import { toolMatcher } from '../facts/hooks.ts';
 import { type FastPath, fastPathFor } from './fast-path.ts';
 import { triggersFor } from './matchers.ts';
 

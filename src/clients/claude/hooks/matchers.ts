@@ -1,7 +1,7 @@
 import { matchesAllCalls, matchesSomeCalls, toolsOf } from '../../../model/tool-rules/index.ts';
 import type { CallSelector } from '../../../model/types.ts';
 import type { HookScript } from '../../../output/hook-script.ts';
-import { toolMatcher } from '../facts/matcher.ts';
+import { toolMatcher } from '../facts/hooks.ts';
 import { SHELL_TOOLS } from '../facts/tools.ts';
 
 /** The events at which a set of calls must be judged. Tools that are excepted whole never start the guard. */

@@ -7,7 +7,7 @@ import { agentFrontmatter, handlersIn, hookGroupsOf, ownAgents } from '../../../
 import { listSome } from '../../../util/words.ts';
 import { fieldGap, orSilence, settingPaths } from '../../gap.ts';
 import { BUILT_IN_AGENTS } from '../facts/agents.ts';
-import { matcherMatches } from '../facts/matcher.ts';
+import { matcherMatches } from '../facts/hooks.ts';
 import { IGNORED_AGENT_FIELDS, pluginAgentName, pluginSkillName } from './layout.ts';
 
 const INSTALL_DIRECTLY = orSilence('Use the claude target where it matters', 'plugin-ignores');

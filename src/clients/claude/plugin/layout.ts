@@ -4,8 +4,8 @@ import type { Policy } from '../../../policy/schema/policy.ts';
 import { toolListIn } from '../../../policy/walk.ts';
 import { getOwn, type JsonObject } from '../../../util/data.ts';
 import type { Layout } from '../contents.ts';
-import { skillNameAt } from '../facts/folder.ts';
-import { splitToolList } from '../facts/tool-lists.ts';
+import { skillNameAt } from '../facts/frontmatter.ts';
+import { splitToolList } from '../facts/tools.ts';
 
 /** The client ignores these in a plugin's agent, and `plugin validate --strict` refuses them. */
 export const IGNORED_AGENT_FIELDS = ['hooks', 'mcpServers', 'permissionMode', 'initialPrompt'];

@@ -8,7 +8,7 @@ import type { JudgeLine } from '../../../model/shell-line.ts';
 import type { Effect, Guard, Rules } from '../../../model/types.ts';
 import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/protocol.ts';
 import { errorMessage } from '../../../util/data.ts';
-import { readStdin } from '../../../util/stdin.ts';
+import { readStdin } from '../../../util/system.ts';
 import { parsePayload } from '../facts/payload.ts';
 import { callIn } from './payload.ts';
 

@@ -1,5 +1,8 @@
 // pi 1.10.0 with pi-agent-orchestrator 0.19.1.
+
+import { createHash } from 'node:crypto';
 import { getOwn } from '../../../util/data.ts';
+import { splitMcpName } from '../../claude/facts/tools.ts';
 
 /** pi's tools, each with the Claude Code tool whose rules hold for it. */
 export const PI_TOOLS: Record<string, string> = {
@@ -33,4 +36,17 @@ export function piList(value: unknown): string[] {
 /** The tools that a `tools` field gives. */
 export function toolsIn(value: unknown): string[] {
   return piList(value ?? '*').flatMap((tool) => (tool === '*' ? DEFAULT_TOOLS : [tool]));
+}
+
+const MAX_TOOL_NAME_LENGTH = 64;
+const HASH_LENGTH = 8;
+
+/** A tool's name or glob as pi 1.10.0 spells it: an MCP name has no `-`, and a long one ends in a hash. */
+export function piSpelling(name: string): string {
+  const mcp = splitMcpName(name);
+  if (mcp === undefined) return name;
+  const spelled = name.replaceAll('-', '_');
+  if (spelled.length <= MAX_TOOL_NAME_LENGTH || spelled.includes('*')) return spelled;
+  const hash = createHash('sha256').update(`${mcp.server}\0${mcp.tool}`).digest('hex').slice(0, HASH_LENGTH);
+  return `${spelled.slice(0, MAX_TOOL_NAME_LENGTH - HASH_LENGTH - 1)}_${hash}`;
 }

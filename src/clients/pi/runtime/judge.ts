@@ -7,7 +7,7 @@ import { callerOf } from '../../../model/names.ts';
 import type { JudgeLine } from '../../../model/shell-line.ts';
 import type { Call, Environment, Objection, Rules } from '../../../model/types.ts';
 import { foldCase } from '../../../util/paths.ts';
-import { realPath } from '../../../util/real-path.ts';
+import { realPath } from '../../../util/system.ts';
 import { definitionOf } from './agents.ts';
 import { callsFor } from './calls.ts';
 import { escapeOf } from './escapes.ts';

@@ -1,30 +1,30 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
-  findHooksFaults,
-  findSettingsFaults,
+  findHooksProblems,
+  findSettingsProblems,
   KNOWN_SETTINGS,
-} from '../../../../src/clients/claude/facts/settings-faults.ts';
+} from '../../../../src/clients/claude/facts/settings.ts';
 import { clientFolders, describeClient, runClientCommand, runOnClient } from '../../../support/client.ts';
 import { DROPS_FILE, LOSES_ENTRY, SOUND } from './settings-samples.ts';
 
 const summary = (faults) => faults.map((fault) => [fault.path.join('.'), fault.dropsFile]);
 
-describe('findSettingsFaults', () => {
+describe('findSettingsProblems', () => {
   test.each(DROPS_FILE)('%s drops the file', (_, settings, path) => {
-    expect(summary(findSettingsFaults(settings))).toEqual([[path, true]]);
+    expect(summary(findSettingsProblems(settings))).toEqual([[path, true]]);
   });
 
   test.each(LOSES_ENTRY)('%s loses only that entry', (_, settings, path) => {
-    expect(summary(findSettingsFaults(settings))).toEqual([[path, false]]);
+    expect(summary(findSettingsProblems(settings))).toEqual([[path, false]]);
   });
 
   test.each(SOUND)('finds no fault in %s', (_, settings) => {
-    expect(findSettingsFaults(settings)).toEqual([]);
+    expect(findSettingsProblems(settings)).toEqual([]);
   });
 
   test('reports every fault, and repeats no text that could be a secret', () => {
-    const faults = findSettingsFaults({ model: 5, env: 'TOKEN=secret', statusLine: { type: 'command' } });
+    const faults = findSettingsProblems({ model: 5, env: 'TOKEN=secret', statusLine: { type: 'command' } });
     expect(faults.map((fault) => fault.message)).toEqual([
       'model must be a string, not 5',
       'env must be an object',
@@ -33,7 +33,7 @@ describe('findSettingsFaults', () => {
   });
 
   test('refuses a file that is no object', () => {
-    expect(findSettingsFaults([])).toEqual([
+    expect(findSettingsProblems([])).toEqual([
       { path: [], message: 'the file must be an object, not a list', dropsFile: true },
     ]);
   });
@@ -41,13 +41,13 @@ describe('findSettingsFaults', () => {
   test('gives a path that exists, whatever a setting holds', () => {
     const key = fc.oneof(fc.constantFrom(...KNOWN_SETTINGS), fc.constantFrom('hooks', 'permissions', 'sandbox'));
     const property = fc.property(fc.dictionary(key, fc.jsonValue()), (settings) => {
-      for (const { path } of findSettingsFaults(settings)) expect(settings).toHaveProperty(path);
+      for (const { path } of findSettingsProblems(settings)) expect(settings).toHaveProperty(path);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 
-describe('findHooksFaults', () => {
+describe('findHooksProblems', () => {
   test.each([
     [{ type: 'command', command: 'true', args: [], onFailure: 'block' }, 'onFailure'],
     [{ type: 'prompt', prompt: 'Safe?', continueOnBlock: true }, 'continueOnBlock'],
@@ -55,9 +55,9 @@ describe('findHooksFaults', () => {
     [{ type: 'http', url: 'http://localhost/', headers: { a: 'b' } }, 'headers'],
     [{ type: 'mcp_tool', server: 's', tool: 't', input: { a: 1 } }, 'input'],
   ])('checks the fields of %j, with paths that start at the event', (handler, field) => {
-    expect(findHooksFaults({ PreToolUse: [{ hooks: [handler] }] })).toEqual([]);
+    expect(findHooksProblems({ PreToolUse: [{ hooks: [handler] }] })).toEqual([]);
     const broken = [{ hooks: [{ ...handler, [field]: 5 }] }];
-    expect(summary(findHooksFaults({ PreToolUse: broken, Stop: broken }))).toEqual([
+    expect(summary(findHooksProblems({ PreToolUse: broken, Stop: broken }))).toEqual([
       [`PreToolUse.0.hooks.0.${field}`, true],
       [`Stop.0.hooks.0.${field}`, false],
     ]);
@@ -87,7 +87,7 @@ describeClient('the real client', () => {
     const settings = Object.fromEntries(keys.map((key) => [key, 7.5]));
     const { stdout } = await runClientCommand(['doctor'], withSettings(settings));
     const refused = [...stdout.matchAll(/› (\S+): (?:Expected|Invalid|Too big)/g)].map(([, key]) => key);
-    const predicted = findSettingsFaults(settings).flatMap((fault) => (fault.dropsFile ? [fault.path[0]] : []));
+    const predicted = findSettingsProblems(settings).flatMap((fault) => (fault.dropsFile ? [fault.path[0]] : []));
     expect(predicted.length).toBeGreaterThan(100);
     expect(new Set(refused)).toEqual(new Set(predicted));
   });
