@@ -1,6 +1,6 @@
 import type { CommandRule, JudgeLine, LineCoverage } from '../../model/shell-line.ts';
-import { type PatternWord, parsePattern } from '../../model/tool-rules/command-pattern.ts';
-import { type Command, type Form, readCommands } from './commands.ts';
+import { ANY_WORDS, type PatternWord, parsePattern } from '../../model/tool-rules/command-pattern.ts';
+import { type Command, type Form, type Reading, readCommands } from './commands.ts';
 import { inspectProblem } from './inspect/inspect.ts';
 import { excerpt } from './limits.ts';
 import { matchesLoosely, matchesStrictly } from './match.ts';
@@ -8,23 +8,28 @@ import type { Parser } from './parser.ts';
 
 type Rule = { kind: 'any' } | { kind: 'inspect' } | { kind: 'command'; words: readonly PatternWord[] };
 
-/** `parser` is asked for only when a line needs it. */
+/** `parser` is called only when a line needs it. Each rule of a call asks about the same line, so the last one is kept. */
 export function lineJudge(parser: () => Parser): JudgeLine {
-  return (line, tools, except) => judge(line, tools, except, parser);
+  let last: { line: string; reading: Reading } | undefined;
+  const read = (line: string): Reading => {
+    if (last?.line !== line) last = { line, reading: readCommands(line, parser) };
+    return last.reading;
+  };
+  return (line, tools, except) => judge(line, tools, except, read);
 }
 
 function judge(
   line: string,
   tools: readonly CommandRule[],
   except: readonly CommandRule[],
-  parser: () => Parser,
+  read: (line: string) => Reading,
 ): LineCoverage {
   if (tools.length === 0 || except.some((rule) => rule.kind === 'any')) return { kind: 'open' };
   const whole = tools.findIndex((rule) => rule.kind === 'any');
   if (whole >= 0 && except.length === 0) return { kind: 'covered', command: excerpt(line), rule: whole };
 
   const [toolRules, exceptRules] = [tools.map(compile), except.map(compile)];
-  const { commands, advice } = readCommands(line, parser);
+  const { commands, advice } = read(line);
   const matched = new Map<Command | undefined, number>();
   for (const command of commands) {
     const own = toolRules.findIndex((rule) => covers(rule, command));
@@ -40,7 +45,13 @@ function judge(
 }
 
 function compile(rule: CommandRule): Rule {
-  return rule.kind === 'command' ? { kind: 'command', words: parsePattern(rule.pattern).words } : rule;
+  return rule.kind === 'command' ? { kind: 'command', words: patternWords(rule.pattern) } : rule;
+}
+
+/** Most patterns need no unquoting, and compiling the regexes of `parsePattern` would cost a guard most of a millisecond. */
+function patternWords(pattern: string): readonly PatternWord[] {
+  if (!/^[\w./*-]+(?: [\w./*-]+)*$/.test(pattern)) return parsePattern(pattern).words;
+  return pattern.split(' ').map((word) => (word === ANY_WORDS ? word : word.split('*')));
 }
 
 function covers(rule: Rule, command: Command): boolean {
