@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
+import { SETTINGS } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { defaultFolder, SETTINGS, type Site, type Target } from '../install/site.ts';
+import { defaultFolder, type Site, type Target } from '../install/site.ts';
 import { filesIn } from '../output/file.ts';
 import { toBytes } from '../util/decode.ts';
 import { shellWord } from '../util/escape.ts';

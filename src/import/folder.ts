@@ -1,18 +1,20 @@
-// Lists and reads the files of a Claude folder. It goes only where it is sent.
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+// Lists and reads the files of a Claude folder. It says why it leaves out each one that it does not copy.
+
+import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { isPersonal, SETTINGS, STATE_NAMES } from '../clients/claude/folder.ts';
 import { errorCode } from '../util/data.ts';
 import { foldCase, isContained, isInside, parentsOf } from '../util/paths.ts';
 import { causeOf, realPath } from '../util/system.ts';
-import { compareText } from '../util/words.ts';
-import { CLIENT_STATE, isByproduct, isPrivate, MARKDOWN_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
+import { type WalkEntry, walkFolder } from '../util/walk-folder.ts';
+import { isByproduct, MARKDOWN_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
-/** Links among folders can multiply the ways to one of them without ever looping. */
 const MAX_VISITS = 100;
+const LOOP = 'links to a folder that holds it';
 
 export interface Folder {
   /** With links resolved. */
@@ -21,8 +23,8 @@ export interface Folder {
   isExcluded(path: string): boolean;
   /** The folders inside which a link may lead anywhere. */
   trusted: string[];
-  /** How often each folder was listed, by its resolved path. */
-  visits: Map<string, number>;
+  /** The resolved path of each folder that was listed. */
+  visits: Set<string>;
   /** The path under which each file was read, by its resolved path. */
   taken: Map<string, string>;
 }
@@ -48,7 +50,7 @@ function excluder(globs: readonly string[]): (path: string) => boolean {
 }
 
 export function openFolder(root: string, exclude: readonly string[], notes: Notes): Folder {
-  return { root, notes, isExcluded: excluder(exclude), trusted: [root], visits: new Map(), taken: new Map() };
+  return { root, notes, isExcluded: excluder(exclude), trusted: [root], visits: new Set(), taken: new Map() };
 }
 
 export function leaveOut({ notes }: Pick<Folder, 'notes'>, path: string, reason: string): [] {
@@ -57,10 +59,10 @@ export function leaveOut({ notes }: Pick<Folder, 'notes'>, path: string, reason:
 }
 
 /** A link may lead out of the folder to configuration, as in a dotfiles repository, but not to any file at all. */
-function isConfiguration(path: string, real: string, stats: Stats): boolean {
+function isConfiguration(path: string, real: string, isFolder: boolean): boolean {
   if (PLACES.includes(path) || /^skills\/[^/]+\/SKILL\.md$/.test(path)) return true;
-  if (/^skills\/[^/]+$/.test(path)) return stats.isDirectory() && hasEntry(join(real, 'SKILL.md'));
-  return MARKDOWN_PLACES.includes(placeOf(path)) && (stats.isDirectory() || real.endsWith('.md'));
+  if (/^skills\/[^/]+$/.test(path)) return isFolder && hasEntry(join(real, 'SKILL.md'));
+  return MARKDOWN_PLACES.includes(placeOf(path)) && (isFolder || real.endsWith('.md'));
 }
 
 export function hasEntry(path: string): boolean {
@@ -72,11 +74,11 @@ export function hasEntry(path: string): boolean {
 }
 
 function leadsToPrivate({ root }: Folder, path: string, real: string): boolean {
-  if (isPrivate(slashed(real))) return true;
+  if (isPersonal(slashed(real))) return true;
   // settings.json may hold `env`, so no other path may copy it.
-  const settings = join(root, 'settings.json');
-  if (existsSync(settings) && real === realPath(settings)) return path !== 'settings.json';
-  return CLIENT_STATE.includes(placeOf(slashed(relative(root, real))));
+  const settings = join(root, SETTINGS);
+  if (existsSync(settings) && real === realPath(settings)) return path !== SETTINGS;
+  return STATE_NAMES.includes(placeOf(slashed(relative(root, real))));
 }
 
 function isTrusted({ trusted }: Folder, real: string): boolean {
@@ -99,57 +101,84 @@ function trustSkill(folder: Folder, path: string, real: string): void {
   noteLink(folder, `${path}/SKILL.md`, definition);
 }
 
-function listFolder(folder: Folder, path: string, real: string, ancestors: readonly string[]): Found[] {
-  if ([folder.root, ...ancestors].some((ancestor) => isInside(ancestor, real))) {
-    return leaveOut(folder, `${path}/`, 'links to a folder that holds it');
-  }
-  const visits = (folder.visits.get(real) ?? 0) + 1;
-  folder.visits.set(real, visits);
-  if (visits > MAX_VISITS) return leaveOut(folder, `${path}/`, 'reached through too many links');
+function enterFolder(folder: Folder, path: string, real: string): void {
+  folder.visits.add(real);
   if (!path.includes('/')) folder.trusted.push(real);
   if (/^skills\/[^/]+$/.test(path)) trustSkill(folder, path, real);
-  const seen = new Set<string>();
-  return readdirSync(real)
-    .sort(compareText)
-    .flatMap((name) => {
-      if (seen.has(foldCase(name)))
-        return leaveOut(folder, `${path}/${name}`, 'differs only in case from another name');
-      seen.add(foldCase(name));
-      return visit(folder, `${path}/${name}`, join(real, name), [...ancestors, real], false);
-    });
 }
 
-function visit(folder: Folder, path: string, onDisk: string, ancestors: readonly string[], isNamed: boolean): Found[] {
-  if (folder.isExcluded(path)) return leaveOut(folder, path, 'excluded');
-  if (isPrivate(path)) return leaveOut(folder, path, PRIVATE);
-  if (isByproduct(path)) return leaveOut(folder, path, 'a log, a cache or installed packages');
-  if (!isContained(path)) return leaveOut(folder, path, 'has a backslash or a control character in its name');
-  try {
-    const real = realpathSync.native(onDisk);
-    const stats = statSync(real);
-    const isLink = real !== onDisk;
-    if (isLink && leadsToPrivate(folder, path, real)) return leaveOut(folder, path, 'links to something private');
-    const leaves = !isTrusted(folder, real);
-    if (leaves && !isNamed && !isConfiguration(path, real, stats)) {
-      return leaveOut(folder, path, 'links to something outside the folder');
+/** Why a path is left out, going by its name alone. */
+function whySkipped({ isExcluded }: Folder, path: string): string | undefined {
+  if (isExcluded(path)) return 'excluded';
+  if (isPersonal(path)) return PRIVATE;
+  if (isByproduct(path)) return 'a log, a cache or installed packages';
+  return isContained(path) ? undefined : 'has a backslash or a control character in its name';
+}
+
+/** Why an entry is left out, going by what it is and where it leads. */
+function whyRejected(folder: Folder, entry: WalkEntry, isNamed: boolean): string | undefined {
+  switch (entry.kind) {
+    case 'error':
+      return errorCode(entry.error) === 'ENOENT' ? 'links to nothing' : `unreadable: ${causeOf(entry.error)}`;
+    case 'loop':
+      return LOOP;
+    case 'too-many-links':
+      return 'reached through too many links';
+    case 'file':
+    case 'folder':
+    case 'link':
+    case 'other': {
+      const { kind, path, real, isLink } = entry;
+      if (isLink && leadsToPrivate(folder, path, real)) return 'links to something private';
+      if (!isNamed && !isTrusted(folder, real) && !isConfiguration(path, real, kind === 'folder'))
+        return 'links to something outside the folder';
+      if (kind === 'folder') return isInside(folder.root, real) ? LOOP : undefined;
+      return kind === 'file' ? undefined : 'neither a file nor a folder';
     }
-    if (stats.size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
-    if (!stats.isFile() && !stats.isDirectory()) return leaveOut(folder, path, 'neither a file nor a folder');
-    const found = stats.isFile()
-      ? [{ path, real, executable: (stats.mode & 0o100) !== 0 }]
-      : listFolder(folder, path, real, ancestors);
-    if (leaves && isLink && found.length > 0) noteLink(folder, path, real);
-    return found;
-  } catch (error) {
-    const dangles = errorCode(error) === 'ENOENT' && hasEntry(onDisk);
-    return leaveOut(folder, path, dangles ? 'links to nothing' : `unreadable: ${causeOf(error)}`);
   }
 }
 
 /** The files at or below a path, sorted. `isNamed` says that the configuration names it, wherever it leads. */
-export function filesAt(folder: Folder, path: string, isNamed = false): Found[] {
-  const onDisk = join(folder.root, path);
-  return hasEntry(onDisk) ? visit(folder, path, onDisk, [], isNamed) : [];
+export function filesAt(folder: Folder, start: string, isNamed = false): Found[] {
+  const found: Found[] = [];
+  const outsideLinks: { path: string; real: string }[] = [];
+  const seen = new Set<string>();
+
+  function skip(path: string): boolean {
+    const reason = seen.has(foldCase(path)) ? 'differs only in case from another name' : whySkipped(folder, path);
+    seen.add(foldCase(path));
+    if (reason !== undefined) leaveOut(folder, path, reason);
+    return reason !== undefined;
+  }
+
+  function visit(entry: WalkEntry): boolean {
+    const { kind, path } = entry;
+    const reason = whyRejected(folder, entry, isNamed && path === start);
+    if (reason !== undefined)
+      leaveOut(folder, reason === LOOP || kind === 'too-many-links' ? `${path}/` : path, reason);
+    if (reason !== undefined || !('real' in entry)) return false;
+    const { real, isLink } = entry;
+    if (isLink && !isTrusted(folder, real)) outsideLinks.push({ path, real });
+    if (kind === 'file') found.push(...fileAt(folder, path, real));
+    else enterFolder(folder, path, real);
+    return true;
+  }
+
+  const location = join(folder.root, start);
+  if (hasEntry(location) && !skip(start)) walkFolder(location, start, { skip, maxVisits: MAX_VISITS }, visit);
+  const used = new Set(found.flatMap(({ path }) => [...parentsOf(path), path]));
+  for (const { path, real } of outsideLinks) if (used.has(path)) noteLink(folder, path, real);
+  return found;
+}
+
+function fileAt(folder: Folder, path: string, real: string): Found[] {
+  try {
+    const { size, mode } = statSync(real);
+    if (size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
+    return [{ path, real, executable: (mode & 0o100) !== 0 }];
+  } catch (error) {
+    return leaveOut(folder, path, `unreadable: ${causeOf(error)}`);
+  }
 }
 
 /** Each file is taken under one path only, its own if there is a choice: `apply` could not write two texts to it. */

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
+import { STATE_NAMES } from '../clients/claude/folder.ts';
 import type { Code } from '../diagnostics/catalogue.ts';
 import type { Diagnostic, Position } from '../diagnostics/types.ts';
 import { decodeText } from '../util/decode.ts';
@@ -9,7 +10,7 @@ import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { type Folder, filesAt, hasEntry, readFound } from './folder.ts';
 import { type HookCommand, type ScriptUse, scriptsRunBy } from './hook-commands.ts';
-import { CLIENT_STATE, placeOf, SCRIPT_PLACES } from './places.ts';
+import { placeOf, SCRIPT_PLACES } from './places.ts';
 import { finding, positionIn } from './source-text.ts';
 import type { FolderFile, InstallScope } from './types.ts';
 
@@ -64,7 +65,7 @@ function inputFinding(path: string, position: Position, name: string): Diagnosti
 
 function fetchScript({ folder }: Surroundings, path: string, files: Map<string, FolderFile>): void {
   const place = placeOf(path);
-  const isOffLimits = [...CLIENT_STATE, 'plugins', 'skills', 'settings.json'].includes(place) || path.endsWith('.md');
+  const isOffLimits = [...STATE_NAMES, 'plugins', 'skills', 'settings.json'].includes(place) || path.endsWith('.md');
   if (files.has(path) || isOffLimits || !hasEntry(join(folder.root, path))) return;
   const isNewPlace = SCRIPT_PLACES.includes(place) && !folder.visits.has(realPath(join(folder.root, place)));
   const libraries = isNewPlace ? filesAt(folder, place, true) : [];

@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { decodeText } from '../util/decode.ts';
@@ -12,7 +13,7 @@ import { type Folder, filesAt, leaveOut, openFolder, readFound } from './folder.
 import { hookCommandsOf } from './hook-commands.ts';
 import { followHooks } from './hook-scripts.ts';
 import { generatedFindings, nameFor, ownerOf, scopeOf } from './identity.ts';
-import { CLIENT_STATE, COPIED_PLACES, isPrivate, PLACES, PRIVATE, placeOf } from './places.ts';
+import { COPIED_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
 import { secretFindings } from './secrets.ts';
 import { readSettings } from './settings.ts';
 import { readSkills } from './skills.ts';
@@ -61,8 +62,8 @@ function namesIn(dir: string): string[] {
 function noteUnread(folder: Folder, names: string[], files: FolderFile[]): void {
   const read = new Set([...PLACES, ...[...files, ...folder.notes.leftOut].map(({ path }) => placeOf(path))]);
   for (const name of names.filter((one) => !read.has(one))) {
-    const isRecord = CLIENT_STATE.includes(name) && name !== '.bylaw';
-    leaveOut(folder, name, isPrivate(name) || isRecord ? PRIVATE : 'not read');
+    const isRecord = STATE_NAMES.includes(name) && name !== '.bylaw';
+    leaveOut(folder, name, isPersonal(name) || isRecord ? PRIVATE : 'not read');
   }
 }
 

@@ -1,5 +1,6 @@
 // Three-way comparison of the files that are owned whole.
 import { join, relative } from 'node:path';
+import { isPrivate, pathsBelow } from '../clients/claude/folder.ts';
 import { NOTICE_START, type OutputFile } from '../output/file.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
@@ -11,8 +12,7 @@ import { type Entry, type FileEntry, readEntry } from './entry.ts';
 import type { Finding } from './finding.ts';
 import { isMarkdown, meaningDigest, wantedMeaning } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
-import { isPrivate, type Site } from './site.ts';
-import { filesBelow } from './walk.ts';
+import type { Site } from './site.ts';
 
 export interface WantedFile {
   file: OutputFile;
@@ -81,7 +81,7 @@ function modeFinding(found: FileEntry, file: OutputFile, records: OwnedFile[]): 
 function obstacle({ dir }: Site, path: string, found: Entry, leaving: ReadonlySet<string>): string | undefined {
   if (found.kind === 'other') return 'Is neither a file nor a working link. Move it away.';
   if (found.kind === 'folder') {
-    const inside = filesBelow(dir, path, () => false);
+    const inside = pathsBelow(dir, path, () => false);
     return inside.length > 0 && inside.every((file) => leaving.has(file)) ? undefined : 'Is a folder. Move it away.';
   }
   const parent = parentsOf(path).find((above) => readEntry(join(dir, above)).kind === 'file');

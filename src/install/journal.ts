@@ -2,11 +2,11 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
+import { SETTINGS } from '../clients/claude/folder.ts';
 import { realPath } from '../util/system.ts';
 import { sha256 } from './digest.ts';
 import { type Entry, placeOf, readEntry, type Step, temporaryFor, writeWhole } from './entry.ts';
 import { isOwnable, OWN_FOLDER, parseJson, RECORD, recordSchema } from './record.ts';
-import { SETTINGS } from './site.ts';
 
 export const BACKUPS = `${OWN_FOLDER}/backups`;
 export const MAX_BACKUPS = 10;

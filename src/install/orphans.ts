@@ -1,6 +1,7 @@
 // The files that a record lists and the policy no longer wants. The record alone is not enough to delete one.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { SETTINGS } from '../clients/claude/folder.ts';
 import { NOTICE_START } from '../output/file.ts';
 import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { escapeRegex } from '../util/escape.ts';
@@ -11,7 +12,7 @@ import { ADOPTED_NOTE, type Finding } from './finding.ts';
 import { writtenBehindLinks } from './journal.ts';
 import { isMarkdown } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
-import { SETTINGS, type Site } from './site.ts';
+import type { Site } from './site.ts';
 
 export interface Orphan {
   /** It is `unmanaged` if the file stays. */

@@ -1,6 +1,7 @@
 // Turns a survey into steps, in an order that leaves a working folder after each of them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { SETTINGS } from '../clients/claude/folder.ts';
 import { jsonText } from '../output/file.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
@@ -13,7 +14,6 @@ import { isDefinition, wantedMeaning } from './meaning.ts';
 import { isBehindLink } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
 import { printSettings } from './settings/print.ts';
-import { SETTINGS } from './site.ts';
 import type { Survey } from './survey.ts';
 
 export interface Plan {

@@ -1,12 +1,12 @@
 // The record of the last apply. It travels through git and may have been edited, so nothing in it is taken on trust.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { isPrivate } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { isObject } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
 import { foldCase, isContained } from '../util/paths.ts';
 import { type Entry, isLink, readEntry } from './entry.ts';
-import { isPrivate } from './site.ts';
 
 export const OWN_FOLDER = '.bylaw';
 export const RECORD = `${OWN_FOLDER}/state.json`;

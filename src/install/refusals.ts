@@ -2,11 +2,11 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
+import { SETTINGS } from '../clients/claude/folder.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { placeOf, type Step } from './entry.ts';
 import type { Finding } from './finding.ts';
-import { readSettings } from './settings/document.ts';
-import { SETTINGS } from './site.ts';
+import { settingsDocument } from './settings/merge.ts';
 import type { Survey } from './survey.ts';
 
 function refusal(path: string, message: string): Finding {
@@ -53,7 +53,7 @@ function readOnly(dir: string, steps: readonly Step[]): Finding[] {
 
 /** Our keys and the user's can be valid apart and invalid together, as when a removal leaves half a statusLine. */
 function breaksSettings({ site, settings }: Survey): Finding[] {
-  const before = settings && readSettings(settings.found);
+  const before = settings && settingsDocument(settings.found);
   if (settings === undefined || before === undefined || 'problem' in before) return [];
   const drops = (data: unknown): string[] =>
     findSettingsProblems(data).flatMap(({ dropsFile, message }) => (dropsFile ? [message] : []));

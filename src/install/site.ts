@@ -4,7 +4,6 @@ import { userConfigDir } from '../engine/machine/environment.ts';
 import type { OutputFile } from '../output/file.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import type { JsonObject } from '../util/data.ts';
-import { foldCase } from '../util/paths.ts';
 
 export type Target = 'claude' | 'pi';
 
@@ -22,8 +21,6 @@ export interface Site {
   settings?: JsonObject;
 }
 
-export const SETTINGS = 'settings.json';
-
 export function userFolder(target: Target): string {
   if (target === 'claude') return userConfigDir();
   // pi expands a leading `~` itself.
@@ -32,12 +29,4 @@ export function userFolder(target: Target): string {
 
 export function defaultFolder(target: Target, scope: Policy['scope'], policyDir: string): string {
   return scope === 'user' ? userFolder(target) : join(policyDir, `.${target}`);
-}
-
-const CREDENTIALS = /(^|\/)\.(credentials|claude)\.json$|^auth\.json$/;
-const HISTORY = /^(history\.jsonl|projects|sessions|todos|file-history|shell-snapshots|session-env)(\/|$)/;
-
-/** Credentials, transcripts and git's own files: never opened, whatever a policy or a record says. */
-export function isPrivate(path: string): boolean {
-  return [CREDENTIALS, HISTORY, /(^|\/)\.git(\/|$)/].some((pattern) => pattern.test(foldCase(path)));
 }

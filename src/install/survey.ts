@@ -1,5 +1,7 @@
 // Compares what the policy wants, what was last applied and what is on disk. It changes nothing.
 import { join } from 'node:path';
+import { SETTINGS } from '../clients/claude/folder.ts';
+import type { SettingsDocument } from '../clients/claude/settings-file.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { isObject, type JsonObject } from '../util/data.ts';
 import { type Entry, readEntry } from './entry.ts';
@@ -8,9 +10,8 @@ import { type Finding, isChange } from './finding.ts';
 import { type Backup, leadingUnfinished, listBackups, readJournal } from './journal.ts';
 import { findOrphans, type Orphan } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD, readRecord } from './record.ts';
-import { readSettings, type SettingsDocument } from './settings/document.ts';
-import { type Merge, mergeSettings } from './settings/merge.ts';
-import { SETTINGS, type Site, type Target } from './site.ts';
+import { type Merge, mergeSettings, settingsDocument } from './settings/merge.ts';
+import type { Site, Target } from './site.ts';
 
 export interface SettingsSurvey extends Merge {
   found: Entry;
@@ -39,7 +40,7 @@ function surveySettings(
 ): Pick<Survey, 'settings' | 'findings'> {
   if (wanted === undefined) return { findings: [] };
   const found = readEntry(join(dir, SETTINGS));
-  const merged = readSettings(found);
+  const merged = settingsDocument(found);
   if ('problem' in merged) {
     const message = `The file ${merged.problem}, so none of it can be relied on. Mend it by hand.`;
     return { findings: [{ path: SETTINGS, state: 'ineffective', message, isFatal: true }] };

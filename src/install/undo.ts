@@ -1,6 +1,7 @@
 // Takes the steps of a journal back, last first. A step that is already taken back is skipped, so it can be run again.
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { SETTINGS } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import type { Failure } from './apply.ts';
@@ -25,7 +26,6 @@ import { withLock } from './lock.ts';
 import { isNeeded, mentions } from './orphans.ts';
 import { OWN_FOLDER, RECORD } from './record.ts';
 import { revertSettings, settingsToRevert } from './settings/revert.ts';
-import { SETTINGS } from './site.ts';
 
 export interface Kept {
   path: string;

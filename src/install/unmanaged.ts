@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathsBelow, SETTINGS } from '../clients/claude/folder.ts';
 import { parentsOf } from '../util/paths.ts';
 import { listSome } from '../util/words.ts';
 import { type Finding, pointerTo } from './finding.ts';
 import { guardsOf, overlaps } from './settings/overlap.ts';
 import { hookName, scriptOf } from './settings/shown.ts';
-import { SETTINGS, type Target } from './site.ts';
+import type { Target } from './site.ts';
 import type { Survey } from './survey.ts';
-import { filesBelow } from './walk.ts';
 
 /** Where configuration lives. The rest of the folder is transcripts and caches, and is never listed. */
 const PLACES: Record<Target, { folders: string[]; files: string[] }> = {
@@ -20,7 +20,7 @@ function foreignFiles({ site: { dir, target, files }, orphans }: Survey): Findin
   const ourFolders = new Set([...known].flatMap(parentsOf));
   return [
     ...PLACES[target].files.filter((path) => existsSync(join(dir, path))),
-    ...PLACES[target].folders.flatMap((folder) => filesBelow(dir, folder, (path) => ourFolders.has(path))),
+    ...PLACES[target].folders.flatMap((folder) => pathsBelow(dir, folder, (path) => ourFolders.has(path))),
   ]
     .filter((path) => !known.has(path))
     .map((path) => ({ path, state: 'unmanaged', message: 'Is not in the policy.' }));

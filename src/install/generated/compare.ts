@@ -1,8 +1,8 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { type OutputFile, plainFile } from '../../output/file.ts';
-import { SKIPPED_NAMES } from '../../policy/sources/disk.ts';
 import { errorCode } from '../../util/data.ts';
 import { toBytes } from '../../util/decode.ts';
+import { JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
 import { compareText } from '../../util/words.ts';
 
 /** Lists what `gen` wrote, which is all that a later `gen` may remove. */
@@ -28,24 +28,19 @@ export function withManifest(files: readonly OutputFile[]): OutputFile[] {
 }
 
 /** Symlinks are listed and never followed, so nothing outside the folder is ever reached. */
-function listFiles(folder: string, inside = '', found = new Map<string, Dirent>()): Map<string, Dirent> {
-  let entries: Dirent[] = [];
-  try {
-    entries = readdirSync(`${folder}/${inside}`, { withFileTypes: true });
-  } catch (error) {
-    if (errorCode(error) !== 'ENOENT') throw error;
-  }
-  for (const entry of entries.filter(({ name }) => !SKIPPED_NAMES.includes(name))) {
-    if (entry.isDirectory()) listFiles(folder, `${inside}${entry.name}/`, found);
-    else found.set(inside + entry.name, entry);
-  }
+function listFiles(folder: string): Map<string, WalkEntry['kind']> {
+  const found = new Map<string, WalkEntry['kind']>();
+  walkFolder(folder, '', { skip: (_path, name) => JUNK_NAMES.includes(name), follow: () => false }, (entry) => {
+    if (entry.kind === 'error' && errorCode(entry.error) !== 'ENOENT') throw entry.error;
+    if (entry.kind !== 'error' && entry.kind !== 'folder') found.set(entry.path, entry.kind);
+  });
   return found;
 }
 
-function compareFile(folder: string, wanted: OutputFile, entry: Dirent | undefined): Difference[] {
+function compareFile(folder: string, wanted: OutputFile, entry: WalkEntry['kind'] | undefined): Difference[] {
   const { path } = wanted;
   if (entry === undefined) return [{ state: 'missing', path, wanted }];
-  const found = entry.isFile() ? readFileSync(`${folder}/${path}`) : undefined;
+  const found = entry === 'file' ? readFileSync(`${folder}/${path}`) : undefined;
   if (!found?.equals(toBytes(wanted.content))) return [{ state: 'changed', path, wanted, found }];
   // Only the run bit counts, as in git: the rest follows the umask. Windows has no such bit.
   const isSameMode = process.platform === 'win32' || ((statSync(`${folder}/${path}`).mode ^ wanted.mode) & 0o100) === 0;
@@ -54,15 +49,15 @@ function compareFile(folder: string, wanted: OutputFile, entry: Dirent | undefin
 
 export function compareOutput(folder: string, files: readonly OutputFile[]): OutputComparison {
   const present = listFiles(folder);
-  const manifest = present.get(MANIFEST)?.isFile() ? readFileSync(`${folder}/${MANIFEST}`, 'utf8') : undefined;
+  const manifest = present.get(MANIFEST) === 'file' ? readFileSync(`${folder}/${MANIFEST}`, 'utf8') : undefined;
   const generated = manifest === undefined ? undefined : new Set([...manifest.split(/\r?\n/), MANIFEST]);
   const differences = files.flatMap((file) => compareFile(folder, file, present.get(file.path)));
   for (const { path } of files) present.delete(path);
   for (const [path, entry] of present) {
     differences.push({
-      state: entry.isFile() && generated?.has(path) ? 'orphaned' : 'stray',
+      state: entry === 'file' && generated?.has(path) ? 'orphaned' : 'stray',
       path,
-      isFile: entry.isFile(),
+      isFile: entry === 'file',
     });
   }
   return { differences: differences.sort((left, right) => compareText(left.path, right.path)), generated };

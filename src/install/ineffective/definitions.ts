@@ -1,41 +1,41 @@
 // What makes a client load another agent or skill than ours, or none.
+
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Frontmatter, isAgentPath, readFrontmatter, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
+import { type Definition, type Folder, folderAt, readAgents, textAt } from '../../clients/claude/folder.ts';
 import { ownAgents } from '../../policy/walk.ts';
-import { isLink, readEntry } from '../entry.ts';
+import { isLink } from '../entry.ts';
 import type { Finding } from '../finding.ts';
 import type { Site } from '../site.ts';
-import { filesBelow } from '../walk.ts';
 import type { Neighbours } from './neighbours.ts';
 
 function ineffective(path: string, message: string): Finding {
   return { path, state: 'ineffective', message };
 }
 
-/** Empty for a file that the client could not read either. */
-function textAt(path: string): string {
-  try {
-    const entry = readEntry(path);
-    return entry.kind === 'file' ? entry.bytes.toString() : '';
-  } catch {
-    return '';
-  }
-}
-
-/** The agent files of a folder. `ours` are left out. */
-function agentsIn(folder: string, ours: ReadonlySet<string> = new Set()): string[] {
-  return filesBelow(folder, 'agents', () => true).filter((path) => isAgentPath(path) && !ours.has(path));
+/** A folder without the files that are `ours`. A file that cannot be read is missing, as it is to the client. */
+function othersIn(dir: string, ours?: ReadonlySet<string>): Folder {
+  const folder = folderAt(dir);
+  return {
+    list: (subfolder) => folder.list(subfolder).filter((path) => !ours?.has(path)),
+    read(path: string): Buffer | undefined {
+      try {
+        return folder.read(path);
+      } catch {
+        return undefined;
+      }
+    },
+  };
 }
 
 /** `ours` are the paths that the policy wants or is about to remove. */
 export function claudeDefinitions(site: Site, ours: ReadonlySet<string>, { user, project }: Neighbours): Finding[] {
   const names = new Set(ownAgents(site.policy).map(([name]) => name));
-  const namesakes = (folder: string, except?: ReadonlySet<string>): { path: string; name: string }[] =>
-    (names.size === 0 ? [] : agentsIn(folder, except)).flatMap((path) => {
-      const { name, description } = readFrontmatter(textAt(join(folder, path)))?.values ?? {};
-      return typeof name === 'string' && description && names.has(name) ? [{ path, name }] : [];
-    });
+  const namesakes = (dir: string, except?: ReadonlySet<string>): Definition[] =>
+    names.size === 0
+      ? []
+      : readAgents(othersIn(dir, except)).filter(({ name, frontmatter }) => frontmatter.description && names.has(name));
   const skills = site.files.filter(({ path }) => skillNameAt(path) !== undefined);
   return [
     ...namesakes(site.dir, ours).map(({ path, name }) =>
@@ -73,8 +73,9 @@ export function piDefinitions(
     path.split('/').length === 2 && !isLink(join(folder, path));
   const names = new Set(agents.map((path) => path.toLowerCase()));
   const others = (agents.length === 0 ? [] : [dir, ...user, ...project]).flatMap((folder) =>
-    agentsIn(folder, folder === dir ? ours : undefined)
-      .filter((path) => isLoaded(folder, path))
+    othersIn(folder, folder === dir ? ours : undefined)
+      .list('agents')
+      .filter((path) => isAgentPath(path) && isLoaded(folder, path))
       .map((path) => ({ folder, path, shown: folder === dir ? path : join(folder, path) })),
   );
   return [
@@ -95,7 +96,7 @@ export function piDefinitions(
         ),
       ),
     ...others
-      .filter(({ folder, path }) => isBrokenYaml(textAt(join(folder, path))))
+      .filter(({ folder, path }) => isBrokenYaml(textAt(othersIn(folder), path) ?? ''))
       .map(({ shown }) =>
         ineffective(shown, 'Its frontmatter is not valid YAML, so pi loads no agent at all. Mend it.'),
       ),

@@ -1,6 +1,6 @@
 // Matching files do not mean that the rules hold.
 import type { Finding } from '../finding.ts';
-import { readSettings } from '../settings/document.ts';
+import { settingsDocument } from '../settings/merge.ts';
 import type { Survey } from '../survey.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
 import { machineFindings } from './machine.ts';
@@ -19,7 +19,7 @@ export function findIneffective({ site, settings, orphans }: Survey, inquiry: In
   const neighbours = neighboursOf(site);
   const ours = new Set([...site.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
   if (site.target === 'pi') return piDefinitions(site, ours, neighbours);
-  const document = settings && (inquiry.afterApply ? settings.merged : readSettings(settings.found));
+  const document = settings && (inquiry.afterApply ? settings.merged : settingsDocument(settings.found));
   return [
     ...settingsFindings(site, document && 'data' in document ? document.data : {}, neighbours),
     ...claudeDefinitions(site, ours, neighbours),

@@ -1,32 +1,24 @@
 // What switches the hooks off, in our settings.json or in another that the client reads.
+
 import { basename, join } from 'node:path';
 import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
+import { folderAt, LOCAL_SETTINGS, readSettings, SETTINGS, type Settings } from '../../clients/claude/folder.ts';
 import type { JsonObject } from '../../util/data.ts';
 import { canonical } from '../digest.ts';
-import { readEntry } from '../entry.ts';
 import { type Finding, pointerTo } from '../finding.ts';
-import { readSettings } from '../settings/document.ts';
 import { guardsOf, handlersOf, overlaps } from '../settings/overlap.ts';
 import { scriptOf } from '../settings/shown.ts';
 import type { HandlerUnit } from '../settings/units.ts';
-import { SETTINGS, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import type { Neighbours } from './neighbours.ts';
 
-const LOCAL_SETTINGS = 'settings.local.json';
-
-interface Layer {
-  path: string;
-  data: JsonObject;
-}
-
-/** Nothing, if the client would not load the file either. */
-function layerAt(file: string, path = file): Layer[] {
+/** Undefined if Claude Code would not load the file either. */
+function layerAt(dir: string, name: string, path = join(dir, name)): Settings | undefined {
   try {
-    const document = readSettings(readEntry(file));
-    if ('problem' in document || findSettingsProblems(document.data).some(({ dropsFile }) => dropsFile)) return [];
-    return [{ path, data: document.data }];
+    const { data, problem } = readSettings(folderAt(dir), name);
+    return problem === undefined ? { path, data } : undefined;
   } catch {
-    return [];
+    return undefined;
   }
 }
 
@@ -42,7 +34,7 @@ function dropped(data: JsonObject): Finding[] {
 }
 
 /** The last layer that sets the key wins. For user scope ours counts too, as it holds in every other project. */
-function disabled({ policy }: Site, layers: Layer[]): Finding[] {
+function disabled({ policy }: Site, layers: Settings[]): Finding[] {
   const lastOn = layers.findLastIndex(({ data }) => data.disableAllHooks === false);
   const message = 'Switches every hook off, the guards included. Remove it.';
   return layers
@@ -54,7 +46,7 @@ function disabled({ policy }: Site, layers: Layer[]): Finding[] {
 }
 
 /** Of identical commands the client runs only the last, with that one's options. */
-function duplicates(site: Site, layers: Layer[]): Finding[] {
+function duplicates(site: Site, layers: Settings[]): Finding[] {
   const handlers = layers.flatMap(({ path, data }) => handlersOf(data).map((unit) => ({ path, unit })));
   const command = ({ value }: HandlerUnit): string => canonical([value.command, value.args, value.if]);
   return guardsOf(site).flatMap((guard): Finding[] => {
@@ -78,10 +70,10 @@ export function settingsFindings(site: Site, data: JsonObject, { user, project }
   // ~/.claude is the project folder of a session that starts at home.
   const isProjectFolder = site.policy.scope === 'project' || basename(site.dir) === '.claude';
   const layers = [
-    ...user.flatMap((folder) => layerAt(join(folder, SETTINGS))),
+    ...user.map((folder) => layerAt(folder, SETTINGS)),
     { path: SETTINGS, data },
-    ...(isProjectFolder ? layerAt(join(site.dir, LOCAL_SETTINGS), LOCAL_SETTINGS) : []),
-    ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.flatMap((folder) => layerAt(join(folder, name)))),
-  ];
+    isProjectFolder ? layerAt(site.dir, LOCAL_SETTINGS, LOCAL_SETTINGS) : undefined,
+    ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.map((folder) => layerAt(folder, name))),
+  ].filter((layer) => layer !== undefined);
   return [...dropped(data), ...disabled(site, layers), ...duplicates(site, layers)];
 }

@@ -1,4 +1,7 @@
+import { isUtf8 } from 'node:buffer';
+import { type InvalidSettings, parseSettings, type SettingsDocument } from '../../clients/claude/settings-file.ts';
 import type { JsonObject } from '../../util/data.ts';
+import type { Entry } from '../entry.ts';
 import { pointerTo } from '../finding.ts';
 import type { ApplyRecord, OwnedSetting } from '../record.ts';
 import { compareHandlers } from './handlers.ts';
@@ -14,6 +17,13 @@ export interface Merge {
   foreign: HandlerUnit[];
   /** What is ours once every difference is fixed. */
   ownership: Ownership;
+}
+
+/** A file that is not UTF-8 is refused, since printing it again would change its bytes. */
+export function settingsDocument(entry: Entry): SettingsDocument | InvalidSettings {
+  if (entry.kind === 'none') return parseSettings('');
+  if (entry.kind !== 'file') return { problem: 'is not a plain file' };
+  return isUtf8(entry.bytes) ? parseSettings(entry.bytes.toString()) : { problem: 'is not UTF-8 text' };
 }
 
 /**

@@ -1,8 +1,8 @@
 // Prints changed data over its syntax tree, so that all else keeps its bytes. The `modify` of jsonc-parser would
 // reformat the neighbours of each edit, and parse the file again for the next.
 import type { Node } from 'jsonc-parser';
+import type { SettingsDocument } from '../../clients/claude/settings-file.ts';
 import { isObject, type JsonObject } from '../../util/data.ts';
-import type { SettingsDocument } from './document.ts';
 
 interface Printer extends SettingsDocument {
   newline: string;

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
+import { SETTINGS } from '../../clients/claude/folder.ts';
+import type { SettingsDocument } from '../../clients/claude/settings-file.ts';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { type Entry, NONE } from '../entry.ts';
 import { needsForce } from '../finding.ts';
-import { SETTINGS } from '../site.ts';
-import { readSettings, type SettingsDocument } from './document.ts';
-import { mergeSettings } from './merge.ts';
+import { mergeSettings, settingsDocument } from './merge.ts';
 import { printSettings } from './print.ts';
 import { isEmpty } from './tree.ts';
 import { type Difference, unitsOf } from './units.ts';
 
 export function settingsToRevert(dir: string, entry: Entry): SettingsDocument {
-  const document = readSettings(entry);
+  const document = settingsDocument(entry);
   if ('problem' in document)
     throw new UserError(`${join(dir, SETTINGS)} ${document.problem}.`, 'Mend it by hand, then run "bylaw undo" again.');
   return document;

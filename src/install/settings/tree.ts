@@ -1,6 +1,7 @@
 // Reading and changing settings data by path.
+
+import { emptyObject } from '../../clients/claude/settings-file.ts';
 import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
-import { emptyObject } from './document.ts';
 
 export function valueAt(data: JsonObject, path: readonly string[]): unknown {
   return path.reduce<unknown>((value, key) => (isObject(value) ? getOwn(value, key) : undefined), data);

@@ -1,8 +1,8 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { causeOf } from '../../util/system.ts';
-import { compareText } from '../../util/words.ts';
+import { DISK, type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
 import { MAX_POLICY_BYTES } from '../limits.ts';
 import type { InputFile, PolicySource } from '../project.ts';
 
@@ -15,9 +15,6 @@ export interface DiskSource extends PolicySource {
 }
 
 export const POLICY_NAMES = ['policy.yaml', 'policy.yml'];
-
-/** Never part of a copied folder: they differ between machines, and would make `gen --check` fail. */
-export const SKIPPED_NAMES = ['.git', '.DS_Store', '__pycache__'];
 
 export function policyIn(folder: string): string | undefined {
   const [found, second] = POLICY_NAMES.map((name) => join(folder, name)).filter((path) => existsSync(path));
@@ -52,26 +49,43 @@ function readPolicyBytes(path: string): Uint8Array {
   }
 }
 
-function readTree(path: string, inside: string, ancestors: readonly string[], inputs: Set<string>): InputFile[] {
-  const fail = (cause: string): never => {
-    throw new UserError(inside === '' ? cause : `${inside}: ${cause}`, '');
-  };
+function whyUnreadable(entry: WalkEntry): string | undefined {
+  switch (entry.kind) {
+    case 'file':
+    case 'folder':
+      return undefined;
+    case 'link':
+    case 'other':
+      return 'it is neither a file nor a folder';
+    case 'loop':
+      return 'it links to a folder that holds it';
+    case 'too-many-links':
+      return 'too many links lead to it';
+    case 'error':
+      return causeOf(entry.error);
+  }
+}
+
+/** A file, or all files in a folder. `inputs` collects the absolute path of each file and folder. */
+export function readInput(tree: FileTree, location: string, inputs?: Set<string>): ReturnType<PolicySource['read']> {
+  const files: InputFile[] = [];
+  let current = '';
   try {
-    inputs.add(path);
-    const stats = statSync(path);
-    if (stats.isFile()) return [{ path: inside, bytes: readFileSync(path), executable: (stats.mode & 0o100) !== 0 }];
-    if (!stats.isDirectory()) return fail('it is neither a file nor a folder');
-    const real = realpathSync.native(path);
-    if (ancestors.includes(real)) return fail('it links to a folder that holds it');
-    return readdirSync(path)
-      .filter((name) => !SKIPPED_NAMES.includes(name))
-      .sort(compareText)
-      .flatMap((name) =>
-        readTree(join(path, name), inside === '' ? name : `${inside}/${name}`, [...ancestors, real], inputs),
-      );
+    inputs?.add(location);
+    const { kind, executable } = tree.stat(location);
+    if (kind === 'file') return [{ path: '', bytes: tree.read(location), executable }];
+    // Junk files would make `gen --check` fail on the next machine.
+    walkFolder(location, '', { tree, skip: (_path, name) => JUNK_NAMES.includes(name) }, (entry) => {
+      current = entry.path;
+      inputs?.add(join(location, current));
+      const cause = whyUnreadable(entry);
+      if (cause !== undefined) throw new Error(cause);
+      if (entry.kind === 'file')
+        files.push({ path: current, bytes: tree.read(entry.real), executable: tree.stat(entry.real).executable });
+    });
+    return files;
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    return fail(causeOf(error));
+    return { unreadable: current === '' ? causeOf(error) : `${current}: ${causeOf(error)}` };
   }
 }
 
@@ -81,13 +95,7 @@ export function openPolicy(given: string | undefined): DiskSource {
   const path = resolve(file);
   const dir = dirname(path);
   const inputs = new Set([path]);
-  const read: PolicySource['read'] = (name) => {
-    try {
-      return readTree(resolve(dir, name), '', [], inputs);
-    } catch (error) {
-      return { unreadable: causeOf(error) };
-    }
-  };
+  const read: PolicySource['read'] = (name) => readInput(DISK, resolve(dir, name), inputs);
   try {
     return { file, path, dir, inputs, read, bytes: readPolicyBytes(path) };
   } catch (error) {

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { basename, posix } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
+import { JUNK_NAMES } from '../../util/walk-folder.ts';
 import { compareText } from '../../util/words.ts';
 import { loadPolicy } from '../load.ts';
 import type { InputFile, PolicySource } from '../project.ts';
-import { type DiskSource, POLICY_NAMES, SKIPPED_NAMES } from './disk.ts';
+import { type DiskSource, POLICY_NAMES } from './disk.ts';
 
 interface Entry {
   path: string;
@@ -69,7 +70,7 @@ export function sourceAt(current: DiskSource, ref: string): PolicySource | undef
   const inRepository = (name: string): string => posix.join(prefix, name).replace(/\/$/, '');
   const entriesOf = (path: string): Entry[] => {
     const file = byPath.get(path);
-    const isKept = (entry: Entry): boolean => !entry.path.split('/').some((part) => SKIPPED_NAMES.includes(part));
+    const isKept = (entry: Entry): boolean => !entry.path.split('/').some((part) => JUNK_NAMES.includes(part));
     return file === undefined ? tree.filter((entry) => entry.path.startsWith(`${path}/`) && isKept(entry)) : [file];
   };
   const source = { file: `${ref}:${policy.path}`, bytes: readBlobs(dir, [policy]).get(policy.id) ?? Buffer.alloc(0) };

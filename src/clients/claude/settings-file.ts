@@ -1,17 +1,23 @@
-import { isUtf8 } from 'node:buffer';
+// Parses settings.json, and keeps its syntax tree so that it can be edited in place.
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { isObject, type JsonObject } from '../../util/data.ts';
-import type { Entry } from '../entry.ts';
 
 /** A settings file as data that may be changed in place, and then printed in the layout that it had. */
 export interface SettingsDocument {
   text: string;
   data: JsonObject;
-  /** Where each object and list of the data stands in the text. */
+  /** Where each object and list of the data is in the text. */
   nodes: WeakMap<object, Node>;
 }
 
-const DEEPEST = 200;
+export interface InvalidSettings {
+  /** Completes a sentence whose subject is the file. */
+  problem: string;
+  /** Of a syntax error. */
+  offset?: number;
+}
+
+const MAX_DEPTH = 200;
 
 const PROBLEMS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidCommentToken: 'JSON has no comments',
@@ -54,22 +60,19 @@ function isTooDeep(text: string): boolean {
   for (const [token] of text.matchAll(/"(?:[^"\\\n]+|\\.)*"?|[[\]{}]/g)) {
     if (token === '[' || token === '{') depth += 1;
     if (token === ']' || token === '}') depth -= 1;
-    if (depth > DEEPEST) return true;
+    if (depth > MAX_DEPTH) return true;
   }
   return false;
 }
 
-/** As strict as the client. `problem` completes a sentence whose subject is the file. */
-export function readSettings(entry: Entry): SettingsDocument | { problem: string } {
-  if (entry.kind !== 'file' && entry.kind !== 'none') return { problem: 'is not a plain file' };
-  if (entry.kind === 'file' && !isUtf8(entry.bytes)) return { problem: 'is not UTF-8 text' };
-  const given = entry.kind === 'file' ? entry.bytes.toString() : '';
+/** As strict as Claude Code. A blank file is an empty object. */
+export function parseSettings(given: string): SettingsDocument | InvalidSettings {
   const text = given.trim() === '' ? '{}\n' : given;
-  if (isTooDeep(text)) return { problem: `is nested over ${DEEPEST} deep` };
+  if (isTooDeep(text)) return { problem: `is nested over ${MAX_DEPTH} deep` };
   const errors: ParseError[] = [];
-  // A space stands in for the byte-order mark, which keeps the offsets right.
+  // A space replaces the byte-order mark, which keeps the offsets right.
   const root = parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true });
-  if (errors[0] !== undefined) return { problem: describeError(text, errors[0]) };
+  if (errors[0] !== undefined) return { problem: describeError(text, errors[0]), offset: errors[0].offset };
   const nodes = new WeakMap<object, Node>();
   const data = root && toData(root, nodes);
   return isObject(data) ? { text, data, nodes } : { problem: 'does not hold a JSON object' };
