@@ -1,9 +1,20 @@
-import { holds, isOffered } from '../model/names.ts';
-import { matchesAllCalls, matchesSomeCalls } from '../model/tool-rules/index.ts';
-import type { Capability, Rules } from '../model/types.ts';
+import { checkApplies, holds, isOffered } from '../model/callers.ts';
+import type { CallSelector, Capability, Rules } from '../model/rules.ts';
+import { matchesAllCalls, matchesSomeCalls, selectsSomeCalls } from '../model/tool-rules/index.ts';
 
 export function lackedCapabilities(rules: Rules, caller: string): [string, Capability][] {
   return Object.entries(rules.capabilities).filter(([name]) => !holds(rules, caller, name));
+}
+
+/** The capabilities that a caller lacks and the checks that apply to it, by name. */
+export function rulesOn(rules: Rules, caller: string): [string, CallSelector][] {
+  const checks = Object.entries(rules.checks).filter(([, check]) => checkApplies(check, caller));
+  return [...lackedCapabilities(rules, caller), ...checks];
+}
+
+/** Whether some rule can object to this caller's use of the tool. */
+export function isGuarded(rules: Rules, caller: string, tool: string): boolean {
+  return rulesOn(rules, caller).some(([, selector]) => selectsSomeCalls(selector, tool));
 }
 
 /** How much of a tool a caller has: nothing, only what an `except` lists, or all but some calls at most. */

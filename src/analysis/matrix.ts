@@ -1,7 +1,6 @@
-import { checkApplies } from '../engine/decide.ts';
-import { gatesOf } from '../engine/gates.ts';
-import { agentNames, holds, skillStart } from '../model/names.ts';
-import type { Effect, Rules } from '../model/types.ts';
+import { checkApplies, gatesOf, holds } from '../model/callers.ts';
+import { agentNames, skillStart } from '../model/names.ts';
+import type { Effect, Rules } from '../model/rules.ts';
 import { getOwn } from '../util/data.ts';
 
 /** One row of the matrix: where a caller stands towards each rule. */

@@ -1,8 +1,10 @@
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
-import { agentNames, agentTypes, callerOf, holds, isOffered, namedSkill, startOf } from '../model/names.ts';
+import { holds, isOffered } from '../model/callers.ts';
+import type { Environment } from '../model/event.ts';
+import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
+import type { Rules } from '../model/rules.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
-import type { Environment, Rules } from '../model/types.ts';
 import { type JsonObject, unique } from '../util/data.ts';
 import { forkedSkills } from './matrix.ts';
 
@@ -55,7 +57,7 @@ function routesOf(rules: Rules): Route[] {
   const isForeign = ({ tool, input }: Route): boolean =>
     tool === 'Skill'
       ? namedSkill(rules, input.skill) === undefined
-      : startOf(rules, { caller: 'main', tool, input, cwd: '/' })?.caller === 'others';
+      : startOf(rules, { tool, input })?.caller === 'others';
   // Any skill may fork without naming an agent, as the built-in /code-review does.
   const forksTo = callerOf(rules, DEFAULT_AGENT, true);
   return [
@@ -83,7 +85,9 @@ export function routeFinder(rules: Rules): (caller: string) => Route[] {
     const lacked = relevant.filter(([name]) => !holds(rules, caller, name));
     const isOpen = ({ tool, input }: Route): boolean =>
       offered.includes(tool) &&
-      lacked.every(([, scope]) => !coverageOf(rules, scope, { caller, tool, input, cwd: '/' }, NO_ENVIRONMENT));
+      lacked.every(
+        ([, scope]) => !coverageOf(rules, scope, { kind: 'call', caller, tool, input, cwd: '/' }, NO_ENVIRONMENT),
+      );
     const position = JSON.stringify([offered, lacked.map(([name]) => name)]);
     const open = found.get(position) ?? routes.filter(isOpen);
     found.set(position, open);

@@ -6,9 +6,9 @@ import { decide } from '../engine/decide.ts';
 import { machineEnvironment } from '../engine/machine/environment.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { defaultFolder } from '../install/site.ts';
+import type { Call, Environment } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import { knownTools } from '../model/strip.ts';
-import type { Call, Environment } from '../model/types.ts';
 import { printable } from '../report/colour.ts';
 import { inputFrom } from '../report/explain/argument.ts';
 import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
@@ -48,8 +48,8 @@ function environmentFor({ rules, source }: Build, branch: string | undefined): E
 }
 
 function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
-  const environment = environmentFor(build, branch);
-  const verdict = decide(build.rules, call, environment);
+  const decision = decide(build.rules, call, environmentFor(build, branch));
+  const { verdict } = decision;
   const located = (
     reasons: Reason[],
   ): { file: string; line: number; column: number; sourceLine: string; text: string }[] =>
@@ -57,7 +57,7 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
       const { line, column, sourceLine } = build.locate(path, true);
       return { file: build.source.file, line, column, sourceLine, text };
     });
-  const reasons = located(reasonsFor(build, call, environment, verdict));
+  const reasons = located(reasonsFor(build, call, decision));
   const ownRules = located(ownRulesFor(build.project.policy, call));
   if (json) {
     printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, reasons, ownRules });
@@ -97,6 +97,6 @@ export function run(options: ExplainOptions, [agent, toolName, argument]: string
       suggest(toolName, known, 'Name one tool, such as Bash or mcp__server__tool.'),
     );
   }
-  explainCall(build, { ...caller, tool, input: inputFrom(tool, argument), cwd: process.cwd() }, options);
+  explainCall(build, { kind: 'call', ...caller, tool, input: inputFrom(tool, argument), cwd: process.cwd() }, options);
   return 0;
 }

@@ -1,48 +1,68 @@
 import { allows } from '../clients/claude/facts/tools.ts';
-import { holds, isOffered, startOf } from '../model/names.ts';
-import type { Call, Check, Effect, Environment, Gate, Guard, Objection, Rules, Verdict } from '../model/types.ts';
+import { checkApplies, gatesOf, holds, isOffered, ruleRefs } from '../model/callers.ts';
+import type { Call, Environment, PolicyEvent } from '../model/event.ts';
+import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
+import type { Check, Effect, RuleRef, Rules } from '../model/rules.ts';
+import { pathOf } from '../model/tool-rules/path.ts';
 import { getOwn } from '../util/data.ts';
-import { listWords } from '../util/words.ts';
-import { type Coverage, coverageOf } from './coverage.ts';
-import { gatesOf, passesGate } from './gates.ts';
-import { pathOf } from './paths.ts';
+import { coverageOf } from './coverage.ts';
+import { passesGate } from './gates.ts';
+import { capabilityMessage, checkMessage, gateMessage } from './messages.ts';
 
-function sentences(...parts: (string | undefined)[]): string {
-  return parts.flatMap((part) => part?.trim() || []).join(' ');
+export interface Objection {
+  effect: Effect;
+  /** For `native`, the name is `tools` or `disallowedTools`. */
+  by: { kind: 'capability' | 'check' | 'gate' | 'native'; name: string };
+  /** The index of the entry of `tools` that covered the call. */
+  rule?: number;
+  message: string;
 }
 
-function opening(effect: Effect, kind: string, name: string): string {
-  return effect === 'ask' ? `The bylaw ${kind} "${name}" asks first:` : `Blocked by the bylaw ${kind} "${name}":`;
+/** A rule that is about the event, and lets it through. */
+export interface Pass {
+  effect: 'allow';
+  by: { kind: 'capability' | 'check' | 'gate'; name: string };
+  /** The caller holds the capability, `except` lists the call, or the gate or check was passed. */
+  because: 'held' | 'excepted' | 'passed';
 }
 
-function who({ caller, agentType }: Call): string {
-  if (caller === 'main') return 'the main session';
-  return caller === 'others' ? (agentType ?? 'this agent') : caller;
+export type Step = Objection | Pass;
+
+export type Verdict = { effect: 'allow' } | Objection;
+
+export interface Decision {
+  verdict: Verdict;
+  /** What each rule that is about the event said, in order, up to the first denial. */
+  trace: Step[];
 }
 
-function refusal(effect: Effect, call: Call, { action, advice }: Coverage): string {
-  if (advice !== undefined) return `this line cannot be judged, so it counts as covered for ${who(call)}. ${advice}`;
-  return `${who(call)} ${effect === 'ask' ? 'wants to' : 'may not'} ${action}.`;
+export interface DecideOptions {
+  /** Judge this rule alone. */
+  only?: RuleRef;
+  /** Leave `held` and `excepted` out of the trace, which spares the guard from matching a call that nothing can stop. */
+  isBrief?: boolean;
 }
 
-function howToName({ caller, agentType }: Call, capability: string): string | undefined {
-  if (caller !== 'others' || agentType === undefined) return undefined;
-  const entry = `${JSON.stringify(agentType)}: {external: true, can: [${capability}]}`;
-  return `(The policy does not name this agent, so it holds only what "others" holds. The user can add ${entry} under "agents".)`;
+interface Context extends DecideOptions {
+  rules: Rules;
+  environment: Environment;
 }
 
-function capabilityObjection(rules: Rules, name: string, call: Call, environment: Environment): Objection | undefined {
+function capabilitySteps({ rules, environment, isBrief }: Context, name: string, call: Call): Step[] {
   const capability = getOwn(rules.capabilities, name);
-  if (capability === undefined || holds(rules, call.caller, name)) return undefined;
-  const coverage = coverageOf(rules, capability, call, environment);
-  if (coverage === undefined) return undefined;
-  const { effect, reason } = capability;
-  const naming = effect === 'deny' ? howToName(call, name) : undefined;
-  const message = sentences(opening(effect, 'capability', name), refusal(effect, call, coverage), reason, naming);
-  return { effect, by: { kind: 'capability', name }, rule: coverage.rule, message };
+  if (capability === undefined) return [];
+  const by = { kind: 'capability', name } as const;
+  const isHeld = holds(rules, call.caller, name);
+  const coverage = isHeld ? undefined : coverageOf(rules, capability, call, environment);
+  if (coverage !== undefined) {
+    const message = capabilityMessage(rules, [name, capability], call, coverage, environment);
+    return [{ effect: capability.effect, by, rule: coverage.rule, message }];
+  }
+  if (isBrief || coverageOf(rules, { ...capability, except: [] }, call, environment) === undefined) return [];
+  return [{ effect: 'allow', by, because: isHeld ? 'held' : 'excepted' }];
 }
 
-function branchFault({ branch, notBranch }: Check, call: Call, environment: Environment): string | undefined {
+function branchFailure({ branch, notBranch }: Check, call: Call, environment: Environment): string | undefined {
   if (branch === undefined && notBranch === undefined) return undefined;
   const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
   if (checkout === undefined) return undefined;
@@ -54,81 +74,80 @@ function branchFault({ branch, notBranch }: Check, call: Call, environment: Envi
   return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : undefined;
 }
 
-export function checkApplies({ agents }: Check, caller: string): boolean {
-  return agents === undefined || agents.includes(caller);
-}
-
-function checkObjection(rules: Rules, name: string, call: Call, environment: Environment): Objection | undefined {
+function checkSteps({ rules, environment }: Context, name: string, call: Call): Step[] {
   const check = getOwn(rules.checks, name);
-  if (check === undefined || !checkApplies(check, call.caller)) return undefined;
+  if (check === undefined || !checkApplies(check, call.caller)) return [];
   const coverage = coverageOf(rules, check, call, environment);
-  if (coverage === undefined) return undefined;
-  const fault = branchFault(check, call, environment) ?? (check.run && environment.runCheck(check.run));
-  if (fault === undefined) return undefined;
-  const { effect, reason } = check;
-  const unjudged = coverage.advice && `The line is checked because it cannot be judged. ${coverage.advice}`;
-  const message = sentences(opening(effect, 'check', name), fault, reason, unjudged);
-  return { effect, by: { kind: 'check', name }, rule: coverage.rule, message };
+  if (coverage === undefined) return [];
+  const by = { kind: 'check', name } as const;
+  const failure = branchFailure(check, call, environment) ?? (check.run && environment.runCheck(check.run));
+  if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
+  return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
 }
 
-function gateDemand({ match, unless }: Gate): string {
-  const ways =
-    match.length > 0
-      ? [
-          `match ${listWords(
-            match.map((pattern) => `/${pattern}/`),
-            'or',
-          )}`,
-        ]
-      : [];
-  if (unless !== undefined) {
-    const without = unless.noWord?.length ? ` without any of (${unless.noWord.join(', ')})` : '';
-    ways.push(`have one of the words (${unless.anyWord.join(', ')})${without}`);
-  }
-  return ways.join(', or ');
-}
-
-function gateObjection(rules: Rules, call: Call): Objection | undefined {
-  const start = startOf(rules, call);
-  if (start === undefined) return undefined;
-  const subject = call.tool === 'Skill' ? 'arguments' : 'prompt';
-  const failures = gatesOf(rules, start.caller).flatMap((name) => {
+/** One denial speaks for all the gates that fail, so that the next try can pass them all. */
+function gateSteps({ rules }: Context, start: Start | undefined, text: 'prompt' | 'arguments'): Step[] {
+  if (start === undefined) return [];
+  const steps: Step[] = [];
+  let denial: Objection | undefined;
+  for (const name of gatesOf(rules, start.caller)) {
     const gate = getOwn(rules.gates, name);
-    if (gate === undefined || passesGate(gate, start.prompt)) return [];
-    const demand = `to start ${start.name}, the ${subject} must ${gateDemand(gate)}.`;
-    return [{ name, message: sentences(opening('deny', 'gate', name), demand, gate.reason) }];
-  });
-  const message = failures.map((failure) => failure.message).join('\n');
-  return failures[0] && { effect: 'deny', by: { kind: 'gate', name: failures[0].name }, message };
+    const by = { kind: 'gate', name } as const;
+    if (gate === undefined) continue;
+    if (passesGate(gate, start.prompt)) steps.push({ effect: 'allow', by, because: 'passed' });
+    else if (denial === undefined) denial = { effect: 'deny', by, message: gateMessage(name, gate, start, text) };
+    else denial.message += `\n${gateMessage(name, gate, start, text)}`;
+  }
+  return denial === undefined ? steps : [...steps, denial];
 }
 
-function nativeObjection(rules: Rules, { caller, tool, via }: Call): Objection | undefined {
-  if (via !== undefined || isOffered(rules, caller, tool)) return undefined;
+function callSteps(context: Context, rule: RuleRef, call: Call): Step[] {
+  switch (rule.kind) {
+    case 'capability':
+      return capabilitySteps(context, rule.name, call);
+    case 'check':
+      return checkSteps(context, rule.name, call);
+    case 'gates':
+      return gateSteps(context, startOf(context.rules, call), call.tool === 'Skill' ? 'arguments' : 'prompt');
+  }
+}
+
+function stepsOf(context: Context, rule: RuleRef, event: PolicyEvent): Step[] {
+  const { rules } = context;
+  switch (event.kind) {
+    case 'call':
+      return callSteps(context, rule, event);
+    case 'command':
+      // A typed command is the user's own act, not a call of the model's, so only gates apply to it.
+      if (rule.kind !== 'gates') return [];
+      return gateSteps(context, skillStart(rules, namedSkill(rules, event.name), event.args), 'arguments');
+  }
+}
+
+function nativeObjection(rules: Rules, { caller, tool, isInline }: Call): Objection | undefined {
+  if (isInline || isOffered(rules, caller, tool)) return undefined;
   const name = allows(getOwn(rules.native ?? {}, caller)?.tools, tool) ? 'disallowedTools' : 'tools';
-  const message = `The client does not offer ${tool} to ${caller}, because of its "${name}" list.`;
+  const message = `Claude Code does not offer ${tool} to ${caller}, because of its "${name}" list.`;
   return { effect: 'deny', by: { kind: 'native', name }, message };
 }
 
-function objectionOf(rules: Rules, guard: Guard, call: Call, environment: Environment): Objection | undefined {
-  if (guard.kind === 'gates') return gateObjection(rules, call);
-  // A typed command is the user's own act, not a call of the model's, so only gates apply to it.
-  if (call.via === 'slash') return undefined;
-  return (guard.kind === 'check' ? checkObjection : capabilityObjection)(rules, guard.name, call, environment);
-}
-
-/** The only place where a verdict is made. With `only`, the verdict of that one guard. A denial beats a question. */
-export function decide(rules: Rules, call: Call, environment: Environment, only?: Guard): Verdict {
-  if (only !== undefined) return objectionOf(rules, only, call, environment) ?? { effect: 'allow' };
-  const guards: Guard[] = [
-    ...Object.keys(rules.capabilities).map((name): Guard => ({ kind: 'capability', name })),
-    { kind: 'gates' },
-    ...Object.keys(rules.checks).map((name): Guard => ({ kind: 'check', name })),
-  ];
-  let question: Objection | undefined;
-  for (const guard of guards) {
-    const objection = objectionOf(rules, guard, call, environment);
-    if (objection?.effect === 'deny') return objection;
-    question ??= objection;
+/** The only place where a verdict is made. A denial beats a question. */
+export function decide(
+  rules: Rules,
+  event: PolicyEvent,
+  environment: Environment,
+  options: DecideOptions = {},
+): Decision {
+  const context = { rules, environment, ...options };
+  const { only } = options;
+  const trace: Step[] = [];
+  for (const rule of only === undefined ? ruleRefs(rules) : [only]) {
+    trace.push(...stepsOf(context, rule, event));
+    const last = trace.at(-1);
+    if (last?.effect === 'deny') return { verdict: last, trace };
   }
-  return nativeObjection(rules, call) ?? question ?? { effect: 'allow' };
+  const native = only === undefined && event.kind === 'call' ? nativeObjection(rules, event) : undefined;
+  if (native !== undefined) return { verdict: native, trace: [...trace, native] };
+  const question = trace.find((step) => step.effect !== 'allow');
+  return { verdict: question ?? { effect: 'allow' }, trace };
 }

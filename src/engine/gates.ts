@@ -1,5 +1,4 @@
-import type { Gate, Rules } from '../model/types.ts';
-import { getOwn, unique } from '../util/data.ts';
+import type { Gate } from '../model/rules.ts';
 import { escapeRegex } from '../util/escape.ts';
 
 const WORD_CHARACTER = '[\\p{L}\\p{M}\\p{N}_]';
@@ -22,10 +21,4 @@ function hasWord(prompt: string, words: readonly string[] = []): boolean {
 export function passesGate({ match, unless }: Gate, prompt: string): boolean {
   if (match.some((pattern) => new RegExp(pattern).test(prompt))) return true;
   return hasWord(prompt, unless?.anyWord) && !hasWord(prompt, unless?.noWord);
-}
-
-/** The gates that a prompt must pass to start this agent. */
-export function gatesOf(rules: Rules, agent: string): string[] {
-  const held = getOwn(rules.callers, agent)?.holds ?? [];
-  return unique(held.flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
 }

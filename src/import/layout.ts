@@ -1,5 +1,5 @@
 // A draft as the data of a policy, and the files beside it.
-import { agentPath } from '../output/definitions.ts';
+import { agentPath } from '../model/definitions.ts';
 import { isObject, type JsonObject } from '../util/data.ts';
 import { placeOf } from './places.ts';
 import type { Definition, Draft, FolderFile, Settings } from './types.ts';

@@ -2,14 +2,16 @@ import { DEFAULT_AGENT, LISTED_AGENTS } from '../clients/claude/facts/agents.ts'
 import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { mcpSpelling, splitToolList } from '../clients/claude/facts/tools.ts';
 import type { Project } from '../policy/project.ts';
-import type { CallerEntry, Skill } from '../policy/schema/definitions.ts';
+import type { CallerEntry } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { copyHolding, scriptAt } from '../policy/scripts.ts';
-import { agentFrontmatter, callersOf, inlineServers, ownAgents, skillFrontmatter, toolListIn } from '../policy/walk.ts';
-import { getOwn, type JsonObject, mapValues, unique } from '../util/data.ts';
-import { knownTools, strippedBy } from './strip.ts';
+import { callersOf, inlineServers, toolListIn } from '../policy/walk.ts';
+import { getOwn, groupBy, type JsonObject, mapValues, unique } from '../util/data.ts';
+import { holds } from './callers.ts';
+import type { Definition } from './definitions.ts';
+import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules } from './rules.ts';
+import type { ToolRule } from './tool-rules/index.ts';
 import { parseToolRule } from './tool-rules/parse.ts';
-import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules, ToolRule } from './types.ts';
 
 const DEFAULT_CHECK_SECONDS = 10;
 
@@ -64,18 +66,34 @@ function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry)
   return getOwn(policy.agents, name)?.external ? { holds, external: true } : { holds };
 }
 
-function skillRules(policy: Policy, folder: string, skill: Skill): SkillRules {
-  const { name, context, agent } = skillFrontmatter(skill);
-  const names = unique([name, skill.output && skillNameAt(skill.output)]).filter((alias) => typeof alias === 'string');
-  const others = names.filter((alias) => alias !== folder);
+function skillRules({ kind, name, file, frontmatter }: Definition, agents: Set<string>): SkillRules {
+  const names = kind === 'skill' ? unique([frontmatter.name, skillNameAt(file)]) : [];
+  const others = names.filter((alias) => typeof alias === 'string').filter((alias) => alias !== name);
   const aliases = others.length > 0 ? others : undefined;
+  const { context, agent } = frontmatter;
   if (context !== 'fork') return { aliases };
-  // Under `extra` the name is unchecked, and the client runs an unknown one as general-purpose.
-  const exists = typeof agent === 'string' && (Object.hasOwn(policy.agents, agent) || LISTED_AGENTS.includes(agent));
-  return { agent: exists ? agent : DEFAULT_AGENT, aliases };
+  // Under `extra` and in a copy the name is unchecked, and Claude Code runs an unknown one as general-purpose.
+  return { agent: typeof agent === 'string' && agents.has(agent) ? agent : DEFAULT_AGENT, aliases };
 }
 
-/** What an agent's frontmatter lets the client offer it. */
+function skillsOf(policy: Policy, definitions: readonly Definition[]): Record<string, SkillRules> {
+  const defined = groupBy(definitions, ({ kind }) => kind);
+  const agents = new Set([...Object.keys(policy.agents), ...LISTED_AGENTS]);
+  for (const { name } of defined.get('agent') ?? []) agents.add(name);
+  const skills: [string, SkillRules][] = [];
+  const taken = new Set<string>();
+  // A skill hides a command of the same name.
+  for (const definition of [...(defined.get('skill') ?? []), ...(defined.get('command') ?? [])]) {
+    if (taken.has(definition.name)) continue;
+    taken.add(definition.name);
+    const skill = skillRules(definition, agents);
+    // A copy that does not fork stays unknown to the rules, so `group:spawn` covers it like any skill from elsewhere.
+    if (!definition.isCopy || skill.agent !== undefined) skills.push([definition.name, skill]);
+  }
+  return Object.fromEntries(skills);
+}
+
+/** What an agent's frontmatter lets Claude Code offer it. */
 export function nativeLists(
   { tools, disallowedTools, memory, mcpServers }: JsonObject,
   stripped: string[] = [],
@@ -93,30 +111,31 @@ function prefixesOf({ name, targets }: Policy): string[] {
   return targets.includes('plugin') ? [...bare, `${name}:`] : bare;
 }
 
-export function buildRules(project: Project): Rules {
-  const { policy } = project;
-  const capabilities = mapValues(policy.capabilities, capabilityOf);
-  const callers = Object.fromEntries(
-    callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)]),
+/** The lists of each agent that the policy defines, given what each capability strips. */
+export function nativeListsOf(
+  rules: Rules,
+  definitions: readonly Definition[],
+  stripped: Record<string, string[]>,
+): Record<string, NativeLists> {
+  const agents = definitions.filter(({ kind, isCopy }) => kind === 'agent' && !isCopy);
+  const byCapability = Object.entries(stripped);
+  return Object.fromEntries(
+    agents.map(({ name, frontmatter }) => {
+      const lacked = byCapability.filter(([capability]) => !holds(rules, name, capability));
+      return [name, nativeLists(frontmatter, unique(lacked.flatMap(([, tools]) => tools)))];
+    }),
   );
-  const skills = mapValues(policy.skills, (skill, folder) => skillRules(policy, folder, skill));
+}
 
-  const known = knownTools(policy);
-  const strips = Object.entries(mapValues(capabilities, (capability) => strippedBy(capability, known, skills)));
-  const native = ownAgents(policy).map(([name, agent]) => {
-    const held = new Set(getOwn(callers, name)?.holds);
-    const stripped = unique(strips.flatMap(([capability, tools]) => (held.has(capability) ? [] : tools)));
-    return [name, nativeLists(agentFrontmatter(agent), stripped)] as const;
-  });
-
+export function buildRules(project: Project, definitions: readonly Definition[]): Rules {
+  const { policy } = project;
   return {
     scope: policy.scope,
     prefixes: prefixesOf(policy),
-    capabilities,
+    capabilities: mapValues(policy.capabilities, capabilityOf),
     gates: mapValues(policy.gates, ({ match = [], unless, reason }) => ({ match: [match].flat(), unless, reason })),
     checks: mapValues(policy.checks, (check, name) => checkOf(project, name, check)),
-    callers,
-    skills,
-    native: Object.fromEntries(native),
+    callers: Object.fromEntries(callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)])),
+    skills: skillsOf(policy, definitions),
   };
 }

@@ -1,13 +1,42 @@
 import type { Project } from '../policy/project.ts';
-import { buildRules } from './build.ts';
-import type { Rules } from './types.ts';
+import { mapValues } from '../util/data.ts';
+import { buildRules, nativeListsOf } from './build.ts';
+import { type Copy, listedCopies } from './copies.ts';
+import { type Definition, definitionsOf } from './definitions.ts';
+import type { Rules } from './rules.ts';
+import { hooksOf, type Setting, settingsOf, type UserHook } from './settings.ts';
+import { knownTools, strippedBy } from './strip.ts';
 
 /** A policy with every name resolved. Files, reports and verdicts are all made from this. */
 export interface Model {
   project: Project;
   rules: Rules;
+  /** Every tool that the policy knows by name. */
+  tools: Set<string>;
+  /** For each capability, the `disallowedTools` entries of an agent that lacks it. */
+  stripped: Record<string, string[]>;
+  definitions: Definition[];
+  hooks: UserHook[];
+  settings: Setting[];
+  /** What `files` copies. */
+  copies: Copy[];
 }
 
 export function buildModel(project: Project): Model {
-  return { project, rules: buildRules(project) };
+  const { policy } = project;
+  const copies = listedCopies(project);
+  const definitions = definitionsOf(project, copies);
+  const rules = buildRules(project, definitions);
+  const tools = knownTools(policy);
+  const stripped = mapValues(rules.capabilities, (capability) => strippedBy(capability, tools, rules.skills));
+  return {
+    project,
+    rules: { ...rules, native: nativeListsOf(rules, definitions, stripped) },
+    tools: new Set(tools),
+    stripped,
+    definitions,
+    hooks: hooksOf(policy, definitions, copies),
+    settings: settingsOf(policy, copies),
+    copies,
+  };
 }

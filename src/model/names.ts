@@ -1,7 +1,8 @@
+// From the names that a client sends to the policy's callers and skills.
 import { BUILT_IN_AGENTS, DEFAULT_AGENT, looseName } from '../clients/claude/facts/agents.ts';
-import { allows, disallows } from '../clients/claude/facts/tools.ts';
 import { getOwn } from '../util/data.ts';
-import type { Call, Rules } from './types.ts';
+import type { Call } from './event.ts';
+import type { Rules } from './rules.ts';
 
 /** All that it takes to tell callers apart. */
 export interface CallerNames {
@@ -32,13 +33,14 @@ function namedAgent(rules: CallerNames, type: string): string | undefined {
   );
 }
 
+/** The caller that an agent runs as: itself if the policy names it, else `others`. */
+export function callerNamed(rules: CallerNames, agent: string): string {
+  return !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : 'others';
+}
+
 /** Whose call it is. Without an agent id it is main's, unless the session runs as an agent of the policy. */
 export function callerOf(rules: CallerNames, agentType: string | undefined, isSubagent: boolean): string {
   return (agentType === undefined ? undefined : namedAgent(rules, agentType)) ?? (isSubagent ? 'others' : 'main');
-}
-
-export function holds(rules: Rules, caller: string, capability: string): boolean {
-  return getOwn(rules.callers, caller)?.holds.includes(capability) ?? false;
 }
 
 /** A skill's name as the client reads it from a call. */
@@ -75,23 +77,15 @@ function start(rules: Rules, type: string, prompt: unknown): Start {
   return { caller: name ?? 'others', name: name ?? type, prompt: typeof prompt === 'string' ? prompt : '' };
 }
 
-/** The agent that a forked skill of the policy starts. */
+/** The agent that a forked skill starts. */
 export function skillStart(rules: Rules, skill: string | undefined, args?: unknown): Start | undefined {
   const agent = skill === undefined ? undefined : getOwn(rules.skills, skill)?.agent;
   if (agent === undefined) return undefined;
-  const caller = !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : 'others';
-  return { caller, name: agent, prompt: typeof args === 'string' ? args : '' };
+  return { caller: callerNamed(rules, agent), name: agent, prompt: typeof args === 'string' ? args : '' };
 }
 
-export function startOf(rules: Rules, { tool, input }: Call): Start | undefined {
+export function startOf(rules: Rules, { tool, input }: Pick<Call, 'tool' | 'input'>): Start | undefined {
   if (tool === 'Skill') return skillStart(rules, namedSkill(rules, input.skill), input.args);
   if (tool !== 'Agent') return undefined;
   return start(rules, typeof input.subagent_type === 'string' ? input.subagent_type : DEFAULT_AGENT, input.prompt);
-}
-
-/** Whether the caller's own file lets the client offer it the tool. */
-export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
-  const lists = getOwn(native, caller);
-  if (lists === undefined) return true;
-  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
 }

@@ -1,8 +1,9 @@
 import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName, splitToolList } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
+import type { Capability, SkillRules } from './rules.ts';
+import type { ToolRule } from './tool-rules/index.ts';
 import { matchesAllCalls, matchesSomeCalls, toolsOf } from './tool-rules/index.ts';
-import type { Capability, SkillRules, ToolRule } from './types.ts';
 
 /** Every tool that the policy knows by name. */
 export function knownTools(policy: Policy): string[] {

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { render } from '#assets';
+import { copiesOf } from '../model/copies.ts';
+import { skillPath } from '../model/definitions.ts';
 import { joinParagraphs, type Project, textOf, withNewline } from '../policy/project.ts';
-import type { Agent, Skill } from '../policy/schema/definitions.ts';
+import type { Skill } from '../policy/schema/definitions.ts';
 import type { Text } from '../policy/schema/parts.ts';
 import type { JsonObject } from '../util/data.ts';
-import { copiesOf } from './copies.ts';
-import { notice, type OutputFile, plainFile } from './file.ts';
+import { copiedFile, notice, type OutputFile, plainFile } from './file.ts';
 import { yamlWriter } from './frontmatter.ts';
 
 /** Makes the text of an agent or skill file from its frontmatter, its prompt and a generated section. */
@@ -22,14 +23,6 @@ export function definitionWriter(project: Project): DefinitionWriter {
   };
 }
 
-export function agentPath(name: string, { output }: Agent): string {
-  return posix.normalize(output ?? `agents/${name}.md`);
-}
-
-export function skillPath(name: string, { output }: Skill): string {
-  return posix.normalize(output ?? `skills/${name}/SKILL.md`);
-}
-
 /** SKILL.md with its supporting files. The prompt may lie in that folder, and is not copied a second time. */
 export function skillFiles(project: Project, name: string, skill: Skill, text: string): OutputFile[] {
   const path = skillPath(name, skill);
@@ -41,6 +34,8 @@ export function skillFiles(project: Project, name: string, skill: Skill, text: s
     .flatMap((part) => (typeof part === 'object' ? [posix.normalize(part.file)] : []));
   const isPrompt = (copy: OutputFile): boolean =>
     copy.path === path && prompts.includes(posix.join(source, posix.basename(path)));
-  const supporting = copiesOf(project, source, folder, ['skills', name, 'files']).filter((copy) => !isPrompt(copy));
+  const supporting = copiesOf(project, source, folder, ['skills', name, 'files'])
+    .map(copiedFile)
+    .filter((copy) => !isPrompt(copy));
   return [plainFile(path, text, ['skills', name]), ...supporting];
 }

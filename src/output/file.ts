@@ -1,4 +1,5 @@
 import type { PolicyPath } from '../diagnostics/types.ts';
+import type { Copy } from '../model/copies.ts';
 import type { Project } from '../policy/project.ts';
 import { oneLine } from '../util/escape.ts';
 
@@ -17,6 +18,10 @@ export function plainFile(path: string, content: OutputFile['content'], origin?:
 
 export function executableFile(path: string, content: OutputFile['content'], origin?: PolicyPath): OutputFile {
   return { path, content, mode: 0o755, origin };
+}
+
+export function copiedFile({ path, bytes, executable, origin }: Copy): OutputFile {
+  return executable ? executableFile(path, bytes, origin) : plainFile(path, bytes, origin);
 }
 
 export function inFolder(folder: string, files: readonly OutputFile[]): OutputFile[] {

@@ -1,5 +1,5 @@
 import type { PolicyPath } from '../diagnostics/types.ts';
-import type { Guard } from '../model/types.ts';
+import type { RuleRef } from '../model/rules.ts';
 
 /** The folder, inside a target, of all that bylaw's own hooks need. */
 export const HOOKS_FOLDER = 'hooks/bylaw';
@@ -12,7 +12,7 @@ export interface HookScript {
   /** In seconds. */
   timeout: number;
   /** Set for a guard, which blocks when it fails. Other hooks never block. */
-  guard?: Guard;
+  guard?: RuleRef;
   origin?: PolicyPath;
 }
 

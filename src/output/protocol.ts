@@ -4,7 +4,10 @@
  */
 export const EXIT_NOT_DENIED = 20;
 
-/** The only status that blocks on every version of the client. */
+/** The only status that blocks on every version of Claude Code. */
 export const EXIT_DENIED = 2;
+
+/** How a message starts when the guard blocks because it is broken, and not because of a rule. */
+export const GUARD_FAILED = 'Blocked because';
 
 export const REPAIR_ADVICE = 'To repair it, run bylaw apply in a terminal, or reinstall the plugin.';

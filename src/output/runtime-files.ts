@@ -1,10 +1,11 @@
 import { runtimeBundle } from '#assets';
+import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
-import type { Rules } from '../model/types.ts';
+import type { Rules } from '../model/rules.ts';
+import { commandRuleOf } from '../model/tool-rules/index.ts';
 import { copyHolding, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
-import { copiesOf } from './copies.ts';
-import { executableFile, notice, type OutputFile, plainFile } from './file.ts';
+import { copiedFile, executableFile, notice, type OutputFile, plainFile } from './file.ts';
 
 /** JSON with one rule, caller or skill a line, so that it reads well and a change is a small diff. */
 function readableJson(value: unknown, indent = ''): string {
@@ -21,7 +22,7 @@ function readableJson(value: unknown, indent = ''): string {
 
 function hasCommandRules({ capabilities, checks }: Rules): boolean {
   return [...Object.values(capabilities), ...Object.values(checks)].some(({ tools, except = [] }) =>
-    [...tools, ...except].some(({ kind }) => kind === 'command' || kind === 'inspect'),
+    [...tools, ...except].some((rule) => commandRuleOf(rule) !== undefined),
   );
 }
 
@@ -37,7 +38,7 @@ export function ruleFiles(model: Model): OutputFile[] {
     if (run === undefined || path === undefined) return [];
     const origin = ['checks', name, 'run'];
     const copy = copyHolding(project, run);
-    const libraries = copy?.inside ? copiesOf(project, copy.source, `checks/${name}`, origin) : [];
+    const libraries = copy?.inside ? copiesOf(project, copy.source, `checks/${name}`, origin).map(copiedFile) : [];
     return [
       executableFile(path, scriptAt(project, run).content, origin),
       ...libraries.filter((file) => file.path !== path),

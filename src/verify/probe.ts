@@ -1,10 +1,12 @@
 // One call to try, and what `decide` says of it.
 import { resolve, sep } from 'node:path';
 import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
+import type { Verdict } from '../engine/decide.ts';
 import { decide } from '../engine/decide.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
+import type { Call, Environment, PolicyEvent } from '../model/event.ts';
 import { callerOf } from '../model/names.ts';
-import type { Call, Environment, Guard, Verdict } from '../model/types.ts';
+import type { RuleRef } from '../model/rules.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
 import { type JsonObject, mapValues } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
@@ -20,7 +22,8 @@ export interface Probe extends Scene {
   agent: string;
   tool: string;
   input: JsonObject;
-  via?: Call['via'];
+  /** A command that the user typed, or a command inside a skill's text, rather than a tool call. */
+  via?: 'slash' | 'inline';
 }
 
 const PATH_FIELDS = ['file_path', 'notebook_path'];
@@ -57,7 +60,8 @@ export function callOf(subject: Subject, stage: Stage, probe: Probe): Call {
   const { agent, tool, via } = probe;
   const agentType = agent === 'main' ? undefined : agentTypeOf(subject, agent);
   const caller = callerOf(subject.rules, agentType, agentType !== undefined);
-  return { caller, agentType, tool, input: inputOf(subject, stage, probe), cwd: stage.projectDir, via };
+  const input = inputOf(subject, stage, probe);
+  return { kind: 'call', caller, agentType, tool, input, cwd: stage.projectDir, isInline: via === 'inline' };
 }
 
 /** The probe as `decide` takes it, in an environment where nothing is read or run. */
@@ -77,8 +81,15 @@ export function imagine(subject: Subject, probe: Probe): [Call, Environment] {
   return [callOf(subject, stage, probe), environment];
 }
 
-export function expectedOf(subject: Subject, probe: Probe, only?: Guard): Outcome {
-  return decide(subject.rules, ...imagine(subject, probe), only).effect;
+export function eventOf({ via }: Probe, call: Call): PolicyEvent {
+  if (via !== 'slash') return call;
+  const { caller, agentType, cwd, input } = call;
+  return { kind: 'command', caller, agentType, cwd, name: String(input.skill), args: String(input.args ?? '') };
+}
+
+export function expectedOf(subject: Subject, probe: Probe, only?: RuleRef): Outcome {
+  const [call, environment] = imagine(subject, probe);
+  return decide(subject.rules, eventOf(probe, call), environment, { only, isBrief: true }).verdict.effect;
 }
 
 function describeCall({ tool, input, via }: Probe): string {

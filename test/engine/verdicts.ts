@@ -15,9 +15,9 @@ export function judge(policy, { cwd = '/nowhere', ...environment } = {}) {
     const agentType = agent === 'main' ? undefined : agent;
     return decide(
       rules,
-      { caller: callerOf(rules, agentType, agent !== 'main'), agentType, tool, input, cwd, ...more },
+      { kind: 'call', caller: callerOf(rules, agentType, agent !== 'main'), agentType, tool, input, cwd, ...more },
       machine,
-    );
+    ).verdict;
   };
 }
 

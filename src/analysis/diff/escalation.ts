@@ -1,5 +1,6 @@
-import { holds, skillStart } from '../../model/names.ts';
-import type { Rules } from '../../model/types.ts';
+import { holds } from '../../model/callers.ts';
+import { skillStart } from '../../model/names.ts';
+import type { Rules } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { gainsBetween } from '../matrix.ts';

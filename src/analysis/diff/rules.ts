@@ -1,8 +1,6 @@
-import { checkApplies } from '../../engine/decide.ts';
-import { gatesOf } from '../../engine/gates.ts';
+import { checkApplies, gatesOf, holds } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
-import { holds } from '../../model/names.ts';
-import type { CallSelector, Check, Gate, Rules } from '../../model/types.ts';
+import type { CallSelector, Check, Gate, Rules } from '../../model/rules.ts';
 import { scriptAt } from '../../policy/scripts.ts';
 import { getOwn } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';

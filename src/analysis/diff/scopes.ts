@@ -1,5 +1,6 @@
+import type { CallSelector, Effect } from '../../model/rules.ts';
+import type { ToolRule } from '../../model/tool-rules/index.ts';
 import { includesRule } from '../../model/tool-rules/index.ts';
-import type { CallSelector, Effect, ToolRule } from '../../model/types.ts';
 import { getOwn } from '../../util/data.ts';
 import { type Change, change, changeOf, keysOfBoth } from './change.ts';
 

@@ -2,13 +2,11 @@ import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { mcpSpelling } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import type { Model } from '../../model/model.ts';
-import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 
 /** What the checks share. The names include entries that were left out for a fault, so that no fault is told twice. */
 export interface LintContext extends Model {
   policy: Policy;
-  tools: Set<string>;
   /** By their names as the client spells them. True if the server's tools are listed. */
   servers: Map<string, boolean>;
   capabilities: Set<string>;
@@ -26,7 +24,6 @@ export function lintContext(model: Model, dropped: readonly PolicyPath[]): LintC
   return {
     ...model,
     policy,
-    tools: new Set(knownTools(policy)),
     servers: new Map(
       Object.entries(policy.servers).map(([name, { tools = [] }]) => [mcpSpelling(name), tools.length > 0]),
     ),

@@ -1,9 +1,9 @@
 import { allows, disallows } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
-import { gatesOf } from '../../engine/gates.ts';
+import { gatesOf } from '../../model/callers.ts';
 import { agentNames } from '../../model/names.ts';
+import type { Capability, NativeLists, Rules } from '../../model/rules.ts';
 import { matchesAllCalls, matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
-import type { Capability, NativeLists, Rules } from '../../model/types.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { entriesAt } from '../../policy/walk.ts';
 import { getOwn, groupBy } from '../../util/data.ts';

@@ -1,6 +1,6 @@
 import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
-import type { Rules } from '../../model/types.ts';
+import type { Rules } from '../../model/rules.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
 import { getOwn, type JsonObject } from '../../util/data.ts';
 import { lackedCapabilities } from '../access.ts';

@@ -1,6 +1,5 @@
-import { checkApplies } from '../../engine/decide.ts';
-import { holds, isOffered } from '../../model/names.ts';
-import type { Rules } from '../../model/types.ts';
+import { checkApplies, holds, isOffered } from '../../model/callers.ts';
+import type { Rules } from '../../model/rules.ts';
 import type { HookScript } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter } from '../../policy/walk.ts';

@@ -1,8 +1,7 @@
 import { labelSection } from '../../forge/hooks.ts';
 import type { Model } from '../../model/model.ts';
-import { listedCopies } from '../../output/copies.ts';
 import { definitionWriter, skillFiles } from '../../output/definitions.ts';
-import { type OutputFile, plainFile } from '../../output/file.ts';
+import { copiedFile, type OutputFile, plainFile } from '../../output/file.ts';
 import type { InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { ownAgents, skillFrontmatter } from '../../policy/walk.ts';
@@ -47,7 +46,7 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   });
 
   return {
-    files: [...hookFiles(model, scripts), ...agents, ...skills, ...user.files, ...listedCopies(project)],
+    files: [...hookFiles(model, scripts), ...agents, ...skills, ...user.files, ...model.copies.map(copiedFile)],
     // Ours come last, since of two identical commands the client keeps the last.
     hooks: mergeHooks(user.resolve(policy.hooks), policy.extra.hooks, registrations(layout.home, scripts)),
   };

@@ -1,5 +1,5 @@
+import { agentPath } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
-import { agentPath } from '../../output/definitions.ts';
 import { jsonText, type OutputFile, plainFile } from '../../output/file.ts';
 import { claudeContents } from './contents.ts';
 

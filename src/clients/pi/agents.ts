@@ -1,4 +1,4 @@
-import type { Rules } from '../../model/types.ts';
+import type { Rules } from '../../model/rules.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter, toolListIn } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';

@@ -1,6 +1,7 @@
 import { render } from '#assets';
 import type { Model } from '../../model/model.ts';
-import type { CallSelector, Rules, ToolRule } from '../../model/types.ts';
+import type { CallSelector, Rules } from '../../model/rules.ts';
+import type { ToolRule } from '../../model/tool-rules/index.ts';
 import { inFolder, jsonText, notice, type OutputFile, plainFile } from '../../output/file.ts';
 import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
 import { type Project, textOf } from '../../policy/project.ts';

@@ -1,7 +1,7 @@
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Model } from '../../model/model.ts';
+import type { CallSelector } from '../../model/rules.ts';
 import { matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
-import type { CallSelector } from '../../model/types.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import type { Policy } from '../../policy/schema/policy.ts';

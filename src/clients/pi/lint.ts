@@ -1,3 +1,4 @@
+import { rulesOn } from '../../analysis/access.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Model } from '../../model/model.ts';
 import { textOf } from '../../policy/project.ts';
@@ -8,7 +9,6 @@ import { listSome, listWords } from '../../util/words.ts';
 import { piFrontmatter, piTools } from './agents.ts';
 import { loadsExtensions, whyDisabled } from './facts/agents.ts';
 import { ORCHESTRATOR_TOOLS, PI_TOOLS, piList } from './facts/tools.ts';
-import { rulesOn } from './runtime/guarded.ts';
 
 function toolProblems({ project, rules }: Model, name: string, agent: Agent): Problem[] {
   const known = [...Object.keys(PI_TOOLS), ...project.policy.extraTools];

@@ -1,3 +1,4 @@
+import { isGuarded } from '../../analysis/access.ts';
 import type { Model } from '../../model/model.ts';
 import { callerOf } from '../../model/names.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
@@ -6,7 +7,7 @@ import { getOwn } from '../../util/data.ts';
 import { foldCase } from '../../util/paths.ts';
 import { briefingLines } from './extension.ts';
 import { READ_ONLY_TOOLS } from './facts/agents.ts';
-import { guardedTools } from './runtime/guarded.ts';
+import { ruleNameOf } from './facts/tools.ts';
 
 const READ_ONLY = 'Change nothing: create no file, and run only commands that read.';
 
@@ -42,7 +43,7 @@ export function standIns({ project, rules }: Model): [string, Agent][] {
   const taken = new Set(ownAgents(policy).map(([name]) => foldCase(name)));
   return Object.entries(STAND_INS).filter(([name]) => {
     const isBriefed = briefingLines(project, getOwn(policy.agents, name) ?? policy.others).length > 0;
-    const isGuarded = guardedTools(rules, callerOf(rules, name, true), READ_ONLY_TOOLS).length > 0;
-    return (isBriefed || isGuarded) && !taken.has(foldCase(name));
+    const hasRules = READ_ONLY_TOOLS.some((tool) => isGuarded(rules, callerOf(rules, name, true), ruleNameOf(tool)));
+    return (isBriefed || hasRules) && !taken.has(foldCase(name));
   });
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Checkout } from '../../model/types.ts';
+import type { Checkout } from '../../model/event.ts';
 import { realPath } from '../../util/system.ts';
 
 function readLine(path: string): string | undefined {

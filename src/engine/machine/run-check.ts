@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Check } from '../../model/types.ts';
+import type { Check } from '../../model/rules.ts';
 import { errorCode } from '../../util/data.ts';
 import { shorten } from '../../util/words.ts';
 

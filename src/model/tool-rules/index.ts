@@ -1,34 +1,40 @@
-import { READ_TOOLS, SHELL_TOOLS, SPAWN_TOOLS, WEB_TOOLS, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
+// The entries of `tools` and `except`. Each question about one is passed to the file of its kind.
 import { matchesStars } from '../../util/escape.ts';
-import type { Group, PathRule, ToolRule } from '../types.ts';
+import type { Call } from '../event.ts';
+import type { CallSelector } from '../rules.ts';
+import type { CommandRule } from '../shell-line.ts';
+import { type AgentRule, agentKind, type SkillRule, skillKind } from './agent-and-skill.ts';
+import { commandKind, type InspectRule, inspectKind, type PatternRule } from './command.ts';
+import { type DomainRule, domainKind } from './domain.ts';
+import { type GroupRule, groupKind } from './group.ts';
+import type { MatchContext, RuleKind } from './kind.ts';
+import { type PathRule, pathKind } from './path.ts';
+import { type NameRule, nameKind } from './tool.ts';
 
-const GROUP_TOOLS: Record<Group, string[]> = {
-  write: WRITE_TOOLS,
-  shell: SHELL_TOOLS,
-  spawn: SPAWN_TOOLS,
-  web: WEB_TOOLS,
+export type ParsedRule =
+  NameRule | GroupRule | InspectRule | PatternRule | PathRule | AgentRule | SkillRule | DomainRule;
+
+/** `text` is how the policy spells it. */
+export type ToolRule = ParsedRule & { text: string };
+
+const KINDS: { [Rule in ParsedRule as Rule['kind']]: RuleKind<Rule> } = {
+  tool: nameKind,
+  group: groupKind,
+  inspect: inspectKind,
+  command: commandKind,
+  path: pathKind,
+  agent: agentKind,
+  skill: skillKind,
+  domain: domainKind,
 };
+
+function kindOf(rule: ParsedRule): RuleKind<ParsedRule> {
+  return KINDS[rule.kind];
+}
 
 /** The tools, as names or globs, some of whose calls a rule can match. */
 export function toolsOf(rule: ToolRule): string[] {
-  switch (rule.kind) {
-    case 'tool':
-      return [rule.name];
-    case 'group':
-      return GROUP_TOOLS[rule.group];
-    case 'inspect':
-    case 'command':
-      return SHELL_TOOLS;
-    case 'path':
-      return rule.access === 'edit' ? WRITE_TOOLS : READ_TOOLS;
-    case 'agent':
-      // A forked skill starts an agent too.
-      return ['Agent', 'Skill'];
-    case 'skill':
-      return ['Skill'];
-    case 'domain':
-      return ['WebFetch'];
-  }
+  return kindOf(rule).tools(rule);
 }
 
 export function matchesSomeCalls(rule: ToolRule, tool: string): boolean {
@@ -37,29 +43,26 @@ export function matchesSomeCalls(rule: ToolRule, tool: string): boolean {
 
 /** Whether the rule matches every call of the tool, whatever its input. */
 export function matchesAllCalls(rule: ToolRule, tool: string): boolean {
-  if (rule.kind === 'group' && (tool === 'SendMessage' || tool === 'Skill')) return false;
-  return (rule.kind === 'tool' || rule.kind === 'group') && matchesSomeCalls(rule, tool);
+  return kindOf(rule).matchesAllCalls(rule, tool) && matchesSomeCalls(rule, tool);
 }
 
-function includesPath(wide: PathRule, narrow: PathRule): boolean {
-  if (wide.access !== narrow.access || wide.base !== narrow.base) return false;
-  if (wide.regex !== '^') return wide.prefix === narrow.prefix && wide.regex === narrow.regex;
-  return wide.prefix === '' || `${narrow.prefix}/`.startsWith(`${wide.prefix}/`);
+/** For any tool but a shell. */
+export function matchesCall(rule: ToolRule, call: Call, context: MatchContext): boolean {
+  return matchesSomeCalls(rule, call.tool) && kindOf(rule).matchesCall(rule, call, context);
 }
 
-function includesCommand(wide: string, narrow: string): boolean {
-  const [outer = '', inner = ''] = [wide, narrow].map((pattern) => pattern.replace(/:\*$/, ' *'));
-  return outer === inner || (outer.endsWith(' *') && `${inner} `.startsWith(outer.slice(0, -1)));
+/** What the rule says of each command in a shell line, if it looks inside one. */
+export function commandRuleOf(rule: ToolRule): CommandRule | undefined {
+  return kindOf(rule).commandRule?.(rule);
 }
 
-function includes(wide: ToolRule, narrow: ToolRule): boolean {
-  if (wide.kind === 'path' && narrow.kind === 'path') return includesPath(wide, narrow);
-  if (wide.kind === 'command' && narrow.kind === 'command') return includesCommand(wide.pattern, narrow.pattern);
-  return JSON.stringify({ ...wide, text: '' }) === JSON.stringify({ ...narrow, text: '' });
-}
-
-/** Whether `rules` match every call that `rule` does. Sees through groups and globs, and errs towards no. */
+/** Whether `rules` match every call that `rule` does. Sees through groups and globs, and is false when in doubt. */
 export function includesRule(rules: readonly ToolRule[], rule: ToolRule): boolean {
-  if (rules.some((other) => includes(other, rule))) return true;
+  if (rules.some((other) => other.kind === rule.kind && kindOf(rule).includes(other, rule))) return true;
   return toolsOf(rule).every((tool) => rules.some((other) => matchesAllCalls(other, tool)));
+}
+
+/** Whether some call of the tool may be in the set. */
+export function selectsSomeCalls({ tools, except = [] }: CallSelector, tool: string): boolean {
+  return tools.some((rule) => matchesSomeCalls(rule, tool)) && !except.some((rule) => matchesAllCalls(rule, tool));
 }

@@ -1,7 +1,7 @@
 import { forkedSkills, type MatrixRow, matrixOf, matrixRowOf } from '../../analysis/matrix.ts';
 import { routeFinder } from '../../analysis/routes.ts';
 import type { Model } from '../../model/model.ts';
-import type { CallSelector } from '../../model/types.ts';
+import type { CallSelector } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import type { Paint } from '../colour.ts';

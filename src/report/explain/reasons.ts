@@ -1,12 +1,9 @@
 import { matcherMatches, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts';
 import { entryNamesTool } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
-import { coverageOf } from '../../engine/coverage.ts';
-import { checkApplies } from '../../engine/decide.ts';
-import { gatesOf } from '../../engine/gates.ts';
+import type { Decision, Objection, Pass } from '../../engine/decide.ts';
+import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
-import { holds, startOf } from '../../model/names.ts';
-import type { Call, Environment, Objection, Verdict } from '../../model/types.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf, entriesAt, groupsIn, handlersIn } from '../../policy/walk.ts';
 import { getOwn, isObject } from '../../util/data.ts';
@@ -31,37 +28,20 @@ function objectionReason({ by: { kind, name }, rule = 0 }: Objection, { caller }
   return { path: ['capabilities', name, 'tools', rule], text: `${name} covers it, and ${caller} does not hold that` };
 }
 
-function capabilityReasons({ rules, project }: Model, call: Call, environment: Environment): Reason[] {
-  return Object.entries(rules.capabilities).flatMap(([name, capability]): Reason[] => {
-    if (coverageOf(rules, { ...capability, except: [] }, call, environment) === undefined) return [];
-    if (holds(rules, call.caller, name))
-      return [{ path: holdingPath(project.policy, call.caller, name), text: `${call.caller} holds ${name}` }];
-    const isExcepted = coverageOf(rules, capability, call, environment) === undefined;
-    return isExcepted ? [{ path: ['capabilities', name, 'except'], text: `${name} excepts it` }] : [];
-  });
+function passReason({ rules, project }: Model, { caller }: Call, { by: { kind, name }, because }: Pass): Reason {
+  if (because === 'held') return { path: holdingPath(project.policy, caller, name), text: `${caller} holds ${name}` };
+  if (because === 'excepted') return { path: ['capabilities', name, 'except'], text: `${name} excepts it` };
+  if (kind === 'gate') return { path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` };
+  const text =
+    getOwn(rules.checks, name)?.run === undefined
+      ? `the check ${name} passes here`
+      : `the script of the check ${name} has the last word, and was not run`;
+  return { path: ['checks', name], text };
 }
 
-function passedReasons({ rules }: Model, call: Call, environment: Environment): Reason[] {
-  const start = startOf(rules, call);
-  const gates = start === undefined ? [] : gatesOf(rules, start.caller);
-  const checks = Object.entries(rules.checks).filter(
-    ([, check]) => checkApplies(check, call.caller) && coverageOf(rules, check, call, environment),
-  );
-  return [
-    ...gates.map((name) => ({ path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` })),
-    ...checks.map(([name, { run }]) => ({
-      path: ['checks', name],
-      text:
-        run === undefined
-          ? `the check ${name} passes here`
-          : `the script of the check ${name} has the last word, and was not run`,
-    })),
-  ];
-}
-
-export function reasonsFor(model: Model, call: Call, environment: Environment, verdict: Verdict): Reason[] {
+export function reasonsFor(model: Model, call: Call, { verdict, trace }: Decision): Reason[] {
   if (verdict.effect !== 'allow') return [objectionReason(verdict, call)];
-  return [...capabilityReasons(model, call, environment), ...passedReasons(model, call, environment)];
+  return trace.filter((step) => step.effect === 'allow').map((step) => passReason(model, call, step));
 }
 
 /** The user's own hooks and permission rules that also see this tool. They have a say that bylaw cannot predict. */

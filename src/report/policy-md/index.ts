@@ -2,7 +2,7 @@ import { render } from '#assets';
 import { forkedSkills, type MatrixRow, matrixOf } from '../../analysis/matrix.ts';
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { Model } from '../../model/model.ts';
-import type { CallSelector, Rules } from '../../model/types.ts';
+import type { CallSelector, Rules } from '../../model/rules.ts';
 import { notice } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { hookGroupsOf } from '../../policy/walk.ts';

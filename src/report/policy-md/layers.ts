@@ -1,7 +1,6 @@
 import { guardScripts } from '../../clients/claude/hooks/guards.ts';
-import { checkApplies } from '../../engine/decide.ts';
+import { checkApplies, holds } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
-import { holds } from '../../model/names.ts';
 import { knownTools, strippedBy } from '../../model/strip.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';

@@ -1,9 +1,10 @@
 import { type Route, routeFinder } from '../../analysis/routes.ts';
 import { targetGaps } from '../../clients/gaps.ts';
+import { holds } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
-import { holds } from '../../model/names.ts';
+import type { CallSelector, Rules } from '../../model/rules.ts';
+import type { ToolRule } from '../../model/tool-rules/index.ts';
 import { matchesAllCalls } from '../../model/tool-rules/index.ts';
-import type { CallSelector, Rules, ToolRule } from '../../model/types.ts';
 import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 

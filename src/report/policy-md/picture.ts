@@ -1,5 +1,5 @@
 import { forkedSkills, type MatrixRow } from '../../analysis/matrix.ts';
-import type { Rules } from '../../model/types.ts';
+import type { Rules } from '../../model/rules.ts';
 import { oneLine } from '../../util/escape.ts';
 import { count, listWords } from '../../util/words.ts';
 

@@ -2,9 +2,11 @@
 import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { coverageOf } from '../../engine/coverage.ts';
 import { agentNames, callerOf } from '../../model/names.ts';
+import type { CallSelector } from '../../model/rules.ts';
 import { knownTools } from '../../model/strip.ts';
+import type { Group } from '../../model/tool-rules/group.ts';
+import type { ToolRule } from '../../model/tool-rules/index.ts';
 import { matchesSomeCalls } from '../../model/tool-rules/index.ts';
-import type { CallSelector, Group, ToolRule } from '../../model/types.ts';
 import { getOwn, type JsonObject, mapValues } from '../../util/data.ts';
 import { matchesStars } from '../../util/escape.ts';
 import { imagine, type Probe } from '../probe.ts';

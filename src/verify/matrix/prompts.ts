@@ -1,5 +1,6 @@
-import { gatesOf, passesGate } from '../../engine/gates.ts';
-import type { Gate } from '../../model/types.ts';
+import { passesGate } from '../../engine/gates.ts';
+import { gatesOf } from '../../model/callers.ts';
+import type { Gate } from '../../model/rules.ts';
 import { getOwn, mapValues } from '../../util/data.ts';
 import type { Subject } from '../subject.ts';
 import { regexSamples } from './text-samples.ts';

@@ -2,7 +2,7 @@
 
 import { forkedSkills, matrixOf } from '../../analysis/matrix.ts';
 import { readFlag } from '../../clients/claude/facts/frontmatter.ts';
-import type { Check } from '../../model/types.ts';
+import type { Check } from '../../model/rules.ts';
 import { skillFrontmatter } from '../../policy/walk.ts';
 import type { Locate } from '../../policy/yaml/positions.ts';
 import { getOwn } from '../../util/data.ts';

@@ -3,12 +3,13 @@
 import { guardsOfAgent } from '../../clients/claude/agents.ts';
 import { allows, disallows } from '../../clients/claude/facts/tools.ts';
 import { nativeLists } from '../../model/build.ts';
-import { isOffered } from '../../model/names.ts';
-import type { Call, Guard } from '../../model/types.ts';
+import { isOffered } from '../../model/callers.ts';
+import type { PolicyEvent } from '../../model/event.ts';
+import type { RuleRef } from '../../model/rules.ts';
 import type { InstallKind } from '../../output/hook-script.ts';
 import { getOwn, type JsonObject } from '../../util/data.ts';
 import { type Definition, type Folder, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
-import { callOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
+import { callOf, eventOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
 import { type Stage, setScene } from '../stage.ts';
 import type { Subject } from '../subject.ts';
 import { type GuardAnswer, runGuards } from './run-guards.ts';
@@ -22,14 +23,18 @@ export interface LayersRun {
   faults: string[];
 }
 
-function payloadOf({ agentType, tool, input, cwd, via }: Call): JsonObject {
+function payloadOf(event: PolicyEvent): JsonObject {
+  const { agentType, cwd } = event;
   const common = { session_id: 'bylaw-test', cwd, permission_mode: 'default' };
-  if (via === 'slash') {
-    return { ...common, hook_event_name: 'UserPromptExpansion', command_name: input.skill, command_args: input.args };
-  }
   const caller = agentType === undefined ? {} : { agent_id: 'bylaw-test', agent_type: agentType };
-  const hook_event_name = via === 'inline' ? 'PreSkillShellCommand' : 'PreToolUse';
-  return { ...common, ...caller, hook_event_name, tool_name: tool, tool_input: input };
+  switch (event.kind) {
+    case 'command':
+      return { ...common, hook_event_name: 'UserPromptExpansion', command_name: event.name, command_args: event.args };
+    case 'call': {
+      const hook_event_name = event.isInline ? 'PreSkillShellCommand' : 'PreToolUse';
+      return { ...common, ...caller, hook_event_name, tool_name: event.tool, tool_input: event.input };
+    }
+  }
 }
 
 /** Which of the agent's own lists keeps the tool from it. */
@@ -72,7 +77,7 @@ export function layersOf(
   const { rules, guards, home } = subject;
   const agents = readAgents(folderAt(stage.dir));
 
-  function wantedOf(probe: Probe, guard: Guard | undefined): Outcome[] {
+  function wantedOf(probe: Probe, guard: RuleRef | undefined): Outcome[] {
     const scripts = runsScripts ? [false, true] : [probe.scriptFails];
     return scripts.map((scriptFails) => expectedOf(subject, { ...probe, scriptFails }, guard));
   }
@@ -87,7 +92,7 @@ export function layersOf(
 
     setScene(stage, probe);
     const skip = skipped.map(({ fileName }) => fileName);
-    const { effect, answers } = runGuards({ ...stage, agents, skip }, payloadOf(call));
+    const { effect, answers } = runGuards({ ...stage, agents, skip }, payloadOf(eventOf(probe, call)));
     const faults = guards
       .filter((script) => !skipped.includes(script))
       .flatMap((script) => {
@@ -99,7 +104,7 @@ export function layersOf(
 
     const messages = answers.flatMap(({ message, crashed }) => (crashed || message === '' ? [] : [message]));
     if (isOwn && agent === undefined) faults.push(`No file defines the agent ${caller}.`);
-    if (agent === undefined || call.via !== undefined) return { effect, messages, faults };
+    if (agent === undefined || probe.via !== undefined) return { effect, messages, faults };
     const list = listAgainst(agent, tool);
     if (list === undefined) {
       if (!isOffered(rules, caller, tool)) faults.push(`${agent.path} does not take ${tool} away.`);

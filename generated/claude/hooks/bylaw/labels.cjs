@@ -100,25 +100,6 @@ var DEFAULT_AGENT = "general-purpose";
 var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
 var BUILT_IN_AGENTS = [...LISTED_AGENTS, "fork", "workflow-subagent"];
 
-// src/clients/claude/facts/tools.ts
-var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
-var READ_TOOLS = ["Read", "Grep", "Glob"];
-var SHELL_TOOLS = ["Bash", "Monitor", "PowerShell"];
-var SPAWN_TOOLS = ["Agent", "Workflow", "CronCreate", "ScheduleWakeup", "SendMessage", "Skill"];
-var WEB_TOOLS = ["WebFetch", "WebSearch"];
-var BUILT_IN_TOOLS = [
-  ...WRITE_TOOLS,
-  ...READ_TOOLS,
-  ...SHELL_TOOLS,
-  ...SPAWN_TOOLS,
-  ...WEB_TOOLS,
-  ...`Artifact AskUserQuestion BashOutput CronDelete CronList EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree
-      KillShell ListAgents ListMcpResourcesTool LS LSP McpTaskCheck NotebookRead PushNotification ReadMcpResourceTool
-      RemoteTrigger ReportFindings TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch`.split(
-    /\s+/
-  )
-];
-
 // src/model/names.ts
 function isReserved(name2) {
   return name2 === "main" || name2 === "others";

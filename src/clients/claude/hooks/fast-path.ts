@@ -1,5 +1,5 @@
 import { agentNames, agentTypes } from '../../../model/names.ts';
-import type { Rules } from '../../../model/types.ts';
+import type { Rules } from '../../../model/rules.ts';
 
 export interface FastPath {
   /** Text whose presence in the payload lets the call through. */

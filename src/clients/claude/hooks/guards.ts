@@ -1,9 +1,8 @@
 import { render } from '#assets';
-import { checkApplies } from '../../../engine/decide.ts';
-import { gatesOf } from '../../../engine/gates.ts';
+import { checkApplies, gatesOf, holds } from '../../../model/callers.ts';
 import type { Model } from '../../../model/model.ts';
-import { holds, skillStart } from '../../../model/names.ts';
-import type { CallSelector, Capability, Check, Guard, Rules } from '../../../model/types.ts';
+import { skillStart } from '../../../model/names.ts';
+import type { CallSelector, Capability, Check, RuleRef, Rules } from '../../../model/rules.ts';
 import { notice } from '../../../output/file.ts';
 import type { HookScript } from '../../../output/hook-script.ts';
 import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/protocol.ts';
@@ -17,7 +16,7 @@ import { triggersFor } from './matchers.ts';
 /** Generous, since a guard that times out on a busy machine blocks the call. */
 const GUARD_SECONDS = 30;
 
-function guardText({ project }: Model, guard: Guard, about: string[], fastPath?: FastPath): string {
+function guardText({ project }: Model, guard: RuleRef, about: string[], fastPath?: FastPath): string {
   return render('guard.sh', {
     notice: notice(project),
     about,
@@ -49,7 +48,7 @@ function capabilityScript(model: Model, name: string, capability: Capability): H
   const { rules } = model;
   const mayPass = (caller: string): boolean => holds(rules, caller, name);
   if (Object.keys(rules.callers).every(mayPass)) return [];
-  const guard: Guard = { kind: 'capability', name };
+  const guard: RuleRef = { kind: 'capability', name };
   const about = [
     ...line('Capability', name),
     ...scopeLines(capability),
@@ -68,7 +67,7 @@ function capabilityScript(model: Model, name: string, capability: Capability): H
 }
 
 function checkScript(model: Model, name: string, check: Check): HookScript {
-  const guard: Guard = { kind: 'check', name };
+  const guard: RuleRef = { kind: 'check', name };
   const about = [
     ...line('Check', name),
     ...scopeLines(check),
@@ -119,7 +118,7 @@ function gateScript(model: Model): HookScript[] {
     ...line('None of', unless?.noWord?.join(', ')),
     ...line('Reason', reason),
   ]);
-  const guard: Guard = { kind: 'gates' };
+  const guard: RuleRef = { kind: 'gates' };
   return [
     {
       fileName: 'check-agent-spawn.sh',

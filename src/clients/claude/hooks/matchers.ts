@@ -1,5 +1,5 @@
+import type { CallSelector } from '../../../model/rules.ts';
 import { matchesAllCalls, matchesSomeCalls, toolsOf } from '../../../model/tool-rules/index.ts';
-import type { CallSelector } from '../../../model/types.ts';
 import type { HookScript } from '../../../output/hook-script.ts';
 import { toolMatcher } from '../facts/hooks.ts';
 import { SHELL_TOOLS } from '../facts/tools.ts';

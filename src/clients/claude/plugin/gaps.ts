@@ -1,6 +1,6 @@
 import { keyProblem, type Problem, problem } from '../../../diagnostics/types.ts';
+import { copiesOf } from '../../../model/copies.ts';
 import type { Model } from '../../../model/model.ts';
-import { copiesOf } from '../../../output/copies.ts';
 import type { Project } from '../../../policy/project.ts';
 import type { Policy } from '../../../policy/schema/policy.ts';
 import { agentFrontmatter, handlersIn, hookGroupsOf, ownAgents } from '../../../policy/walk.ts';

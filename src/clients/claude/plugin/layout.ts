@@ -1,5 +1,5 @@
+import { skillPath } from '../../../model/definitions.ts';
 import type { Model } from '../../../model/model.ts';
-import { skillPath } from '../../../output/definitions.ts';
 import type { Policy } from '../../../policy/schema/policy.ts';
 import { toolListIn } from '../../../policy/walk.ts';
 import { getOwn, type JsonObject } from '../../../util/data.ts';

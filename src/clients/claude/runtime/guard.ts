@@ -1,31 +1,25 @@
-// The entry point of guard.cjs: node guard.cjs capability NAME | check NAME | gates
-import { readFileSync, writeSync } from 'node:fs';
+// The entry point of guard.cjs. With no argument it judges every rule; else `capability NAME`, `check NAME` or `gates`.
+import { writeSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { decide } from '../../../engine/decide.ts';
-import { machineEnvironment, userConfigDir } from '../../../engine/machine/environment.ts';
-import { runCheck } from '../../../engine/machine/run-check.ts';
-import type { JudgeLine } from '../../../model/shell-line.ts';
-import type { Effect, Guard, Rules } from '../../../model/types.ts';
-import { EXIT_DENIED, EXIT_NOT_DENIED, REPAIR_ADVICE } from '../../../output/protocol.ts';
+import { decide, type Objection } from '../../../engine/decide.ts';
+import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
+import type { RuleRef, Rules } from '../../../model/rules.ts';
+import { EXIT_DENIED, EXIT_NOT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../../output/protocol.ts';
 import { errorMessage } from '../../../util/data.ts';
 import { readStdin } from '../../../util/system.ts';
 import { parsePayload } from '../facts/payload.ts';
-import { callIn } from './payload.ts';
+import { answerFor, eventIn } from './payload.ts';
 
-function answer(event: unknown, effect: Effect, reason: string): number {
-  const hookEventName = event === 'PreSkillShellCommand' ? event : 'PreToolUse';
-  const json =
-    event === 'UserPromptExpansion'
-      ? { decision: 'block', reason }
-      : { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: reason } };
-  writeSync(1, `${JSON.stringify(json)}\n`);
-  if (effect === 'ask') return EXIT_NOT_DENIED;
-  // Older clients show stderr rather than the JSON after exit 2.
-  writeSync(2, `${reason}\n`);
+function answer(eventName: unknown, objection: Pick<Objection, 'effect' | 'message'>): number {
+  writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);
+  if (objection.effect === 'ask') return EXIT_NOT_DENIED;
+  // Older versions show stderr rather than the JSON after exit 2.
+  writeSync(2, `${objection.message}\n`);
   return EXIT_DENIED;
 }
 
-function guardIn(rules: Rules, [kind, name = '']: string[]): Guard {
+function ruleIn(rules: Rules, [kind, name = '']: string[]): RuleRef | undefined {
+  if (kind === undefined) return undefined;
   if (kind === 'gates') return { kind };
   if (kind === 'capability' && Object.hasOwn(rules.capabilities, name)) return { kind, name };
   if (kind === 'check' && Object.hasOwn(rules.checks, name)) return { kind, name };
@@ -38,32 +32,28 @@ function configDirOf({ scope }: Rules, projectDir: string): string {
   return basename(installedIn) === '.claude' ? installedIn : join(projectDir, '.claude');
 }
 
-/** A file of its own, which only a policy with command rules has and only a shell call loads. */
-const judgeLine: JudgeLine = (...args) => {
-  const shell: { judgeLine: JudgeLine } = require(join(__dirname, 'shell.cjs'));
-  return shell.judgeLine(...args);
-};
-
 function main(): number {
-  let event: unknown;
+  let eventName: unknown;
   try {
     const bytes = readStdin();
     const payload = parsePayload(bytes);
-    event = payload.hook_event_name;
-    const rules: Rules = JSON.parse(readFileSync(join(__dirname, 'rules.json'), 'utf8').replace(/^\ufeff/, ''));
-    const call = callIn(rules, payload);
+    eventName = payload.hook_event_name;
+    const rules = readInstalled<Rules>(__dirname, 'rules.json');
+    const event = eventIn(rules, payload);
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
-    const environment = machineEnvironment({
-      configDir: configDirOf(rules, projectDir ?? call.cwd),
-      projectDir,
-      runCheck: (run) => runCheck(run, __dirname, bytes, call.cwd),
-      judgeLine,
+    const configDir = configDirOf(rules, projectDir ?? event.cwd);
+    const environment = installedEnvironment(__dirname, { configDir, projectDir, cwd: event.cwd, payload: bytes });
+    const { verdict } = decide(rules, event, environment, {
+      only: ruleIn(rules, process.argv.slice(2)),
+      isBrief: true,
     });
-    const verdict = decide(rules, call, environment, guardIn(rules, process.argv.slice(2)));
-    return verdict.effect === 'allow' ? EXIT_NOT_DENIED : answer(event, verdict.effect, verdict.message);
+    return verdict.effect === 'allow' ? EXIT_NOT_DENIED : answer(eventName, verdict);
   } catch (error) {
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);
-    return answer(event, 'deny', `Blocked because a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`);
+    return answer(eventName, {
+      effect: 'deny',
+      message: `${GUARD_FAILED} a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`,
+    });
   }
 }
 

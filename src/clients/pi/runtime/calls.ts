@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Call } from '../../../model/types.ts';
+import type { Call } from '../../../model/event.ts';
 import { isObject } from '../../../util/data.ts';
 import { ruleNameOf } from '../facts/tools.ts';
 import type { ToolCallEvent } from './host.ts';

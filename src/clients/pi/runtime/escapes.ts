@@ -2,15 +2,15 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isGuarded } from '../../../analysis/access.ts';
 import { callerOf } from '../../../model/names.ts';
-import type { Rules } from '../../../model/types.ts';
+import type { Rules } from '../../../model/rules.ts';
 import type { JsonObject } from '../../../util/data.ts';
 import { realPath } from '../../../util/system.ts';
 import { listWords, toLf } from '../../../util/words.ts';
 import { isTrue, loadsExtensions, READ_ONLY_TOOLS, whyDisabled } from '../facts/agents.ts';
-import { piList, toolsIn } from '../facts/tools.ts';
+import { piList, ruleNameOf, toolsIn } from '../facts/tools.ts';
 import type { Definition } from './agents.ts';
-import { guardedTools } from './guarded.ts';
 import { EXTENSION_FOLDER, type Installation } from './host.ts';
 
 /** A worktree holds only what is committed. Given these two files, the extension blocks if it misses another. */
@@ -57,7 +57,7 @@ export function escapeOf(
   const disabled = whyDisabled(name, frontmatter, body);
   const taken = piList(frontmatter.disallowed_tools);
   const tools = (disabled ? READ_ONLY_TOOLS : toolsIn(frontmatter.tools)).filter((tool) => !taken.includes(tool));
-  const guarded = guardedTools(rules, callerOf(rules, name, true), tools);
+  const guarded = tools.filter((tool) => isGuarded(rules, callerOf(rules, name, true), ruleNameOf(tool)));
   if (guarded.length === 0) return undefined;
   const cause = disabled
     ? `${disabled}, and pi runs such an agent without extensions. Use another agent.`

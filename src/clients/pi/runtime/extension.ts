@@ -1,9 +1,11 @@
 // The entry point of pi.cjs. pi calls `register` once for the main session, and once for each subagent.
+
+import { readInstalled } from '../../../engine/machine/environment.ts';
 import { errorMessage } from '../../../util/data.ts';
 import { ask, lendUi } from './ask.ts';
 import { type Briefings, brief } from './briefing.ts';
 import { type Block, type Context, type Installation, PI_REPAIR_ADVICE, type Pi, type ToolCallEvent } from './host.ts';
-import { objectionTo, readJson } from './judge.ts';
+import { objectionTo } from './judge.ts';
 
 /**
  * The orchestrator opens a subagent's system prompt with its name, before any text of a model's or a user's,
@@ -38,7 +40,7 @@ export function register(pi: Pi, installation: Installation): void {
   });
 
   pi.on('before_agent_start', ({ systemPromptOptions }, context) => {
-    brief(systemPromptOptions, readJson<Briefings>(installation.folder, 'briefings.json'), agentType(context));
+    brief(systemPromptOptions, readInstalled<Briefings>(installation.folder, 'briefings.json'), agentType(context));
   });
 
   pi.on('tool_call', async (event, context): Promise<Block | undefined> => {

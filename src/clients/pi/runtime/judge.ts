@@ -1,21 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import type { Objection } from '../../../engine/decide.ts';
 import { decide } from '../../../engine/decide.ts';
-import { machineEnvironment, userConfigDir } from '../../../engine/machine/environment.ts';
-import { runCheck } from '../../../engine/machine/run-check.ts';
+import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
+import type { Call, Environment } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
-import type { JudgeLine } from '../../../model/shell-line.ts';
-import type { Call, Environment, Objection, Rules } from '../../../model/types.ts';
+import type { Rules } from '../../../model/rules.ts';
 import { foldCase } from '../../../util/paths.ts';
 import { realPath } from '../../../util/system.ts';
 import { definitionOf } from './agents.ts';
 import { callsFor } from './calls.ts';
 import { escapeOf } from './escapes.ts';
 import type { Installation, ToolCallEvent } from './host.ts';
-
-export function readJson<Data>(folder: string, file: string): Data {
-  return JSON.parse(readFileSync(join(folder, file), 'utf8').replace(/^\ufeff/, ''));
-}
 
 /** `$CONFIG` is pi's folder for a path inside it, and else the Claude folder, so that a rule protects both. */
 function configDirFor({ scope }: Rules, { input }: Call, { host }: Installation): string {
@@ -37,16 +32,9 @@ function payloadOf({ agentType, tool, input, cwd }: Call): Buffer {
 }
 
 function environmentFor(rules: Rules, call: Call, installation: Installation): Environment {
-  const { folder } = installation;
-  return machineEnvironment({
-    configDir: configDirFor(rules, call, installation),
-    projectDir: process.cwd(),
-    runCheck: (run) => runCheck(run, folder, payloadOf(call), call.cwd),
-    judgeLine: (...args) => {
-      const shell: { judgeLine: JudgeLine } = require(join(folder, 'shell.cjs'));
-      return shell.judgeLine(...args);
-    },
-  });
+  const configDir = configDirFor(rules, call, installation);
+  const parts = { configDir, projectDir: process.cwd(), cwd: call.cwd, payload: payloadOf(call) };
+  return installedEnvironment(installation.folder, parts);
 }
 
 /** What the rules have against a call by this agent, or by the main session. A denial beats a question. */
@@ -55,13 +43,20 @@ export function objectionTo(
   { agentType, cwd }: Pick<Call, 'agentType' | 'cwd'>,
   installation: Installation,
 ): Pick<Objection, 'effect' | 'message'> | undefined {
-  const rules = readJson<Rules>(installation.folder, 'rules.json');
+  const rules = readInstalled<Rules>(installation.folder, 'rules.json');
   const caller = callerOf(rules, agentType, agentType !== undefined);
   let question: Objection | undefined;
   for (const { tool, input } of callsFor(event, cwd)) {
     const started = tool === 'Agent' ? definitionOf(input.subagent_type, installation.host) : undefined;
-    const call = { caller, agentType, cwd, tool, input: started ? { ...input, subagent_type: started.name } : input };
-    const verdict = decide(rules, call, environmentFor(rules, call, installation));
+    const call: Call = {
+      kind: 'call',
+      caller,
+      agentType,
+      cwd,
+      tool,
+      input: started ? { ...input, subagent_type: started.name } : input,
+    };
+    const { verdict } = decide(rules, call, environmentFor(rules, call, installation), { isBrief: true });
     if (verdict.effect === 'deny') return verdict;
     const unguarded = started && escapeOf(rules, started, call, installation);
     if (unguarded) return { effect: 'deny', message: unguarded };

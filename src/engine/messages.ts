@@ -1,0 +1,102 @@
+// What the model reads when a rule objects.
+import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
+import type { Call, Environment } from '../model/event.ts';
+import { type Start, startOf } from '../model/names.ts';
+import type { Capability, Check, Effect, Gate, Rules } from '../model/rules.ts';
+import { hostOf } from '../model/tool-rules/domain.ts';
+import { pathOf } from '../model/tool-rules/path.ts';
+import { oneLine } from '../util/escape.ts';
+import { listWords, shorten } from '../util/words.ts';
+import type { Coverage } from './coverage.ts';
+
+function sentences(...parts: (string | undefined)[]): string {
+  return parts.flatMap((part) => part?.trim() || []).join(' ');
+}
+
+function quoted(text: string): string {
+  return `\`${oneLine(shorten(text, 200))}\``;
+}
+
+/** The start of every message, which names the rule. */
+export function messageStart(effect: Effect, kind: 'capability' | 'check' | 'gate', name: string): string {
+  switch (effect) {
+    case 'deny':
+      return `Blocked by the bylaw ${kind} "${name}":`;
+    case 'ask':
+      return `The bylaw ${kind} "${name}" asks first:`;
+  }
+}
+
+function who({ caller, agentType }: Call): string {
+  if (caller === 'main') return 'the main session';
+  return caller === 'others' ? (agentType ?? 'this agent') : caller;
+}
+
+/** What the call would do, to follow "may not". */
+function callAction(rules: Rules, { input: patterns }: Capability, call: Call, environment: Environment): string {
+  const { tool, input } = call;
+  const start = startOf(rules, call);
+  if (start !== undefined) return `start ${oneLine(shorten(start.name, 100))}`;
+  if (tool === 'Skill' && typeof input.skill === 'string') return `use the skill ${quoted(input.skill)}`;
+  if (patterns !== undefined && SHELL_TOOLS.includes(tool) && typeof input.command === 'string') {
+    return `run ${quoted(input.command)}`;
+  }
+  const object = tool === 'WebFetch' ? hostOf(input.url) : pathOf(call, environment);
+  return object === undefined ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;
+}
+
+function commandAction(command: string, detail: string | undefined): string {
+  return `run ${quoted(command)}${detail === undefined ? '' : ` (${oneLine(shorten(detail, 300))})`}`;
+}
+
+/** The pattern and not the text that it matched, which may be the very secret that the rule looks for. */
+function inputCondition({ input = {} }: Capability): string {
+  const conditions = Object.entries(input).map(([field, pattern]) => `"${field}" matches /${pattern}/`);
+  return conditions.length === 0 ? '' : `, because its ${oneLine(listWords(conditions))}`;
+}
+
+function howToName({ caller, agentType }: Call, capability: string): string | undefined {
+  if (caller !== 'others' || agentType === undefined) return undefined;
+  const entry = `${JSON.stringify(agentType)}: {external: true, can: [${capability}]}`;
+  return `(The policy does not name this agent, so it holds only what "others" holds. The user can add ${entry} under "agents".)`;
+}
+
+export function capabilityMessage(
+  rules: Rules,
+  [name, capability]: [string, Capability],
+  call: Call,
+  coverage: Coverage,
+  environment: Environment,
+): string {
+  const { effect, reason } = capability;
+  let cause: string;
+  if (coverage.kind === 'unknown') {
+    cause = `this line cannot be judged, so it counts as covered for ${who(call)}. ${coverage.advice}`;
+  } else {
+    const action =
+      coverage.kind === 'command'
+        ? commandAction(coverage.command, coverage.detail)
+        : callAction(rules, capability, coverage.call, environment);
+    cause = `${who(call)} ${effect === 'ask' ? 'wants to' : 'may not'} ${action}${inputCondition(capability)}.`;
+  }
+  const naming = effect === 'deny' ? howToName(call, name) : undefined;
+  return sentences(messageStart(effect, 'capability', name), cause, reason, naming);
+}
+
+export function checkMessage(name: string, { effect, reason }: Check, failure: string, coverage: Coverage): string {
+  const advice =
+    coverage.kind === 'unknown' ? `The line is checked because it cannot be judged. ${coverage.advice}` : undefined;
+  return sentences(messageStart(effect, 'check', name), failure, reason, advice);
+}
+
+/** `text` is what the gate read: the `prompt` of an agent, or the `arguments` of a skill. */
+export function gateMessage(name: string, { match, unless, reason }: Gate, start: Start, text: string): string {
+  const patterns = match.map((pattern) => `/${pattern}/`);
+  const ways = patterns.length > 0 ? [`match ${listWords(patterns, 'or')}`] : [];
+  if (unless !== undefined) {
+    const without = unless.noWord?.length ? ` without any of (${unless.noWord.join(', ')})` : '';
+    ways.push(`have one of the words (${unless.anyWord.join(', ')})${without}`);
+  }
+  const demand = `to start ${start.name}, the ${text} must ${ways.join(', or ')}.`;
+  return sentences(messageStart('deny', 'gate', name), demand, reason);
+}

@@ -1,0 +1,48 @@
+// Which rules apply to a caller.
+import { allows, disallows } from '../clients/claude/facts/tools.ts';
+import { getOwn, unique } from '../util/data.ts';
+import type { Check, RuleRef, Rules } from './rules.ts';
+
+export function holds(rules: Rules, caller: string, capability: string): boolean {
+  return getOwn(rules.callers, caller)?.holds.includes(capability) ?? false;
+}
+
+export function checkApplies({ agents }: Check, caller: string): boolean {
+  return agents === undefined || agents.includes(caller);
+}
+
+/** The gates that a prompt must pass to start this agent. */
+export function gatesOf(rules: Rules, agent: string): string[] {
+  const held = getOwn(rules.callers, agent)?.holds ?? [];
+  return unique(held.flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
+}
+
+/** Whether the caller's own file lets the client offer it the tool. */
+export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
+  const lists = getOwn(native, caller);
+  if (lists === undefined) return true;
+  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
+}
+
+/** Every rule, in the order in which they are judged. Checks come last, since they may run a script. */
+export function ruleRefs({ capabilities, checks }: Rules): RuleRef[] {
+  return [
+    ...Object.keys(capabilities).map((name): RuleRef => ({ kind: 'capability', name })),
+    { kind: 'gates' },
+    ...Object.keys(checks).map((name): RuleRef => ({ kind: 'check', name })),
+  ];
+}
+
+/** Whether the rule can object to a call by this caller. */
+export function ruleApplies(rules: Rules, rule: RuleRef, caller: string): boolean {
+  switch (rule.kind) {
+    case 'capability':
+      return !holds(rules, caller, rule.name);
+    case 'check': {
+      const check = getOwn(rules.checks, rule.name);
+      return check !== undefined && checkApplies(check, caller);
+    }
+    case 'gates':
+      return true;
+  }
+}

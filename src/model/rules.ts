@@ -1,0 +1,74 @@
+// The part of the model that verdicts depend on. It is plain data, and ships beside the guard as rules.json.
+import type { ToolRule } from './tool-rules/index.ts';
+
+/** A set of calls: those that `tools` matches, `except` does not, and whose input matches every pattern. */
+export interface CallSelector {
+  tools: ToolRule[];
+  except?: ToolRule[];
+  input?: Record<string, string>;
+}
+
+export type Effect = 'deny' | 'ask';
+
+export interface Capability extends CallSelector {
+  effect: Effect;
+  reason?: string;
+  gate?: string;
+}
+
+export interface Gate {
+  match: string[];
+  unless?: { anyWord: string[]; noWord?: string[] };
+  reason?: string;
+}
+
+export interface Check extends CallSelector {
+  /** Absent means everyone. */
+  agents?: string[];
+  branch?: string;
+  notBranch?: string;
+  /** The copied script, relative to the guard's folder, and the program that runs it. */
+  run?: { script: string; interpreter: string[]; timeout: number };
+  effect: Effect;
+  reason?: string;
+}
+
+export interface CallerRules {
+  holds: string[];
+  external?: true;
+}
+
+/** What an agent's own file lets it use. Claude Code enforces this, not the guard. */
+export interface NativeLists {
+  /** With what `memory` and inline servers add. Absent means every tool. */
+  tools?: string[];
+  /** The user's entries. */
+  disallowed: string[];
+  /** The entries that capabilities add. */
+  stripped: string[];
+}
+
+export interface SkillRules {
+  /** The agent that a forked skill starts. Absent for an inline skill. */
+  agent?: string;
+  /** Further names that it answers to: its `name`, and the folder that `output` gives it. */
+  aliases?: string[];
+}
+
+export interface Rules {
+  scope: 'user' | 'project';
+  /** What Claude Code may put before the names of the policy's own agents and skills: nothing, or `<plugin>:`. */
+  prefixes: string[];
+  capabilities: Record<string, Capability>;
+  gates: Record<string, Gate>;
+  checks: Record<string, Check>;
+  /** By name, with `main` and `others`. */
+  callers: Record<string, CallerRules>;
+  /** The policy's skills, and the copied skills and commands that fork. */
+  skills: Record<string, SkillRules>;
+  /** For each agent that the policy defines. rules.json leaves it out. */
+  native?: Record<string, NativeLists>;
+}
+
+/** Names one rule. The gates count as one, since a start must pass all of its gates together. */
+export type RuleRef = { kind: 'capability' | 'check'; name: string } | { kind: 'gates' };
