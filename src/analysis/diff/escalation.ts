@@ -3,8 +3,8 @@ import { skillStart } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
+import { type Route, routeFinder } from '../escalation.ts';
 import { gainsBetween } from '../matrix.ts';
-import { type Route, routeFinder } from '../routes.ts';
 import { type Change, change, without } from './change.ts';
 import { callerIn } from './rules.ts';
 

@@ -9,8 +9,8 @@ import { entriesAt } from '../../policy/walk.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { accessTo } from '../access.ts';
+import { type Route, routeFinder } from '../escalation.ts';
 import { gainsBetween } from '../matrix.ts';
-import { type Route, routeFinder } from '../routes.ts';
 import type { LintContext } from './context.ts';
 
 /** One route for each set of capabilities at the far end, so that the search stays linear in the number of agents. */

@@ -1,5 +1,5 @@
+import { routeFinder } from '../../analysis/escalation.ts';
 import { forkedSkills, type MatrixRow, matrixOf, matrixRowOf } from '../../analysis/matrix.ts';
-import { routeFinder } from '../../analysis/routes.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';

@@ -1,4 +1,4 @@
-import { type Route, routeFinder } from '../../analysis/routes.ts';
+import { type Route, routeFinder } from '../../analysis/escalation.ts';
 import { targetGaps } from '../../clients/gaps.ts';
 import { holds } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';

@@ -1,0 +1,178 @@
+// Whom each caller can start, and which capabilities it can reach through them, however many agents lie between.
+import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
+import { coverageOf } from '../engine/coverage.ts';
+import { isOffered } from '../model/callers.ts';
+import type { Environment } from '../model/event.ts';
+import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
+import type { Rules } from '../model/rules.ts';
+import { matchesSomeCalls } from '../model/tool-rules/index.ts';
+import { getOwn, type JsonObject, memoize, unique } from '../util/data.ts';
+import { forkedSkills } from './matrix.ts';
+
+/** One way to start an agent. */
+export interface Route {
+  /** The key of `Rules.callers` that runs. */
+  agent: string;
+  /** The tool, with the skill if it is one of the policy's. */
+  way: string;
+  tool: string;
+  input: JsonObject;
+}
+
+/** What a caller gets by starting other agents. */
+export interface Chain {
+  /** The caller takes the first route, the agent that it starts takes the second, and so on. Never empty. */
+  routes: Route[];
+  /** What the last agent holds and the caller lacks. */
+  gains: string[];
+}
+
+/**
+ * A route counts if no capability denies it or asks about it. Gates and checks do not close one, since the right
+ * prompt or branch passes them, and neither does Claude Code's limit on nesting, which is a setting.
+ */
+export interface Escalation {
+  /** Callers that the same rules stop get the very same array, so it can serve as a key. */
+  routesFrom(caller: string): Route[];
+  /** The agents that the caller can start itself. `others` stands for those that the policy does not name. */
+  canStart(caller: string): string[];
+  /** The capabilities that the caller lacks and can reach, nearest first. */
+  gainsOf(caller: string): string[];
+  /** The shortest chain that gains anything, or that gains `capability` if one is given. */
+  chainFrom(caller: string, capability?: string): Chain | undefined;
+}
+
+/** Starting an agent involves no path, command or branch, so none of this is ever asked for. */
+const NO_ENVIRONMENT: Environment = {
+  home: '/',
+  configDir: '/',
+  realPath: (path) => path,
+  checkoutOf: () => undefined,
+  runCheck: () => undefined,
+  judgeLine: () => ({ kind: 'open' }),
+};
+
+const START_TOOLS = ['Agent', 'Skill'];
+
+/** Stands for every agent and skill that the policy does not name. */
+const UNNAMED = '(unnamed)';
+
+/** The names that `except` lets through. One of them may be an agent or skill that the policy does not define. */
+function exceptedNames({ capabilities }: Rules, kind: 'agent' | 'skill'): string[] {
+  const names = Object.values(capabilities).flatMap(({ except = [] }) =>
+    except.flatMap((rule) => (rule.kind === kind ? [rule.name] : [])),
+  );
+  return unique(names);
+}
+
+function routesOf(rules: Rules): Route[] {
+  const byTool = (agent: string, subagent_type: string | undefined): Route => ({
+    agent,
+    way: 'the Agent tool',
+    tool: 'Agent',
+    input: { subagent_type },
+  });
+  const bySkill = (agent: string, way: string, skill: string): Route => ({
+    agent,
+    way,
+    tool: 'Skill',
+    input: { skill },
+  });
+  const isForeign = ({ tool, input }: Route): boolean =>
+    tool === 'Skill'
+      ? namedSkill(rules, input.skill) === undefined
+      : startOf(rules, { tool, input })?.caller === 'others';
+  // Any skill may fork without naming an agent, as the built-in /code-review does.
+  const forksTo = callerOf(rules, DEFAULT_AGENT, true);
+  return [
+    ...agentNames(rules).map((agent) => byTool(agent, agentTypes(rules, agent)[0])),
+    ...[UNNAMED, ...exceptedNames(rules, 'agent')].map((type) => byTool('others', type)).filter(isForeign),
+    ...forkedSkills(rules).map(({ skill, caller }) => bySkill(caller, `the skill ${skill}`, skill)),
+    ...[UNNAMED, ...exceptedNames(rules, 'skill')]
+      .map((skill) => bySkill(forksTo, 'a skill defined elsewhere', skill))
+      .filter(isForeign),
+  ];
+}
+
+function heldBy(rules: Rules, caller: string): string[] {
+  return getOwn(rules.callers, caller)?.holds ?? [];
+}
+
+export function routeFinder(rules: Rules): (caller: string) => Route[] {
+  const routes = routesOf(rules);
+  const limits = Object.entries(rules.capabilities)
+    .filter(([, { tools }]) => tools.some((rule) => START_TOOLS.some((tool) => matchesSomeCalls(rule, tool))))
+    .map(([name, capability]) => ({
+      name,
+      closes: routes.filter(({ tool, input }) =>
+        coverageOf(rules, capability, { kind: 'call', caller: 'others', tool, input, cwd: '/' }, NO_ENVIRONMENT),
+      ),
+    }));
+  const byLimits = memoize((key: string): Route[] => {
+    const entries = new Set(key.split(' '));
+    const closed = new Set(limits.filter((_, index) => entries.has(String(index))).flatMap(({ closes }) => closes));
+    return routes.filter((route) => entries.has(route.tool) && !closed.has(route));
+  });
+  return memoize((caller: string): Route[] => {
+    const held = new Set(heldBy(rules, caller));
+    const offered = START_TOOLS.filter((tool) => isOffered(rules, caller, tool));
+    const lacked = [...limits.entries()].filter(([, { name }]) => !held.has(name)).map(([index]) => index);
+    return byLimits([...offered, ...lacked].join(' '));
+  });
+}
+
+/** The last route of a chain, and the chain that leads up to it. */
+interface Link {
+  route: Route;
+  previous: Link | undefined;
+}
+
+function routesUpTo(last: Link): Route[] {
+  const routes: Route[] = [];
+  for (let link: Link | undefined = last; link !== undefined; link = link.previous) routes.push(link.route);
+  return routes.reverse();
+}
+
+/** Make one for a policy and ask it about every caller, since callers share the work. */
+export function escalationOf(rules: Rules): Escalation {
+  const routesFrom = routeFinder(rules);
+  const startable = Object.keys(rules.callers).filter((caller) => caller !== 'main');
+  const reachable = new Set(startable.flatMap((agent) => heldBy(rules, agent)));
+
+  /** For each capability that these routes lead to, the shortest chain. The search is breadth first. */
+  const search = memoize((first: Route[]): Map<string, Link> => {
+    const found = new Map<string, Link>();
+    const started = new Set<string>();
+    const queue = new Map<Route[], Link | undefined>([[first, undefined]]);
+    for (const [routes, previous] of queue) {
+      for (const route of routes) {
+        if (found.size === reachable.size) return found;
+        if (started.has(route.agent)) continue;
+        started.add(route.agent);
+        const link = { route, previous };
+        for (const capability of heldBy(rules, route.agent)) if (!found.has(capability)) found.set(capability, link);
+        const next = routesFrom(route.agent);
+        if (!queue.has(next)) queue.set(next, link);
+      }
+    }
+    return found;
+  });
+
+  function lackedBy(caller: string, capabilities: Iterable<string>): string[] {
+    const held = new Set(heldBy(rules, caller));
+    return [...capabilities].filter((capability) => !held.has(capability));
+  }
+
+  const agentsOf = memoize((routes: Route[]): string[] => unique(routes.map(({ agent }) => agent)));
+  const gainsOf = (caller: string): string[] => lackedBy(caller, search(routesFrom(caller)).keys());
+  return {
+    routesFrom,
+    canStart: (caller) => agentsOf(routesFrom(caller)),
+    gainsOf,
+    chainFrom(caller, capability): Chain | undefined {
+      const gain = gainsOf(caller).find((name) => capability === undefined || name === capability);
+      const last = gain === undefined ? undefined : search(routesFrom(caller)).get(gain);
+      return last && { routes: routesUpTo(last), gains: lackedBy(caller, heldBy(rules, last.route.agent)) };
+    },
+  };
+}
