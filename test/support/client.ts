@@ -1,35 +1,22 @@
-// Tests reach the real client only through this file, which will not start one that could reach a network.
+// The pinned Claude Code. scripts/test.mjs installs it for any test that imports this file.
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { describe } from 'vitest';
 import {
   type ClaudeExit,
   type ClaudeOptions,
-  isLoopbackOnly,
   runClaude,
   runScenario,
   type Scenario,
   type ScenarioRun,
 } from '../../src/verify/harness/index.ts';
+import { assertIsolated } from './isolation.ts';
 
 export { call, spawnAgent } from '../../src/verify/harness/index.ts';
+export { assertIsolated, describeClient } from './isolation.ts';
 
 export const claudeBin = fileURLToPath(new URL('../pinned-clients/claude/node_modules/.bin/claude', import.meta.url));
-
-// An offline laptop has only loopback too, but may reconnect; scripts/test.mjs vouches for the namespace.
-function isIsolated(): boolean {
-  return process.env.BYLAW_ISOLATED === '1' && isLoopbackOnly();
-}
-
-/** `describe` for tests that start a real client. They are skipped outside the namespace. */
-export const describeClient = describe.skipIf(!isIsolated());
-
-/** Call this before starting a client by any other way than the functions below. */
-export function assertIsolated(): void {
-  if (!isIsolated()) throw new Error('A real client runs only in a loopback-only network namespace. Use "pnpm test".');
-}
 
 export interface ClientFolders {
   home: string;

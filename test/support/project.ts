@@ -13,6 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parse } from 'yaml';
 import { compile } from '../../src/compile.ts';
 import { filesIn } from '../../src/output/file.ts';
 import { openPolicy } from '../../src/policy/sources/disk.ts';
@@ -77,6 +78,13 @@ export function compiled(...args: Parameters<typeof compileText>) {
 /** The project's own policy.yaml. */
 export function rootPolicy() {
   return orThrow(compile(openPolicy(join(ROOT, 'policy.yaml'))));
+}
+
+/** The project's own policy.yaml, with some top-level keys replaced. */
+export function teamPolicy(overrides = {}) {
+  const source = openPolicy(join(ROOT, 'policy.yaml'));
+  const policy = { ...parse(readFileSync(source.path, 'utf8')), ...overrides };
+  return orThrow(compile({ ...source, bytes: Buffer.from(JSON.stringify(policy)) }));
 }
 
 /** Writes one target's files into a folder, as a plain copy would. */

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { filesIn } from '../../../src/output/file.ts';
-import { compiled, compileText } from '../../support/project.ts';
-import { teamPolicy } from './real/team.ts';
+import { compiled, compileText, teamPolicy } from '../../support/project.ts';
 
 const policy = (more = {}) => ({ version: 1, name: 'team', targets: ['plugin'], ...more });
 const textAt = ({ files }, path: string) => filesIn('plugin', files).find((file) => file.path === path)?.content;

@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startMcpStubs } from '../../../src/verify/harness/index.ts';
-import { call, describeClient } from '../../support/client.ts';
-import { compiled, git, install, writeFiles } from '../../support/project.ts';
-import { teamPolicy } from '../claude/real/team.ts';
+import { call, startMcpStubs } from '../../../src/verify/harness/index.ts';
+import { describeClient } from '../../support/isolation.ts';
+import { compiled, git, install, teamPolicy, writeFiles } from '../../support/project.ts';
 import { bash, piProject, start, write } from './run-pi.ts';
 
 const team = (options = {}, scope = 'user') => piProject(teamPolicy({ targets: ['pi'], scope }), options);

@@ -2,9 +2,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { call } from '../../../src/verify/harness/index.ts';
 import { serveOnLoopback } from '../../../src/verify/harness/loopback.ts';
 import { blocksOf, sendAnswer, textOf } from '../../../src/verify/harness/messages.ts';
-import { assertIsolated, call } from '../../support/client.ts';
+import { assertIsolated } from '../../support/isolation.ts';
 import { install, ROOT, repository, scratch, writeFiles } from '../../support/project.ts';
 
 const MODULES = join(ROOT, 'test/pinned-clients/pi/node_modules');

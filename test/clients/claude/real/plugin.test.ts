@@ -9,9 +9,9 @@ import {
   runOnClient,
   spawnAgent,
 } from '../../../support/client.ts';
-import { compiled, git, install, repository, writeFiles } from '../../../support/project.ts';
+import { compiled, git, install, repository, teamPolicy, writeFiles } from '../../../support/project.ts';
 import { capabilitySuite, commandSuite, gateSuite } from './suites.ts';
-import { docs, type Installation, team, teamPolicy } from './team.ts';
+import { docs, type Installation, team } from './team.ts';
 
 const PLUGIN: Installation = {
   overrides: { targets: ['plugin'] },

@@ -1,12 +1,9 @@
 // The root policy, installed for the real client beside stub servers.
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
-import { type Compiled, compile } from '../../../../src/compile.ts';
-import { openPolicy } from '../../../../src/policy/sources/disk.ts';
+import type { Compiled } from '../../../../src/compile.ts';
 import type { Scenario } from '../../../../src/verify/harness/index.ts';
 import { type ClientFolders, call, clientFolders, runOnClient } from '../../../support/client.ts';
-import { install, ROOT, repository } from '../../../support/project.ts';
+import { install, repository, teamPolicy } from '../../../support/project.ts';
 
 export interface Installation {
   /** Top-level keys to set in the root policy. */
@@ -58,14 +55,6 @@ const ALLOWED = [
   'Skill',
   'Agent',
 ];
-
-export function teamPolicy(overrides = {}) {
-  const source = openPolicy(join(ROOT, 'policy.yaml'));
-  const policy = { ...parse(readFileSync(source.path, 'utf8')), ...overrides };
-  const { compiled, diagnostics } = compile({ ...source, bytes: Buffer.from(JSON.stringify(policy)) });
-  if (!compiled) throw new Error(JSON.stringify(diagnostics));
-  return compiled;
-}
 
 /** A repository on `branch` with the policy installed. Paths of `files` start with `config/` or `project/`. */
 export function team(installation: Installation, { files = {}, branch = '42-login', folders = {} } = {}) {
