@@ -1,4 +1,4 @@
-// Builds dist/: first the assets (runtime bundles, templates, JSON schema), then the CLI that embeds them.
+// Builds dist/: first the assets (src/output/assets.ts), then the CLI that embeds them.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
@@ -13,125 +13,162 @@ import {
 } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { buildSync } from 'esbuild';
+import { basename, join, resolve } from 'node:path';
+import { build } from 'esbuild';
 import Handlebars from 'handlebars';
+import { root } from './ensure.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const read = (path) => readFileSync(join(root, path), 'utf8').replaceAll('\r\n', '\n');
+/** @import { BuildOptions, Plugin } from 'esbuild' */
 
-/** What ships inside generated hooks. */
-const RUNTIME_BUNDLES = {
-  'guard.cjs': 'src/clients/claude/runtime/guard.ts',
-  'shell.cjs': 'src/engine/shell/bundle.ts',
-  'parser.cjs': 'src/engine/shell/parser.ts',
-  'pi.cjs': 'src/clients/pi/runtime/extension.ts',
-  'labels.cjs': 'src/forge/runtime/main.ts',
-};
+const dist = join(root, 'dist');
+const scratch = mkdtempSync(join(tmpdir(), 'bylaw-build-'));
 
-/** These load on each guarded command, and their size is most of that cost. The others stay readable. */
-const MINIFIED = ['shell.cjs', 'parser.cjs'];
+/** @param {string} path */
+function read(path) {
+  return readFileSync(resolve(root, path), 'utf8').replaceAll('\r\n', '\n');
+}
 
-function bundle(options) {
-  const defaults = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', format: 'cjs' };
-  const { outputFiles, metafile } = buildSync({
-    ...defaults,
+/**
+ * Writes through a rename, so that a concurrent run never sees half a file.
+ * @param {string} name
+ * @param {string} text
+ */
+function emit(name, text, mode = 0o644) {
+  const temporary = join(dist, `.${name}.${process.pid}`);
+  writeFileSync(temporary, text);
+  chmodSync(temporary, mode);
+  renameSync(temporary, join(dist, name));
+}
+
+/**
+ * Returns the bundle's text, and the folders of the packages in it.
+ * @param {string} entry
+ * @param {BuildOptions} [options]
+ */
+async function bundle(entry, options) {
+  const { outputFiles, metafile } = await build({
+    entryPoints: [entry],
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
     mainFields: ['module', 'main'],
     legalComments: 'none',
     ...options,
     write: false,
     metafile: true,
   });
-  const folders = Object.keys(metafile.inputs).flatMap(
-    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  /** @type {Set<string>} */
+  const packages = new Set();
+  for (const path of Object.keys(metafile.inputs)) {
+    const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
+    if (folder) packages.add(folder);
+  }
+  return { text: outputFiles.map(({ text }) => text).join(''), packages: [...packages].sort() };
+}
+
+/**
+ * Node 20 cannot import TypeScript, so the module is bundled first.
+ * @param {string} entry
+ * @returns {Promise<unknown>}
+ */
+async function importSource(entry) {
+  const file = join(scratch, `${basename(entry)}.cjs`);
+  writeFileSync(file, (await bundle(entry)).text);
+  return createRequire(import.meta.url)(file);
+}
+
+/** @param {string} folder */
+function licenceOf(folder) {
+  const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
+  return `${JSON.parse(read(`${folder}/package.json`)).name}\n\n${read(`${folder}/${file}`).trim()}\n`;
+}
+
+/**
+ * Loads `entry.ts?bundle` and `entry.ts?minified` as the text of that entry point's bundle.
+ * @type {Plugin}
+ */
+const runtimeBundles = {
+  name: 'runtime-bundles',
+  setup(plugin) {
+    plugin.onLoad({ filter: /\.ts$/ }, async ({ path, suffix }) => {
+      if (suffix === '') return undefined;
+      const { text, packages } = await bundle(path, suffix === '?minified' ? { minify: true, lineLimit: 200 } : {});
+      const notices = packages.map((folder) => `/*! Bundles ${licenceOf(folder)}*/\n`);
+      // The package manager decides these paths, and they must not make the output differ.
+      return { contents: notices.join('') + text.replace(/^\/\/ .*node_modules\//gm, '// '), loader: 'text' };
+    });
+  },
+};
+
+/**
+ * Loads a `.hbs` file as a precompiled template.
+ * @param {string[]} helperNames
+ * @returns {Plugin}
+ */
+function templates(helperNames) {
+  const knownHelpers = Object.fromEntries(helperNames.map((name) => [name, true]));
+  const options = { noEscape: true, knownHelpers, knownHelpersOnly: true };
+  return {
+    name: 'templates',
+    setup(plugin) {
+      plugin.onLoad({ filter: /\.hbs$/ }, ({ path }) => ({
+        contents: `module.exports = ${Handlebars.precompile(read(path), options)};`,
+      }));
+    },
+  };
+}
+
+/** Returns the folders of the bundled packages. */
+async function buildAssets() {
+  const { helpers } = /** @type {typeof import('../src/output/template-helpers.ts')} */ (
+    await importSource('src/output/template-helpers.ts')
   );
-  return { text: outputFiles[0].text, packages: [...new Set(folders)].sort() };
-}
-
-function licences(packages) {
-  return packages.map((folder) => {
-    const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
-    return `${JSON.parse(read(`${folder}/package.json`)).name}\n\n${read(`${folder}/${file}`).trim()}\n`;
-  });
-}
-
-function runtimeBundle(name, entry) {
-  const { text, packages } = bundle({
-    entryPoints: [entry],
-    ...(MINIFIED.includes(name) && { minify: true, lineLimit: 200 }),
-  });
-  const notices = licences(packages).map((licence) => `/*! Bundles ${licence}*/\n`);
-  // The package manager decides these paths, and they must not make the output differ.
-  return notices.join('') + text.replace(/^\/\/ .*node_modules\//gm, '// ');
-}
-
-function evaluate(entry) {
-  const module = { exports: {} };
-  new Function('module', 'require', bundle({ entryPoints: [entry] }).text)(module, createRequire(import.meta.url));
-  return module.exports;
-}
-
-function assetsSource() {
-  const knownHelpers = Object.fromEntries(
-    Object.keys(evaluate('src/output/template-helpers.ts').helpers).map((name) => [name, true]),
+  const { policyJsonSchema } = /** @type {typeof import('../src/policy/schema/json-schema.ts')} */ (
+    await importSource('src/policy/schema/json-schema.ts')
   );
-  const templates = readdirSync(join(root, 'templates')).map((file) => {
-    const options = { noEscape: true, knownHelpers, knownHelpersOnly: true };
-    return `${JSON.stringify(file.replace(/\.hbs$/, ''))}: ${Handlebars.precompile(read(`templates/${file}`), options)}`;
+  const { text, packages } = await bundle('src/output/assets.ts', {
+    format: 'esm',
+    plugins: [runtimeBundles, templates(Object.keys(helpers))],
+    define: { POLICY_JSON_SCHEMA: JSON.stringify(policyJsonSchema()) },
   });
-  const bundles = Object.entries(RUNTIME_BUNDLES).map(
-    ([name, entry]) => `${JSON.stringify(name)}: () => ${JSON.stringify(runtimeBundle(name, entry))}`,
-  );
-  return `
-    import Handlebars from 'handlebars/runtime.js';
-    import { helpers } from './src/output/template-helpers.ts';
-    Handlebars.registerHelper(helpers);
-    const templates = { ${templates.join(',\n')} };
-    const bundles = { ${bundles.join(',\n')} };
-    const ready = {};
-    export const render = (name, data) => (ready[name] ??= Handlebars.template(templates[name]))(data);
-    export const runtimeBundle = (name) => bundles[name]();
-    export const policyJsonSchema = ${JSON.stringify(evaluate('src/policy/schema/json-schema.ts').policyJsonSchema())};
-    export const version = ${JSON.stringify(JSON.parse(read('package.json')).version)};`;
+  emit('assets.js', text);
+  return packages;
 }
 
-/** Through a rename, so that a run at the same time never sees half a file. */
-function emit(name, text, mode = 0o644) {
-  const temporary = join(root, 'dist', `.${name}.${process.pid}`);
-  writeFileSync(temporary, text);
-  chmodSync(temporary, mode);
-  renameSync(temporary, join(root, 'dist', name));
+/** Writes cli.cjs in the form that src/cli/launcher.ts expects. Returns the folders of the bundled packages. */
+async function buildCli() {
+  const { text, packages } = await bundle('src/cli/main.ts', {
+    // This build of yaml does not look at process.env for each token.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 400,
+  });
+  // esbuild leaves the characters of a regex as they are.
+  const ascii = text.replace(/[^\0-~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const hash = createHash('sha256').update(ascii).digest('hex').slice(0, 16);
+  emit('cli.cjs', `/* ${hash} */ (function (require) {\n${ascii}})\n`);
+  emit('bylaw.cjs', (await bundle('src/cli/launcher.ts', { banner: { js: '#!/usr/bin/env node' } })).text, 0o755);
+  for (const name of readdirSync(dist)) {
+    if (name.includes('.cache') && !name.includes(hash)) rmSync(join(dist, name), { force: true });
+  }
+  return packages;
 }
 
-mkdirSync(join(root, 'dist'), { recursive: true });
-const assets = bundle({ stdin: { contents: assetsSource(), resolveDir: root }, format: 'esm' });
-emit('assets.js', assets.text);
-const cli = bundle({
-  entryPoints: ['src/cli/main.ts'],
-  // This build of yaml does not look at process.env for each token.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 400,
-});
-// esbuild leaves the characters of a regex as they are.
-const ascii = cli.text.replace(
-  /[^\0-~]/g,
-  (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-);
-const hash = createHash('sha256').update(ascii).digest('hex').slice(0, 16);
-emit('cli.cjs', `/* ${hash} */ (function (require) {\n${ascii}})\n`);
-emit('bylaw.cjs', bundle({ entryPoints: ['src/cli/launcher.ts'], banner: { js: '#!/usr/bin/env node' } }).text, 0o755);
-emit('THIRD-PARTY-NOTICES.txt', licences([...new Set([...assets.packages, ...cli.packages])]).join('\n----\n\n'));
-
-for (const name of readdirSync(join(root, 'dist'))) {
-  if (name.includes('.cache') && !name.includes(hash)) rmSync(join(root, 'dist', name), { force: true });
+/** One run of `gen` writes the code cache for this version of Node. */
+function writeCodeCache() {
+  writeFileSync(join(scratch, 'policy.yaml'), read('templates/starter-policy.yaml.hbs'));
+  const env = { HOME: scratch, CLAUDE_CONFIG_DIR: join(scratch, 'claude'), PI_CODING_AGENT_DIR: join(scratch, 'pi') };
+  spawnSync(process.execPath, [join(dist, 'bylaw.cjs'), 'gen'], { cwd: scratch, env });
 }
 
-// One run of gen leaves the code cache for this Node.
-const scratch = mkdtempSync(join(tmpdir(), 'bylaw-build-'));
-writeFileSync(join(scratch, 'policy.yaml'), read('templates/starter-policy.yaml.hbs'));
-const env = { HOME: scratch, CLAUDE_CONFIG_DIR: join(scratch, 'claude'), PI_CODING_AGENT_DIR: join(scratch, 'pi') };
-spawnSync(process.execPath, [join(root, 'dist/bylaw.cjs'), 'gen'], { cwd: scratch, env });
-rmSync(scratch, { recursive: true, force: true });
+try {
+  mkdirSync(dist, { recursive: true });
+  const packages = new Set([...(await buildAssets()), ...(await buildCli())]);
+  emit('THIRD-PARTY-NOTICES.txt', [...packages].map(licenceOf).join('\n----\n\n'));
+  writeCodeCache();
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -8,10 +8,15 @@ export const root = fileURLToPath(new URL('..', import.meta.url));
 const INPUTS = ['src', 'templates', 'scripts/build.mjs', 'package.json', 'pnpm-lock.yaml'];
 const OUTPUTS = ['dist/bylaw.cjs', 'dist/cli.cjs', 'dist/assets.js'];
 
+/** @param {string} path */
 function read(path) {
   return existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : undefined;
 }
 
+/**
+ * @param {string} path
+ * @returns {string}
+ */
 function fingerprint(path) {
   const stats = statSync(join(root, path), { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return `${path} ${stats?.size} ${stats?.ctimeMs}\n`;
@@ -20,6 +25,10 @@ function fingerprint(path) {
     .join('');
 }
 
+/**
+ * @param {string} command
+ * @param {string[]} args
+ */
 async function run(command, args) {
   const { spawnSync } = await import('node:child_process');
   // `npm install -g` passes its flag down to the scripts that it runs.
@@ -33,8 +42,8 @@ async function run(command, args) {
 export async function ensureInstalled() {
   // pnpm keeps a copy of the part of the lockfile that it installed.
   const installed = read('node_modules/.pnpm/lock.yaml');
-  if (installed && read('pnpm-lock.yaml').endsWith(installed)) return;
-  const { packageManager } = JSON.parse(read('package.json'));
+  if (installed && read('pnpm-lock.yaml')?.endsWith(installed)) return;
+  const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   const flags = ['--frozen-lockfile', '--ignore-scripts', '--config.confirmModulesPurge=false'];
   await run('npx', ['--yes', packageManager, 'install', ...flags]);
 }

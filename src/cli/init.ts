@@ -7,6 +7,12 @@ import { errorCode } from '../util/data.ts';
 import { causeOf } from '../util/system.ts';
 import { type CommonOptions, type ExitStatus, print, printJson } from './io.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'starter-policy.yaml': Record<string, never>;
+  }
+}
+
 export function run({ policy, json }: CommonOptions): ExitStatus {
   const path = policy ?? policyIn('.') ?? 'policy.yaml';
   try {

@@ -16,6 +16,30 @@ import { CONFIG_FILE, countsFor, DEADLINE_MS, EXIT_ANSWERED, type LabelConfig } 
 import type { LabelTransition, Outcome } from './schema.ts';
 import { transitionsOf } from './transitions.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'label.sh': {
+      notice: string;
+      about: string[];
+      name: string;
+      bundle: string;
+      exitAnswered: number;
+      withoutNode: string;
+      damaged: string;
+    };
+    'label-section.md': {
+      hasPull: boolean;
+      transitions: {
+        after: string;
+        issue: string;
+        effect: string;
+        bodyField: string;
+        cases: { line: string; effect: string }[] | undefined;
+      }[];
+    };
+  }
+}
+
 const BUNDLE = 'labels.cjs';
 const LABEL_SECONDS = DEADLINE_MS / 1000 + 15;
 const ISSUES = { issue: 'the issue', pull: "the pull request's issue" };

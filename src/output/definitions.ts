@@ -9,6 +9,12 @@ import type { JsonObject } from '../util/data.ts';
 import { copiedFile, notice, type OutputFile, plainFile } from './file.ts';
 import { yamlWriter } from './frontmatter.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'definition.md': { notice: string; frontmatter: string };
+  }
+}
+
 /** Makes the text of an agent or skill file from its frontmatter, its prompt and a generated section. */
 export type DefinitionWriter = (frontmatter: JsonObject, prompt: Text | undefined, section?: string) => string;
 

@@ -1,4 +1,4 @@
-import { runtimeBundle } from '#assets';
+import { type BundleName, runtimeBundle } from '#assets';
 import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
@@ -26,7 +26,7 @@ function hasCommandRules({ capabilities, checks }: Rules): boolean {
   );
 }
 
-export function bundleFile({ project }: Model, name: string): OutputFile {
+export function bundleFile({ project }: Model, name: BundleName): OutputFile {
   return plainFile(name, `// ${notice(project)}\n${runtimeBundle(name)}`);
 }
 

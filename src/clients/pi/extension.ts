@@ -11,6 +11,12 @@ import { piSpelling } from './facts/tools.ts';
 import type { Briefings } from './runtime/briefing.ts';
 import { EXTENSION_FOLDER, PI_REPAIR_ADVICE } from './runtime/host.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'pi-extension.js': { notice: string; repairAdvice: string };
+  }
+}
+
 function inPi(rule: ToolRule): ToolRule[] {
   if (rule.kind === 'tool') return [{ ...rule, name: piSpelling(rule.name) }];
   // A rule that protects the guards in the Claude folder protects them in pi's too.

@@ -11,6 +11,28 @@ import { layersTable } from './layers.ts';
 import { limitsOf } from './limits.ts';
 import { picture } from './picture.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'POLICY.md': {
+      notice: string;
+      name: string;
+      scope: string;
+      targets: string;
+      matrix: string | undefined;
+      native: string | undefined;
+      capabilities: string | undefined;
+      picture: string | undefined;
+      gates: string | undefined;
+      skills: string | undefined;
+      checks: string | undefined;
+      labels: string | undefined;
+      layers: string | undefined;
+      ownHooks: string | undefined;
+      limits: string[];
+    };
+  }
+}
+
 /** Past this many capabilities a row lists what is held, since the columns would not fit a page. */
 const MAX_COLUMNS = 14;
 

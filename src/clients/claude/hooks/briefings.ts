@@ -7,6 +7,12 @@ import { textOf } from '../../../policy/project.ts';
 import type { Text } from '../../../policy/schema/parts.ts';
 import { shellQuote } from '../../../util/escape.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'briefing.sh': { notice: string; event: string; cases: Case[]; closing: string };
+  }
+}
+
 const BRIEFING_SECONDS = 10;
 
 interface Case {

@@ -13,6 +13,20 @@ import { toolMatcher } from '../facts/hooks.ts';
 import { type FastPath, fastPathFor } from './fast-path.ts';
 import { triggersFor } from './matchers.ts';
 
+declare module '#assets' {
+  interface Templates {
+    'guard.sh': {
+      notice: string;
+      about: string[];
+      fastPath: FastPath | undefined;
+      arguments: string[];
+      exitDenied: number;
+      exitNotDenied: number;
+      repairAdvice: string;
+    };
+  }
+}
+
 /** Generous, since a guard that times out on a busy machine blocks the call. */
 const GUARD_SECONDS = 30;
 

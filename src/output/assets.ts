@@ -1,0 +1,48 @@
+// What is made at build time, so that the compiler reads no file and compiles no template.
+// Import it as `#assets`, which is this module after scripts/build.mjs has bundled it into dist/assets.js.
+import { helpers } from './template-helpers.ts';
+
+export { version } from '../../package.json';
+
+/** Defined by the build. */
+declare const POLICY_JSON_SCHEMA: string;
+
+export const policyJsonSchema: string = POLICY_JSON_SCHEMA;
+
+/**
+ * The data of each template, by its name. The module that renders a template declares its entry:
+ * `declare module '#assets' { interface Templates { 'label.sh': { name: string } } }`
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: other modules add the entries
+export interface Templates {}
+
+// The package's own types for its runtime half are empty.
+const Handlebars: typeof import('handlebars') = require('handlebars/runtime.js');
+Handlebars.registerHelper(helpers);
+const loaded = new Map<string, HandlebarsTemplateDelegate>();
+
+/** Renders templates/<name>.hbs. Nothing is escaped for the caller: the helpers `sh` and `comment` do that. */
+export function render<Name extends keyof Templates>(name: Name, data: Templates[Name]): string {
+  // esbuild bundles every file that this path can name.
+  const template = loaded.get(name) ?? Handlebars.template(require(`../../templates/${name}.hbs`));
+  loaded.set(name, template);
+  return template(data);
+}
+
+/**
+ * What ships inside generated hooks. The build replaces each `require` with the text of that entry point's bundle.
+ * The minified ones load on each guarded command, and their size is most of that cost. The others stay readable.
+ */
+const BUNDLES = {
+  'guard.cjs': (): string => require('../clients/claude/runtime/guard.ts?bundle').default,
+  'shell.cjs': (): string => require('../engine/shell/bundle.ts?minified').default,
+  'parser.cjs': (): string => require('../engine/shell/parser.ts?minified').default,
+  'pi.cjs': (): string => require('../clients/pi/runtime/extension.ts?bundle').default,
+  'labels.cjs': (): string => require('../forge/runtime/main.ts?bundle').default,
+};
+
+export type BundleName = keyof typeof BUNDLES;
+
+export function runtimeBundle(name: BundleName): string {
+  return BUNDLES[name]();
+}
