@@ -11,7 +11,7 @@ export interface Build extends Compiled {
   diagnostics: Diagnostic[];
 }
 
-/** Compiles the policy and reports its errors, if any. Warnings are left to `gen`, so that they bury no other report. */
+/** Compiles the policy and reports its errors, if any. Warnings are left to `gen`, so that they do not clutter other reports. */
 export function buildPolicy({ policy, json }: CommonOptions): Build | undefined {
   const source = openPolicy(policy);
   const { compiled, diagnostics } = compile(source);

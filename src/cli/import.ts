@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
 import { importFolder } from '../import/index.ts';
-import { formatFindings, formatSummary, type Step } from '../import/report.ts';
+import { formatSummary, formatWarnings, type Step } from '../import/report.ts';
 import { writeImport } from '../import/write.ts';
 import { policyIn } from '../policy/sources/disk.ts';
 import { paintFor } from '../report/colour.ts';
@@ -18,13 +18,13 @@ export interface ImportOptions extends CommonOptions {
   exclude?: string[];
 }
 
-function shown(path: string): string {
+function displayPath(path: string): string {
   const near = relative('.', path);
   return near.startsWith('..') ? path : near || '.';
 }
 
-function word(path: string): string {
-  const text = shown(path).replace(/^-/, './-');
+function pathArgument(path: string): string {
+  const text = displayPath(path).replace(/^-/, './-');
   return shellWord(text);
 }
 
@@ -37,8 +37,8 @@ function policyPath({ policy, out }: ImportOptions): string {
 }
 
 function nextSteps(policy: string, dir: string, defaultDir: string): Step[] {
-  const policyFlag = shown(policy) === 'policy.yaml' ? '' : ` --policy ${word(policy)}`;
-  const dirFlag = realPath(dir) === realPath(defaultDir) ? '' : ` --dir ${word(dir)}`;
+  const policyFlag = displayPath(policy) === 'policy.yaml' ? '' : ` --policy ${pathArgument(policy)}`;
+  const dirFlag = realPath(dir) === realPath(defaultDir) ? '' : ` --dir ${pathArgument(dir)}`;
   return [
     { command: `bylaw gen${policyFlag}`, why: 'compile it' },
     { command: `bylaw drift${policyFlag}${dirFlag}`, why: 'see that it matches the folder' },
@@ -54,17 +54,17 @@ export function run(options: ImportOptions): ExitStatus {
   const imported = importFolder({ dir, exclude: options.exclude ?? [], home: homedir(), userDir });
   const { name, scope, counts, suggestions, leftOut } = imported;
   if (scope === 'project' && isInside(realPath(out), realPath(dir))) {
-    const message = "A project's policy installs into the .claude beside it, so it cannot lie inside that folder.";
-    throw new UserError(message, `Pass --out ${word(dirname(dir))}.`);
+    const message = "A project's policy installs into the .claude beside it, so it cannot be inside that folder.";
+    throw new UserError(message, `Pass --out ${pathArgument(dirname(dir))}.`);
   }
   const written = writeImport(out, basename(policy), imported);
 
   const next = nextSteps(policy, dir, scope === 'user' ? userDir : join(out, '.claude'));
-  const diagnostics = imported.diagnostics.map((one) => ({ ...one, file: join(shown(dir), one.file) }));
+  const diagnostics = imported.diagnostics.map((one) => ({ ...one, file: join(displayPath(dir), one.file) }));
   if (options.json) {
     const commands = next.map(({ command }) => command);
     printJson({
-      policy: shown(policy),
+      policy: displayPath(policy),
       name,
       scope,
       counts,
@@ -76,7 +76,7 @@ export function run(options: ImportOptions): ExitStatus {
     });
     return 0;
   }
-  if (diagnostics.length > 0) printError(formatFindings(diagnostics, paintFor(process.stderr)));
-  print(formatSummary(imported, shown(dir), shown(policy), next, stdoutPaint()));
+  if (diagnostics.length > 0) printError(formatWarnings(diagnostics, paintFor(process.stderr)));
+  print(formatSummary(imported, displayPath(dir), displayPath(policy), next, stdoutPaint()));
   return 0;
 }

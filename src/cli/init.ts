@@ -19,17 +19,16 @@ export function run({ policy, json }: CommonOptions): ExitStatus {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, render('starter-policy.yaml', {}), { flag: 'wx' });
   } catch (error) {
-    if (errorCode(error) !== 'EEXIST')
-      throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`, 'Choose another path with --policy.');
-    throw new UserError(
-      `${path} already exists, and init never overwrites.`,
-      'Edit it, or choose another path with --policy.',
-    );
+    if (errorCode(error) === 'EEXIST') {
+      throw new UserError(
+        `${path} already exists, and init never overwrites.`,
+        'Edit it, or choose another path with --policy.',
+      );
+    }
+    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`, 'Choose another path with --policy.');
   }
+  const next = 'run "bylaw gen" to compile it, "bylaw test" to try it and "bylaw apply" to install it';
   if (json) printJson({ written: [path] });
-  else
-    print(
-      `Wrote ${path}. Edit it, then run "bylaw gen" to compile it, "bylaw test" to try it and "bylaw apply" to install it.`,
-    );
+  else print(`Wrote ${path}. Edit it, then ${next}.`);
   return 0;
 }

@@ -6,15 +6,15 @@ import { causeOf } from '../util/system.ts';
 import { printError, printJson } from './io.ts';
 import { createProgram } from './program.ts';
 
-function explained(error: unknown): UserError {
+function toUserError(error: unknown): UserError {
   if (error instanceof UserError) return error;
   if (isObject(error) && typeof error.path === 'string') {
-    return new UserError(`Cannot use ${error.path}: ${causeOf(error)}.`, 'Mend the cause and run the command again.');
+    return new UserError(`Cannot use ${error.path}: ${causeOf(error)}.`, 'Fix the cause and run the command again.');
   }
   if (process.env.BYLAW_DEBUG && error instanceof Error) printError(error.stack ?? '');
   return new UserError(
     `Unexpected failure: ${errorMessage(error)}`,
-    'This is a fault in bylaw. BYLAW_DEBUG=1 shows where.',
+    'This is a bug in bylaw. BYLAW_DEBUG=1 shows where.',
   );
 }
 
@@ -23,7 +23,7 @@ function fail(error: unknown): void {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;
   }
-  const { message, hint } = explained(error);
+  const { message, hint } = toUserError(error);
   const paint = paintFor(process.stderr);
   if (process.argv.includes('--json')) printJson({ error: { message, hint } });
   printError(`${paint.red('error')}: ${printable(message)}\n  ${paint.cyan('hint:')} ${printable(hint)}`);

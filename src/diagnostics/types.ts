@@ -1,6 +1,6 @@
-import type { Code } from './catalogue.ts';
+import { CATALOGUE, type Code } from './catalogue.ts';
 
-/** The way to a value in the policy: keys, and indexes into lists. */
+/** Where a value is in the policy: keys, and indexes into lists. */
 export type PolicyPath = readonly (string | number)[];
 
 export interface Position {
@@ -11,7 +11,7 @@ export interface Position {
   sourceLine: string;
 }
 
-/** A fault as a check finds it: at a path, with no position yet. */
+/** Something wrong at a path in the policy. */
 export interface Problem {
   code: Code;
   path: PolicyPath;
@@ -19,8 +19,13 @@ export interface Problem {
   hint: string;
   /** Point at the key rather than at its value. */
   atKey?: boolean;
+  /** Offsets in the text, for a problem with the YAML itself, which a path may not reach. */
+  range?: [start: number, end?: number];
+  /** The copied file that the problem is in, by its path in the client's folder. */
+  copiedFile?: string;
 }
 
+/** A problem with its position in a file. These fields are the `--json` format. */
 export interface Diagnostic extends Position {
   severity: 'error' | 'warning';
   code: Code;
@@ -35,4 +40,8 @@ export function problem(code: Code, path: PolicyPath, message: string, hint: str
 
 export function keyProblem(code: Code, path: PolicyPath, message: string, hint: string): Problem {
   return { code, path, message, hint, atKey: true };
+}
+
+export function diagnostic(code: Code, file: string, position: Position, message: string, hint: string): Diagnostic {
+  return { severity: CATALOGUE[code].severity, code, file, ...position, message, hint };
 }

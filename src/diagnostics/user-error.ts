@@ -1,4 +1,4 @@
-/** A fault of the input or the machine rather than of bylaw. It is shown without a stack trace, and exits with 2. */
+/** An error in the input or on the machine, not a bug in bylaw. It is shown without a stack trace, and exits with 2. */
 export class UserError extends Error {
   readonly hint: string;
 

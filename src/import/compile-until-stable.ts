@@ -1,10 +1,11 @@
-// Compiles a draft, sets aside what the compiler refuses or reads differently, and repeats. So the lint is not
-// written a second time here, and the result both compiles and gives the folder back.
+// Compiles a draft, demotes whatever the compiler rejects or changes, and repeats. A demoted key moves under `extra`;
+// if that fails too, its file is copied or the setting is left out. So the lint is not written a second time here, and
+// the result both compiles and reproduces the folder.
 import { isDeepStrictEqual } from 'node:util';
 import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import { type Compilation, type Compiled, compile } from '../compile.ts';
 import { isError } from '../diagnostics/catalogue.ts';
-import type { Diagnostic, PolicyPath } from '../diagnostics/types.ts';
+import { type Diagnostic, diagnostic, type PolicyPath, type Position, type Problem } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { filesIn } from '../output/file.ts';
 import type { PolicySource } from '../policy/project.ts';
@@ -13,24 +14,23 @@ import { toBytes } from '../util/decode.ts';
 import { parentsOf } from '../util/paths.ts';
 import { copiedAsIs } from './definitions.ts';
 import { leaveOut } from './folder.ts';
-import { destinationOf, type Layout, layOut } from './layout.ts';
-import { type Place, placesIn, policyText } from './policy-text.ts';
+import { destinationOf, type Layout, layOut, policyText } from './layout.ts';
+import { positionIn } from './source-text.ts';
 import type { Definition, Draft, Notes, Settings } from './types.ts';
 
-export interface Settled extends Layout {
+export interface StablePolicy extends Layout {
   text: string;
-  compiled: Compiled;
-  warnings: (Diagnostic & Place)[];
+  warnings: Problem[];
 }
 
-/** Takes one step away from the compiler's checks. A round decides all its changes before it makes any. */
+/** An edit of the draft. A round decides all its edits before it makes any. */
 type Change = () => void;
 
 const MAX_ROUNDS = 30;
 
 export function compileInMemory(text: string, files: Layout['files']): Compilation {
-  const ways = files.flatMap((file) => [...parentsOf(file.path), file.path].map((named) => ({ named, file })));
-  const byName = groupBy(ways, ({ named }) => named);
+  const lookups = files.flatMap((file) => [...parentsOf(file.path), file.path].map((named) => ({ named, file })));
+  const byName = groupBy(lookups, ({ named }) => named);
   const read: PolicySource['read'] = (name) =>
     byName.get(name)?.map(({ file }) => ({ ...file, path: file.path.slice(name.length + 1) })) ?? {
       unreadable: 'it was not imported',
@@ -38,15 +38,15 @@ export function compileInMemory(text: string, files: Layout['files']): Compilati
   return compile({ file: 'policy.yaml', bytes: Buffer.from(text), read });
 }
 
-export function definitionsByPath({ definitions }: Draft): (path: PolicyPath) => Definition | undefined {
+function definitionsByPath({ definitions }: Draft): (path: PolicyPath) => Definition | undefined {
   const byName = new Map(definitions.map((one) => [`${one.section}/${one.name}`, one]));
   return ([section, name]) => byName.get(`${section}/${name}`);
 }
 
-function keepKey(draft: Draft, notes: Notes, definition: Definition, key: unknown, cause: string): Change {
-  const { section, values, kept, file, supporting, source } = definition;
+function demoteKey(draft: Draft, notes: Notes, definition: Definition, key: unknown, cause: string): Change {
+  const { section, values, extraKeys, file, supporting, source } = definition;
   const isMovable = typeof key === 'string' && Object.hasOwn(values, key) && !(section === 'agents' && key === 'name');
-  if (isMovable && !kept.has(key)) return () => kept.add(key);
+  if (isMovable && !extraKeys.has(key)) return () => extraKeys.add(key);
   return () => {
     if (!draft.definitions.includes(definition)) return;
     draft.definitions = draft.definitions.filter((other) => other !== definition);
@@ -55,38 +55,38 @@ function keepKey(draft: Draft, notes: Notes, definition: Definition, key: unknow
   };
 }
 
-function keepSetting(settings: Settings, notes: Notes, [section, name, index]: PolicyPath, cause: string): Change {
+function demoteSetting(settings: Settings, notes: Notes, [section, name, index]: PolicyPath, cause: string): Change {
   const key = String(name);
-  const { kept, soundGroups } = settings;
-  if (section === 'settings' && !kept.has(key)) return () => kept.add(key);
+  const { extraKeys, validGroups } = settings;
+  if (section === 'settings' && !extraKeys.has(key)) return () => extraKeys.add(key);
   if (section === 'hooks') {
-    if (name === undefined) return () => kept.add('hooks');
+    if (name === undefined) return () => extraKeys.add('hooks');
     return () =>
-      soundGroups.set(key, Math.min(typeof index === 'number' ? index : 0, soundGroups.get(key) ?? Infinity));
+      validGroups.set(key, Math.min(typeof index === 'number' ? index : 0, validGroups.get(key) ?? Infinity));
   }
   return () => {
     if (!Object.hasOwn(settings.values, key)) return;
     Reflect.deleteProperty(settings.values, key);
-    leaveOut({ notes }, `"${key}" in settings.json`, `no policy can hold it: ${cause}`);
+    leaveOut({ notes }, `"${key}" in settings.json`, `a policy cannot express it: ${cause}`);
   };
 }
 
 function dropCopies(draft: Draft, notes: Notes, destination: string, cause: string): Change {
   return () => {
     draft.copies = draft.copies.filter(({ path }) => destinationOf(path) !== destination);
-    leaveOut({ notes }, destination, `no policy can hold it: ${cause}`);
+    leaveOut({ notes }, destination, `a policy cannot express it: ${cause}`);
   };
 }
 
-function changesForErrors(draft: Draft, notes: Notes, errors: (Diagnostic & Place)[]): Change[] {
+function changesForErrors(draft: Draft, notes: Notes, errors: Problem[]): Change[] {
   const definitionAt = definitionsByPath(draft);
   return errors.map(({ path, message, hint }) => {
     const [section, name, key] = path;
     const definition = definitionAt(path);
-    if (definition !== undefined) return keepKey(draft, notes, definition, key, message);
+    if (definition !== undefined) return demoteKey(draft, notes, definition, key, message);
     if (section === 'files') return dropCopies(draft, notes, String(name), message);
     if (draft.settings !== undefined && ['settings', 'hooks', 'extra'].includes(String(section))) {
-      return keepSetting(draft.settings, notes, path, message);
+      return demoteSetting(draft.settings, notes, path, message);
     }
     throw new UserError(`The folder cannot become one policy. ${message}`, `${hint} Or import less, with --exclude.`);
   });
@@ -101,12 +101,13 @@ function changesForSettings(settings: Settings, notes: Notes, text: string): Cha
   const found: JsonObject = JSON.parse(text);
   // Through JSON, which has no negative zero.
   const wanted: JsonObject = JSON.parse(JSON.stringify(settings.values));
-  const cause = 'it would come out differently';
+  const cause = 'the generated value would differ';
   return differingKeys(wanted, found).flatMap((key) => {
-    if (key !== 'hooks' || settings.kept.has(key)) return [keepSetting(settings, notes, ['settings', key], cause)];
+    if (key !== 'hooks' || settings.extraKeys.has(key))
+      return [demoteSetting(settings, notes, ['settings', key], cause)];
     const events = isObject(wanted.hooks) && isObject(found.hooks) ? differingKeys(wanted.hooks, found.hooks) : [];
-    const paths = events.filter((event) => settings.soundGroups.get(event) !== 0).map((event) => ['hooks', event]);
-    return (paths.length > 0 ? paths : [['hooks']]).map((path) => keepSetting(settings, notes, path, cause));
+    const paths = events.filter((event) => settings.validGroups.get(event) !== 0).map((event) => ['hooks', event]);
+    return (paths.length > 0 ? paths : [['hooks']]).map((path) => demoteSetting(settings, notes, path, cause));
   });
 }
 
@@ -116,7 +117,7 @@ function changesForDifferences(draft: Draft, notes: Notes, { files }: Compiled):
   const definitions = draft.definitions.flatMap((definition) => {
     const found = readFrontmatter(textAt(definition.file.path));
     const keys = found?.body === definition.body ? differingKeys(definition.values, found.values) : [undefined];
-    return keys.map((key) => keepKey(draft, notes, definition, key, 'A policy would change what this file says.'));
+    return keys.map((key) => demoteKey(draft, notes, definition, key, 'A policy would change what this file says.'));
   });
   return [
     ...definitions,
@@ -125,18 +126,46 @@ function changesForDifferences(draft: Draft, notes: Notes, { files }: Compiled):
 }
 
 /** Changes the draft. */
-export function settle(draft: Draft, notes: Notes): Settled {
+export function compileUntilStable(draft: Draft, notes: Notes): StablePolicy {
   for (let round = 0; round < MAX_ROUNDS; round += 1) {
     const layout = layOut(draft);
     const text = policyText(layout.data, layout.comments);
-    const { compiled, diagnostics } = compileInMemory(text, layout.files);
-    const placeAt = placesIn(diagnostics.length > 0 ? text : '');
-    const placed = diagnostics.map((diagnostic) => ({ ...diagnostic, ...placeAt(diagnostic) }));
+    const { compiled, problems } = compileInMemory(text, layout.files);
     const changes = compiled
       ? changesForDifferences(draft, notes, compiled)
-      : changesForErrors(draft, notes, placed.filter(isError));
-    if (compiled !== undefined && changes.length === 0) return { ...layout, text, compiled, warnings: placed };
+      : changesForErrors(draft, notes, problems.filter(isError));
+    if (compiled !== undefined && changes.length === 0) return { ...layout, text, warnings: problems };
     for (const change of changes) change();
   }
   throw new Error(`the imported policy still does not compile after ${MAX_ROUNDS} rounds`);
+}
+
+function pathInSettings({ validGroups, extraKeys }: Settings, path: PolicyPath): PolicyPath {
+  if (path[0] === 'hooks') return path;
+  const [, key, event, index, ...rest] = path;
+  if (key !== 'hooks' || extraKeys.has(key) || event === undefined || typeof index !== 'number') return path.slice(1);
+  return [key, event, index + (validGroups.get(String(event)) ?? 0), ...rest];
+}
+
+function pathInFrontmatter({ values }: Definition, [, , key, ...rest]: PolicyPath): PolicyPath {
+  if (key === 'extra') return rest;
+  if (key !== undefined && Object.hasOwn(values, key)) return [key, ...rest];
+  // A warning about the whole agent is most often about its tools.
+  return [['tools', 'disallowedTools'].find((list) => list in values) ?? 'name'];
+}
+
+/** Positions the compiler's warnings in the user's own files rather than in the policy. */
+export function locateWarnings(draft: Draft, warnings: Problem[]): Diagnostic[] {
+  const definitionAt = definitionsByPath(draft);
+  function locate({ path, atKey, copiedFile }: Problem): [file: string, position: Position] {
+    if (copiedFile !== undefined) return [copiedFile, positionIn('')];
+    const definition = definitionAt(path);
+    if (definition !== undefined) {
+      return [definition.source.path, definition.source.locate(pathInFrontmatter(definition, path), atKey)];
+    }
+    if (path[0] === 'files' || draft.settings === undefined) return [String(path[1] ?? ''), positionIn('')];
+    const { source } = draft.settings;
+    return [source.path, source.locate(pathInSettings(draft.settings, path), atKey)];
+  }
+  return warnings.map((warning) => diagnostic(warning.code, ...locate(warning), warning.message, warning.hint));
 }

@@ -1,46 +1,51 @@
-// What agent and skill files have in common.
+// Reads agent and skill files as Claude Code does, and reports those that it does not load.
 import { isUtf8 } from 'node:buffer';
-import { type Frontmatter, repairYaml, skillNameAt, splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
-import type { Diagnostic, Position } from '../diagnostics/types.ts';
+import {
+  type Frontmatter,
+  isAgentPath,
+  readFrontmatter,
+  repairYaml,
+  skillNameAt,
+  splitFrontmatter,
+} from '../clients/claude/facts/frontmatter.ts';
+import { type Diagnostic, diagnostic, type Position } from '../diagnostics/types.ts';
 import { nativeAgentFields, nativeSkillFields } from '../policy/schema/definitions.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
-import { decodeText, toBytes } from '../util/decode.ts';
-import type { Folder } from './folder.ts';
-import { finding, isTooDeep, positionIn, sourceText } from './source-text.ts';
+import { groupBy } from '../util/data.ts';
+import { decode, decodeText, decodeUtf8 } from '../util/decode.ts';
+import { type Folder, type Found, filesAt, leaveOut, readFound } from './folder.ts';
+import { isTooDeep, positionIn, sourceText } from './source-text.ts';
 import type { Definition, FolderFile } from './types.ts';
 
-export interface Sorted {
+interface ReadResult {
   definitions: Definition[];
   copies: FolderFile[];
 }
 
-export const THEN_IMPORT = 'then import again or add it to the policy.';
+const THEN_IMPORT = 'then import again or add it to the policy.';
 
 export function copiedAsIs(path: string, position: Position, cause: string): Diagnostic {
   const message = `${cause} The policy copies this file unchanged, under "files".`;
-  return finding('copied-as-is', path, position, message, 'To give it capabilities, mend that and import again.');
+  return diagnostic('copied-as-is', path, position, message, 'To give it capabilities, fix that and import again.');
 }
 
-export function textOf({ bytes }: FolderFile): string {
-  return toBytes(bytes).toString();
-}
-
-function firstSyntaxFault(text: string, yaml: string): Position {
-  const { line } = positionIn(yaml, parseYaml(yaml).problems[0]?.offset);
+function firstSyntaxError(text: string, yaml: string): Position {
+  const { line } = positionIn(yaml, parseYaml(yaml).problems[0]?.range?.[0]);
   const offset = text.split('\n', line - 1).reduce((sum, before) => sum + before.length + 1, 0);
   return positionIn(text, offset, text.length);
 }
 
-/** Why the client sees no frontmatter in a file that was meant to have some. Undefined for plain Markdown. */
-export function frontmatterFault({ bytes }: FolderFile): { position: Position; cause: string } | undefined {
-  const text = toBytes(bytes).toString();
+/** Why Claude Code sees no frontmatter in a file that was meant to have some. Undefined for plain Markdown. */
+function whyNoFrontmatter(file: FolderFile): { position: Position; cause: string } | undefined {
+  const text = decodeUtf8(file.bytes);
   const parts = splitFrontmatter(text);
   if (parts !== undefined) {
-    const position = firstSyntaxFault(text, repairYaml(parts.yaml));
-    return { position, cause: 'its frontmatter is not a YAML mapping, even after the client has tried to mend it' };
+    const position = firstSyntaxError(text, repairYaml(parts.yaml));
+    return { position, cause: 'its frontmatter is not a YAML mapping, even after Claude Code has tried to repair it' };
   }
-  if (!isUtf8(bytes) && decodeText(bytes)?.startsWith('---'))
+  if (!isUtf8(file.bytes) && decode(file.bytes).startsWith('---')) {
     return { position: positionIn(''), cause: 'it is UTF-16' };
+  }
   if (/^---\r(?!\n)/.test(text)) return { position: positionIn(''), cause: 'its lines end in CR alone' };
   const opening = /^---+[ \t\r]*\n\s*(name|description):/m.exec(text.slice(0, 500));
   if (opening === null || text.slice(0, opening.index).includes('```')) return undefined;
@@ -48,51 +53,151 @@ export function frontmatterFault({ bytes }: FolderFile): { position: Position; c
   return { position: positionIn(text, opening.index), cause };
 }
 
-function textFindings(path: string, text: string, repaired: boolean): Diagnostic[] {
+function textDiagnostics(path: string, text: string, repaired: boolean): Diagnostic[] {
   const { yaml = '', body = '' } = splitFrontmatter(text) ?? {};
-  const findings: Diagnostic[] = [];
+  const diagnostics: Diagnostic[] = [];
   if (repaired) {
-    const message = 'This is invalid YAML. The client mends it by quoting values, and the import read it the same way.';
+    const message =
+      'This is invalid YAML. Claude Code repairs it by quoting values, and the import read it the same way.';
     const hint = 'Nothing to do: generated files are valid. Other tools may refuse this one.';
-    findings.push(finding('repaired-yaml', path, firstSyntaxFault(text, yaml), message, hint));
+    diagnostics.push(diagnostic('repaired-yaml', path, firstSyntaxError(text, yaml), message, hint));
   }
   const head = text.slice(0, text.length - body.length);
   if (!yaml.endsWith('\n') || (!head.endsWith('\n') && body.trim() !== '')) {
     const offset = head.lastIndexOf('---');
-    const message = 'The client ends the frontmatter at this "---". All that follows, keys too, is part of the prompt.';
-    const hint = 'The import kept it so. Move what was meant as frontmatter from the prompt into the policy.';
-    findings.push(finding('cut-by-dashes', path, positionIn(text, offset, offset + 3), message, hint));
+    const message =
+      'Claude Code ends the frontmatter at this "---". All that follows, keys too, is part of the prompt.';
+    const hint = 'The import did the same. Move what was meant as frontmatter from the prompt into the policy.';
+    diagnostics.push(diagnostic('cut-by-dashes', path, positionIn(text, offset, offset + 3), message, hint));
   }
-  return findings;
+  return diagnostics;
 }
 
-export function definitionOf(
+function definitionOf(
   section: Definition['section'],
   file: FolderFile,
   { values, body, repaired }: Frontmatter,
 ): Definition {
-  const text = textOf(file);
+  const text = decodeUtf8(file.bytes);
   const yaml = splitFrontmatter(text)?.yaml;
   const source = sourceText(file.path, text, repaired ? repairYaml(yaml ?? '') : (yaml ?? ''));
-  if (yaml !== undefined) source.losses.push(...textFindings(file.path, text, repaired));
+  if (yaml !== undefined) source.losses.push(...textDiagnostics(file.path, text, repaired));
   const native = section === 'agents' ? { name: true, ...nativeAgentFields } : nativeSkillFields;
-  const kept = new Set(Object.keys(values).filter((key) => !Object.hasOwn(native, key)));
+  const extraKeys = new Set(Object.keys(values).filter((key) => !Object.hasOwn(native, key)));
   // In a policy, `agent` would imply the fork.
-  if (section === 'skills' && 'agent' in values && values.context !== 'fork') kept.add('agent');
+  if (section === 'skills' && 'agent' in values && values.context !== 'fork') extraKeys.add('agent');
   const name = skillNameAt(file.path) ?? (typeof values.name === 'string' ? values.name : '');
-  return { section, name, values, body, source, kept, file, supporting: [] };
+  return { section, name, values, body, source, extraKeys, file, supporting: [] };
 }
 
-/** Moves to `copies` the definitions whose text a policy cannot hold. */
-export function setAsideUnfit(folder: Folder, definitions: Definition[], copies: FolderFile[]): Sorted {
-  const fit = definitions.filter(({ file, supporting, values, source }) => {
+/** Moves to `copies` the definitions that a policy cannot express. */
+function copyUnsupported(folder: Folder, definitions: Definition[], copies: FolderFile[]): ReadResult {
+  const supported: Definition[] = [];
+  for (const definition of definitions) {
+    const { file, supporting, values, source } = definition;
     folder.notes.diagnostics.push(...source.losses);
     const isText = decodeText(file.bytes) !== undefined;
-    if (isText && !isTooDeep(values)) return true;
+    if (isText && !isTooDeep(values)) {
+      supported.push(definition);
+      continue;
+    }
     const cause = isText ? 'The frontmatter is nested too deep.' : 'This is not UTF-8 text.';
     folder.notes.diagnostics.push(copiedAsIs(file.path, source.locate([]), cause));
     copies.push(file, ...supporting);
-    return false;
-  });
-  return { definitions: fit, copies };
+  }
+  return { definitions: supported, copies };
+}
+
+const NOT_AN_AGENT = 'not an agent to Claude Code';
+
+function whyNotLoaded({ name, values: { description } }: Definition): [key: string, cause: string] | undefined {
+  if (name === '') return ['name', 'it has no "name" that is text'];
+  if (/^-|:/.test(name)) return ['name', 'its name starts with "-" or contains ":"'];
+  const isDescribed = typeof description === 'string' && description !== '';
+  return isDescribed ? undefined : ['description', 'it has no "description" that is text'];
+}
+
+function readAgent(folder: Folder, file: FolderFile): Definition[] {
+  const refuse = (position: Position, cause: string): [] => {
+    const message = `Claude Code does not load this agent, since ${cause}.`;
+    folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, position, message, `Fix that, ${THEN_IMPORT}`));
+    return leaveOut(folder, file.path, NOT_AN_AGENT);
+  };
+  const frontmatter = readFrontmatter(decodeUtf8(file.bytes));
+  if (frontmatter === undefined) {
+    const unread = whyNoFrontmatter(file);
+    return unread ? refuse(unread.position, unread.cause) : leaveOut(folder, file.path, NOT_AN_AGENT);
+  }
+  const agent = definitionOf('agents', file, frontmatter);
+  const [key, cause] = whyNotLoaded(agent) ?? [];
+  if (key === undefined || cause === undefined) return [agent];
+  const isDocument = !('name' in agent.values || 'description' in agent.values);
+  return isDocument ? leaveOut(folder, file.path, NOT_AN_AGENT) : refuse(agent.source.locate([key]), cause);
+}
+
+export function readAgents(folder: Folder): ReadResult {
+  const found = filesAt(folder, 'agents');
+  for (const { path } of found) if (!isAgentPath(path)) leaveOut(folder, path, NOT_AN_AGENT);
+  const markdown = found.filter(({ path }) => isAgentPath(path));
+  const agents = readFound(folder, markdown).flatMap((file) => readAgent(folder, file));
+  // Of several files with one name, Claude Code keeps the last in the order of their paths.
+  const winners = new Map(agents.map((agent) => [agent.name, agent]));
+  const shadowed = agents.filter((agent) => winners.get(agent.name) !== agent);
+  for (const { name, source } of shadowed) {
+    const message = `Claude Code does not load this agent: ${winners.get(name)?.file.path} has the same name.`;
+    const hint = 'The policy copies it unchanged, under "files". Remove it, or rename it.';
+    folder.notes.diagnostics.push(diagnostic('not-loaded', source.path, source.locate(['name']), message, hint));
+  }
+  const loaded = agents.filter((agent) => winners.get(agent.name) === agent);
+  const copies = shadowed.map(({ file }) => file);
+  return copyUnsupported(folder, loaded, copies);
+}
+
+function leaveNonSkill(folder: Folder, path: string, files: Found[]): void {
+  leaveOut(folder, files[0]?.path === path ? path : `${path}/`, 'not a skill to Claude Code');
+  const hint = `Move it to skills/<name>/SKILL.md, ${THEN_IMPORT}`;
+  // One that a link brings to the top is loaded from there.
+  for (const file of files.filter((one) => /\/skill\.md$/i.test(one.path) && !folder.taken.has(one.real))) {
+    const message = 'Claude Code finds a skill only at skills/<name>/SKILL.md, so it does not load this one.';
+    folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, positionIn(''), message, hint));
+  }
+}
+
+/** Claude Code loads a skill without frontmatter too. One whose frontmatter it cannot read is copied as it is. */
+function readSkill(folder: Folder, file: FolderFile): Definition | undefined {
+  const frontmatter = readFrontmatter(decodeUtf8(file.bytes));
+  const unread = frontmatter ? undefined : whyNoFrontmatter(file);
+  if (unread === undefined) {
+    return definitionOf('skills', file, frontmatter ?? { values: {}, body: decodeUtf8(file.bytes), repaired: false });
+  }
+  const message = `Claude Code ignores every key of this skill and runs it inline, since ${unread.cause}.`;
+  const hint = 'The policy copies it unchanged, under "files". Fix it, and import again.';
+  folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, unread.position, message, hint));
+  return undefined;
+}
+
+function skillFolder(path: string): string {
+  return path.split('/', 2).join('/');
+}
+
+export function readSkills(folder: Folder): ReadResult {
+  const found = filesAt(folder, 'skills');
+  const isMain = ({ path }: Found): boolean => skillNameAt(path) !== undefined;
+  const mains = readFound(folder, found.filter(isMain));
+  const skillFolders = new Set(mains.map(({ path }) => skillFolder(path)));
+  const isSupporting = (one: Found): boolean => !isMain(one) && skillFolders.has(skillFolder(one.path));
+  const supportingFiles = groupBy(readFound(folder, found.filter(isSupporting)), ({ path }) => skillFolder(path));
+  for (const [path, files] of groupBy(found, (one) => skillFolder(one.path))) {
+    if (!files.some(isMain)) leaveNonSkill(folder, path, files);
+    else if (!skillFolders.has(path) && files.length > 1) leaveOut(folder, `${path}/`, 'its SKILL.md was left out');
+  }
+  const skills: Definition[] = [];
+  const unreadable: FolderFile[][] = [];
+  for (const file of mains) {
+    const supporting = supportingFiles.get(skillFolder(file.path)) ?? [];
+    const skill = readSkill(folder, file);
+    if (skill === undefined) unreadable.push([file, ...supporting]);
+    else skills.push({ ...skill, supporting });
+  }
+  return copyUnsupported(folder, skills, unreadable.flat());
 }

@@ -4,12 +4,13 @@ import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { isPersonal, SETTINGS, STATE_NAMES } from '../clients/claude/folder.ts';
+import { diagnostic } from '../diagnostics/types.ts';
 import { errorCode } from '../util/data.ts';
 import { foldCase, isContained, isInside, parentsOf } from '../util/paths.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { type WalkEntry, walkFolder } from '../util/walk-folder.ts';
 import { isByproduct, MARKDOWN_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
-import { finding, positionIn } from './source-text.ts';
+import { positionIn } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
@@ -88,7 +89,7 @@ function isTrusted({ trusted }: Folder, real: string): boolean {
 function noteLink(folder: Folder, path: string, real: string): void {
   const message = `This links to ${real}, outside the Claude folder, and was imported from there.`;
   const hint = '"bylaw apply" writes through the link. To leave it alone, import with --exclude.';
-  folder.notes.diagnostics.push(finding('linked-outside', path, positionIn(''), message, hint));
+  folder.notes.diagnostics.push(diagnostic('linked-outside', path, positionIn(''), message, hint));
 }
 
 function trustSkill(folder: Folder, path: string, real: string): void {

@@ -1,32 +1,31 @@
 import { readdirSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
-import type { Diagnostic } from '../diagnostics/types.ts';
+import { type Diagnostic, diagnostic } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
+import { readEntry } from '../install/entry.ts';
+import { parseJson, RECORD, recordSchema } from '../install/record.ts';
+import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { decodeText } from '../util/decode.ts';
 import { maskSecrets } from '../util/secrets.ts';
-import { causeOf } from '../util/system.ts';
+import { causeOf, realPath } from '../util/system.ts';
 import { compareText } from '../util/words.ts';
-import { readAgents } from './agents.ts';
-import { settle } from './compile-until-stable.ts';
+import { compileUntilStable, locateWarnings } from './compile-until-stable.ts';
+import { readAgents, readSkills } from './definitions.ts';
 import { type Folder, filesAt, leaveOut, openFolder, readFound } from './folder.ts';
-import { hookCommandsOf } from './hook-commands.ts';
-import { followHooks } from './hook-scripts.ts';
-import { generatedFindings, nameFor, ownerOf, scopeOf } from './identity.ts';
+import { hookCommandsOf, importHookScripts } from './hooks.ts';
 import { COPIED_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
-import { secretFindings } from './secrets.ts';
 import { readSettings } from './settings.ts';
-import { readSkills } from './skills.ts';
+import { positionIn, secretDiagnostics } from './source-text.ts';
 import { type Suggestion, suggestCapabilities } from './suggestions.ts';
 import type { Draft, FolderFile, InstallScope, LeftOut, Notes } from './types.ts';
-import { atTheirSource } from './warnings.ts';
 
 export interface ImportRequest {
   /** The Claude folder, absolute. */
   dir: string;
   exclude: readonly string[];
   home: string;
-  /** The folder that the client uses for user scope. */
+  /** The folder that Claude Code uses for user scope. */
   userDir: string;
 }
 
@@ -56,31 +55,62 @@ function namesIn(dir: string): string[] {
   const hint = names.includes('.claude')
     ? `Did you mean --dir ${join(dir, '.claude')}?`
     : 'Name your Claude folder with --dir, or start from nothing with "bylaw init".';
-  throw new UserError(`${dir} holds no agents, skills, commands, rules, hooks or settings.json.`, hint);
+  throw new UserError(`${dir} has no agents, skills, commands, rules, hooks or settings.json.`, hint);
 }
 
-function noteUnread(folder: Folder, names: string[], files: FolderFile[]): void {
+function scopeOf(dir: string, userDirs: readonly string[]): InstallScope {
+  const isUsers = userDirs.some((userDir) => realPath(userDir) === realPath(dir));
+  return basename(dir) === '.claude' && !isUsers ? 'project' : 'user';
+}
+
+/** The name of the policy that was applied to the folder, if any. */
+function ownerOf(dir: string): string | undefined {
+  return recordSchema.safeParse(parseJson(readEntry(join(dir, RECORD)))).data?.policy;
+}
+
+/** Never the owner's: each policy would then remove what the other installed, as no longer wanted. */
+function nameFor(dir: string, scope: InstallScope, owner: string | undefined): string {
+  const project = basename(dirname(dir))
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu);
+  const name = scope === 'user' ? 'personal' : (project?.join('-') ?? 'project');
+  return name === owner ? `${name}-imported` : name;
+}
+
+function generatedDiagnostics(owner: string | undefined, copies: readonly FolderFile[]): Diagnostic[] {
+  const guard = copies.find(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
+  if (guard === undefined && owner === undefined) return [];
+  const message = [
+    owner === undefined ? 'bylaw generated this folder.' : `The policy "${owner}" was applied to this folder.`,
+    ...(guard ? ['Its guards are imported as plain hooks and files: they still apply, but are not capabilities.'] : []),
+  ].join(' ');
+  const takeOver = owner === undefined ? '' : ` If it is lost, delete ${RECORD}, so that the new one may be applied.`;
+  const hint = `Keep that policy, and copy into it what you need from this one.${takeOver}`;
+  return [diagnostic('generated-folder', guard?.path ?? RECORD, positionIn(''), message, hint)];
+}
+
+function listUnread(folder: Folder, names: string[], files: FolderFile[]): void {
   const read = new Set([...PLACES, ...[...files, ...folder.notes.leftOut].map(({ path }) => placeOf(path))]);
   for (const name of names.filter((one) => !read.has(one))) {
-    const isRecord = STATE_NAMES.includes(name) && name !== '.bylaw';
-    leaveOut(folder, name, isPersonal(name) || isRecord ? PRIVATE : 'not read');
+    const isState = STATE_NAMES.includes(name) && name !== '.bylaw';
+    leaveOut(folder, name, isPersonal(name) || isState ? PRIVATE : 'not read');
   }
 }
 
-function inOrder(diagnostics: Diagnostic[]): Diagnostic[] {
+function maskAndSort(diagnostics: Diagnostic[]): Diagnostic[] {
   const masked = diagnostics.map(({ sourceLine, message, hint, ...rest }) => ({
     ...rest,
     sourceLine: maskSecrets(sourceLine),
     message: maskSecrets(message),
     hint: maskSecrets(hint),
   }));
-  // Several hooks may run one faulty script.
+  // Several hooks may run one broken script.
   return [...new Map(masked.map((one) => [JSON.stringify(one), one])).values()].sort(
     (left, right) => compareText(left.file, right.file) || left.line - right.line || left.column - right.column,
   );
 }
 
-function distinct(leftOut: LeftOut[], files: FolderFile[]): LeftOut[] {
+function sortLeftOut(leftOut: LeftOut[], files: FolderFile[]): LeftOut[] {
   const imported = new Set(files.map(({ path }) => path));
   const byPath = new Map(leftOut.filter(({ path }) => !imported.has(path)).map((one) => [one.path, one]));
   return [...byPath.values()].sort((left, right) => compareText(left.path, right.path));
@@ -121,16 +151,16 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
     copies: [...copied, ...agents.copies, ...skills.copies],
   };
   const hooks = [...draft.definitions, ...(draft.settings ? [draft.settings] : [])].flatMap(hookCommandsOf);
-  draft.copies = [...draft.copies, ...followHooks({ folder, scope, dir, home }, hooks, filesOf(draft))];
+  draft.copies = [...draft.copies, ...importHookScripts({ folder, scope, dir, home }, hooks, filesOf(draft))];
 
-  const { text, files, folders, warnings } = settle(draft, notes);
+  const { text, files, folders, warnings } = compileUntilStable(draft, notes);
   const imported = filesOf(draft);
-  noteUnread(folder, names, imported);
-  const diagnostics = inOrder([
+  listUnread(folder, names, imported);
+  const diagnostics = maskAndSort([
     ...notes.diagnostics,
-    ...atTheirSource(draft, warnings),
-    ...imported.flatMap(({ path, bytes }) => secretFindings(path, decodeText(bytes) ?? '')),
-    ...generatedFindings(owner, draft.copies),
+    ...locateWarnings(draft, warnings),
+    ...imported.flatMap(({ path, bytes }) => secretDiagnostics(path, decodeText(bytes) ?? '')),
+    ...generatedDiagnostics(owner, draft.copies),
   ]);
   return {
     name: draft.name,
@@ -142,6 +172,6 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
     counts: countsOf(draft),
     suggestions: suggestCapabilities(draft.definitions, warnings),
     diagnostics,
-    leftOut: distinct(notes.leftOut, imported),
+    leftOut: sortLeftOut(notes.leftOut, imported),
   };
 }

@@ -9,7 +9,7 @@ import type { Imported } from './index.ts';
 import type { Suggestion } from './suggestions.ts';
 import type { LeftOut } from './types.ts';
 
-/** The gravest come last, where a terminal still shows them. Other codes stand between the two lists. */
+/** The most serious come last, where a terminal still shows them. Other codes go between the two lists. */
 const FIRST: Code[] = ['unchecked-extra', 'repaired-yaml', 'linked-outside', 'copied-as-is'];
 const LAST: Code[] = ['dead-hook', 'dead-restriction', 'not-loaded', 'generated-folder', 'possible-secret'];
 
@@ -21,20 +21,20 @@ function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => string): 
   return [...groupBy(items, keyOf).values()];
 }
 
-/** A real folder repeats one fault dozens of times. The first is shown whole, and each other gets a line. */
+/** A real folder repeats one mistake dozens of times. The first is shown whole, and each other gets a line. */
 function formatGroup([first, ...rest]: Diagnostic[], paint: Paint): string {
   if (first === undefined) return '';
   const others = rest.map(({ file, line, column, message }) => {
-    const told = message === first.message ? '' : `: ${shorten(message, 300)}`;
-    return printable(`  also ${oneLine(file)}:${line}:${column}${told}`);
+    const detail = message === first.message ? '' : `: ${shorten(message, 300)}`;
+    return printable(`  also ${oneLine(file)}:${line}:${column}${detail}`);
   });
   const lines = formatDiagnostic(first, paint).split('\n');
-  // A finding about a whole file has no line to show.
+  // A warning about a whole file has no line to show.
   const shown = first.sourceLine === '' ? lines.toSpliced(-3, 2) : lines;
   return [...shown, ...others].join('\n');
 }
 
-export function formatFindings(diagnostics: readonly Diagnostic[], paint: Paint): string {
+export function formatWarnings(diagnostics: readonly Diagnostic[], paint: Paint): string {
   const ranked = diagnostics.toSorted((left, right) => rank(left) - rank(right));
   const groups = groupsOf(ranked, ({ code, hint }) => `${code} ${hint}`).map((group) => formatGroup(group, paint));
   const byCode = groupsOf(ranked.toReversed(), ({ code }) => code).map((group) => `${group.length} ${group[0]?.code}`);

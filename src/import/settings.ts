@@ -1,15 +1,15 @@
 import { type ParseError, parseTree, visit } from 'jsonc-parser';
 import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
-import { isObject } from '../util/data.ts';
-import { toBytes } from '../util/decode.ts';
+import { diagnostic } from '../diagnostics/types.ts';
+import { isObject, parseJson } from '../util/data.ts';
+import { decodeUtf8 } from '../util/decode.ts';
 import { type Folder, filesAt, leaveOut, readFound } from './folder.ts';
 import { PRIVATE } from './places.ts';
-import { secretFindings } from './secrets.ts';
-import { asShown, finding, isTooDeep, positionIn, sourceText } from './source-text.ts';
+import { isTooDeep, positionIn, secretDiagnostics, sourceText, withLf } from './source-text.ts';
 import type { Settings } from './types.ts';
 
 const PATH = 'settings.json';
-const DROPPED = 'The client drops all of settings.json, hooks and deny rules included';
+const DROPPED = 'Claude Code drops all of settings.json, hooks and deny rules included';
 
 /** The same text and positions without the values of `env`, so that no excerpt can show one. */
 function withoutEnv(text: string): string {
@@ -22,7 +22,7 @@ function withoutEnv(text: string): string {
   return blanked;
 }
 
-function firstFaultOffset(text: string): number {
+function firstErrorOffset(text: string): number {
   const errors: Pick<ParseError, 'offset'>[] = [];
   try {
     visit(text, { onError: (_code, offset) => errors.push({ offset }) }, { disallowComments: true });
@@ -32,46 +32,44 @@ function firstFaultOffset(text: string): number {
   return errors[0]?.offset ?? 0;
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function refuse(folder: Folder, text: string): undefined {
-  const position = positionIn(text, firstFaultOffset(text));
-  // In a broken file there is no telling which line belongs to `env`.
+function reportInvalid(folder: Folder, text: string): undefined {
+  const position = positionIn(text, firstErrorOffset(text));
+  // In a broken file any line may belong to `env`.
   const sourceLine = position.sourceLine.replace(/[\p{L}\p{N}]/gu, '*');
   const message = `${DROPPED}, since it is not one JSON object in UTF-8.`;
-  const hint = 'Look for a comment or a trailing comma. Mend it and import again: "bylaw apply" stops at it too.';
-  folder.notes.diagnostics.push(finding('not-loaded', PATH, { ...position, sourceLine }, message, hint));
+  const hint = 'Look for a comment or a trailing comma. Fix it and import again: "bylaw apply" stops at it too.';
+  folder.notes.diagnostics.push(diagnostic('not-loaded', PATH, { ...position, sourceLine }, message, hint));
   leaveOut(folder, PATH, 'not valid JSON');
   return undefined;
 }
 
 /** All of settings.json but `env`. */
 export function readSettings(folder: Folder): Settings | undefined {
-  const found = filesAt(folder, PATH).flatMap((one) =>
-    one.path === PATH ? [one] : leaveOut(folder, one.path, 'not read'),
+  const found = filesAt(folder, PATH);
+  for (const { path } of found) if (path !== PATH) leaveOut(folder, path, 'not read');
+  const [file] = readFound(
+    folder,
+    found.filter(({ path }) => path === PATH),
   );
-  const [file] = readFound(folder, found);
-  const text = file && asShown(toBytes(file.bytes).toString());
-  if (text === undefined || text.trim() === '') return undefined;
+  if (file === undefined) return undefined;
+  const text = withLf(decodeUtf8(file.bytes));
+  if (text.trim() === '') return undefined;
   const parsed = parseJson(text);
-  if (!isObject(parsed)) return refuse(folder, text);
-  if (isTooDeep(parsed)) return leaveOut(folder, PATH, 'nested too deep').at(0);
+  if (!isObject(parsed)) return reportInvalid(folder, text);
+  if (isTooDeep(parsed)) {
+    leaveOut(folder, PATH, 'nested too deep');
+    return undefined;
+  }
 
   const { env, ...values } = parsed;
   const shown = withoutEnv(text);
   const source = sourceText(PATH, shown, shown);
-  folder.notes.diagnostics.push(...source.losses, ...secretFindings(PATH, shown));
+  folder.notes.diagnostics.push(...source.losses, ...secretDiagnostics(PATH, shown));
   if (env !== undefined) leaveOut(folder, '"env" in settings.json', PRIVATE);
-  const envFault = env === undefined ? undefined : findSettingsProblems({ env }).find(({ dropsFile }) => dropsFile);
-  if (envFault !== undefined) {
-    const message = `${DROPPED}: ${envFault.message}.`;
-    folder.notes.diagnostics.push(finding('not-loaded', PATH, source.locate(['env'], true), message, 'Correct it.'));
+  const envProblem = env === undefined ? undefined : findSettingsProblems({ env }).find(({ dropsFile }) => dropsFile);
+  if (envProblem !== undefined) {
+    const message = `${DROPPED}: ${envProblem.message}.`;
+    folder.notes.diagnostics.push(diagnostic('not-loaded', PATH, source.locate(['env'], true), message, 'Correct it.'));
   }
-  return { source, values, kept: new Set(), soundGroups: new Map() };
+  return { source, values, extraKeys: new Set(), validGroups: new Map() };
 }

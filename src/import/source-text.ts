@@ -1,33 +1,29 @@
-// Positions in the user's own files.
+// Positions and diagnostics in the user's own files.
 import { isMap, isNode, isScalar, type Node, type Pair, visit } from 'yaml';
-import { CATALOGUE, type Code } from '../diagnostics/catalogue.ts';
-import type { Diagnostic, Position } from '../diagnostics/types.ts';
+import { type Diagnostic, diagnostic, type Position } from '../diagnostics/types.ts';
 import { NOTICE_START } from '../output/file.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { type Locate, locator, positionsIn } from '../policy/yaml/positions.ts';
 import { keyText, toData } from '../policy/yaml/to-data.ts';
 import { oneLine } from '../util/escape.ts';
+import { findSecrets } from '../util/secrets.ts';
 
 export interface SourceText {
   path: string;
   locate: Locate;
-  /** What the text loses without a word: values cut by a comment, and repeated keys. */
+  /** What parsing silently drops: values cut by a comment, and repeated keys. */
   losses: Diagnostic[];
   /** The lines of the comments at or inside each top-level key. Those that belong to none are under ''. */
   comments: Map<string, string[]>;
 }
 
-export function finding(code: Code, file: string, position: Position, message: string, hint: string): Diagnostic {
-  return { severity: CATALOGUE[code].severity, code, file, ...position, message, hint };
-}
-
-/** Without what a terminal would show as noise. Lines and columns stay as an editor counts them. */
-export function asShown(text: string): string {
-  return text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+/** With LF line endings, so that an excerpt shows no CR. Lines and columns stay the same. */
+export function withLf(text: string): string {
+  return text.replaceAll('\r\n', '\n');
 }
 
 export function positionIn(text: string, offset = 0, end?: number): Position {
-  return positionsIn(asShown(text))(asShown(text.slice(0, offset)).length, end && asShown(text.slice(0, end)).length);
+  return positionsIn(withLf(text))(withLf(text.slice(0, offset)).length, end && withLf(text.slice(0, end)).length);
 }
 
 function linesOf(comment: string | null | undefined): string[] {
@@ -47,10 +43,10 @@ function commentsIn(root: Node): string[] {
   return lines;
 }
 
-/** `yaml` is the part of `text` that the client reads, perhaps mended, on the same lines. JSON is YAML too. */
+/** `yaml` is the part of `text` that Claude Code reads, perhaps repaired, on the same lines. JSON is YAML too. */
 export function sourceText(path: string, text: string, yaml: string): SourceText {
-  const parsed = asShown(yaml);
-  const lines = asShown(text).split('\n', parsed.split('\n').length);
+  const parsed = withLf(yaml);
+  const lines = withLf(text).split('\n', parsed.split('\n').length);
   const inYaml = positionsIn(parsed);
   const positionAt = (offset: number, end?: number): Position => {
     const position = inYaml(offset, end);
@@ -59,13 +55,16 @@ export function sourceText(path: string, text: string, yaml: string): SourceText
   const { document } = parseYaml(parsed);
   const root = document?.contents ?? null;
   const { targets, problems } = toData(root, parsed);
-  const losses = problems.flatMap(({ code, offset, end, message, hint }) => {
-    const position = positionAt(offset, end);
-    if (code === 'cut-by-comment') return [finding(code, path, position, message, hint)];
-    if (code !== 'duplicate-key') return [];
-    const told = `${message} The client keeps only the last, and so does the policy.`;
-    return [finding('overridden-key', path, position, told, 'Add to the policy what the earlier one held.')];
-  });
+  const losses: Diagnostic[] = [];
+  for (const { code, range, message, hint } of problems) {
+    if (range === undefined) continue;
+    if (code === 'cut-by-comment') losses.push(diagnostic(code, path, positionAt(...range), message, hint));
+    if (code === 'duplicate-key') {
+      const overridden = `${message} Claude Code keeps only the last, and so does the policy.`;
+      const restore = 'Add the earlier value to the policy if you need it.';
+      losses.push(diagnostic('overridden-key', path, positionAt(...range), overridden, restore));
+    }
+  }
   const pairs: Pair[] = isMap(root) ? root.items : [];
   const comments = new Map([
     ['', [document?.commentBefore, root?.commentBefore, root?.comment, document?.comment].flatMap(linesOf)],
@@ -83,4 +82,18 @@ const MAX_VALUE_DEPTH = 48;
 export function isTooDeep(value: unknown, levelsLeft: number = MAX_VALUE_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
+}
+
+const MAX_SECRETS_PER_FILE = 5;
+
+export function secretDiagnostics(path: string, text: string): Diagnostic[] {
+  const shown = withLf(text);
+  const positionAt = positionsIn(shown);
+  const message = 'This looks like a secret, and it was imported.';
+  const hint = 'Before you commit, replace it with an environment variable, or import again with --exclude.';
+  return findSecrets(shown)
+    .slice(0, MAX_SECRETS_PER_FILE)
+    .map(({ 0: match, index }) =>
+      diagnostic('possible-secret', path, positionAt(index, index + match.length), message, hint),
+    );
 }

@@ -1,4 +1,4 @@
-// Finds what is repeated or only half holds in the native lists, and could be one capability.
+// Suggests capabilities for native tool lists that are repeated, or that do not restrict what they seem to.
 import {
   BUILT_IN_TOOLS,
   canonicalTool,
@@ -6,11 +6,12 @@ import {
   splitMcpName,
   WRITE_TOOLS,
 } from '../clients/claude/facts/tools.ts';
+import type { Problem } from '../diagnostics/types.ts';
 import { toolListIn } from '../policy/walk.ts';
 import { groupBy, type JsonObject, unique } from '../util/data.ts';
 import { listSome } from '../util/words.ts';
-import { compileInMemory, type Settled } from './compile-until-stable.ts';
-import { policyText, yamlText } from './policy-text.ts';
+import { compileInMemory } from './compile-until-stable.ts';
+import { policyText, yamlText } from './layout.ts';
 import type { Definition } from './types.ts';
 
 export interface Suggestion {
@@ -59,7 +60,7 @@ function sharedDenials(agents: Definition[]): Candidate[] {
   }));
 }
 
-function readOnly(agents: Definition[], warnings: Settled['warnings']): Candidate[] {
+function readOnly(agents: Definition[], warnings: Problem[]): Candidate[] {
   const warned = new Set(warnings.filter(({ code }) => code === 'shell-can-write').map(({ path }) => path[1]));
   const names = agents.map(({ name }) => name).filter((name) => warned.has(name));
   if (names.length === 0) return [];
@@ -74,7 +75,7 @@ function scopedShells(agents: Definition[]): Candidate[] {
     const tools = toolListIn(values.tools) ?? [];
     const except = tools.filter((tool) => tool.startsWith('Bash('));
     if (except.length === 0 || tools.includes('Bash')) return [];
-    const why = `${name} gets all of Bash, not only ${listSome(except, 2)}. This holds it to those commands.`;
+    const why = `${name} gets all of Bash, not only ${listSome(except, 2)}. This limits it to those commands.`;
     return [{ name: 'full-shell', why, agents: [name], capability: { tools: ['group:shell'], except } }];
   });
 }
@@ -84,10 +85,10 @@ function compiles({ name, capability }: Candidate): boolean {
   return compileInMemory(text, []).compiled !== undefined;
 }
 
-export function suggestCapabilities(definitions: Definition[], warnings: Settled['warnings']): Suggestion[] {
-  // The guards of a capability need these two keys, which `extra` would keep from them.
+export function suggestCapabilities(definitions: Definition[], warnings: Problem[]): Suggestion[] {
+  // The guards of a capability need these two keys, which they cannot use under `extra`.
   const agents = definitions.filter(
-    ({ section, kept }) => section === 'agents' && !kept.has('hooks') && !kept.has('disallowedTools'),
+    ({ section, extraKeys }) => section === 'agents' && !extraKeys.has('hooks') && !extraKeys.has('disallowedTools'),
   );
   const uses = new Map<string, number>();
   const candidates = [...sharedDenials(agents), ...readOnly(agents, warnings), ...scopedShells(agents)];

@@ -15,21 +15,21 @@ export interface LeftOut {
   reason: string;
 }
 
-/** What the user is told beside the result. Files are named by their path in the Claude folder. */
+/** What import reports along with the result. Files are named by their path in the Claude folder. */
 export interface Notes {
   diagnostics: Diagnostic[];
   leftOut: LeftOut[];
 }
 
 /** Frontmatter or settings. */
-export interface Values {
+export interface SourceValues {
   source: SourceText;
   values: JsonObject;
   /** The keys that go under `extra`. */
-  kept: Set<string>;
+  extraKeys: Set<string>;
 }
 
-export interface Definition extends Values {
+export interface Definition extends SourceValues {
   section: 'agents' | 'skills';
   name: string;
   body: string;
@@ -37,9 +37,9 @@ export interface Definition extends Values {
   supporting: FolderFile[];
 }
 
-export interface Settings extends Values {
+export interface Settings extends SourceValues {
   /** For an event, how many of its groups come before the first that goes under `extra`. */
-  soundGroups: Map<string, number>;
+  validGroups: Map<string, number>;
 }
 
 /** The policy while it is being made to compile. */

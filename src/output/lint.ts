@@ -30,7 +30,12 @@ function scriptProblems(file: OutputFile): Problem[] {
   if (typeof file.content === 'string' || !/^#![^\n]*\r\n/.test(toBytes(file.content).toString('latin1', 0, 256)))
     return [];
   const message = `"${shown(file)}" has CRLF line endings, so it will not start.`;
-  return [keyProblem('crlf-script', file.origin ?? [], message, 'Save it with LF line endings.')];
+  return [
+    {
+      ...keyProblem('crlf-script', file.origin ?? [], message, 'Save it with LF line endings.'),
+      copiedFile: shown(file),
+    },
+  ];
 }
 
 function collision(file: OutputFile, other: OutputFile): Problem {

@@ -1,59 +1,107 @@
-import { CATALOGUE } from '../diagnostics/catalogue.ts';
-import type { Diagnostic, PolicyPath, Problem } from '../diagnostics/types.ts';
-import { decodeText, toBytes } from '../util/decode.ts';
+import { isUtf8 } from 'node:buffer';
+import { type PolicyPath, type Position, type Problem, problem } from '../diagnostics/types.ts';
+import { decode, decodeText, toBytes } from '../util/decode.ts';
 import { toLf } from '../util/words.ts';
-import { readInputs } from './inputs.ts';
-import { MAX_POLICY_BYTES } from './limits.ts';
-import type { PolicySource, Project } from './project.ts';
+import { MAX_POLICY_BYTES, type PolicySource, type Project } from './project.ts';
+import type { Text } from './schema/parts.ts';
+import type { Policy } from './schema/policy.ts';
 import { validate } from './validate.ts';
-import { parseYaml, type TextProblem } from './yaml/parse.ts';
-import { type Locate, locator, positionsIn } from './yaml/positions.ts';
+import { type At, callersOf, handlersIn, hookGroupsOf } from './walk.ts';
+import { parseYaml } from './yaml/parse.ts';
+import { locator, positionsIn } from './yaml/positions.ts';
 import { toData } from './yaml/to-data.ts';
+
+/** A path to a file or folder that the policy names. */
+interface Reference extends At<string> {
+  kind: 'text' | 'script' | 'folder' | 'any';
+}
+
+function referencesOf(policy: Policy): Reference[] {
+  const references: Reference[] = [];
+  function add(kind: Reference['kind'], path: PolicyPath, value: string | undefined): void {
+    if (value !== undefined) references.push({ kind, path, value });
+  }
+  function addText(path: PolicyPath, text: Text | undefined): void {
+    if (Array.isArray(text)) for (const [index, part] of text.entries()) addText([...path, index], part);
+    else if (typeof text === 'object') add('text', [...path, 'file'], text.file);
+  }
+  for (const { path, value } of callersOf(policy)) addText([...path, 'briefing'], value.briefing);
+  for (const [name, { prompt }] of Object.entries(policy.agents)) addText(['agents', name, 'prompt'], prompt);
+  for (const [name, { prompt, files }] of Object.entries(policy.skills)) {
+    addText(['skills', name, 'prompt'], prompt);
+    add('folder', ['skills', name, 'files'], files);
+  }
+  for (const [name, { run }] of Object.entries(policy.checks)) add('script', ['checks', name, 'run'], run);
+  for (const { path, value } of hookGroupsOf(policy).flatMap(handlersIn)) {
+    add('script', [...path, 'script'], value.script);
+  }
+  for (const [destination, source] of Object.entries(policy.files)) add('any', ['files', destination], source);
+  return references;
+}
+
+/** Adds the file or folder to `project`. */
+function readReference(project: Project, source: PolicySource, { kind, path, value }: Reference): Problem[] {
+  const files = project.files.get(value) ?? source.read(value);
+  if ('unreadable' in files) {
+    const hint = value.includes('\\') ? 'Write paths with forward slashes.' : 'Paths are relative to the policy file.';
+    return [problem('missing-file', path, `Cannot read "${value}": ${files.unreadable}.`, hint)];
+  }
+  project.files.set(value, files);
+  const file = files.find((candidate) => candidate.path === '');
+  if (kind === 'folder' && file !== undefined) {
+    return [problem('missing-file', path, `"${value}" is a file.`, 'Name the folder that holds it.')];
+  }
+  if (kind === 'folder' || kind === 'any') return [];
+  if (file === undefined) return [problem('missing-file', path, `"${value}" is a folder.`, 'Name a file in it.')];
+  if (kind === 'script' || project.texts.has(value)) return [];
+  const text = decodeText(file.bytes);
+  if (text === undefined) return [problem('bad-encoding', path, `"${value}" is not UTF-8 text.`, 'Save it as UTF-8.')];
+  // Output is UTF-8, so only a UTF-8 file can keep its byte-order mark.
+  project.texts.set(value, { clean: toLf(text), verbatim: isUtf8(file.bytes) ? toBytes(file.bytes).toString() : text });
+  return [];
+}
 
 export interface Loaded {
   /** Absent if the text cannot be read as a policy at all. */
   project?: Project;
-  locate: Locate;
-  /** Faults in the text. */
-  diagnostics: Diagnostic[];
-  /** Faults in the data. */
   problems: Problem[];
-  /** The parts of the policy that are missing from `project` because they are at fault. */
+  /** The invalid parts of the policy, which `project` lacks. */
   dropped: PolicyPath[];
+  positionOf(problem: Problem): Position;
 }
 
-function withoutProject(file: string, text: string, problems: TextProblem[]): Loaded {
+function unreadable(text: string, problems: Problem[]): Loaded {
   const positionAt = positionsIn(text);
-  const diagnostics = problems.map(({ code, offset, end, message, hint }) => {
-    return { severity: CATALOGUE[code].severity, code, file, ...positionAt(offset, end), message, hint };
-  });
-  return { locate: () => positionAt(0), diagnostics, problems: [], dropped: [] };
+  return { problems, dropped: [], positionOf: ({ range = [0] }) => positionAt(...range) };
 }
 
+/** Parses and validates a policy, and reads every file that it names. */
 export function loadPolicy(source: PolicySource): Loaded {
-  const { file, bytes } = source;
-  if (bytes.length > MAX_POLICY_BYTES) {
+  if (source.bytes.length > MAX_POLICY_BYTES) {
     const hint = 'Move prompts into files of their own, with "prompt: {file: path}".';
-    return withoutProject(file, '', [{ code: 'too-large', offset: 0, message: 'The policy is over 10 MB.', hint }]);
+    return unreadable('', [problem('too-large', [], 'The policy is over 10 MB.', hint)]);
   }
-  const decoded = decodeText(bytes);
+  const decoded = decodeText(source.bytes);
+  const text = toLf(decoded ?? decode(source.bytes));
   if (decoded === undefined) {
-    const lossy = toLf(toBytes(bytes).toString());
-    const offset = Math.max(0, lossy.search(/[\0\ufffd]/));
-    const message = 'The policy is not UTF-8 text.';
-    return withoutProject(file, lossy, [{ code: 'bad-encoding', offset, message, hint: 'Save it as UTF-8.' }]);
+    const found = problem('bad-encoding', [], 'The policy is not UTF-8 text.', 'Save it as UTF-8.');
+    return unreadable(text, [{ ...found, range: [Math.max(0, text.search(/[\0\ufffd]/))] }]);
   }
 
-  const text = toLf(decoded);
   const { document, problems: syntaxProblems } = parseYaml(text);
-  if (document === undefined) return withoutProject(file, text, syntaxProblems);
-  const { data, targets, problems: textProblems } = toData(document.contents, text);
-  const loaded = withoutProject(file, text, textProblems);
-  if (data === undefined) return loaded;
+  if (document === undefined) return unreadable(text, syntaxProblems);
+  const { data, targets, problems: yamlProblems } = toData(document.contents, text);
+  if (data === undefined) return unreadable(text, yamlProblems);
 
-  const locate = locator(document.contents, targets, positionsIn(text));
+  const positionAt = positionsIn(text);
+  const locate = locator(document.contents, targets, positionAt);
+  const positionOf = ({ range, path, atKey }: Problem): Position =>
+    range ? positionAt(...range) : locate(path, atKey);
   const { policy, problems, dropped } = validate(data);
-  if (policy === undefined) return { ...loaded, locate, problems };
-  const inputs = readInputs(policy, source, locate);
-  return { ...loaded, locate, project: inputs.project, problems: [...problems, ...inputs.problems], dropped };
+  if (policy === undefined) return { problems: [...yamlProblems, ...problems], dropped: [], positionOf };
+
+  const fileName = source.file.replace(/^.*[\\/]/s, '');
+  const project: Project = { policy, fileName, locate, files: new Map(), texts: new Map() };
+  const fileProblems = referencesOf(policy).flatMap((reference) => readReference(project, source, reference));
+  return { project, problems: [...yamlProblems, ...problems, ...fileProblems], dropped, positionOf };
 }

@@ -2,6 +2,8 @@ import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
 import type { Locate } from './yaml/positions.ts';
 
+export const MAX_POLICY_BYTES = 10 * 1024 * 1024;
+
 export interface InputFile {
   /** The path inside the folder that was named. Empty when a file was named. */
   path: string;

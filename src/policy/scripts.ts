@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
 import { decodeText, toBytes } from '../util/decode.ts';
-import { toLf } from '../util/words.ts';
 import type { Project } from './project.ts';
 
 export interface Script {
   fileName: string;
   content: string | Uint8Array;
-  /** The program and options that run it, so that it still runs without its run bit. Empty for a binary. */
+  /** The program and options that run it, so that it still runs when it is not executable. Empty for a binary. */
   interpreter: string[];
 }
 
@@ -31,7 +30,10 @@ export function scriptAt(project: Project, path: string): Script {
   const fileName = path.replace(/^.*\//s, '');
   const bytes = project.files.get(path)?.[0]?.bytes ?? new Uint8Array();
   const text = decodeText(bytes);
-  if (text !== undefined) return { fileName, content: toLf(text), interpreter: interpreterOf(fileName, text) };
+  if (text !== undefined) {
+    // A lone CR is the script's own data, as in `tr -d` or a pattern.
+    return { fileName, content: text.replaceAll('\r\n', '\n'), interpreter: interpreterOf(fileName, text) };
+  }
   const start = toBytes(bytes).toString('latin1', 0, 256);
   return { fileName, content: bytes, interpreter: start.startsWith('#!') ? interpreterOf(fileName, start) : [] };
 }

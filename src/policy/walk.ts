@@ -16,7 +16,7 @@ export interface At<Value> {
   value: Value;
 }
 
-/** The entries of a list that may be one string, each with its place. */
+/** The entries of a list that may be one string, each with its path. */
 export function entriesAt(path: PolicyPath, list: string | readonly string[] | undefined): At<string>[] {
   return splitToolList(list).map((value, index) => ({ path: [...path, index], value }));
 }
@@ -54,9 +54,11 @@ export function handlersIn({ path, value }: At<HookGroup>): At<Handler>[] {
 }
 
 function pick(entry: JsonObject, fields: object): JsonObject {
-  return Object.fromEntries(
-    Object.keys(fields).flatMap((key) => (entry[key] === undefined ? [] : [[key, entry[key]]])),
-  );
+  const picked: JsonObject = {};
+  for (const key of Object.keys(fields)) {
+    if (entry[key] !== undefined) picked[key] = entry[key];
+  }
+  return picked;
 }
 
 /** The frontmatter that the user gave an agent, `extra` included. */
@@ -70,7 +72,7 @@ export function skillFrontmatter(skill: Skill): JsonObject {
   return { ...pick({ ...skill, context }, nativeSkillFields), ...skill.extra };
 }
 
-/** A tool list as the client reads it from frontmatter: it also splits the entries of a list. */
+/** A tool list as Claude Code reads it from frontmatter: it also splits the entries of a list. */
 export function toolListIn(value: unknown): string[] | undefined {
   if (typeof value !== 'string' && !Array.isArray(value)) return undefined;
   const entries: unknown[] = [value].flat();

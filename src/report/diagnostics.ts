@@ -31,7 +31,7 @@ export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
 export function formatDiagnostics(diagnostics: readonly Diagnostic[], paint: Paint): string {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   const warnings = diagnostics.length - errors.length;
-  // In a flood, warnings must not push the errors out.
+  // When there are too many to show, errors come first.
   const shown = (diagnostics.length > MAX_SHOWN && errors.length > 0 ? errors : diagnostics).slice(0, MAX_SHOWN);
   const totals = [
     ...(errors.length > 0 ? [count(errors.length, 'error')] : []),

@@ -9,6 +9,16 @@ export function getOwn<Value>(record: Readonly<Record<string, Value>>, key: stri
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** The value at a path of keys and indexes, or undefined if there is none. */
+export function getAt(data: unknown, path: readonly PropertyKey[]): unknown {
+  let value = data;
+  for (const step of path) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
+    value = Reflect.get(value, step);
+  }
+  return value;
+}
+
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }

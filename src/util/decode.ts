@@ -14,6 +14,11 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   return !text.includes('\ufffd') || isUtf8(bytes) || bytes.length === 2 * text.length + 2 ? text : undefined;
 }
 
+/** For files that Claude Code reads: it takes each for UTF-8, even one in UTF-16. A UTF-8 byte-order mark is dropped. */
+export function decodeUtf8(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
 export function toBytes(content: string | Uint8Array): Buffer {
   return typeof content === 'string'
     ? Buffer.from(content)

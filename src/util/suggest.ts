@@ -22,10 +22,10 @@ export function nearest(typed: string, known: Iterable<string>): string | undefi
   return best;
 }
 
-/** For names that need not be known: the known one that this is at most `most` slips away from. */
-export function nearMiss(typed: string, known: Iterable<string>, most = 1): string | undefined {
+/** For names that need not be known: the known one that this is at most `maxTypos` typing errors away from. */
+export function nearMiss(typed: string, known: Iterable<string>, maxTypos = 1): string | undefined {
   const name = nearest(typed, known);
-  return name !== undefined && name !== typed && typoDistance(typed, name) <= most ? name : undefined;
+  return name !== undefined && name !== typed && typoDistance(typed, name) <= maxTypos ? name : undefined;
 }
 
 /** "Did you mean ...?", else `otherwise`, else the choices. */

@@ -4,16 +4,16 @@ export function listWords(words: readonly string[], conjunction: 'and' | 'or' = 
 }
 
 /** Like `listWords`, but ends a long list with "and 12 more". */
-export function listSome(words: readonly string[], most = 8): string {
-  return listWords(words.length > most + 1 ? [...words.slice(0, most), `${words.length - most} more`] : words);
+export function listSome(words: readonly string[], max = 8): string {
+  return listWords(words.length > max + 1 ? [...words.slice(0, max), `${words.length - max} more`] : words);
 }
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-export function shorten(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+export function shorten(text: string, max: number): string {
+  return text.length > max ? `${text.slice(0, max - 1)}…` : text;
 }
 
 /** By code unit, so that the order is the same in every locale. */

@@ -12,7 +12,7 @@ describe('a key that the policy would refuse', () => {
     [AGENT, 'allowed-tools: [Read]', '4:1 dead-restriction', /the agent is unrestricted.*"tools"/],
     [AGENT, 'allowedTools: [Read]', '4:1 dead-restriction', /the agent is unrestricted/],
     [AGENT, 'disallowed-tools: Write', '4:1 dead-restriction', /takes no tool away.*"disallowedTools"/],
-    [AGENT, 'tools: Write, Bash(git diff:*)', '4:8 dead-restriction', /plain Bash, and grants all of it/],
+    [AGENT, 'tools: Write, Bash(git diff:*)', '4:15 dead-restriction', /plain Bash, and grants all of it/],
     [AGENT, 'disallowedTools: [Read(.env)]', '4:19 dead-restriction', /strips all of it/],
     [AGENT, 'disallowedTools: [mcp__s__create_*]', '4:19 dead-restriction', /silently ignores/],
     [AGENT, 'disallowedTools: [Wrte]', '4:19 dead-restriction', /names no tool.*"Write"/],

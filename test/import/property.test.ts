@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatFindings } from '../../src/import/report.ts';
+import { formatWarnings } from '../../src/import/report.ts';
 import { filesIn } from '../../src/output/file.ts';
 import { paintFor } from '../../src/report/colour.ts';
 import { compiled, install, scratch } from '../support/project.ts';
@@ -143,7 +143,7 @@ function expectSurvives(files: Record<string, string | Uint8Array>) {
     expect(imported.output.has(path) || isListed, path).toBe(true);
   }
   for (const { file } of imported.diagnostics) expect(files).toHaveProperty([file]);
-  expect(formatFindings(imported.diagnostics, paintFor({}))).not.toContain('\x1b');
+  expect(formatWarnings(imported.diagnostics, paintFor({}))).not.toContain('\x1b');
 }
 
 test('a damaged folder gives a policy that compiles, and each file comes back or is listed', () => {

@@ -12,7 +12,7 @@ test('a hand-written folder becomes a tidy policy', () => {
       .filter((path) => path !== 'agents/lead.md')
       .sort(),
   );
-  expect(imported.left).toEqual({ 'agents/lead.md': 'not an agent to the client' });
+  expect(imported.left).toEqual({ 'agents/lead.md': 'not an agent to Claude Code' });
   expect(imported.output.get('skills/review-pr/scripts/fetch.sh')?.mode).toBe(0o755);
   expect(imported.text).toMatchInlineSnapshot(`
     "# yaml-language-server: $schema=generated/policy.schema.json

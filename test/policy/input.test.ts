@@ -58,6 +58,26 @@ describe('a file as people save it', () => {
     expect(codes(POLICY, { 'my prompts/dév.md': Buffer.from(PROMPT, 'latin1') })).toEqual(['bad-encoding']);
   });
 
+  test('may contain a real replacement character', () => {
+    const prompt = 'Odd: \ufffd\n';
+    expect(output(POLICY, utf16(prompt))).toEqual(output(POLICY, prompt));
+    expect(codes(POLICY, { 'my prompts/dév.md': utf16(prompt).subarray(0, -1) })).toEqual(['bad-encoding']);
+  });
+
+  test.each([
+    ['keeps a lone CR', "#!/bin/sh\ntr -d '\r'\n", "#!/bin/sh\ntr -d '\r'\n"],
+    ['loses CRLF and a byte-order mark', "\ufeff#!/bin/sh\r\ntr -d '\r'\r\n", "#!/bin/sh\ntr -d '\r'\n"],
+  ])('that is a script %s', (_, saved, copied) => {
+    const policy = {
+      version: 1,
+      checks: { clean: { tools: 'Write', run: 'check.sh' } },
+      hooks: { Stop: [{ hooks: [{ script: 'stop.sh' }] }] },
+    };
+    const { files } = compiled(policy, { 'check.sh': saved, 'stop.sh': saved });
+    const scripts = files.filter(({ path }) => /\/(check|stop)\.sh$/.test(path));
+    expect(scripts.map(({ content }) => content)).toEqual([copied, copied]);
+  });
+
   test('keeps its bytes when the policy says verbatim', () => {
     const prompt = '\ufeffOne\r\nTwo';
     const [agent] = output(POLICY.replace('.md }', '.md, verbatim: true }'), prompt).filter(({ path }) =>

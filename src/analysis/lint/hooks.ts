@@ -1,4 +1,4 @@
-import { HANDLER_NEEDS } from '../../clients/claude/facts/hooks.ts';
+import { HANDLER_TYPES } from '../../clients/claude/facts/hooks.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Handler, HookGroup } from '../../policy/schema/hooks.ts';
 import { type At, handlersIn, hookGroupsOf, skillFrontmatter } from '../../policy/walk.ts';
@@ -23,7 +23,7 @@ function shapeProblems({ path, value }: At<Handler>): Problem[] {
     );
   }
   if (type === undefined) return malformed('type', 'The hook has no "type".', 'Add "type: command".');
-  const needs: readonly (keyof Handler)[] = HANDLER_NEEDS[type];
+  const needs: readonly (keyof Handler)[] = HANDLER_TYPES[type].required;
   const missing = needs.filter((key) => value[key] === undefined);
   if (type === 'http' && url !== undefined && !URL.canParse(url))
     return malformed('url', 'This is not a URL.', 'Start it with https://.');

@@ -1,9 +1,12 @@
 import * as z from 'zod/mini';
-import { HOOK_EVENTS } from '../../clients/claude/facts/hooks.ts';
+import { HANDLER_TYPES, type HandlerField, type HandlerType, HOOK_EVENTS } from '../../clients/claude/facts/hooks.ts';
 import { anyMapping, filledString, flag, mapping, named, optional, orEmpty, required, seconds } from './parts.ts';
 
+// `Object.keys` forgets the type of the keys.
+const handlerTypes = Object.keys(HANDLER_TYPES) as HandlerType[];
+
 export const handlerSchema = mapping({
-  type: optional(z.enum(['command', 'prompt', 'agent', 'http', 'mcp_tool']), 'May be left out beside `script`.'),
+  type: optional(z.enum(handlerTypes), 'May be left out beside `script`.'),
   script: optional(filledString, 'A script to copy and run, relative to the policy. Stands in for `command`.'),
   command: optional(filledString, 'A shell command, or with `args` a program.'),
   args: optional(z.array(z.string()), 'Arguments, passed without a shell reading them.'),
@@ -23,10 +26,10 @@ export const handlerSchema = mapping({
   once: optional(flag, 'Run only once in a session.'),
   async: optional(flag, 'Run in the background. Such a hook cannot block.'),
   asyncRewake: optional(flag, 'Run in the background, and wake the model on exit 2.'),
-  rewakeMessage: optional(z.string(), 'Told to the model when `asyncRewake` wakes it.'),
+  rewakeMessage: optional(z.string(), 'Shown to the model when `asyncRewake` wakes it.'),
   rewakeSummary: optional(z.string(), 'Shown to the user when `asyncRewake` wakes the model.'),
   continueOnBlock: optional(flag, 'For a prompt hook: go on with the turn after a refusal.'),
-});
+} satisfies Record<HandlerField | 'type' | 'script', unknown>);
 
 const groupSchema = mapping({
   matcher: optional(z.string(), 'Exact names joined by `|`, or an unanchored regex. Left out, it matches all.'),

@@ -1,16 +1,21 @@
 import * as z from 'zod/mini';
 import { readFlag } from '../../clients/claude/facts/frontmatter.ts';
 
-/** A mapping that refuses unknown keys. The issue's message carries the known ones, for "did you mean". */
+/** For the `keys` of each "unrecognized_keys" issue, the keys that the mapping does have. zod does not report them. */
+export const knownKeys = new WeakMap<string[], string[]>();
+
+/** A mapping that refuses unknown keys. */
 export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
-    error: (issue) => (issue.code === 'unrecognized_keys' ? Object.keys(shape).join(' ') : undefined),
+    error: (issue): undefined => {
+      if (issue.code === 'unrecognized_keys') knownKeys.set(issue.keys, Object.keys(shape));
+    },
   });
 }
 
 export const descriptions = z.registry<{ description: string }>();
 
-/** What a transform lets in beside its schema, for editors: JSON Schema cannot be derived from a function. */
+/** What a transform accepts in addition to its schema, for editors: JSON Schema cannot be derived from a function. */
 export const alsoAccepted = new Map<z.core.$ZodType, z.core.JSONSchema.BaseSchema>();
 
 export function required<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {

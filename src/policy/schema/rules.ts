@@ -16,7 +16,7 @@ const pattern = filledString.check(z.overwrite((text) => text.replace(/\n+$/, ''
 const words = z.array(filledString.check(z.regex(/^[^*,]*$/, 'must be one word or phrase, without * or a comma')));
 
 const effect = optional(z.enum(['deny', 'ask']), 'Deny the call (the default), or ask the user.');
-const reason = optional(z.string(), 'Told to the model when the rule stops it.');
+const reason = optional(z.string(), 'Shown to the model when the rule stops it.');
 
 export const serverSchema = mapping({
   tools: optional(orEmpty(stringOrList, []), 'Its tools. A typo becomes an error, and globs expand to these names.'),

@@ -4,6 +4,7 @@ import {
   isMap,
   isScalar,
   isSeq,
+  LineCounter,
   type Pair,
   type ParsedNode,
   type Scalar,
@@ -15,25 +16,23 @@ import { isMergeKey, keyText } from './to-data.ts';
 
 type ParsedPair = Pair<ParsedNode, ParsedNode | null>;
 
-/** Where a path stands in the policy. A path that is absent gives the nearest place above it. */
+/** The position of a path in the policy. A path that is absent gives that of its nearest parent. */
 export type Locate = (path: PolicyPath, atKey?: boolean) => Position;
 
 export type PositionAt = (offset: number, end?: number) => Position;
 
+/** Lines are counted at the first call, since most runs report nothing. */
 export function positionsIn(text: string): PositionAt {
-  let lineStarts: number[] | undefined;
+  const lines = new LineCounter();
   return (offset: number, end: number = offset + 1): Position => {
-    lineStarts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
-    let [low, high] = [0, lineStarts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
+    if (lines.lineStarts.length === 0) {
+      lines.addNewLine(0);
+      for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
     }
-    const start = lineStarts[low] ?? 0;
-    const sourceLine = text.slice(start, (lineStarts[low + 1] ?? text.length + 1) - 1);
-    const length = Math.max(1, Math.min(end, start + sourceLine.length) - offset);
-    return { line: low + 1, column: offset - start + 1, length, sourceLine };
+    const { line, col: column } = lines.linePos(offset);
+    const lineEnd = (lines.lineStarts[line] ?? text.length + 1) - 1;
+    const length = Math.max(1, Math.min(end, lineEnd) - offset);
+    return { line, column, length, sourceLine: text.slice(offset - column + 1, lineEnd) };
   };
 }
 

@@ -1,9 +1,25 @@
-import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+// The library's `toJS` is not used: its time is quadratic in the number of aliases (seconds for 20,000), its limit counts
+// aliases and not their size, and it would turn the key `007` into "7".
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import type { Code } from '../../diagnostics/catalogue.ts';
+import type { Problem } from '../../diagnostics/types.ts';
 import { isObject, type JsonObject } from '../../util/data.ts';
 import { suggest } from '../../util/suggest.ts';
-import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_NESTING } from '../limits.ts';
-import { type TextProblem, tooDeep } from './parse.ts';
+import { MAX_NESTING, tooDeep } from './parse.ts';
+
+/** How many values, and how many characters, aliases may add to the policy when they are expanded. */
+const MAX_ALIASED_VALUES = 1_000_000;
+const MAX_ALIASED_CHARACTERS = 50_000_000;
 
 /** A value with its size and depth once aliases are expanded, which is known without expanding them. */
 interface Measured {
@@ -15,10 +31,12 @@ interface Measured {
 
 interface Walk {
   text: string;
+  /** Of the node that is being read. */
+  path: (string | number)[];
   anchors: Map<string, { node: ParsedNode; measured: Measured }>;
   aliased: { values: number; characters: number };
   targets: Map<Alias, ParsedNode>;
-  problems: TextProblem[];
+  problems: Problem[];
 }
 
 export interface YamlData {
@@ -26,10 +44,10 @@ export interface YamlData {
   data: unknown;
   /** The node that each alias stands for. */
   targets: Map<Alias, ParsedNode>;
-  problems: TextProblem[];
+  problems: Problem[];
 }
 
-const NOTHING: Measured = { value: null, values: 1, characters: 0, depth: 0 };
+const EMPTY: Measured = { value: null, values: 1, characters: 0, depth: 0 };
 
 export function keyText(key: Scalar): string {
   return typeof key.value === 'string' ? key.value : (key.source ?? String(key.value));
@@ -40,7 +58,7 @@ export function isMergeKey(key: Scalar): boolean {
 }
 
 function report(walk: Walk, code: Code, node: ParsedNode, message: string, hint: string): void {
-  walk.problems.push({ code, offset: node.range[0], end: node.range[1], message, hint });
+  walk.problems.push({ code, path: [...walk.path], range: [node.range[0], node.range[1]], message, hint });
 }
 
 function collection(value: unknown, children: Measured[]): Measured {
@@ -67,13 +85,8 @@ function readScalar(walk: Walk, node: Scalar.Parsed): Measured {
 
 function checkNumber(walk: Walk, node: Scalar.Parsed): void {
   if (typeof node.value !== 'number' || String(node.value) === node.source) return;
-  report(
-    walk,
-    'number-respelled',
-    node,
-    `This is read as the number ${node.value}.`,
-    'If it is text, put it in quotes.',
-  );
+  const message = `This is read as the number ${node.value}.`;
+  report(walk, 'number-respelled', node, message, 'If it is text, put it in quotes.');
 }
 
 function readAlias(walk: Walk, node: Alias.Parsed): Measured {
@@ -81,20 +94,20 @@ function readAlias(walk: Walk, node: Alias.Parsed): Measured {
   if (anchor === undefined) {
     const hint = suggest(node.source, [...walk.anchors.keys()], 'Put a value that starts with * in quotes.');
     report(walk, 'yaml-syntax', node, `No anchor "&${node.source}" ends before this alias.`, hint);
-    return NOTHING;
+    return EMPTY;
   }
   walk.targets.set(node, anchor.node);
-  const wasWithin = isWithinBounds(walk);
+  const wasWithin = isWithinLimits(walk);
   walk.aliased.values += anchor.measured.values;
   walk.aliased.characters += anchor.measured.characters;
-  if (wasWithin && !isWithinBounds(walk)) {
-    const bounds = `${MAX_ALIASED_VALUES} values or ${MAX_ALIASED_CHARACTERS} characters`;
-    report(walk, 'too-large', node, `Aliases expand the policy by more than ${bounds}.`, 'Nest fewer aliases.');
+  if (wasWithin && !isWithinLimits(walk)) {
+    const limits = `${MAX_ALIASED_VALUES} values or ${MAX_ALIASED_CHARACTERS} characters`;
+    report(walk, 'too-large', node, `Aliases expand the policy by more than ${limits}.`, 'Nest fewer aliases.');
   }
-  return isWithinBounds(walk) ? anchor.measured : NOTHING;
+  return isWithinLimits(walk) ? anchor.measured : EMPTY;
 }
 
-function isWithinBounds({ aliased }: Walk): boolean {
+function isWithinLimits({ aliased }: Walk): boolean {
   return aliased.values <= MAX_ALIASED_VALUES && aliased.characters <= MAX_ALIASED_CHARACTERS;
 }
 
@@ -103,6 +116,7 @@ function readMap(walk: Walk, node: YAMLMap.Parsed): Measured {
   const seen = new Set<string>();
   const children: Measured[] = [];
   for (const { key, value } of node.items) {
+    walk.path.push(isScalar(key) ? keyText(key) : '');
     const child = read(walk, value);
     children.push(child);
     if (!isScalar(key) || key.value === '__proto__') {
@@ -119,34 +133,42 @@ function readMap(walk: Walk, node: YAMLMap.Parsed): Measured {
       if (isScalar(value) && key.value !== 'timeout') checkNumber(walk, value);
       result[keyText(key)] = child.value;
     }
+    walk.path.pop();
   }
   return collection(result, children);
 }
 
+function readSeq(walk: Walk, node: YAMLSeq.Parsed): Measured {
+  const children = node.items.map((item, index) => {
+    walk.path.push(index);
+    const child = read(walk, item);
+    walk.path.pop();
+    return child;
+  });
+  const items = children.map(({ value }) => value);
+  return collection(items, children);
+}
+
 function read(walk: Walk, node: ParsedNode | null): Measured {
-  if (node === null) return NOTHING;
+  if (node === null) return EMPTY;
   if (isAlias(node)) return readAlias(walk, node);
   let measured: Measured;
   if (isMap(node)) measured = readMap(walk, node);
-  else if (isSeq(node)) {
-    const children = node.items.map((item) => read(walk, item));
-    measured = collection(
-      children.map((child) => child.value),
-      children,
-    );
-  } else measured = readScalar(walk, node);
+  else if (isSeq(node)) measured = readSeq(walk, node);
+  else measured = readScalar(walk, node);
   if (measured.depth > MAX_NESTING) {
     if (!walk.problems.some(({ code }) => code === 'too-large')) walk.problems.push(tooDeep(node.range[0]));
-    measured = NOTHING;
+    measured = EMPTY;
   }
   if (node.anchor !== undefined) walk.anchors.set(node.anchor, { node, measured });
   return measured;
 }
 
-/** Plain data from the syntax tree in one linear pass, which also finds duplicate keys and bounds aliases. */
+/** Plain data from the syntax tree in one linear pass, which also finds duplicate keys and limits aliases. */
 export function toData(root: ParsedNode | null, text: string): YamlData {
   const walk: Walk = {
     text,
+    path: [],
     anchors: new Map(),
     aliased: { values: 0, characters: 0 },
     targets: new Map(),

@@ -473,8 +473,8 @@ function passesGate({ match, unless }, prompt) {
 function listWords(words, conjunction = "and") {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
 }
-function shorten(text, most) {
-  return text.length > most ? `${text.slice(0, most - 1)}\u2026` : text;
+function shorten(text, max) {
+  return text.length > max ? `${text.slice(0, max - 1)}\u2026` : text;
 }
 
 // src/engine/messages.ts

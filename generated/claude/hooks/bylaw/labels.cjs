@@ -74,8 +74,8 @@ function readStdin() {
 function listWords(words2, conjunction = "and") {
   return words2.length < 2 ? words2.join("") : `${words2.slice(0, -1).join(", ")} ${conjunction} ${words2.at(-1)}`;
 }
-function shorten(text2, most) {
-  return text2.length > most ? `${text2.slice(0, most - 1)}\u2026` : text2;
+function shorten(text2, max) {
+  return text2.length > max ? `${text2.slice(0, max - 1)}\u2026` : text2;
 }
 
 // src/forge/runtime/answer.ts

@@ -7,7 +7,7 @@ import { strayHookProblems } from '../../../clients/claude/facts/settings-hooks.
 import { isError } from '../../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../../diagnostics/types.ts';
 import { nativeAgentFields, nativeSkillFields } from '../../../policy/schema/definitions.ts';
-import { schemaProblems } from '../../../policy/schema-problems.ts';
+import { schemaProblems } from '../../../policy/validate.ts';
 import { toolListIn } from '../../../policy/walk.ts';
 import { getOwn, isObject, type JsonObject } from '../../../util/data.ts';
 import { nearest, suggest, typoDistance } from '../../../util/suggest.ts';

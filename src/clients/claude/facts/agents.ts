@@ -6,7 +6,7 @@ export const LISTED_AGENTS = [DEFAULT_AGENT, 'Explore', 'Plan', 'claude', 'claud
 
 export const BUILT_IN_AGENTS = [...LISTED_AGENTS, 'fork', 'workflow-subagent'];
 
-/** Since 2.1.140 the client resolves `subagent_type` loosely, and only after the hooks have seen it. */
+/** Since 2.1.140 Claude Code resolves `subagent_type` loosely, and only after the hooks have seen it. */
 export function looseName(name: string): string {
   return name
     .normalize('NFKC')

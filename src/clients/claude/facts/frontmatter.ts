@@ -3,12 +3,12 @@ import { posix } from 'node:path';
 import { Lexer, Parser, parseDocument } from 'yaml';
 import { isObject, type JsonObject } from '../../../util/data.ts';
 
-/** Whether the client loads an agent from this path in its folder. Subfolders are fine. */
+/** Whether Claude Code loads an agent from this path in its folder. Subfolders are fine. */
 export function isAgentPath(path: string): boolean {
   return /^agents\/.+\.md$/s.test(posix.normalize(path));
 }
 
-/** The name of the skill that the client loads from this path. It finds none in a grouping subfolder. */
+/** The name of the skill that Claude Code loads from this path. It finds none in a grouping subfolder. */
 export function skillNameAt(path: string): string | undefined {
   return /^skills\/([^/]+)\/SKILL\.md$/.exec(posix.normalize(path))?.[1];
 }
@@ -17,7 +17,7 @@ export interface Frontmatter {
   values: JsonObject;
   /** The exact text after the closing line. If that line holds more than `---`, the rest of it comes first. */
   body: string;
-  /** The YAML is invalid as it stands, and the client reads it only at its second try. */
+  /** The YAML is invalid as it stands, and Claude Code reads it only at its second try. */
   repaired: boolean;
 }
 
@@ -27,7 +27,7 @@ const BLOCK = /^\ufeff?(---[^\S\n]*\n[\s\S]*?)---(?:[ \t]*\r?\n)?/;
 const MAX_NESTING = 200;
 
 /** Brackets that never close overflow the library's stack in a way that can abort Node. */
-function isRunaway(yaml: string): boolean {
+function isTooNested(yaml: string): boolean {
   if (yaml.split(/[[{?:-]/).length < MAX_NESTING) return false;
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(yaml)) {
@@ -38,7 +38,7 @@ function isRunaway(yaml: string): boolean {
 }
 
 function parse(yaml: string): unknown {
-  if (isRunaway(yaml)) return undefined;
+  if (isTooNested(yaml)) return undefined;
   try {
     const options = { uniqueKeys: false, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
     const document = parseDocument(yaml, options);
@@ -49,8 +49,8 @@ function parse(yaml: string): unknown {
   }
 }
 
-/** An alias inside its own anchor makes a value without end. */
-function hasAnEnd(value: unknown): boolean {
+/** An alias inside its own anchor makes a cycle. */
+function isAcyclic(value: unknown): boolean {
   try {
     return JSON.stringify(value) !== undefined;
   } catch {
@@ -69,7 +69,7 @@ function repairLine(line: string): string {
   return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
 }
 
-/** The client's second try. It mends single lines only, and breaks every block scalar on the way. */
+/** Claude Code's second try. It repairs single lines only, and breaks every block scalar on the way. */
 export function repairYaml(yaml: string): string {
   return yaml.split(/\r?\n/).map(repairLine).join('\n');
 }
@@ -80,13 +80,13 @@ export function splitFrontmatter(text: string): { yaml: string; body: string } |
   return block === undefined || yaml === undefined ? undefined : { yaml, body: text.slice(block.length) };
 }
 
-/** Undefined if the client sees no usable frontmatter. */
+/** Undefined if Claude Code sees no usable frontmatter. */
 export function readFrontmatter(text: string): Frontmatter | undefined {
   const parts = splitFrontmatter(text);
   if (parts === undefined) return undefined;
   const strict = parse(parts.yaml);
   const values = strict ?? parse(repairYaml(parts.yaml));
-  if (!isObject(values) || !hasAnEnd(values)) return undefined;
+  if (!isObject(values) || !isAcyclic(values)) return undefined;
   return { values, body: parts.body, repaired: strict === undefined };
 }
 

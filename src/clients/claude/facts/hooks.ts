@@ -1,3 +1,4 @@
+// Hook events, handlers and matchers in Claude Code 2.1.358.
 import { unique } from '../../../util/data.ts';
 import { starsToRegex } from '../../../util/escape.ts';
 import { canonicalTool } from './tools.ts';
@@ -34,14 +35,25 @@ export const MATCHER_VALUES: Record<string, string[]> = {
   Setup: ['init', 'maintenance'],
 };
 
-/** The handler types, each with the fields that it cannot do without. */
-export const HANDLER_NEEDS = {
-  command: ['command'],
-  prompt: ['prompt'],
-  agent: ['prompt'],
-  http: ['url'],
-  mcp_tool: ['server', 'tool'],
+/** The fields that every type of handler takes. */
+export const COMMON_HANDLER_FIELDS = ['if', 'statusMessage', 'timeout', 'once'] as const;
+
+/** The types of handler and their other fields. The schemas of the policy and of settings.json are checked against this. */
+export const HANDLER_TYPES = {
+  command: {
+    required: ['command'],
+    optional: ['args', 'shell', 'onFailure', 'async', 'asyncRewake', 'rewakeMessage', 'rewakeSummary'],
+  },
+  prompt: { required: ['prompt'], optional: ['model', 'continueOnBlock'] },
+  agent: { required: ['prompt'], optional: ['model'] },
+  http: { required: ['url'], optional: ['headers', 'allowedEnvVars', 'onFailure'] },
+  mcp_tool: { required: ['server', 'tool'], optional: ['input', 'onFailure'] },
 } as const;
+
+export type HandlerType = keyof typeof HANDLER_TYPES;
+
+export type HandlerField =
+  (typeof COMMON_HANDLER_FIELDS)[number] | (typeof HANDLER_TYPES)[HandlerType]['required' | 'optional'][number];
 
 export type Matcher =
   { kind: 'all' } | { kind: 'names'; names: string[] } | { kind: 'regex'; regex: RegExp } | { kind: 'invalid' };
@@ -67,7 +79,7 @@ export function matcherMatches(matcher: string | undefined, name: string): boole
   return read.kind === 'all';
 }
 
-/** Anchored, since the client does not anchor a regex. Task is the old name of Agent. */
+/** Anchored, since Claude Code does not anchor a regex. Task is the old name of Agent. */
 export function toolMatcher(globs: readonly string[], except: readonly string[] = []): string {
   const names = unique(globs.flatMap((glob) => (glob === 'Agent' ? [glob, 'Task'] : [glob])));
   const unless = except.length > 0 ? `(?!(${except.map(starsToRegex).join('|')})$)` : '';

@@ -1,70 +1,59 @@
 // What Claude Code 2.1.358 accepts under `hooks`.
+import * as z from 'zod/mini';
+import type { PolicyPath } from '../../../diagnostics/types.ts';
 import { isObject } from '../../../util/data.ts';
-import { HOOK_EVENTS } from './hooks.ts';
-import {
-  anything,
-  each,
-  fault,
-  fields,
-  filledText,
-  flag,
-  harmless,
-  listOf,
-  mapOf,
-  numberWhere,
-  oneOf,
-  type Path,
-  type SettingsProblem,
-  type Shape,
-  satisfying,
-  skipped,
-  text,
-  texts,
-} from './settings-shape.ts';
+import { COMMON_HANDLER_FIELDS, HANDLER_TYPES, type HandlerField, HOOK_EVENTS } from './hooks.ts';
+import { problemsIn, type SettingsProblem, settingsProblem } from './settings-problems.ts';
 
-/** A hook on these events may be a guard, so the client drops the whole file when it cannot load one. */
+/** A hook on these events may be a guard, so Claude Code drops the whole file when it cannot load one. */
 const GUARD_EVENTS = new Set(['PreToolUse', 'PermissionRequest', 'PreSkillShellCommand']);
 
 const OTHER_EVENTS = new Set(HOOK_EVENTS.filter((event) => !GUARD_EVENTS.has(event)));
 
-const COMMON = {
-  ...each(text, 'if statusMessage'),
-  timeout: numberWhere('a number of seconds above 0', (seconds) => seconds > 0),
-  once: flag,
-};
-const onFailure = oneOf('continue', 'block');
-const url = satisfying('a URL', (value) => typeof value === 'string' && URL.canParse(value));
+function buildGroupsSchema(): z.ZodMiniType {
+  const text = z.string();
+  const filledText = z.string('a string that is not empty').check(z.minLength(1, 'a string that is not empty'));
+  const flag = z.boolean();
+  const fields: Record<HandlerField, z.ZodMiniType> = {
+    if: text,
+    statusMessage: text,
+    timeout: z.number('a number of seconds above 0').check(z.positive('a number of seconds above 0')),
+    once: flag,
+    command: text,
+    args: z.array(text),
+    shell: z.enum(['bash', 'powershell']),
+    onFailure: z.enum(['continue', 'block']),
+    async: flag,
+    asyncRewake: flag,
+    rewakeMessage: filledText,
+    rewakeSummary: filledText,
+    prompt: text,
+    model: text,
+    continueOnBlock: flag,
+    url: z.string('a URL').check(z.refine((url) => URL.canParse(url), 'a URL')),
+    headers: z.record(text, text),
+    allowedEnvVars: z.array(text),
+    server: text,
+    tool: text,
+    input: z.object({}),
+  };
+  const handlers = Object.entries(HANDLER_TYPES).map(([type, { required, optional }]) =>
+    z.object({
+      ...Object.fromEntries(required.map((name) => [name, fields[name]])),
+      ...Object.fromEntries([...COMMON_HANDLER_FIELDS, ...optional].map((name) => [name, z.optional(fields[name])])),
+      type: z.literal(type),
+    }),
+  );
+  const knownType = z.looseObject({ type: z.enum(Object.keys(HANDLER_TYPES)) });
+  // zod's type asks for a list that is not empty, which `map` cannot promise.
+  const handler = z.pipe(knownType, z.discriminatedUnion('type', handlers as [(typeof handlers)[number]]));
+  return z.array(z.object({ matcher: z.optional(text), hooks: z.array(handler) }));
+}
 
-const HANDLERS = new Map<string, Shape>([
-  [
-    'command',
-    fields(
-      {
-        ...COMMON,
-        ...each(flag, 'async asyncRewake'),
-        ...each(filledText, 'rewakeMessage rewakeSummary'),
-        onFailure,
-        args: texts,
-        shell: oneOf('bash', 'powershell'),
-      },
-      { command: text },
-    ),
-  ],
-  ['prompt', fields({ ...COMMON, model: text, continueOnBlock: flag }, { prompt: text })],
-  ['agent', fields({ ...COMMON, model: text }, { prompt: text })],
-  ['http', fields({ ...COMMON, onFailure, headers: mapOf(text), allowedEnvVars: texts }, { url })],
-  ['mcp_tool', fields({ ...COMMON, onFailure, input: mapOf(anything) }, { server: text, tool: text })],
-]);
-const typed = fields({}, { type: oneOf(...HANDLERS.keys()) });
+/** Built at the first use, which most runs never reach. */
+const groupsSchema = z.lazy(buildGroupsSchema);
 
-const handler: Shape = (value, path) => {
-  const shape = isObject(value) && typeof value.type === 'string' ? HANDLERS.get(value.type) : undefined;
-  return (shape ?? typed)(value, path);
-};
-
-const groups = listOf(fields({ matcher: text }, { hooks: listOf(handler) }));
-
-/** How many levels below a key the client looks for hooks that are out of place. */
+/** How many levels below a key Claude Code looks for hooks that are out of place. */
 const SEARCH_DEPTH = 4;
 
 /** It does not look under these keys, whose inner names are the user's to choose. */
@@ -73,8 +62,8 @@ const NOT_SEARCHED = new Set(
   pluginConfigs skillOverrides`.split(/\s+/),
 );
 
-/** Whether `wanted` is found in `value`. It is also told the name that the candidate sits under. */
-function holds(
+/** Whether `wanted` accepts `value` or something inside it. It also gets the key that the candidate is under. */
+function contains(
   value: unknown,
   name: string,
   wanted: (value: unknown, name: string) => boolean,
@@ -83,7 +72,7 @@ function holds(
   if (typeof value !== 'object' || value === null || depth === 0 || NOT_SEARCHED.has(name)) return false;
   if (wanted(value, name)) return true;
   return Object.entries(value).some(([key, inner]) =>
-    holds(inner, Array.isArray(value) ? name : key, wanted, depth - 1),
+    contains(inner, Array.isArray(value) ? name : key, wanted, depth - 1),
   );
 }
 
@@ -107,28 +96,29 @@ function mayBeGuard(value: unknown, name: string): boolean {
   return namesGuardEvent(value) || (isGroup(value) && !OTHER_EVENTS.has(name));
 }
 
-function eventFaults(event: string, value: unknown, path: Path): SettingsProblem[] {
-  if (holds(value, event, namesGuardEvent))
-    return [fault(path, 'holds the hooks of another event; put those directly under "hooks"')];
-  if (GUARD_EVENTS.has(event)) return (value === null ? skipped(groups) : groups)(value, path);
-  if (OTHER_EVENTS.has(event)) return skipped(groups)(value, path);
-  return [
-    { ...fault(path, 'is not a hook event'), dropsFile: !Array.isArray(value) && holds(value, event, mayBeGuard) },
-  ];
+function eventProblems(event: string, value: unknown): SettingsProblem[] {
+  const path: PolicyPath = ['hooks', event];
+  if (contains(value, event, namesGuardEvent)) {
+    return [settingsProblem(path, 'contains the hooks of another event; put those directly under "hooks"', true)];
+  }
+  if (HOOK_EVENTS.includes(event))
+    return problemsIn(groupsSchema, value, path, GUARD_EVENTS.has(event) && value !== null);
+  return [settingsProblem(path, 'is not a hook event', !Array.isArray(value) && contains(value, event, mayBeGuard))];
 }
 
-export const hooks: Shape = (value, path) => {
+/** The problems in the value of `hooks`. Paths start at the top of the file. */
+export function hooksKeyProblems(value: unknown): SettingsProblem[] {
   if (isObject(value) && !isGroup(value)) {
-    const events = Object.entries(value).filter(([, entry]) => entry !== undefined);
-    return events.flatMap(([event, entry]) => eventFaults(event, entry, [...path, event]));
+    const events = Object.entries(value).filter(([, groups]) => groups !== undefined);
+    return events.flatMap(([event, groups]) => eventProblems(event, groups));
   }
-  const dropsFile = holds(value, 'hooks', (inner) => isGroup(inner) || isHandler(inner) || namesGuardEvent(inner));
-  return [{ ...fault(path, 'must be an object whose keys are events, such as PreToolUse'), dropsFile }];
-};
+  const dropsFile = contains(value, 'hooks', (inner) => isGroup(inner) || isHandler(inner) || namesGuardEvent(inner));
+  return [settingsProblem(['hooks'], 'must be an object whose keys are events, such as PreToolUse', dropsFile)];
+}
 
-/** The fault of a top-level key, other than `hooks`, under which hooks were put by mistake. */
+/** The problem of a top-level key, other than `hooks`, under which hooks were put by mistake. */
 export function strayHookProblems(key: string, value: unknown): SettingsProblem[] {
-  const found = fault([key], 'holds hooks, which belong under "hooks"');
-  if (namesGuardEvent({ [key]: value }) || holds(value, key, mayBeGuard)) return [found];
-  return OTHER_EVENTS.has(key) ? [harmless(found)] : [];
+  const dropsFile = namesGuardEvent({ [key]: value }) || contains(value, key, mayBeGuard);
+  if (!dropsFile && !OTHER_EVENTS.has(key)) return [];
+  return [settingsProblem([key], 'contains hooks, which belong under "hooks"', dropsFile)];
 }

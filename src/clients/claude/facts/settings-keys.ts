@@ -1,40 +1,101 @@
-// The top-level settings of Claude Code 2.1.358, but for `hooks`. Their shapes were tried on that client.
-// A bad value drops the whole file unless its shape is `skipped`. Rarely used inner fields are left unchecked.
+// The top-level settings of Claude Code 2.1.358, except `hooks`, as tested on that version.
+// Rarely used inner fields are left unchecked.
+import * as z from 'zod/mini';
 import { isObject } from '../../../util/data.ts';
-import { permissions } from './settings-permissions.ts';
-import {
-  anything,
-  each,
-  either,
-  fields,
-  filledText,
-  flag,
-  listOf,
-  mapOf,
-  nullable,
-  number,
-  numberWhere,
-  oneOf,
-  type Shape,
-  satisfying,
-  skipped,
-  text,
-  texts,
-  wholeFrom,
-} from './settings-shape.ts';
+import { PERMISSION_MODES } from './agents.ts';
 
-const object = mapOf(anything);
-const list = listOf(anything);
-const command = { type: oneOf('command'), command: text };
+type Shape = Record<string, z.ZodMiniType>;
 
-const SIMPLE: Record<string, Shape> = {
+/** A function, so that only the schemas of the keys that are present get built. */
+type SchemaFor = (value: unknown) => z.ZodMiniType;
+
+/** Gives one value to each of the space-separated names. */
+function each<Value>(value: Value, names: string): Record<string, Value> {
+  return Object.fromEntries(
+    names
+      .trim()
+      .split(/\s+/)
+      .map((name) => [name, value]),
+  );
+}
+
+/** An object with these fields. Claude Code ignores any others. */
+function fields(optional: Shape, required: Shape = {}): z.ZodMiniType {
+  return z.extend(z.partial(z.object(optional)), required);
+}
+
+function oneOf(...choices: string[]): SchemaFor {
+  return () => z.enum(choices);
+}
+
+function wholeFrom(min: number): z.ZodMiniType {
+  const expected = `a whole number from ${min}`;
+  return z.number(expected).check(z.refine((value) => Number.isSafeInteger(value) && value >= min, expected));
+}
+
+function fraction(expected: string, lowerBound: typeof z.gt): z.ZodMiniType {
+  return z.number(expected).check(lowerBound(0, expected), z.lte(1, expected));
+}
+
+const text = (): z.ZodMiniType => z.string();
+const texts = (): z.ZodMiniType => z.array(z.string());
+const flag = (): z.ZodMiniType => z.boolean();
+const list = (): z.ZodMiniType => z.array(z.unknown());
+const object = (): z.ZodMiniType => z.object({});
+const mapOf = (value: z.ZodMiniType): z.ZodMiniType => z.record(z.string(), value);
+const command = (): Shape => ({ type: z.literal('command'), command: text() });
+
+function permissions(): z.ZodMiniType {
+  return fields({
+    ...each(list(), 'allow deny ask'),
+    defaultMode: z.enum(PERMISSION_MODES),
+    ...each(z.literal('disable'), 'disableBypassPermissionsMode disableAutoMode'),
+    ...each(
+      flag(),
+      `blockReadsOutsideWorkingDirectories blockWritesOutsideWorkingDirectories denyInsteadOfPrompting
+      webFetchAllowRulesSkipAsk`,
+    ),
+    ...each(texts(), 'additionalDirectories blockReadsExemptPaths workingDirectoriesAsGiven workingDirectoriesExclude'),
+  });
+}
+
+function sandbox(): z.ZodMiniType {
+  const withPath = z.object({ path: z.nonoptional(z.unknown()) });
+  return fields({
+    ...each(
+      flag(),
+      `allowAppleEvents allowManagedExcludedCommandsOnly allowNestedUserNamespaces allowNewRepositories
+      allowUnsandboxedCommands autoAllowBashIfSandboxed enabled enableWeakerNestedSandbox enableWeakerNetworkIsolation
+      failIfUnavailable`,
+    ),
+    credentials: object(),
+    excludedCommands: texts(),
+    filesystem: fields({
+      ...each(flag(), 'allowManagedReadPathsOnly disabled'),
+      ...each(texts(), 'allowRead allowWrite denyRead denyWrite'),
+      deny: z.array(z.union([text(), withPath], 'a path, or an object with a path')),
+    }),
+    ignoreViolations: mapOf(texts()),
+    network: fields({
+      ...each(flag(), 'allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly strictAllowlist'),
+      ...each(texts(), 'allowedDomains allowMachLookup allowUnixSockets deniedDomains trustGitOverSsh'),
+      ...each(z.number(), 'httpProxyPort socksProxyPort'),
+      allowLocalPorts: z.array(wholeFrom(1)),
+      tlsTerminate: object(),
+    }),
+    ripgrep: fields({ args: texts() }, { command: text() }),
+  });
+}
+
+/** A bad value for one of these makes Claude Code drop the whole file. */
+export const STRICT_SETTINGS: Record<string, SchemaFor> = {
   ...each(
     text,
     `
     $schema advisorModel agent apiKeyHelper attributionProject autoMemoryDirectory awsAuthRefresh
     awsCredentialExport claudeMd customHeadersHelper downloadsMirrorUrl gcpAuthRefresh language minimumVersion model
     otelHeadersHelper outputStyle plansDirectory pluginTrustMessage prUrlTemplate processWrapper proxyAuthHelper
-    requiredMaximumVersion requiredMinimumVersion timeZone`,
+    requiredMaximumVersion requiredMinimumVersion timeFormat timeZone`,
   ),
   ...each(
     flag,
@@ -49,8 +110,9 @@ const SIMPLE: Record<string, Shape> = {
     syntaxHighlightingDisabled terminalProgressBarEnabled terminalTitleFromRename todoFeatureEnabled verbose
     voiceEnabled wheelScrollAccelerationEnabled workflowKeywordTriggerEnabled wslInheritsWindowsSettings`,
   ),
+  awaySummaryEnabled: flag,
   ...each(
-    nullable(flag),
+    () => z.nullable(flag()),
     `
     allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly autoContinueAtUsageLimit
     autoUploadSessions channelsEnabled disableAgentView disableArtifact disableBundledSkills
@@ -67,88 +129,77 @@ const SIMPLE: Record<string, Shape> = {
     allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements
     fallbackModel httpHookAllowedEnvVars pluginSuggestionMarketplaces`,
   ),
-  ...each(either('a list of names', texts, filledText), 'disabledMcpjsonServers enabledMcpjsonServers'),
-  timeFormat: text,
-  awaySummaryEnabled: flag,
-  ...each(wholeFrom(1), 'cleanupPeriodDays skillListingMaxDescChars'),
-  desktopSessionCleanupPeriodDays: wholeFrom(0),
-  feedbackSurveyRate: numberWhere('a number from 0 to 1', (rate) => rate >= 0 && rate <= 1),
-  skillListingBudgetFraction: numberWhere('a number above 0, and at most 1', (share) => share > 0 && share <= 1),
-  disableAutoMode: nullable(oneOf('disable')),
-  disableDeepLinkRegistration: nullable(either('"disable"', oneOf('disable'), flag)),
+  ...each(
+    () => z.union([texts(), z.string().check(z.minLength(1, 'a list of names'))], 'a list of names'),
+    'disabledMcpjsonServers enabledMcpjsonServers',
+  ),
+  ...each(() => wholeFrom(1), 'cleanupPeriodDays skillListingMaxDescChars'),
+  desktopSessionCleanupPeriodDays: () => wholeFrom(0),
+  feedbackSurveyRate: () => fraction('a number from 0 to 1', z.gte),
+  skillListingBudgetFraction: () => fraction('a number above 0, and at most 1', z.gt),
+  disableAutoMode: () => z.nullable(z.literal('disable')),
+  disableDeepLinkRegistration: () => z.nullable(z.union([z.literal('disable'), flag()], '"disable"')),
   autoUpdatesChannel: oneOf('latest', 'stable', 'rc'),
   daemonColdStart: oneOf('transient', 'ask'),
   defaultShell: oneOf('bash', 'powershell'),
   defaultView: oneOf('chat', 'transcript'),
-  feedbackDrafts: nullable(oneOf('notify', 'quiet', 'off')),
+  feedbackDrafts: () => z.nullable(z.enum(['notify', 'quiet', 'off'])),
   ...each(oneOf('first-wins', 'merge'), 'managedSourcesBehavior parentSettingsBehavior'),
   tui: oneOf('default', 'fullscreen'),
   workflowSizeGuideline: oneOf('unrestricted', 'small', 'medium', 'large'),
-};
-
-const sandbox = fields({
-  ...each(
-    flag,
-    `
-    allowAppleEvents allowManagedExcludedCommandsOnly allowNestedUserNamespaces allowNewRepositories
-    allowUnsandboxedCommands autoAllowBashIfSandboxed enabled enableWeakerNestedSandbox enableWeakerNetworkIsolation
-    failIfUnavailable`,
-  ),
-  credentials: object,
-  excludedCommands: texts,
-  filesystem: fields({
-    ...each(flag, 'allowManagedReadPathsOnly disabled'),
-    ...each(texts, 'allowRead allowWrite denyRead denyWrite'),
-    deny: listOf(either('a path, or an object with a path', text, fields({}, { path: anything }))),
-  }),
-  ignoreViolations: mapOf(texts),
-  network: fields({
-    ...each(flag, 'allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly strictAllowlist'),
-    ...each(texts, 'allowedDomains allowMachLookup allowUnixSockets deniedDomains trustGitOverSsh'),
-    ...each(number, 'httpProxyPort socksProxyPort'),
-    allowLocalPorts: listOf(wholeFrom(1)),
-    tlsTerminate: object,
-  }),
-  ripgrep: fields({ args: texts }, { command: text }),
-});
-
-const attribution = fields({ commit: text, pr: text, sessionUrl: flag });
-const flagOrObject = satisfying('true, false or an object', (value) => typeof value === 'boolean');
-
-const NESTED: Record<string, Shape> = {
   permissions,
   sandbox,
-  // The client turns any value into text.
+  // Claude Code turns any value in it into text.
   env: object,
-  allowedChannelPlugins: listOf(fields({}, { marketplace: text, plugin: text })),
-  attribution: (value, path) => (isObject(value) ? attribution : flagOrObject)(value, path),
-  autoMode: fields({ ...each(texts, 'allow soft_deny hard_deny environment'), classifyAllShell: flag }),
-  enabledPlugins: mapOf(either('true, false or a list of versions', flag, texts)),
-  fileSuggestion: fields({}, command),
-  forceLoginOrgUUID: either('a string or a list of strings', text, texts),
+  allowedChannelPlugins: () => z.array(z.object({ marketplace: text(), plugin: text() })),
+  attribution: (value) =>
+    isObject(value)
+      ? fields({ commit: text(), pr: text(), sessionUrl: flag() })
+      : z.boolean('true, false or an object'),
+  autoMode: () => fields({ ...each(texts(), 'allow soft_deny hard_deny environment'), classifyAllShell: flag() }),
+  enabledPlugins: () => mapOf(z.union([flag(), texts()], 'true, false or a list of versions')),
+  fileSuggestion: () => z.object(command()),
+  forceLoginOrgUUID: () => z.union([text(), texts()], 'a string or a list of strings'),
   ...each(
-    nullable(listOf(fields({}, { source: text }))),
+    () => z.nullable(z.array(z.object({ source: text() }))),
     'allowedMarketplaces blockedMarketplaces strictKnownMarketplaces',
   ),
-  modelOverrides: mapOf(text),
-  pluginConfigs: mapOf(object),
-  remote: fields({ defaultEnvironmentId: text }),
-  skillOverrides: mapOf(oneOf('on', 'name-only', 'user-invocable-only', 'off')),
-  spinnerVerbs: fields({}, { mode: oneOf('append', 'replace'), verbs: texts }),
-  sshConfigs: listOf(
-    fields({ ...each(text, 'sshIdentityFile startDirectory'), sshPort: number }, each(text, 'id name sshHost')),
-  ),
-  statusLine: fields({ padding: number, hideVimModeIndicator: flag, refreshInterval: skipped(number) }, command),
-  voice: fields({ enabled: flag, autoSubmit: flag, mode: oneOf('hold', 'tap') }),
-  worktree: fields({
-    ...each(texts, 'sparsePaths symlinkDirectories'),
-    baseRef: oneOf('fresh', 'head'),
-    bgIsolation: skipped(oneOf('worktree', 'none')),
-    location: skipped(text),
-  }),
+  modelOverrides: () => mapOf(text()),
+  pluginConfigs: () => mapOf(object()),
+  remote: () => fields({ defaultEnvironmentId: text() }),
+  skillOverrides: () => mapOf(z.enum(['on', 'name-only', 'user-invocable-only', 'off'])),
+  spinnerVerbs: () => z.object({ mode: z.enum(['append', 'replace']), verbs: texts() }),
+  sshConfigs: () =>
+    z.array(
+      fields(
+        { ...each(text(), 'sshIdentityFile startDirectory'), sshPort: z.number() },
+        each(text(), 'id name sshHost'),
+      ),
+    ),
+  statusLine: () =>
+    fields({ padding: z.number(), hideVimModeIndicator: flag(), refreshInterval: z.number() }, command()),
+  voice: () => fields({ enabled: flag(), autoSubmit: flag(), mode: z.enum(['hold', 'tap']) }),
+  worktree: () =>
+    fields({
+      ...each(texts(), 'sparsePaths symlinkDirectories'),
+      baseRef: z.enum(['fresh', 'head']),
+      bgIsolation: z.enum(['worktree', 'none']),
+      location: text(),
+    }),
 };
 
-const FORGIVEN: Record<string, Shape> = {
+/** The fields of strict settings for which Claude Code skips a bad value, and keeps the rest of the file. */
+export const LENIENT_FIELDS = [
+  'permissions.blockReadsExemptPaths',
+  'permissions.workingDirectoriesAsGiven',
+  'permissions.workingDirectoriesExclude',
+  'statusLine.refreshInterval',
+  'worktree.bgIsolation',
+  'worktree.location',
+];
+
+/** Claude Code skips a bad value for one of these, and keeps the rest of the file. */
+export const LENIENT_SETTINGS: Record<string, SchemaFor> = {
   ...each(text, 'desktopMcpServersListScope forceLoginGatewayUrl preferredNotifChannel theme'),
   ...each(texts, 'allowedProviders appendPlugins deniedModels gatewayInternalNetworks prependPlugins'),
   ...each(list, 'allowedMcpServers deniedMcpServers footerLinksRegexes sshHostCommands'),
@@ -158,8 +209,8 @@ const FORGIVEN: Record<string, Shape> = {
     additionalMarketplaces attributionProjectPolicy extraKnownMarketplaces modelPicker modelPricing modelSettings
     pluginRedirects policyHelper remoteControl spellcheck spinnerTipsOverride vimInsertModeRemaps`,
   ),
-  ...each(anything, 'inferenceIdpOidc managedMcpServers strictPluginOnlyCustomization'),
-  ...each(wholeFrom(1), 'autoCompactWindow bashOutputMaxChars maxProseWidth taskOutputMaxChars'),
+  ...each(z.unknown, 'inferenceIdpOidc managedMcpServers strictPluginOnlyCustomization'),
+  ...each(() => wholeFrom(1), 'autoCompactWindow bashOutputMaxChars maxProseWidth taskOutputMaxChars'),
   ...each(oneOf('60s', '5m', '10m', 'never'), 'askUserQuestionTimeout dialogExpiry'),
   ...each(oneOf('5m', '1h'), 'promptCacheTtl subagentPromptCacheTtl'),
   ...each(oneOf('low', 'medium', 'high', 'xhigh'), 'effortLevel lockedEffortLevel'),
@@ -169,14 +220,8 @@ const FORGIVEN: Record<string, Shape> = {
   forceLoginMethod: oneOf('claudeai', 'console', 'gateway'),
   keybindingFlavor: oneOf('classic', 'readline'),
   maxEffortLevel: oneOf('low', 'medium', 'high', 'xhigh', 'max'),
-  subagentStatusLine: fields({}, command),
+  subagentStatusLine: () => z.object(command()),
   teammateMode: oneOf('auto', 'tmux', 'iterm2', 'in-process'),
   ultracode: flag,
   viewMode: oneOf('default', 'verbose', 'focus'),
-};
-
-export const SETTINGS: Record<string, Shape> = {
-  ...SIMPLE,
-  ...NESTED,
-  ...Object.fromEntries(Object.entries(FORGIVEN).map(([key, shape]) => [key, skipped(shape)])),
 };

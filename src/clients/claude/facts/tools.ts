@@ -38,7 +38,7 @@ export function canonicalTool(name: string): string {
   return name === 'Task' ? 'Agent' : name;
 }
 
-/** The client turns dots, spaces and the like in MCP names into `_`. */
+/** Claude Code turns dots, spaces and the like in MCP names into `_`. */
 export function mcpSpelling(name: string): string {
   return name.replace(/[^A-Za-z0-9_-]/g, '_');
 }

@@ -34,10 +34,10 @@ const MAX_TOOLS = 100;
 
 /** Why the orchestrator disables an agent. A disabled agent still starts, with a shell and without extensions. */
 export function whyDisabled(name: string, frontmatter: JsonObject, body: string): string | undefined {
-  const isLonger = (text: unknown, most: number): boolean => typeof text === 'string' && text.length > most;
+  const isLonger = (text: unknown, max: number): boolean => typeof text === 'string' && text.length > max;
   const lists = [piList(frontmatter.tools), piList(frontmatter.disallowed_tools)];
   if (String(frontmatter.enabled).toLowerCase() === 'false') return 'it says "enabled: false"';
-  if (/[/\\]|\.\./.test(name)) return 'its name holds a slash or ".."';
+  if (/[/\\]|\.\./.test(name)) return 'its name contains a slash or ".."';
   if ([name, frontmatter.display_name, ...lists.flat()].some((text) => isLonger(text, MAX_NAME_LENGTH))) {
     return `its name, its display name or a tool's name is over ${MAX_NAME_LENGTH} characters`;
   }

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { getOwn } from '../../../util/data.ts';
 import { splitMcpName } from '../../claude/facts/tools.ts';
 
-/** pi's tools, each with the Claude Code tool whose rules hold for it. */
+/** pi's tools, each with the Claude Code tool whose rules apply to it. */
 export const PI_TOOLS: Record<string, string> = {
   read: 'Read',
   bash: 'Bash',
@@ -30,7 +30,12 @@ export function ruleNameOf(tool: string): string {
 /** A frontmatter list as the orchestrator reads it: split at commas, with `none` for no entry. */
 export function piList(value: unknown): string[] {
   const text = String(value ?? '').trim();
-  return text === 'none' ? [] : text.split(',').flatMap((entry) => entry.trim() || []);
+  return text === 'none'
+    ? []
+    : text
+        .split(',')
+        .map((entry) => entry.trim())
+        .filter((entry) => entry !== '');
 }
 
 /** The tools that a `tools` field gives. */

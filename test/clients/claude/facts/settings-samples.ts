@@ -1,9 +1,9 @@
-// Settings with one fault or none. The unit test holds the table to these, and the client test holds these to the client.
+// Settings with one problem or none. The unit test holds the table to these, and the client test holds these to the client.
 const handler = { type: 'command', command: 'true' };
 const groups = [{ hooks: [handler] }];
 const on = (event, broken) => ({ hooks: { [event]: [{ hooks: [broken] }] } });
 
-/** What it is, the settings, and where the fault is. */
+/** What it is, the settings, and where the problem is. */
 export const DROPS_FILE = [
   ['a number for a string', { model: 5 }, 'model'],
   ['a quoted boolean', { disableAllHooks: 'false' }, 'disableAllHooks'],
@@ -50,7 +50,7 @@ export const LOSES_ENTRY = [
   ['another event at the top level', { Notification: groups }, 'Notification'],
 ] as const;
 
-export const SOUND = [
+export const VALID = [
   ['no settings', {}],
   ['unknown keys', { future: 5, constructor: 1, ...on('PreToolUse', { ...handler, note: 5 }) }],
   ['values that the client converts', { env: { A: 1, B: true }, attribution: false, disableWorkflows: null }],

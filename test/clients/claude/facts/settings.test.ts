@@ -6,9 +6,9 @@ import {
   KNOWN_SETTINGS,
 } from '../../../../src/clients/claude/facts/settings.ts';
 import { clientFolders, describeClient, runClientCommand, runOnClient } from '../../../support/client.ts';
-import { DROPS_FILE, LOSES_ENTRY, SOUND } from './settings-samples.ts';
+import { DROPS_FILE, LOSES_ENTRY, VALID } from './settings-samples.ts';
 
-const summary = (faults) => faults.map((fault) => [fault.path.join('.'), fault.dropsFile]);
+const summary = (problems) => problems.map((problem) => [problem.path.join('.'), problem.dropsFile]);
 
 describe('findSettingsProblems', () => {
   test.each(DROPS_FILE)('%s drops the file', (_, settings, path) => {
@@ -19,13 +19,13 @@ describe('findSettingsProblems', () => {
     expect(summary(findSettingsProblems(settings))).toEqual([[path, false]]);
   });
 
-  test.each(SOUND)('finds no fault in %s', (_, settings) => {
+  test.each(VALID)('finds no problem in %s', (_, settings) => {
     expect(findSettingsProblems(settings)).toEqual([]);
   });
 
-  test('reports every fault, and repeats no text that could be a secret', () => {
-    const faults = findSettingsProblems({ model: 5, env: 'TOKEN=secret', statusLine: { type: 'command' } });
-    expect(faults.map((fault) => fault.message)).toEqual([
+  test('reports every problem, and repeats no text that could be a secret', () => {
+    const problems = findSettingsProblems({ model: 5, env: 'TOKEN=secret', statusLine: { type: 'command' } });
+    expect(problems.map((problem) => problem.message)).toEqual([
       'model must be a string, not 5',
       'env must be an object',
       'statusLine needs "command"',
@@ -77,7 +77,7 @@ describeClient('the real client', () => {
     expect(await runsHookBeside(settings)).toBe(false);
   });
 
-  test.each([...LOSES_ENTRY, ...SOUND])('still runs a hook beside %s', async (_, settings) => {
+  test.each([...LOSES_ENTRY, ...VALID])('still runs a hook beside %s', async (_, settings) => {
     expect(await runsHookBeside(settings)).toBe(true);
   });
 
@@ -87,7 +87,7 @@ describeClient('the real client', () => {
     const settings = Object.fromEntries(keys.map((key) => [key, 7.5]));
     const { stdout } = await runClientCommand(['doctor'], withSettings(settings));
     const refused = [...stdout.matchAll(/› (\S+): (?:Expected|Invalid|Too big)/g)].map(([, key]) => key);
-    const predicted = findSettingsProblems(settings).flatMap((fault) => (fault.dropsFile ? [fault.path[0]] : []));
+    const predicted = findSettingsProblems(settings).flatMap((problem) => (problem.dropsFile ? [problem.path[0]] : []));
     expect(predicted.length).toBeGreaterThan(100);
     expect(new Set(refused)).toEqual(new Set(predicted));
   });
