@@ -98,7 +98,7 @@ test.each([
   ['a comment in a value', agent('a', 'initialPrompt: Fix #42'), '4:16 cut-by-comment'],
   ['a repeated key', agent('a', 'model: opus\nmodel: haiku'), '5:1 overridden-key'],
   ['a BOM and CRLF', `\ufeff${agent('a', 'color: teal').replaceAll('\n', '\r\n')}`, '4:8 ignored-value'],
-])('%s is told at its place', (_, text, where) => {
+])('%s is reported at its position', (_, text, where) => {
   const imported = importFiles({ [AGENT]: text });
   expect(imported.found).toEqual([`${AGENT}:${where}`]);
   expectGivenBack(imported);

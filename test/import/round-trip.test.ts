@@ -162,13 +162,13 @@ test.each([{}, { hooks: {} }, { hooks: null }, { hooks: [] }, { hooks: { Stop: n
   },
 );
 
-test('a folder that bylaw generated keeps its guards, and the user is told what they have become', () => {
+test('a folder that bylaw generated keeps its guards, and says what they have become', () => {
   const imported = importDir(install(rootPolicy(), scratch()));
   expectGivenBack(imported);
   expect(imported.left).toEqual({});
   expect(imported.output.has('hooks/bylaw/block-write-tools.sh')).toBe(true);
   expect(imported.diagnostics.filter(({ code }) => code !== 'fork-ignores-isolation')).toMatchObject([
-    { code: 'generated-folder', message: expect.stringContaining('still hold') },
+    { code: 'generated-folder', message: expect.stringContaining('still apply') },
   ]);
   expect(imported.text).not.toContain('Do not edit');
 });

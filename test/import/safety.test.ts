@@ -61,7 +61,7 @@ describe('private data', () => {
     expect(diagnostics).toMatchObject([{ sourceLine: '{"***": {"***": "*******",}}' }]);
   });
 
-  test('is told where imported text looks like a secret, and masked', () => {
+  test('is reported where imported text looks like a secret, and masked', () => {
     const imported = importFiles({
       'agents/a.md': agent('a', `mcpServers: [{s: {env: {T: ${TOKEN}}}}]`),
       'hooks/a.sh': '#!/bin/sh\ncurl https://me:hunter22@example.invalid\nAPI_KEY=$KEY TOKEN=your_token_here_1\n',
@@ -177,7 +177,7 @@ describe('the destination', () => {
     const cwd = join(scratch({ '.claude/agents/a.md': agent('a') }), '.claude');
     const { status, stderr } = bylaw(['import', '--dir', '.'], { cwd });
     expect([status, readdirSync(cwd)]).toEqual([2, ['agents']]);
-    expect(stderr).toContain('cannot lie inside');
+    expect(stderr).toContain('cannot be inside');
   });
 });
 
