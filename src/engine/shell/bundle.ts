@@ -1,8 +1,8 @@
 // The entry point of shell.cjs. The parser is a file of its own, which a plain line never loads.
 import { join } from 'node:path';
 import type { JudgeLine } from '../../model/shell-line.ts';
+import type { Parser } from './commands.ts';
 import { lineJudge } from './line.ts';
-import type { Parser } from './parser.ts';
 
 let parser: Parser | undefined;
 

@@ -1,4 +1,4 @@
-import { type Arg, HOLE, listed } from './arg.ts';
+import { type Arg, inList, UNKNOWN_TEXT } from './arg.ts';
 
 /** GNU and BSD primaries that only read, by whether they take a value. */
 const PLAIN =
@@ -11,10 +11,10 @@ const VALUED =
 const RUNNING = '-exec -execdir -ok -okdir';
 
 export type FindCall = {
-  /** The commands of `-exec` and its kin. */
+  /** The commands of `-exec` and the like. */
   commands: Arg[][];
   /** The first word that writes, is not known, or could expand to either. */
-  doubt?: Arg;
+  unsafe?: Arg;
 };
 
 export function readFind(args: readonly Arg[]): FindCall {
@@ -31,29 +31,29 @@ export function readFind(args: readonly Arg[]): FindCall {
         command = undefined;
       } else command.push(arg);
       // An expansion could be the `;` that ends the command, and turn the next words into primaries.
-      safe = arg.kind === 'literal' || (!arg.wild && /^[\w./~-]/.test(text));
+      safe = arg.kind === 'literal' || (!arg.mayBeOption && /^[\w./~-]/.test(text));
     } else if (isValue) {
       isValue = false;
-      safe = !arg.several;
-    } else if (listed(RUNNING, text)) command = [];
+      safe = !arg.maySplit;
+    } else if (inList(RUNNING, text)) command = [];
     else {
-      isValue = listed(VALUED, text) || /^-newer[aBcm][aBcmt]$/.test(text);
-      safe = !arg.wild && (isValue || listed(PLAIN, text) || !text.startsWith('-'));
+      isValue = inList(VALUED, text) || /^-newer[aBcm][aBcmt]$/.test(text);
+      safe = !arg.mayBeOption && (isValue || inList(PLAIN, text) || !text.startsWith('-'));
     }
-    if (!safe) call.doubt ??= arg;
+    if (!safe) call.unsafe ??= arg;
   }
   if (command) call.commands.push(command.map((word) => withFoundPaths(word, false)));
   return call;
 }
 
 /** A found path begins with a starting point or `./`, so it is never an option. */
-function withFoundPaths(arg: Arg, several: boolean): Arg {
+function withFoundPaths(arg: Arg, maySplit: boolean): Arg {
   if (!arg.text.includes('{}')) return arg;
   return {
     ...arg,
-    text: arg.text.replaceAll('{}', HOLE),
+    text: arg.text.replaceAll('{}', UNKNOWN_TEXT),
     kind: 'expanded',
-    several: arg.several || several,
-    wild: arg.wild || arg.text.startsWith('-'),
+    maySplit: arg.maySplit || maySplit,
+    mayBeOption: arg.mayBeOption || arg.text.startsWith('-'),
   };
 }

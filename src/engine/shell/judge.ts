@@ -1,3 +1,4 @@
+// `judgeLine` for the CLI, which has the parser in its own bundle. Hooks use bundle.ts.
 import type { JudgeLine } from '../../model/shell-line.ts';
 import { lineJudge } from './line.ts';
 import * as parser from './parser.ts';

@@ -13,11 +13,19 @@ export const LIMITS = {
   braces: 32,
 } as const;
 
-/** Ends the reading of a line. Its message is the advice of an `unknown` verdict. */
-export class Unreadable extends Error {}
+/** Stops the reading of a line. Its message is the advice of an `unknown` verdict. */
+export class UnreadableError extends Error {
+  override readonly name = 'UnreadableError';
+}
 
-export function tooComplex(): Unreadable {
-  return new Unreadable(
+/** Any other error, such as a stack overflow in the parser, must not let the line through either. */
+export function adviceFor(error: unknown): string {
+  // Not instanceof: shell.cjs and parser.cjs each have a copy of the class.
+  return (error instanceof Error && error.name === 'UnreadableError' ? error : tooComplex()).message;
+}
+
+export function tooComplex(): UnreadableError {
+  return new UnreadableError(
     'The line is nested too deeply, or expands too far, to be judged. Split it into simpler commands.',
   );
 }
@@ -28,6 +36,12 @@ export type Budget = { left: number };
 export function spend(budget: Budget, characters: number): void {
   budget.left -= characters;
   if (budget.left < 0) throw tooComplex();
+}
+
+/** The state inside one more substitution or script. */
+export function deeper<State extends { nesting: number }>(state: State): State {
+  if (state.nesting >= LIMITS.nesting) throw tooComplex();
+  return { ...state, nesting: state.nesting + 1 };
 }
 
 /** Shortens a piece of the line for use in a message. */

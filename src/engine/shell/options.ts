@@ -1,4 +1,4 @@
-import { type Arg, listed } from './arg.ts';
+import { type Arg, inList } from './arg.ts';
 
 /** A program's options, as lists of names with their dashes. */
 export type OptionSyntax = {
@@ -22,7 +22,7 @@ export type ParsedOptions = {
   options: Option[];
   operands: Arg[];
   /** The first expansion that could change how the other words are read. */
-  doubt?: Arg;
+  ambiguous?: Arg;
 };
 
 /** Reads words as getopt_long does. An option that the syntax does not list is taken to have no value. */
@@ -34,18 +34,18 @@ export function parseOptions(args: readonly Arg[], syntax: OptionSyntax): Parsed
     if (ended) parsed.operands.push(arg);
     else if (waiting) {
       waiting.value = arg;
-      ended = listed(syntax.final, waiting.name);
+      ended = inList(syntax.final, waiting.name);
       waiting = undefined;
-      if (arg.several) parsed.doubt ??= arg;
+      if (arg.maySplit) parsed.ambiguous ??= arg;
     } else if (arg.text === '--') ended = true;
     else {
-      if (arg.wild) parsed.doubt ??= arg;
+      if (arg.mayBeOption) parsed.ambiguous ??= arg;
       if (arg.text.startsWith('-') && arg.text !== '-') {
         for (const option of optionsIn(arg, syntax)) {
           option.afterOperand = parsed.operands.length > 0;
           parsed.options.push(option);
-          waiting = !option.value && listed(syntax.valued, option.name) ? option : undefined;
-          ended = !waiting && listed(syntax.final, option.name);
+          waiting = !option.value && inList(syntax.valued, option.name) ? option : undefined;
+          ended = !waiting && inList(syntax.final, option.name);
         }
       } else {
         parsed.operands.push(arg);
@@ -62,13 +62,13 @@ export function optionsIn(arg: Arg, syntax: OptionSyntax): Option[] {
   const option = (name: string, valueAt: number): Option => ({
     name,
     value: valueAt > 0 ? { ...arg, text: text.slice(valueAt) } : undefined,
-    known: listed(syntax.flags, name) || takesValue(syntax, name),
+    known: inList(syntax.flags, name) || takesValue(syntax, name),
     afterOperand: false,
   });
   if (text.startsWith('--')) {
     const equals = text.indexOf('=');
     const name = equals < 0 ? text : text.slice(0, equals);
-    const mayBeShort = syntax.abbreviates && !listed(syntax.flags, name);
+    const mayBeShort = syntax.abbreviates && !inList(syntax.flags, name);
     const full = mayBeShort ? abbreviated(`${syntax.valued} ${syntax.attached}`, name) : undefined;
     return [option(full ?? name, equals + 1)];
   }
@@ -82,11 +82,11 @@ export function optionsIn(arg: Arg, syntax: OptionSyntax): Option[] {
 }
 
 function takesValue(syntax: OptionSyntax, name: string): boolean {
-  return listed(syntax.valued, name) || listed(syntax.attached, name);
+  return inList(syntax.valued, name) || inList(syntax.attached, name);
 }
 
 export function findOption({ options }: ParsedOptions, names: string | undefined): Option | undefined {
-  return options.findLast((option) => listed(names, option.name));
+  return options.findLast((option) => inList(names, option.name));
 }
 
 /** The long option of the list that `name` abbreviates. */

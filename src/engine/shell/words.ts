@@ -1,7 +1,10 @@
+// From the words of the syntax tree to arguments: quote removal and brace expansion.
 import type { CommandArgument, HereDoc, Word, WordPart } from 'unbash';
-import { type Arg, HOLE, startsWild } from './arg.ts';
-import { expandBraces, type Piece } from './braces.ts';
-import type { Budget } from './limits.ts';
+import { type Arg, literalArg, mayStartOption, UNKNOWN_TEXT } from './arg.ts';
+import { type Budget, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
+
+/** A piece of a word. `bare` is unquoted text, in which each `{`, `,` and `}` is a piece of its own. */
+type Piece = { kind: 'bare' | 'quoted' | 'glob' | 'expansion' | 'splitting'; text: string };
 
 /** The arguments that a word becomes, after brace expansion and quote removal. */
 export function toArgs(word: CommandArgument, budget: Budget): Arg[] {
@@ -21,13 +24,13 @@ export function wordText(word: Word): string {
 
 export function hereDocText({ body, delimiter, operator }: HereDoc): string {
   let text = body.text;
-  if (body.parts) text = body.parts.map((part) => (part.type === 'Literal' ? part.value : HOLE)).join('');
+  if (body.parts) text = body.parts.map((part) => (part.type === 'Literal' ? part.value : UNKNOWN_TEXT)).join('');
   else if (!delimiter?.quoted) text = text.replace(/\\(?:\n|([$`\\]))/g, '$1');
   return operator === '<<-' ? text.replace(/(^|\n)\t+/g, '$1') : text;
 }
 
-const EXPANSION: Piece = { kind: 'expansion', text: HOLE };
-const SPLITTING: Piece = { kind: 'splitting', text: HOLE };
+const EXPANSION: Piece = { kind: 'expansion', text: UNKNOWN_TEXT };
+const SPLITTING: Piece = { kind: 'splitting', text: UNKNOWN_TEXT };
 
 function joined(pieces: Piece[]): string {
   return pieces.map((piece) => piece.text).join('');
@@ -36,14 +39,14 @@ function joined(pieces: Piece[]): string {
 function toArg(pieces: Piece[], source: string): Arg {
   const text = joined(pieces);
   const firstUnknown = pieces.findIndex((piece) => piece.kind !== 'bare' && piece.kind !== 'quoted');
-  if (firstUnknown < 0) return { text, source, kind: 'literal', several: false, wild: false };
+  if (firstUnknown < 0) return literalArg(text, source);
   const splits = pieces.some((piece) => piece.kind === 'splitting');
   return {
     text,
     source,
-    kind: text.includes(HOLE) ? 'expanded' : 'glob',
-    several: splits || pieces.some((piece) => piece.kind === 'glob'),
-    wild: splits || startsWild(joined(pieces.slice(0, firstUnknown))),
+    kind: text.includes(UNKNOWN_TEXT) ? 'expanded' : 'glob',
+    maySplit: splits || pieces.some((piece) => piece.kind === 'glob'),
+    mayBeOption: splits || mayStartOption(joined(pieces.slice(0, firstUnknown))),
   };
 }
 
@@ -54,12 +57,14 @@ function wordPieces(word: Word): Piece[] {
 function barePieces(text: string): Piece[] {
   const tokens: string[] = text.match(/\\.?|[{},*?[\]]|[^\\{},*?[\]]+/gs) ?? [];
   const lastBracket = tokens.lastIndexOf(']');
-  return tokens.flatMap((token, at): Piece[] => {
-    if (token === '\\\n') return [];
-    if (token.startsWith('\\')) return [{ kind: 'quoted', text: token.slice(-1) }];
+  const pieces: Piece[] = [];
+  for (const [at, token] of tokens.entries()) {
+    if (token === '\\\n') continue;
     const isGlob = token === '*' || token === '?' || (token === '[' && at < lastBracket);
-    return [{ kind: isGlob ? 'glob' : 'bare', text: token }];
-  });
+    if (token.startsWith('\\')) pieces.push({ kind: 'quoted', text: token.slice(-1) });
+    else pieces.push({ kind: isGlob ? 'glob' : 'bare', text: token });
+  }
+  return pieces;
 }
 
 function unquotedPieces(part: WordPart): Piece[] {
@@ -90,4 +95,96 @@ function quotedPiece(part: WordPart): Piece {
   const isParameter = part.type === 'SimpleExpansion' || part.type === 'ParameterExpansion';
   // "$@" and "${list[@]}" are several words in spite of their quotes.
   return isParameter && part.text.includes('@') ? SPLITTING : EXPANSION;
+}
+
+type Group = { open: number; close: number; choices: Piece[][] };
+
+const SEQUENCE = /^(?:([-+]?\d+)\.\.([-+]?\d+)|([a-zA-Z])\.\.([a-zA-Z]))(\.\.[-+]?\d+)?$/;
+const MAX_SEQUENCE_LENGTH = 64;
+
+/** Bash's brace expansion. It works on pieces, since quoting decides which braces and commas count. */
+function expandBraces(pieces: Piece[], budget: Budget): Piece[][] {
+  const opened = pieces.filter((piece) => isBare(piece, '{')).length;
+  if (opened > LIMITS.braces) throw tooComplex();
+  const group = opened > 0 ? firstGroup(pieces) : undefined;
+  if (!group) return [pieces];
+  if (pieces.some((piece) => piece.kind === 'bare' && piece.text.includes('$'))) throw unreadableBraces();
+  const head = pieces.slice(0, group.open);
+  const tails = expandBraces(pieces.slice(group.close + 1), budget);
+  return group.choices
+    .flatMap((choice) => expandBraces(choice, budget))
+    .flatMap((middle) =>
+      tails.map((tail) => {
+        const word = [...head, ...middle, ...tail];
+        spend(
+          budget,
+          word.reduce((sum, piece) => sum + piece.text.length + 1, 1),
+        );
+        return word;
+      }),
+    );
+}
+
+function isBare(piece: Piece | undefined, text: string): boolean {
+  return piece?.kind === 'bare' && piece.text === text;
+}
+
+function firstGroup(pieces: Piece[]): Group | undefined {
+  for (let open = 0; open < pieces.length; open++) {
+    if (!isBare(pieces[open], '{') || (open === 0 && isBare(pieces[1], '}'))) continue;
+    const group = sequenceAt(pieces, open) ?? listAt(pieces, open);
+    if (group) return group;
+  }
+  return undefined;
+}
+
+/** As in bash, a `}` before the first comma is plain text: `{a}b,c}` is `a}b` and `c`. */
+function listAt(pieces: Piece[], open: number): Group | undefined {
+  const choices: Piece[][] = [];
+  let start = open + 1;
+  let level = 0;
+  let dots = false;
+  for (let at = start; at < pieces.length; at++) {
+    const piece = pieces[at];
+    if (piece?.kind !== 'bare') continue;
+    if (piece.text === '{') level++;
+    else if (level > 0) level -= piece.text === '}' ? 1 : 0;
+    else if (piece.text === '}' && choices.length > 0) {
+      return { open, close: at, choices: [...choices, pieces.slice(start, at)] };
+    } else if (piece.text === ',') {
+      choices.push(pieces.slice(start, at));
+      start = at + 1;
+    } else if (piece.text === '}' && dots) {
+      // Bash tries this as a sequence, and what it does with commas around a failed one varies by version.
+      if (pieces.some((other) => other.text.includes(','))) throw unreadableBraces();
+      return undefined;
+    } else dots ||= piece.text.includes('..');
+  }
+  return undefined;
+}
+
+function sequenceAt(pieces: Piece[], open: number): Group | undefined {
+  const body = pieces[open + 1];
+  const match = body?.kind === 'bare' && isBare(pieces[open + 2], '}') ? SEQUENCE.exec(body.text) : null;
+  if (!match) return undefined;
+  const [text, first = '', last = '', firstLetter, lastLetter, step] = match;
+  const [from, to] =
+    firstLetter && lastLetter ? [firstLetter.charCodeAt(0), lastLetter.charCodeAt(0)] : [Number(first), Number(last)];
+  // Between Z and a lie a backslash and a backquote, which bash then reads as syntax.
+  if (firstLetter && from < 97 !== to < 97) throw unreadableBraces();
+  const length = Math.abs(to - from) + 1;
+  if (step || !(length <= MAX_SEQUENCE_LENGTH) || /(?:^|\.)-?0\d/.test(text)) {
+    return { open, close: open + 2, choices: [[{ kind: 'splitting', text: UNKNOWN_TEXT }]] };
+  }
+  const choices = Array.from({ length }, (_, index): Piece[] => {
+    const value = from + index * Math.sign(to - from);
+    return [{ kind: 'quoted', text: firstLetter ? String.fromCharCode(value) : String(value) }];
+  });
+  return { open, close: open + 2, choices };
+}
+
+function unreadableBraces(): UnreadableError {
+  return new UnreadableError(
+    'The result of a brace expansion cannot be known. Write its words out, or quote the braces.',
+  );
 }

@@ -1,14 +1,20 @@
-import type { OptionSyntax } from './options.ts';
+// Programs that run another command, such as env, xargs and sudo.
+import { getOwn } from '../../util/data.ts';
+import { type Arg, inList, literalArg, mayStartOption, programName, UNKNOWN_TEXT, unquote } from './arg.ts';
+import { readFind } from './find.ts';
+import { excerpt, UnreadableError } from './limits.ts';
+import { findOption, type OptionSyntax, type ParsedOptions, parseOptions } from './options.ts';
+import { type Input, literalScript, type Unwrapped, unwrapInput, unwrapShell } from './shells.ts';
 
 /** A program that runs the command in its remaining words. */
-export type Wrapper = OptionSyntax & {
+type Wrapper = OptionSyntax & {
   /**
    * `tools` looks through every wrapper. `except` looks only through a `plain` one, may name an `opaque` one,
    * and never applies to a `privileged` one.
    */
   trust: 'plain' | 'opaque' | 'privileged';
   /** Listed options that make a plain wrapper opaque, as every option that is not listed does. */
-  risky?: string;
+  opaqueOptions?: string;
   /** Operands that come before the command. */
   skip?: number;
   /** Options whose value is a script for a shell. */
@@ -30,10 +36,10 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
     trust: 'plain',
     flags: '-0 --null',
     valued: '-C --chdir -u --unset -S --split-string -P -a --argv0',
-    risky: '-u --unset -S --split-string -P -a --argv0',
+    opaqueOptions: '-u --unset -S --split-string -P -a --argv0',
     final: '-S --split-string',
   },
-  exec: { trust: 'plain', valued: '-a', risky: '-a' },
+  exec: { trust: 'plain', valued: '-a', opaqueOptions: '-a' },
   nice: { trust: 'plain', flags: '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9', valued: '-n --adjustment' },
   nohup: { trust: 'plain' },
   stdbuf: { trust: 'plain', valued: '-i --input -o --output -e --error' },
@@ -41,7 +47,7 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
     trust: 'plain',
     flags: '-p --portability -v --verbose -l',
     valued: '-f --format -o --output',
-    risky: '-o --output',
+    opaqueOptions: '-o --output',
   },
   timeout: {
     trust: 'plain',
@@ -61,7 +67,7 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
     valued:
       '-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -R -s --max-chars -S --process-slot-var',
     attached: '-e --eof -i --replace -l --max-lines',
-    risky: '-J --process-slot-var',
+    opaqueOptions: '-J --process-slot-var',
   },
 
   busybox: { trust: 'opaque' },
@@ -99,9 +105,116 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
 };
 
 /** What may stand between `git` and its subcommand. */
-export const GIT_OPTIONS: Wrapper = {
+const GIT_OPTIONS: Wrapper = {
   trust: 'plain',
   flags: '-P --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects --version',
   valued: '-C -c --config-env --git-dir --work-tree --namespace --super-prefix --attr-source',
-  risky: '-c --config-env --git-dir --work-tree --namespace --super-prefix --attr-source',
+  opaqueOptions: '-c --config-env --git-dir --work-tree --namespace --super-prefix --attr-source',
 };
+
+/** What the command's program runs, if it is known to run anything. */
+export function unwrap([program, ...args]: readonly Arg[], input: Input): Unwrapped | undefined {
+  if (!program) return undefined;
+  const name = programName(program);
+  if (name === 'find') return { commands: readFind(args).commands };
+  if (name === 'git') return unwrapGit(program, args);
+  if (name === 'command' && /^-p?[vV]/.test(args[0]?.text ?? '')) return undefined;
+  const wrapper = getOwn(WRAPPERS, name);
+  if (wrapper) return unwrapWrapper(name, wrapper, args, input);
+  const twoWords = `${name} ${args[0]?.text}`;
+  const subcommand = getOwn(WRAPPERS, twoWords);
+  return subcommand ? unwrapWrapper(twoWords, subcommand, args.slice(1), input) : unwrapShell(program, args, input);
+}
+
+function unwrapGit(program: Arg, args: Arg[]): Unwrapped | undefined {
+  if (!args[0]?.text.startsWith('-')) return undefined;
+  const parsed = parseOptions(args, { ...GIT_OPTIONS, inOrder: true });
+  if (parsed.operands.length === 0) return undefined;
+  return { inner: [program, ...parsed.operands], opaqueReason: whyOptionsAreOpaque('git', GIT_OPTIONS, parsed) };
+}
+
+function unwrapWrapper(name: string, wrapper: Wrapper, args: Arg[], input: Input): Unwrapped {
+  const parsed = parseOptions(args, { inOrder: true, abbreviates: true, ...wrapper });
+  const unwrapped = commandOf(name, wrapper, parsed, input);
+  if (wrapper.trust === 'privileged') return { ...unwrapped, unsafeReason: `it raises privileges with ${name}` };
+  const opaqueReason =
+    wrapper.trust === 'opaque' ? `it runs through ${name}` : whyOptionsAreOpaque(name, wrapper, parsed);
+  return { ...unwrapped, opaqueReason: opaqueReason ?? unwrapped.opaqueReason };
+}
+
+function whyOptionsAreOpaque(name: string, wrapper: Wrapper, parsed: ParsedOptions): string | undefined {
+  const option = parsed.options.find((given) => !given.known || inList(wrapper.opaqueOptions, given.name));
+  if (option) return `it gives ${name} the option ${excerpt(option.name)}`;
+  const ambiguous =
+    parsed.ambiguous ?? parsed.operands.slice(0, wrapper.skip ?? 0).find((arg) => arg.kind !== 'literal');
+  return ambiguous && `it gives ${name} the expansion ${excerpt(ambiguous.source)}, which could be any option`;
+}
+
+function commandOf(name: string, wrapper: Wrapper, parsed: ParsedOptions, input: Input): Unwrapped {
+  const words = parsed.operands.slice(wrapper.skip ?? 0);
+  const script =
+    findOption(parsed, wrapper.script)?.value ?? (inList(wrapper.script, words[0]?.text ?? '-') && words[1]);
+  if (script) return { scripts: [literalScript(name, [script])], posix: true };
+  switch (name) {
+    case 'env':
+      return unwrapEnv(parsed);
+    case 'su':
+      return unwrapInput(name, undefined, input) ?? {};
+    case 'sudo':
+      if (words.length > 0 || !findOption(parsed, wrapper.flags)) return withoutAssignments(words);
+      return unwrapInput(name, undefined, input) ?? {};
+    case 'watch':
+      if (findOption(parsed, '-x --exec')) return { inner: words };
+      return { scripts: [literalScript(name, words)], posix: true, onlyRunsScripts: true };
+    case 'xargs':
+      return { inner: xargsCommand(parsed) };
+    default:
+      return { inner: words };
+  }
+}
+
+function withoutAssignments(words: Arg[]): Unwrapped {
+  const start = words.findIndex((arg) => !arg.text.includes('=') || arg.text.startsWith(UNKNOWN_TEXT));
+  const inner = start < 0 ? [] : words.slice(start);
+  if (inner.length === words.length) return { inner };
+  return { inner, unsafeReason: `it sets the variable ${excerpt(words[0]?.text.split('=', 1)[0] ?? '')}` };
+}
+
+function unwrapEnv(parsed: ParsedOptions): Unwrapped {
+  const { operands } = parsed;
+  const split = findOption(parsed, '-S --split-string')?.value;
+  if (split) {
+    const text = literalScript('env -S', [split]);
+    if (/[\\$]/.test(text))
+      throw new UnreadableError('`env -S` is given escapes or variables. Run the command without -S.');
+    const words = text.match(/(?:'[^']*'|"[^"]*"|[^\s'"])+/g) ?? [];
+    const unquoted = words.map((word) => literalArg(unquote(word)));
+    return { inner: [literalArg('env'), ...unquoted, ...operands] };
+  }
+  if (operands[0]?.text !== '-') return withoutAssignments(operands);
+  return { ...withoutAssignments(operands.slice(1)), opaqueReason: 'it clears the environment' };
+}
+
+const FROM_INPUT: Arg = {
+  text: UNKNOWN_TEXT,
+  source: 'the input of xargs',
+  kind: 'expanded',
+  maySplit: true,
+  mayBeOption: true,
+};
+
+function xargsCommand(parsed: ParsedOptions): Arg[] {
+  const words = parsed.operands.length > 0 ? parsed.operands : [literalArg('echo')];
+  const replace = findOption(parsed, '-I -i --replace -J');
+  if (!replace) return [...words, FROM_INPUT];
+  const placeholder = literalScript('xargs -I', [replace.value ?? literalArg('{}')]);
+  const replaced = words.map((arg): Arg => {
+    const at = arg.text.indexOf(placeholder);
+    // The placeholder could also appear once the word has been expanded.
+    if (at < 0) return arg.kind === 'literal' ? arg : { ...arg, mayBeOption: true };
+    const mayBeOption = arg.kind !== 'literal' || mayStartOption(arg.text.slice(0, at));
+    return { ...arg, text: arg.text.replaceAll(placeholder, UNKNOWN_TEXT), kind: 'expanded', mayBeOption };
+  });
+  // In GNU xargs these options can cancel -I, and the input is then appended after all.
+  return findOption(parsed, '-n --max-args -L -l --max-lines') ? [...replaced, FROM_INPUT] : replaced;
+}

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ALWAYS_READING, READERS } from '../../../src/engine/shell/inspect/programs.ts';
 import { LIMITS } from '../../../src/engine/shell/limits.ts';
+import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/read-only-programs.ts';
 import { WRAPPERS } from '../../../src/engine/shell/wrappers.ts';
 import { readOnly } from './rules.ts';
 
@@ -19,7 +19,7 @@ function rows(header: string): string[][] {
 
 test('the page lists exactly the commands of group:inspect', () => {
   const always = paragraphs[paragraphs.findIndex((text) => text.startsWith('These commands take any arguments')) + 1];
-  expect(codeIn(always)).toEqual(ALWAYS_READING.split(' '));
+  expect(codeIn(always)).toEqual(ALWAYS_READ_ONLY.split(' '));
 
   const documented = [
     ...rows('| Commands | Refused |').flatMap(([names, refused]) =>
@@ -27,7 +27,10 @@ test('the page lists exactly the commands of group:inspect', () => {
     ),
     ...rows('| Commands | Among').flatMap(([names]) => codeIn(names).map((name) => [name, ''])),
   ];
-  const actual = Object.entries(READERS).map(([name, reader]) => [name, 'refuse' in reader ? reader.refuse : '']);
+  const actual = Object.entries(READ_ONLY_BY_OPTIONS).map(([name, syntax]) => [
+    name,
+    'deny' in syntax ? syntax.deny : '',
+  ]);
   expect(documented.sort()).toEqual([...actual, ['find', '']].sort());
 });
 

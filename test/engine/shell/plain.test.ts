@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCommands } from '../../../src/engine/shell/commands.ts';
+import { plainCommands, readCommands } from '../../../src/engine/shell/commands.ts';
+import { lineJudge } from '../../../src/engine/shell/line.ts';
 import * as parser from '../../../src/engine/shell/parser.ts';
-import { plainCommands } from '../../../src/engine/shell/plain.ts';
+import { patterns } from './rules.ts';
 
 const NAMES =
   'ls git sh env sudo xargs find printf read trap command ./x -x 2 a=b if done time eval export alias let function'.split(
@@ -76,4 +77,17 @@ test('an ordinary search needs no parser, and a substitution does', () => {
   expect(commands.map(({ text }) => text)).toEqual(['cd src', 'grep -rn "a b" . 2>/dev/null', 'head -20']);
   expect(() => readCommands('echo $(ls)', noParser)).toThrow('The parser is missing.');
   expect(readCommands("sh -c 'ls'", noParser).advice).toBeDefined();
+});
+
+test('a line is parsed once for all the rules that ask about it', () => {
+  const parsed = [];
+  const readScript = (source, ...rest) => {
+    parsed.push(source);
+    parser.readScript(source, ...rest);
+  };
+  const judge = lineJudge(() => ({ readScript }));
+  const verdicts = (text) => ['rm *', 'ls *'].map((pattern) => judge(text, patterns(pattern), []).kind);
+  expect(verdicts('echo $(ls)')).toEqual(['open', 'covered']);
+  expect(verdicts('echo $(rm x)')).toEqual(['covered', 'open']);
+  expect(parsed).toEqual(['echo $(ls)', 'echo $(rm x)']);
 });

@@ -1,7 +1,7 @@
-import type { OptionSyntax } from '../options.ts';
+import type { OptionSyntax } from './options.ts';
 
-/** A program that has writing options, of which every safe one is listed. Any other spelling is refused. */
-export type ListedReader = OptionSyntax & {
+/** A program that has writing options, of which every safe one is listed. Any other spelling is denied. */
+export type AllowList = OptionSyntax & {
   /** The most operands that it only reads. */
   operands?: number;
   /** Options, one of which lifts that limit. */
@@ -13,43 +13,43 @@ export type ListedReader = OptionSyntax & {
 };
 
 /** A program with too many options to list. `flags` and `valued` only tell values and a real `--` apart. */
-export type ScreenedReader = OptionSyntax & {
-  /** The options that write or execute; their abbreviations are refused too. */
-  refuse: string;
-  /** It reads no option after `--`. That is not a given: `git blame -- --output=x a` writes x. */
+export type DenyList = OptionSyntax & {
+  /** The options that write or execute; their abbreviations are denied too. */
+  deny: string;
+  /** It reads no option after `--`. Not every program stops there: `git blame -- --output=x a` writes x. */
   endsAtDashes?: boolean;
 };
 
 /**
  * Programs that no argument can make write or execute.
- * The ways in which printf, read and test set variables are refused for every `except` rule, in variables.ts.
+ * The ways in which printf, read and test set variables are denied for every `except` rule, in effects.ts.
  * `command` gets here only with -v or -V; otherwise it is a wrapper.
  */
-export const ALWAYS_READING =
+export const ALWAYS_READ_ONLY =
   ': [ basename cat cd cmp column comm command cut df diff dirname du echo egrep expand expr false fgrep ' +
   'fold grep head hexdump id join jq ls md5sum nl nproc od paste printenv printf ps pwd read readlink realpath rev seq ' +
   'sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname wc which whoami';
 
-const AWK: ListedReader = { valued: '-F -v', inOrder: true, language: 'awk' };
+const AWK: AllowList = { valued: '-F -v', inOrder: true, language: 'awk' };
 /** zsh evaluates the operand as arithmetic. */
-const COUNTED: ListedReader = { operand: /^\d+$/ };
+const COUNTED: AllowList = { operand: /^\d+$/ };
 const DIGITS = '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9';
 
-const GIT_DIFFS: ScreenedReader = {
-  refuse: '--output --ext-diff --textconv',
+const GIT_DIFFS: DenyList = {
+  deny: '--output --ext-diff --textconv',
   flags: `${DIGITS} -p -w --all --cached --follow --graph --name-only --name-status --no-merges --numstat --oneline --patch --staged --stat --text`,
 };
-const GIT_PLAIN: ScreenedReader = { refuse: '--output' };
+const GIT_PLAIN: DenyList = { deny: '--output' };
 const GIT_LISTING = '-l --list --contains --no-contains --merged --no-merged --points-at';
 const GIT_GETTING = '--get --get-all --get-regexp';
-const GIT_CONFIG: ListedReader = {
+const GIT_CONFIG: AllowList = {
   flags: `${GIT_GETTING} -l --list --all --global --system --local --worktree --show-origin --show-scope --name-only -z --null --bool --int`,
   valued: '-f --file --type --default',
   inOrder: true,
 };
 
 /** Keys are a program and its subcommands; the longest that fits is used. `find` has a grammar of its own, in find.ts. */
-export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = {
+export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>> = {
   awk: AWK,
   gawk: AWK,
   base64: { flags: '-d -D --decode', valued: '-w --wrap', operands: 1 },
@@ -65,7 +65,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
   exit: COUNTED,
   file: { flags: '-b --brief -i -I --mime --mime-type --mime-encoding -k -L --dereference -h -N -0' },
   rg: {
-    refuse: '--pre --hostname-bin -z --search-zip',
+    deny: '--pre --hostname-bin -z --search-zip',
     flags: '-c -F -H -i -l -L -n -N -o -P -q -s -S -u -U -v -w -x --files --hidden --no-heading --no-ignore',
     valued: '-A -B -C -e --regexp -f -g --glob --iglob -m -M -r -t --type -T',
     endsAtDashes: true,
@@ -83,7 +83,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     valued: '-k --key -t --field-separator -S --buffer-size --sort --parallel',
   },
   // -R writes a 00Tree.html into each folder.
-  tree: { refuse: '-o --output -R' },
+  tree: { deny: '-o --output -R' },
   // The second operand is the output file; on BSD even if it looks like an option.
   uniq: {
     flags: '-c --count -d --repeated -D -i --ignore-case -u --unique -z --zero-terminated',
@@ -101,7 +101,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
     operands: 0,
     listing: GIT_LISTING,
   },
-  'git cat-file': { refuse: '--textconv --filters' },
+  'git cat-file': { deny: '--textconv --filters' },
   'git check-ignore': { ...GIT_PLAIN, endsAtDashes: true },
   'git cherry': GIT_PLAIN,
   'git config': { ...GIT_CONFIG, operands: 1, listing: GIT_GETTING, operand: /\./ },
@@ -112,7 +112,7 @@ export const READERS: Readonly<Record<string, ListedReader | ScreenedReader>> = 
   'git diff': { ...GIT_DIFFS, endsAtDashes: true },
   'git diff-tree': GIT_DIFFS,
   'git for-each-ref': GIT_PLAIN,
-  'git grep': { refuse: '-O --open-files-in-pager --textconv', flags: '-i -l -n -w -E -F --text', endsAtDashes: true },
+  'git grep': { deny: '-O --open-files-in-pager --textconv', flags: '-i -l -n -w -E -F --text', endsAtDashes: true },
   'git log': { ...GIT_DIFFS, endsAtDashes: true },
   'git ls-files': { ...GIT_PLAIN, endsAtDashes: true },
   'git ls-tree': { ...GIT_PLAIN, endsAtDashes: true },

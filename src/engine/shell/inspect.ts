@@ -1,0 +1,174 @@
+// Decides whether a command is in `group:inspect`, that is, whether it only reads.
+import { getOwn } from '../../util/data.ts';
+import { type Arg, inList, trustedName } from './arg.ts';
+import { readFind } from './find.ts';
+import { excerpt } from './limits.ts';
+import { abbreviated, findOption, optionsIn, type ParsedOptions, parseOptions } from './options.ts';
+import { ALWAYS_READ_ONLY, type AllowList, type DenyList, READ_ONLY_BY_OPTIONS } from './read-only-programs.ts';
+
+/** Why a command is not in `group:inspect`, or nothing if it is. What `find -exec` starts is judged separately. */
+export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | undefined {
+  const name = program ? trustedName(program) : '';
+  if (inList(ALWAYS_READ_ONLY, name)) return undefined;
+  if (name === 'find') {
+    const { unsafe } = readFind(args);
+    return unsafe && (unsafe.kind === 'literal' ? unknownOption(name, unsafe.text) : unsafeExpansion(name, unsafe));
+  }
+  for (let length = Math.min(args.length, 2); length >= 0; length--) {
+    const words = [name, ...args.slice(0, length).map((arg) => arg.text)];
+    const key = words.join(' ');
+    const syntax = words.some((word) => word.includes(' ')) ? undefined : getOwn(READ_ONLY_BY_OPTIONS, key);
+    if (!syntax) continue;
+    const rest = args.slice(length);
+    return 'deny' in syntax ? checkDenyList(key, syntax, rest) : checkAllowList(key, syntax, rest);
+  }
+  return unknownCommand(name);
+}
+
+function unknownCommand(command: string): string {
+  return `${excerpt(command)} is not one of the commands that only read`;
+}
+
+function unknownOption(name: string, option: string): string {
+  return `${name} ${excerpt(option)} is not known to only read`;
+}
+
+function unsafeExpansion(name: string, arg: Arg): string {
+  const advice =
+    arg.kind === 'glob'
+      ? 'quote it, or start it with ./'
+      : 'find its value first and write that out, or for a path write "./$name"';
+  return `${excerpt(arg.source)} could give ${name} an option that writes; ${advice}`;
+}
+
+function checkDenyList(name: string, syntax: DenyList, args: readonly Arg[]): string | undefined {
+  // After an option that is not listed, the next word may be its value, even if that word is `--`.
+  let next: 'word' | 'value' | 'either' = 'word';
+  for (const arg of args) {
+    if (next === 'value' ? arg.maySplit : arg.mayBeOption) return unsafeExpansion(name, arg);
+    if (next === 'word' && arg.text === '--' && syntax.endsAtDashes) return undefined;
+    if (next === 'value' || !arg.text.startsWith('-')) {
+      next = 'word';
+      continue;
+    }
+    const options = optionsIn(arg, syntax);
+    const denied = options.find(
+      (option) => inList(syntax.deny, option.name) || (!option.known && abbreviated(syntax.deny, option.name)),
+    );
+    if (denied) return `${name} ${denied.name} can write or execute`;
+    const last = options.at(-1);
+    if (last?.value) next = 'word';
+    else if (!options.every((option) => option.known)) next = 'either';
+    else if (last && inList(syntax.valued, last.name)) next = next === 'word' ? 'value' : 'either';
+    else next = 'word';
+  }
+  return undefined;
+}
+
+function checkAllowList(name: string, syntax: AllowList, args: readonly Arg[]): string | undefined {
+  if (name === 'git' && args[0] && !args[0].text.startsWith('-')) return unknownCommand(`git ${args[0].source}`);
+  const parsed = parseOptions(args, syntax);
+  const unknown = parsed.options.find((option) => !option.known);
+  if (parsed.ambiguous) return unsafeExpansion(name, parsed.ambiguous);
+  if (unknown) return unknownOption(name, unknown.name);
+  if (
+    name === 'set' &&
+    parsed.options.some(({ value }) => value && !inList('pipefail errexit nounset xtrace', value.text))
+  ) {
+    return unknownOption(name, '-o');
+  }
+  if (syntax.language) return checkScripts(syntax.language, parsed);
+  if (findOption(parsed, syntax.listing)) return undefined;
+  const { operands: limit = Number.POSITIVE_INFINITY, operand: shape } = syntax;
+  const extra = parsed.operands.find(
+    (arg, at) => at >= limit || (arg.maySplit && syntax.operands !== undefined) || shape?.test(arg.text) === false,
+  );
+  return extra && `${name} may write when it is given ${excerpt(extra.source)}`;
+}
+
+function checkScripts(language: 'sed' | 'awk', { options, operands }: ParsedOptions): string | undefined {
+  const expressions = language === 'sed' ? options.filter((option) => option.value) : [];
+  // BSD sed takes its first operand as the script even if -e follows.
+  const first = expressions[0]?.afterOperand === false ? [] : operands.slice(0, 1);
+  const scripts = [...first, ...expressions.flatMap((option) => option.value ?? [])];
+  const onlyReads = language === 'sed' ? sedOnlyReads : awkOnlyReads;
+  const unsafe = scripts.find((script) => script.kind !== 'literal' || !onlyReads(script.text));
+  return unsafe && `the ${language} program ${excerpt(unsafe.source)} is not known to only read`;
+}
+
+/** Whether a sed script is made only of commands that print or edit the stream. `w`, `W` and `e` are not among them. */
+function sedOnlyReads(script: string): boolean {
+  let at = 0;
+  const take = (pattern: RegExp): string | undefined => {
+    pattern.lastIndex = at;
+    const found = pattern.exec(script)?.[0];
+    at += found?.length ?? 0;
+    return found;
+  };
+  /** Moves past the closing delimiter. In a regex, a bracket expression may contain the delimiter. */
+  const takeUpTo = (delimiter: string, isRegex: boolean): boolean => {
+    while (script[at] !== delimiter) {
+      const next =
+        isRegex && script[at] === '[' ? /\[\^?\]?(?:\[:[a-z]+:\]|\[(?![.:=])|[^[\]\n])*\]/y : /\\[^\nc]|[^\\\n]/y;
+      if (!take(next)) return false;
+    }
+    at++;
+    return true;
+  };
+  const takeAddress = (): boolean => {
+    if (take(/\//y)) return takeUpTo('/', true) && take(/[IM]*/y) !== undefined;
+    take(/[+~]?\d+(?:~\d+)?|\$/y);
+    return true;
+  };
+  const takeCommand = (): boolean => {
+    if (take(/\{/y)) return true;
+    const [name, delimiter] = take(/[sy][/|#,:@!%_~;]/y) ?? '';
+    if (delimiter) {
+      if (!takeUpTo(delimiter, name === 's') || !takeUpTo(delimiter, false)) return false;
+      take(/[gpiImM\d]*/y);
+    } else if (!take(/[pPdDnNgGhHxz=}]|[qQl]\d*|[:btT] *\w*/y)) return false;
+    return take(/[ \t]*(?=[;}\n]|$)/y) !== undefined;
+  };
+  for (take(/[ \t\n;]*/y); at < script.length; take(/[ \t\n;]*/y)) {
+    if (!takeAddress() || (take(/ *, */y) && !takeAddress())) return false;
+    take(/ *!? */y);
+    if (!takeCommand()) return false;
+  }
+  return true;
+}
+
+/** Whether an awk program has no way to write or execute. Any `>` or `|` after a `print` counts as one. */
+function awkOnlyReads(program: string): boolean {
+  if (/\\\r?\n/.test(program)) return false;
+  const code = withoutLiterals(program);
+  if (/system|getline|extension|@/.test(code)) return false;
+  const printAt = code.indexOf('print');
+  return printAt < 0 || !/[>|]/.test(code.slice(printAt).replace(/\|\||>=/g, ''));
+}
+
+/**
+ * Blanks strings and regexes, up to the first comment or slash that awks could read in two ways.
+ * From there on a quote proves nothing, so all the rest counts as code.
+ */
+function withoutLiterals(program: string): string {
+  const string = /"(?:\\.|[^"\\\n])*"/y;
+  const regex = /\/(?:\\.|\[\^?[^[\]/\\^\n][^[\]/\\\n]*\]|[^[/\\\n])+\//y;
+  let code = '';
+  let previous = ';';
+  for (let at = 0; at < program.length; ) {
+    const char = program.charAt(at);
+    if (char === '#' || (char === '/' && !'(,~!{};&|'.includes(previous))) return code + program.slice(at);
+    if (char === '"' || char === '/') {
+      const literal = char === '"' ? string : regex;
+      literal.lastIndex = at;
+      if (!literal.test(program)) return code + program.slice(at);
+      code += '""';
+      at = literal.lastIndex;
+    } else {
+      code += char;
+      at++;
+    }
+    if (char.trim()) previous = char;
+  }
+  return code;
+}
