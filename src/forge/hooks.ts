@@ -10,11 +10,9 @@ import { bundleFile } from '../output/runtime-files.ts';
 import { getOwn } from '../util/data.ts';
 import { markdownCode } from '../util/escape.ts';
 import { listWords } from '../util/words.ts';
-import { answerJson } from './runtime/answer.ts';
-import { headingFor } from './runtime/cases.ts';
-import { CONFIG_FILE, countsFor, DEADLINE_MS, EXIT_ANSWERED, type LabelConfig } from './runtime/config.ts';
-import type { LabelTransition, Outcome } from './schema.ts';
-import { transitionsOf } from './transitions.ts';
+import { headingFor } from './runtime/body.ts';
+import { answerJson, CONFIG_FILE, countsFor, DEADLINE_MS, EXIT_ANSWERED, type LabelConfig } from './runtime/config.ts';
+import { type LabelTransition, type Outcome, transitionsOf } from './schema.ts';
 
 declare module '#assets' {
   interface Templates {
@@ -45,13 +43,16 @@ const LABEL_SECONDS = DEADLINE_MS / 1000 + 15;
 const ISSUES = { issue: 'the issue', pull: "the pull request's issue" };
 
 function effectOf({ label, comment }: Outcome, quote: (label: string) => string = String): string {
-  return listWords([...(label ? [`sets ${quote(label)}`] : []), ...(comment ? ['posts a comment'] : [])]);
+  const effects: string[] = [];
+  if (label) effects.push(`sets ${quote(label)}`);
+  if (comment) effects.push('posts a comment');
+  return listWords(effects);
 }
 
 function labelScript({ project }: Model, name: string, transition: LabelTransition): HookScript {
   const { after, agents, about, cases } = transition;
   const effects = cases?.map((entry) => `"${entry.line}" ${effectOf(entry)}`) ?? [effectOf(transition)];
-  const failure = (cause: string): string => answerJson(name, { trouble: `Did not update the issue, ${cause}` });
+  const failure = (cause: string): string => answerJson(name, { error: `Did not update the issue, ${cause}` });
   const content = render('label.sh', {
     notice: notice(project),
     about: [
@@ -64,7 +65,7 @@ function labelScript({ project }: Model, name: string, transition: LabelTransiti
     name,
     bundle: BUNDLE,
     exitAnswered: EXIT_ANSWERED,
-    withoutNode: failure('because there is no node on the PATH. Install Node 20 or later, then restart the client.'),
+    withoutNode: failure('because there is no node on the PATH. Install Node 20 or later, then restart Claude Code.'),
     damaged: failure(`because ${BUNDLE} is missing or damaged, or Node is older than 20. ${REPAIR_ADVICE}`),
   });
   return {
@@ -99,7 +100,7 @@ export function labelFiles(model: Model): OutputFile[] {
   return [bundleFile(model, BUNDLE), plainFile(CONFIG_FILE, jsonText({ $comment: notice(project), ...config }))];
 }
 
-/** The generated section for the prompt of an agent, or of a skill wired to it. Empty if it can move no label. */
+/** The generated section for the prompt of an agent, or of a skill wired to it. Empty if it can trigger no transition. */
 export function labelSection({ project, rules }: Model, agent: string): string {
   const caller = !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : 'others';
   const transitions = transitionsOf(project.policy)

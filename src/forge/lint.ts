@@ -1,8 +1,15 @@
+import { accessTo } from '../analysis/access.ts';
 import type { LintContext } from '../analysis/lint/context.ts';
-import { keyProblem, type Problem, problem } from '../diagnostics/types.ts';
-import { transitionProblems } from './lint-transitions.ts';
-import { addressFault, hasCredentials } from './runtime/address.ts';
-import type { Forge } from './schema.ts';
+import { IDENTIFIER } from '../analysis/lint/names.ts';
+import { callerListProblems } from '../analysis/lint/rules.ts';
+import { toolNameProblems } from '../analysis/lint/tool-names.ts';
+import { mcpSpelling, splitMcpName } from '../clients/claude/facts/tools.ts';
+import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
+import { suggest } from '../util/suggest.ts';
+import { ownLines, PLACEHOLDERS, placeholdersIn, plainLine } from './runtime/body.ts';
+import { countsFor } from './runtime/config.ts';
+import { hasCredentials, whyBadAddress } from './runtime/connection.ts';
+import { type Forge, type LabelTransition, type Outcome, type Transition, transitionsOf } from './schema.ts';
 
 const VARIABLE_KEYS = ['urlEnv', 'tokenEnv', 'userEnv', 'passwordEnv'] as const;
 const VARIABLE = /^[A-Za-z_]\w*$/;
@@ -10,7 +17,7 @@ const VARIABLE = /^[A-Za-z_]\w*$/;
 const TOKEN = /^(gh[pousr]_|github_pat_)\w{16}|^[\da-f]{32,}$|^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d]{24,}$/;
 const REVOKE = 'If this file was ever shared, revoke the secret.';
 
-// No message here repeats a value, since it may be a secret.
+// No message about the address or the credentials repeats a value, since it may be a secret.
 
 function variableProblems(key: string, value: string | undefined): Problem[] {
   if (value === undefined) return [];
@@ -39,8 +46,8 @@ function addressProblems({ url, urlEnv }: Forge): Problem[] {
   if (urlEnv !== undefined) {
     return [keyProblem('conflicting-keys', ['forge', 'urlEnv'], 'The forge has both "url" and "urlEnv".', either)];
   }
-  const fault = url.includes('$') ? 'holds a variable, which is not expanded' : addressFault(url.trim());
-  return fault === undefined ? [] : [problem('bad-value', path, `"url" ${fault}.`, either)];
+  const reason = url.includes('$') ? 'holds a variable, which is not expanded' : whyBadAddress(url.trim());
+  return reason === undefined ? [] : [problem('bad-value', path, `"url" ${reason}.`, either)];
 }
 
 function credentialProblems({ tokenEnv, userEnv, passwordEnv }: Forge): Problem[] {
@@ -56,6 +63,140 @@ function credentialProblems({ tokenEnv, userEnv, passwordEnv }: Forge): Problem[
   }
   if (userEnv === undefined) return missing('userEnv', '"passwordEnv" needs "userEnv".');
   return passwordEnv === undefined ? missing('passwordEnv', '"userEnv" needs "passwordEnv".') : [];
+}
+
+const SECTION = ['forge', 'transitions'];
+
+function afterProblems(context: LintContext, path: PolicyPath, after: string): Problem[] {
+  const isOneName = after === mcpSpelling(after);
+  const unknown = isOneName ? toolNameProblems(context, path, after) : [];
+  const mcp = splitMcpName(after);
+  if (unknown.length > 0 || (isOneName && mcp?.server && mcp.tool)) return unknown;
+  const hint = 'Name it in full, as in mcp__forgejo__submit_pr. Each tool needs a transition of its own.';
+  return [problem('bad-value', path, `"${after}" is not one MCP tool.`, hint)];
+}
+
+function labelProblems(path: PolicyPath, label: string, prefix: string): Problem[] {
+  if (/^\s|\s$|\p{Cc}/u.test(label)) {
+    return [problem('bad-value', path, 'A label cannot start or end with a space, or span lines.', 'Type it again.')];
+  }
+  if (label.startsWith(prefix)) return [];
+  const hint = `Name it "${prefix}${label.replace(/^.*[:/] ?/, '')}", or change "statusPrefix".`;
+  return [problem('label-without-prefix', path, `"${label}" does not start with "${prefix}".`, hint)];
+}
+
+function commentProblems(path: PolicyPath, comment: string, { about }: Transition): Problem[] {
+  const known: string[] = PLACEHOLDERS.filter((name) => name !== 'pull' || about === 'pull');
+  return placeholdersIn(comment)
+    .filter((name) => !known.includes(name))
+    .map((name) => {
+      const hint = name === 'pull' ? 'It needs "about: pull".' : suggest(name, known);
+      return problem('unknown-placeholder', path, `This comment cannot use {{${name}}}.`, hint);
+    });
+}
+
+function outcomeProblems(path: PolicyPath, outcome: Outcome, transition: Transition, forge: Forge): Problem[] {
+  const { label, comment } = outcome;
+  if (label === undefined && comment === undefined) {
+    const [noun, keys] = outcome === transition ? ['transition', ', or "cases"'] : ['case', ''];
+    return [keyProblem('missing-key', path, `This ${noun} does nothing.`, `Give it "label" or "comment"${keys}.`)];
+  }
+  const problems: Problem[] = [];
+  if (label !== undefined) problems.push(...labelProblems([...path, 'label'], label, forge.statusPrefix));
+  if (comment !== undefined) problems.push(...commentProblems([...path, 'comment'], comment, transition));
+  return problems;
+}
+
+function lineProblems(path: PolicyPath, line: string, earlier: Set<string>): Problem[] {
+  const plain = plainLine(line);
+  if (plain === '' || ownLines(line.trim())[0] !== line.trim()) {
+    const hint = 'Write one line of words that is neither a quotation nor code.';
+    return [problem('dead-case', path, 'No line of a body can match this.', hint)];
+  }
+  const isRepeat = earlier.has(plain);
+  earlier.add(plain);
+  const hint = 'Heading marks and emphasis make no difference. Reword or remove one of the two.';
+  return isRepeat ? [problem('dead-case', path, `An earlier case has the line "${plain}" too.`, hint)] : [];
+}
+
+function effectProblems(path: PolicyPath, transition: Transition, forge: Forge): Problem[] {
+  const { cases } = transition;
+  if (cases === undefined) return outcomeProblems(path, transition, transition, forge);
+  const lines = new Set<string>();
+  return [
+    ...(['label', 'comment'] as const)
+      .filter((key) => transition[key] !== undefined)
+      .map((key) =>
+        keyProblem('conflicting-keys', [...path, key], `"${key}" does nothing beside "cases".`, 'Move it into a case.'),
+      ),
+    ...cases.flatMap((entry, index) => [
+      ...lineProblems([...path, 'cases', index, 'line'], entry.line, lines),
+      ...outcomeProblems([...path, 'cases', index], entry, transition, forge),
+    ]),
+  ];
+}
+
+/** The lines on which a transition sets a label, or `always`. */
+function labelledLines({ label, cases = [] }: LabelTransition): string[] | 'always' {
+  if (label !== undefined) return 'always';
+  return cases.filter((entry) => entry.label).map((entry) => plainLine(entry.line));
+}
+
+function setLabelsTogether(left: LabelTransition, right: LabelTransition): boolean {
+  const [first, second] = [labelledLines(left), labelledLines(right)];
+  if (left.about !== right.about || first.length === 0 || second.length === 0) return false;
+  return first === 'always' || second === 'always' || first.some((line) => second.includes(line));
+}
+
+function firingProblems({ policy, rules }: LintContext): Problem[] {
+  const byTool = new Map<string, { name: string; transition: LabelTransition; callers: string[] }[]>();
+  const problems: Problem[] = [];
+  for (const [name, transition] of transitionsOf(policy)) {
+    const { after } = transition;
+    const path = [...SECTION, name];
+    const callers = Object.keys(rules.callers).filter(
+      (caller) => countsFor(transition, caller) && accessTo(rules, caller, after) !== 'none',
+    );
+    if (callers.length === 0) {
+      const hint = 'Grant one of them the tool, or change "agents".';
+      const message = `Nobody that "${name}" counts for may call ${after}.`;
+      problems.push(keyProblem('transition-never-fires', path, message, hint));
+      continue;
+    }
+    const earlier = byTool.get(after) ?? [];
+    const conflict = earlier.find(
+      (other) =>
+        setLabelsTogether(other.transition, transition) && other.callers.some((caller) => callers.includes(caller)),
+    );
+    byTool.set(after, [...earlier, { name, transition, callers }]);
+    if (conflict === undefined) continue;
+    const message = `"${name}" and "${conflict.name}" both set a status after one call.`;
+    const hint = 'Join them with "cases", or give them different "agents".';
+    problems.push(keyProblem('racing-transitions', path, message, hint));
+  }
+  return problems;
+}
+
+function transitionProblems(context: LintContext, forge: Forge): Problem[] {
+  const transitions = Object.entries(forge.transitions);
+  if (transitions.length === 0) {
+    return [keyProblem('missing-key', SECTION, 'The forge has no transition.', 'Add one, or remove "forge".')];
+  }
+  const problems: Problem[] = [];
+  for (const [name, transition] of transitions) {
+    const path = [...SECTION, name];
+    if (!IDENTIFIER.test(name)) {
+      const message = `${JSON.stringify(name)} cannot be the name of a transition.`;
+      problems.push(keyProblem('bad-name', path, message, 'Use letters, digits, "-", "_" and ".".'));
+    }
+    problems.push(
+      ...afterProblems(context, [...path, 'after'], transition.after),
+      ...callerListProblems(context, [...path, 'agents'], transition.agents),
+      ...effectProblems(path, transition, forge),
+    );
+  }
+  // A misspelt name would also be reported as a transition that never fires.
+  return problems.length > 0 ? problems : firingProblems(context);
 }
 
 export function forgeProblems(context: LintContext): Problem[] {

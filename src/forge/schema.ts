@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { splitToolList } from '../clients/claude/facts/tools.ts';
 import { filledString, mapping, named, optional, required, stringOrList } from '../policy/schema/parts.ts';
 
 const outcomeFields = {
@@ -47,3 +48,11 @@ export type LabelTransition = Omit<Transition, 'agents'> & {
   /** Absent means everyone. */
   agents?: string[];
 };
+
+/** The policy's transitions by name, each with its `agents` as a list. */
+export function transitionsOf({ forge }: { forge?: Forge }): [string, LabelTransition][] {
+  return Object.entries(forge?.transitions ?? {}).map(([name, transition]) => {
+    const { agents } = transition;
+    return [name, { ...transition, agents: agents === undefined ? undefined : splitToolList(agents) }];
+  });
+}

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { apiRoot } from '../../src/forge/runtime/address.ts';
-import { expectDone, expectTrouble, installHooks, payloadFor, runHook, STATUSES } from './hooks.ts';
+import { apiRoot } from '../../src/forge/runtime/connection.ts';
+import { expectDone, expectError, installHooks, payloadFor, runHook, STATUSES } from './hooks.ts';
 import { APP, standIn } from './stand-in.ts';
 
 const hooks = { github: installHooks({ kind: 'github' }), forgejo: installHooks() };
@@ -54,7 +54,7 @@ describe('GitHub', () => {
 
   test('a policy of the wrong kind is reported', async () => {
     const forge = await standIn('github');
-    expectTrouble(await submit('forgejo', { env: forge.env }), 'Did not set status:qa');
+    expectError(await submit('forgejo', { env: forge.env }), 'Did not set status:qa');
     expect(forge.attached).toEqual(['type:bug', 'status:in-progress']);
   });
 });
@@ -82,7 +82,7 @@ describe('Forgejo', () => {
     const forge = await standIn('forgejo', {
       intercept: (action) => (action.startsWith('DELETE') ? [204] : undefined),
     });
-    expectTrouble(
+    expectError(
       await submit('forgejo', forge),
       /set status:qa and posted the comment\. Did not remove status:in-progress/,
     );

@@ -4,7 +4,7 @@ import { readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/project.ts';
-import { blocks, expectDone, expectTrouble, installHooks, payloadFor, runHook, TRANSITIONS } from './hooks.ts';
+import { blocks, expectDone, expectError, installHooks, payloadFor, runHook, TRANSITIONS } from './hooks.ts';
 import { APP, standIn, TOKEN } from './stand-in.ts';
 
 const hooks = installHooks();
@@ -26,7 +26,7 @@ describe('retries', () => {
 
   test('there are three tries at most, and the old status stays', async () => {
     const forge = await standIn('forgejo', { intercept: failing(LABEL, Array(9).fill([503])) });
-    expectTrouble(await submit(forge), /Did not set status:qa .* 503/);
+    expectError(await submit(forge), /Did not set status:qa .* 503/);
     expect([tries(forge, LABEL), forge.attached]).toEqual([3, ['type:bug', 'status:in-progress']]);
   });
 
@@ -41,26 +41,26 @@ describe('retries', () => {
     async ([answer], { onTestFinished }) => {
       const intercept = (action, serve) => (action === COMMENT ? serve() && answer : undefined);
       const forge = await standIn('forgejo', { intercept, finished: onTestFinished });
-      expectTrouble(await submit(forge), /set status:qa.* Did not post the comment.*may have arrived/);
+      expectError(await submit(forge), /set status:qa.* Did not post the comment.*may have arrived/);
       expect(forge.comments).toHaveLength(1);
     },
   );
 
   test.concurrent('a server that hangs is given up on', async ({ onTestFinished }) => {
     const forge = await standIn('forgejo', { intercept: failing(LABEL, ['hang', 'hang']), finished: onTestFinished });
-    expectTrouble(await submit(forge), /Did not set status:qa or post the comment .*timed out/);
+    expectError(await submit(forge), /Did not set status:qa or post the comment .*timed out/);
     expect([tries(forge, LABEL), tries(forge, COMMENT)]).toEqual([2, 0]);
   });
 
   test('a server that is down is reported', async () => {
     const forge = await standIn('forgejo');
     forge.close();
-    expectTrouble(await submit(forge), /Did not set status:qa or post the comment.*ECONNREFUSED.*running/);
+    expectError(await submit(forge), /Did not set status:qa or post the comment.*ECONNREFUSED.*running/);
   });
 
   test.each(['GET /pulls/7', LABEL, COMMENT])('a login page in answer to %s is no success', async (action) => {
     const forge = await standIn('forgejo', { intercept: failing(action, [[200, '<html>Sign in</html>']]) });
-    expectTrouble(await submit(forge), 'does not answer as a forgejo server does');
+    expectError(await submit(forge), 'does not answer as a forgejo server does');
   });
 });
 
@@ -68,7 +68,7 @@ describe('credentials', () => {
   test.each([301, 302, 307, 308])('do not follow a %i', async (status) => {
     const other = await standIn('forgejo');
     const forge = await standIn('forgejo', { intercept: () => [status, '', { location: `${other.url}/moved` }] });
-    expectTrouble(await submit(forge), 'was not followed');
+    expectError(await submit(forge), 'was not followed');
     expect(other.requests).toEqual([]);
   });
 
@@ -82,7 +82,7 @@ describe('credentials', () => {
 
   test('are cut out of what the server says', async () => {
     const forge = await standIn('forgejo', { intercept: () => [401, { message: `no token ${TOKEN}` }] });
-    expectTrouble(await submit(forge), '("no token [hidden]")');
+    expectError(await submit(forge), '("no token [hidden]")');
   });
 
   test.each([
@@ -93,9 +93,9 @@ describe('credentials', () => {
     [(url) => ({ FORGEJO_URL: url.replace('//', `//me:${TOKEN}@`) }), 'FORGEJO_URL holds credentials'],
   ])('that are absent or misplaced are reported, not shown (%#)', async (env, words) => {
     const forge = await standIn('forgejo');
-    const told = await submit(forge, env(forge.url));
-    expectTrouble(told, words);
-    expect(told.model).not.toContain(TOKEN);
+    const report = await submit(forge, env(forge.url));
+    expectError(report, words);
+    expect(report.model).not.toContain(TOKEN);
     expect(forge.requests).toEqual([]);
   });
 });
@@ -107,7 +107,7 @@ describe('a call', () => {
     ['without a number', APP, {}, 'set "fields.number"'],
   ])('%s sends nothing, and says so', async (_, input, rest, words) => {
     const forge = await standIn('forgejo');
-    expectTrouble(await runHook(hooks, 'pr', payloadFor('pr', input, rest), forge.env), words);
+    expectError(await runHook(hooks, 'pr', payloadFor('pr', input, rest), forge.env), words);
     expect(forge.requests).toEqual([]);
   });
 
@@ -122,8 +122,8 @@ describe('a call', () => {
   test.each([
     [{ body: '### Verdict: approved ✅' }, 'exactly "### VERDICT: APPROVED" or "### VERDICT: NOT APPROVED"'],
     [{ text: '### VERDICT: APPROVED' }, 'set "fields.body"'],
-  ])('that meant to give a verdict is told why it gave none (%j)', async (input, words) => {
-    expectTrouble(await runHook(hooks, 'verdict', payloadFor('verdict', { ...PULL, ...input }), {}), words);
+  ])('that meant to give a verdict gets the reason why it gave none (%j)', async (input, words) => {
+    expectError(await runHook(hooks, 'verdict', payloadFor('verdict', { ...PULL, ...input }), {}), words);
   });
 
   test('may use the names under "fields"', async () => {
@@ -158,18 +158,18 @@ describe('the caller', () => {
 
 describe('a broken installation does not block', () => {
   test.each(['', 'not json', '[]', '{}', '{"tool_name":5}'])('with the payload %j', async (payload) => {
-    expectTrouble(await runHook(hooks, 'pr', payload, {}), 'Did not update the issue, because the payload');
+    expectError(await runHook(hooks, 'pr', payload, {}), 'Did not update the issue, because the payload');
   });
 
   test('without Node', async () => {
-    expectTrouble(await runHook(hooks, 'pr', payloadFor('pr', PULL), { PATH: scratch() }), 'Install Node 20');
+    expectError(await runHook(hooks, 'pr', payloadFor('pr', PULL), { PATH: scratch() }), 'Install Node 20');
   });
 
   test.each(['labels.cjs', 'labels.json'])('with %s emptied or missing', async (file) => {
     const folder = installHooks();
     for (const damage of [(path) => writeFileSync(path, ''), rmSync]) {
       damage(join(folder, file));
-      expectTrouble(await runHook(folder, 'pr', payloadFor('pr', PULL), {}), new RegExp(`${file}.*bylaw apply`));
+      expectError(await runHook(folder, 'pr', payloadFor('pr', PULL), {}), new RegExp(`${file}.*bylaw apply`));
     }
   });
 });
@@ -212,7 +212,7 @@ describe('the lock', () => {
 
   test('is done without, with a warning, where none can be made', async () => {
     const forge = await standIn('forgejo');
-    expectTrouble(await submit(forge, { TMPDIR: join(scratch(), 'absent') }), 'No lock could be made');
+    expectError(await submit(forge, { TMPDIR: join(scratch(), 'absent') }), 'No lock could be made');
     expect(forge.attached).toEqual(['type:bug', 'status:qa']);
   });
 });

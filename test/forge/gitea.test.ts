@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { describeGitea, OWNER, PASSWORD, useGitea } from './gitea.ts';
-import { blocks, expectDone, expectTrouble, installHooks, payloadFor, runHook, STATUSES } from './hooks.ts';
+import { blocks, expectDone, expectError, installHooks, payloadFor, runHook, STATUSES } from './hooks.ts';
 
 describeGitea('on a real Gitea', () => {
   const gitea = useGitea();
@@ -43,7 +43,7 @@ describeGitea('on a real Gitea', () => {
   test('dev cannot approve its own work, and a quoted or fenced verdict is none', async () => {
     const { issue, pull } = await work();
     const review = (agent, body) => fire('verdict', { pr_number: pull.number, body }, { agent });
-    expectTrouble(await review('dev', '### VERDICT: APPROVED'), 'counts from qa or main, not from dev');
+    expectError(await review('dev', '### VERDICT: APPROVED'), 'counts from qa or main, not from dev');
     expect(await review('qa', '> ### VERDICT: APPROVED')).toEqual({});
     expect(await review('qa', '```\n### VERDICT: APPROVED\n```')).toEqual({});
     expect([await app.labels(issue), await app.comments(issue)]).toEqual([['status:qa', 'type:bug'], []]);
@@ -61,8 +61,8 @@ describeGitea('on a real Gitea', () => {
 
   test('the description counts when the branch names no issue', async () => {
     const orphan = await app.pull('tidy-up');
-    expectTrouble(await fire('pr', { pr_number: orphan.number }), /No issue was found.*Closes #42/);
-    expectTrouble(await fire('branch', { issue_number: orphan.number }), 'is a pull request, not an issue');
+    expectError(await fire('pr', { pr_number: orphan.number }), /No issue was found.*Closes #42/);
+    expectError(await fire('branch', { issue_number: orphan.number }), 'is a pull request, not an issue');
     for (const branch of ['login', '9999-is-no-issue', `${orphan.number}-is-a-pull`]) {
       const issue = await app.issue();
       expectDone(await fire('pr', { pr_number: (await app.pull(branch, `Closes #${issue}`)).number }));
@@ -74,8 +74,8 @@ describeGitea('on a real Gitea', () => {
   test('a label that does not exist leaves the old status, and the comment is still posted', async () => {
     const repo = await gitea.repository({ labels: ['status:in-progress', 'Status:QA'] });
     const { issue, pull } = await work(repo, ['status:in-progress']);
-    const told = await fire('pr', { pr_number: pull.number }, { repo });
-    expectTrouble(told, /posted the comment\. Did not set status:qa .* has no label "status:qa"\. Create it/);
+    const report = await fire('pr', { pr_number: pull.number }, { repo });
+    expectError(report, /posted the comment\. Did not set status:qa .* has no label "status:qa"\. Create it/);
     expect(await repo.labels(issue)).toEqual(['status:in-progress']);
     expect(await repo.comments(issue)).toHaveLength(1);
   });
@@ -98,12 +98,12 @@ describeGitea('on a real Gitea', () => {
       passwordEnv: 'P',
     });
     const issue = await app.issue();
-    expectTrouble(await fire('branch', { issue }, { folder, env: { U: OWNER, P: 'wrong' } }), /401.*in U and P/);
+    expectError(await fire('branch', { issue }, { folder, env: { U: OWNER, P: 'wrong' } }), /401.*in U and P/);
     expectDone(await fire('branch', { issue }, { folder, env: { U: OWNER, P: PASSWORD } }));
     expect(await app.labels(issue)).toEqual(['status:in-progress']);
   });
 
-  test('each refusal says what was not done and how to mend it', async () => {
+  test('each error says what was not done and how to fix it', async () => {
     const { issue, pull } = await work(app, ['status:in-progress']);
     const submit = (token, input) =>
       fire('pr', { pr_number: pull.number, ...input }, { env: token && { FORGEJO_TOKEN: token } });
@@ -111,12 +111,12 @@ describeGitea('on a real Gitea', () => {
 
     const revoked = '0123456789abcdef0123456789abcdef01234567';
     const refused = await submit(revoked);
-    expectTrouble(refused, new RegExp(`${notDone}.* 401.*credentials in FORGEJO_TOKEN`));
+    expectError(refused, new RegExp(`${notDone}.* 401.*credentials in FORGEJO_TOKEN`));
     expect(refused.model).not.toContain(revoked);
-    expectTrouble(await submit(await gitea.token(['write:issue'])), /403.*write:issue and read:repository/);
-    expectTrouble(await submit(await gitea.token(['read:issue', 'read:repository'])), /Did not set status:qa .*403/);
-    expectTrouble(await submit(undefined, { repo: 'no-such' }), /404.*Check the number, the repository's name/);
-    expectTrouble(await submit(undefined, { pr_number: 9999 }), '404');
+    expectError(await submit(await gitea.token(['write:issue'])), /403.*write:issue and read:repository/);
+    expectError(await submit(await gitea.token(['read:issue', 'read:repository'])), /Did not set status:qa .*403/);
+    expectError(await submit(undefined, { repo: 'no-such' }), /404.*Check the number, the repository's name/);
+    expectError(await submit(undefined, { pr_number: 9999 }), '404');
     expect([await app.labels(issue), await app.comments(issue)]).toEqual([['status:in-progress'], []]);
   });
 
@@ -124,7 +124,7 @@ describeGitea('on a real Gitea', () => {
     const repo = await gitea.repository();
     const issue = await repo.issue();
     await gitea.api('PATCH', repo.path, { name: 'renamed' });
-    expectTrouble(await fire('branch', { issue }, { repo }), /Did not set .* 301.*tester\/renamed.*use its new name/);
+    expectError(await fire('branch', { issue }, { repo }), /Did not set .* 301.*tester\/renamed.*use its new name/);
     expect(await repo.labels(issue)).toEqual([]);
     expectDone(await fire('branch', { issue, repo: 'renamed' }, { repo }));
   });
@@ -142,7 +142,7 @@ describeGitea('on a real Gitea', () => {
       // Spread over the time that the hooks take, so that some rounds land between their requests.
       await new Promise((resolve) => setTimeout(resolve, round * 4));
       await repo.addLabels(issue, [areas[round]]);
-      for (const told of await running) expectDone(told);
+      for (const report of await running) expectDone(report);
       const labels = await repo.labels(issue);
       expect(labels.filter((name) => STATUSES.includes(name))).toHaveLength(1);
       expect(labels.filter((name) => !STATUSES.includes(name))).toEqual(areas.slice(0, round + 1).sort());

@@ -1,4 +1,4 @@
-// Runs generated label hooks as the client does. Every address comes from the test's own server.
+// Runs generated label hooks as Claude Code does. Every address comes from the test's own server.
 import { spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -53,7 +53,7 @@ export function payloadFor(name: string, input: object, { response = blocks({ ok
   return { hook_event_name: 'PostToolUse', ...caller, ...call, ...rest };
 }
 
-/** What the hook told the model and the user. It fails the test if the hook would have blocked. */
+/** What the hook reported to the model and the user. It fails the test if the hook would have blocked. */
 export async function runHook(folder: string, name: string, payload: object | string, env: object) {
   const child = spawn('/bin/sh', [join(folder, `label-on-${name}.sh`)], {
     cwd: '/',
@@ -71,13 +71,13 @@ export async function runHook(folder: string, name: string, payload: object | st
   return { model: hookSpecificOutput.additionalContext, user: systemMessage };
 }
 
-export function expectDone(told, words: string | RegExp = '') {
-  expect(told).toEqual({ model: expect.stringMatching(/: On issue /), user: undefined });
-  expect(told.model).toMatch(words);
+export function expectDone(report, words: string | RegExp = '') {
+  expect(report).toEqual({ model: expect.stringMatching(/: On issue /), user: undefined });
+  expect(report.model).toMatch(words);
 }
 
 /** Both the model and the user must hear of it. */
-export function expectTrouble(told, words: string | RegExp) {
-  expect(told.model).toMatch(words);
-  expect(told.user).toBe(told.model);
+export function expectError(report, words: string | RegExp) {
+  expect(report.model).toMatch(words);
+  expect(report.user).toBe(report.model);
 }

@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chosenCase, hasNearMiss } from '../../src/forge/runtime/cases.ts';
-import { fillComment } from '../../src/forge/runtime/comment.ts';
+import { chosenCase, fillComment, hasNearMiss } from '../../src/forge/runtime/body.ts';
 import { issueCandidates } from '../../src/forge/runtime/issue.ts';
+import { formatRef, issueRefOf } from '../../src/forge/runtime/issue-ref.ts';
 import { readResult, reportsFailure } from '../../src/forge/runtime/result.ts';
-import { reference, subjectOf } from '../../src/forge/runtime/subject.ts';
 import { blocks, TRANSITIONS } from './hooks.ts';
 
 const APP = { owner: 'acme', repo: 'app' };
@@ -80,7 +79,7 @@ describe('a verdict', () => {
     expect([verdictOf(body), hasNearMiss(cases, body)]).toEqual([undefined, true]);
   });
 
-  test('that starts like a shorter one is told apart from it', () => {
+  test('that starts like a shorter one is distinguished from it', () => {
     const [short, long] = [{ line: 'OK' }, { line: 'OK BUT' }];
     const bodies = ['OK BUT\nOk, but slow.', 'OK\nOk, but slow.'];
     expect(bodies.map((body) => chosenCase([short, long], body))).toEqual([long, undefined]);
@@ -94,8 +93,8 @@ describe('a verdict', () => {
 
 describe('what a call was about', () => {
   const about = (input, response, kind = 'pull') =>
-    reference(
-      subjectOf(input, readResult(response, kind, input.body), { about: kind }, 'https://forge.example/api/v1'),
+    formatRef(
+      issueRefOf(input, readResult(response, kind, input.body), { about: kind }, 'https://forge.example/api/v1'),
     );
 
   test.each([

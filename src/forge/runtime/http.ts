@@ -3,19 +3,17 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode } from '../../util/data.ts';
+import { errorCode, parseJson } from '../../util/data.ts';
 import { DEADLINE_MS } from './config.ts';
 import type { Connection } from './connection.ts';
-import { Fault } from './fault.ts';
-import { parseJson } from './json.ts';
-import { type Reply, refusal, silence } from './refusals.ts';
+import { ForgeError, httpError, noReplyError, type Reply } from './errors.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'DELETE';
   /** Below the API's root, and escaped already. */
   path: string;
   body?: object;
-  /** Set where doing it twice would show, so that it is sent again only if it surely had no effect. */
+  /** The request is not idempotent, so it is sent again only if it surely had no effect. */
   once?: true;
 }
 
@@ -25,12 +23,12 @@ const PAUSES_MS = [200, 600];
 const RETRY_WINDOW_MS = 6000;
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/;
 
-/** A reply, or the cause of there being none. */
+/** A reply, or why there was none. */
 type Attempt = Reply | string;
 
 async function attempt({ api, authorization, kind }: Connection, { method, path, body }: Request): Promise<Attempt> {
   const timeLeft = Math.floor(DEADLINE_MS - performance.now());
-  if (timeLeft <= 0) throw new Fault('The hook ran out of time. Check why the forge is slow.', 'silence');
+  if (timeLeft <= 0) throw new ForgeError('The hook ran out of time. Check why the forge is slow.', 'no-reply');
   const signal = AbortSignal.timeout(Math.min(TIMEOUT_MS, timeLeft));
   const headers = {
     authorization,
@@ -52,7 +50,7 @@ async function attempt({ api, authorization, kind }: Connection, { method, path,
   }
 }
 
-function mayPassWithTime(result: Attempt): boolean {
+function isRetryable(result: Attempt): boolean {
   return typeof result === 'string' || result.status === 429 || result.status >= 500;
 }
 
@@ -61,24 +59,20 @@ function mayHaveWorked(result: Attempt): boolean {
   return typeof result === 'string' ? !NEVER_CONNECTED.test(result) : result.status >= 500;
 }
 
-/** The JSON of a successful reply. Anything else, a redirect too, is thrown as a Fault. */
+/** The JSON of a successful reply. Anything else, a redirect too, is thrown as a ForgeError. */
 export async function send(connection: Connection, request: Request): Promise<unknown> {
   const started = performance.now();
-  const isInDoubt = (result: Attempt): boolean => request.once === true && mayHaveWorked(result);
+  const mayBeDuplicated = (result: Attempt): boolean => request.once === true && mayHaveWorked(result);
   let result = await attempt(connection, request);
   for (const pause of PAUSES_MS) {
-    if (!mayPassWithTime(result) || isInDoubt(result) || performance.now() - started > RETRY_WINDOW_MS) break;
+    if (!isRetryable(result) || mayBeDuplicated(result) || performance.now() - started > RETRY_WINDOW_MS) break;
     await sleep(pause);
     result = await attempt(connection, request);
   }
   if (typeof result !== 'string' && result.status >= 200 && result.status < 300) return result.json;
   const action = `${request.method} ${request.path}`;
-  const fault = typeof result === 'string' ? silence(connection, action, result) : refusal(connection, action, result);
-  if (!isInDoubt(result)) throw fault;
-  throw new Fault(`${fault.message} It may have arrived all the same, so look before you repeat it.`, fault.answer);
-}
-
-/** For a success whose body is not what this API sends, such as a proxy's login page. */
-export function notTheApi({ api, kind }: Connection): Fault {
-  return new Fault(`${api} does not answer as a ${kind} server does. Check the forge's address and its kind.`);
+  const error =
+    typeof result === 'string' ? noReplyError(connection, action, result) : httpError(connection, action, result);
+  if (!mayBeDuplicated(result)) throw error;
+  throw new ForgeError(`${error.message} It may have arrived anyway, so check before you repeat it.`, error.status);
 }

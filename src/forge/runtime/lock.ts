@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../util/data.ts';
 import { DEADLINE_MS } from './config.ts';
-import { Fault } from './fault.ts';
+import { ForgeError } from './errors.ts';
 
 const MAX_WAIT_MS = 15_000;
 /** No hook lives this long, so the lock is abandoned even if another process has its holder's id by now. */
@@ -60,5 +60,5 @@ export async function lock(key: string): Promise<(() => void) | undefined> {
   } catch {
     return undefined;
   }
-  throw new Fault('Another label hook is still at work on this issue. Check why the forge is slow.');
+  throw new ForgeError('Another label hook is still at work on this issue. Check why the forge is slow.');
 }

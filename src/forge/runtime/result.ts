@@ -1,6 +1,5 @@
-import { isObject, type JsonObject } from '../../util/data.ts';
+import { isObject, type JsonObject, parseJson } from '../../util/data.ts';
 import type { LabelTransition } from '../schema.ts';
-import { parseJson } from './json.ts';
 
 /** A tool's result without its wrappers, outermost part first. */
 export interface ToolResult {
@@ -8,12 +7,12 @@ export interface ToolResult {
   texts: string[];
 }
 
-/** Only these are opened. The rest of a result holds other numbers: a milestone's, or those that a body mentions. */
+/** Only these are opened. The rest of a result has other numbers: a milestone's, or those that a body mentions. */
 const WRAPPERS = ['structuredcontent', 'content', 'text', 'resource', 'result', 'data', 'response', 'message'];
-const SUBJECTS = { issue: ['issue'], pull: ['pullrequest', 'pull', 'pr'] };
-const DEEPEST = 12;
+const NESTED_KEYS = { issue: ['issue'], pull: ['pullrequest', 'pull', 'pr'] };
+const MAX_DEPTH = 12;
 /** A shorter body might be a piece of any sentence. */
-const SHORTEST_ECHO = 10;
+const MIN_ECHO_LENGTH = 10;
 
 /** The same for `pull_number`, `pullNumber` and `PullNumber`. */
 export function looseKey(key: string): string {
@@ -23,16 +22,16 @@ export function looseKey(key: string): string {
 /** `body` is what the caller wrote. A server may repeat it, and then it says nothing about the call. */
 export function readResult(response: unknown, about: LabelTransition['about'], body = ''): ToolResult {
   const result: ToolResult = { objects: [], texts: [] };
-  const keys = [...WRAPPERS, ...SUBJECTS[about]];
+  const keys = [...WRAPPERS, ...NESTED_KEYS[about]];
 
   function openText(text: string, depth: number): void {
     if (text === body) return;
-    const json = parseJson(text);
+    const json = parseJson(text.trim());
     if (json !== undefined) {
       open(json, depth + 1);
       return;
     }
-    const rest = body.length < SHORTEST_ECHO ? text : text.replace(body, '');
+    const rest = body.length < MIN_ECHO_LENGTH ? text : text.replace(body, '');
     const start = rest.indexOf('{');
     const embedded = start < 0 ? undefined : parseJson(rest.slice(start, rest.lastIndexOf('}') + 1));
     result.texts.push(embedded === undefined ? rest : rest.slice(0, start));
@@ -40,7 +39,7 @@ export function readResult(response: unknown, about: LabelTransition['about'], b
   }
 
   function open(value: unknown, depth: number): void {
-    if (depth > DEEPEST) return;
+    if (depth > MAX_DEPTH) return;
     if (typeof value === 'string') openText(value, depth);
     else if (Array.isArray(value)) for (const item of value) open(item, depth + 1);
     else if (isObject(value)) {
@@ -64,7 +63,7 @@ const FAILURE_TEXTS = [
 const SUCCESS_TEXTS = [
   // What follows may be a title, such as "Login failed".
   /^\W*(created|opened|submitted|posted|added|successfully)\b/i,
-  // 2.1.358 puts this in the place of a long result, after a call that succeeded.
+  // Claude Code 2.1.358 puts this in place of a long result, after a call that succeeded.
   /^Error: result \(.*\) exceeds maximum allowed tokens/,
 ];
 
@@ -80,7 +79,7 @@ function isFailureField(key: string, value: unknown): boolean {
     case 'status':
     case 'statuscode':
       return /^(error|failed|failure|[45]\d\d)$/i.test(String(value));
-    // The marks of GitHub's and Gitea's error bodies.
+    // Fields that only GitHub's and Gitea's error bodies have.
     case 'documentationurl':
       return true;
     case 'url':
@@ -94,7 +93,7 @@ function matchesAny(patterns: readonly RegExp[], line: string): boolean {
   return patterns.some((pattern) => pattern.test(line));
 }
 
-/** Many servers report a failure in an ordinary result, and the client then takes the call for a success. */
+/** Many servers report a failure in an ordinary result, and Claude Code then takes the call for a success. */
 export function reportsFailure({ objects, texts }: ToolResult): boolean {
   const firstLines = texts.map((text) => text.trimStart().slice(0, 200).split('\n', 1).join(''));
   return (

@@ -7,13 +7,13 @@
 # Acts on:     the issue
 # Effect:      sets status:in-progress
 #
-# It never blocks. What it could not do, it tells the model and the user.
+# It never blocks. It reports errors to the model and the user.
 
 case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
 answer=$(node "$here/labels.cjs" 'branch' 2>/dev/null)
 case $? in
   20) ;;
-  127) answer='{"systemMessage":"bylaw label hook \"branch\": Did not update the issue, because there is no node on the PATH. Install Node 20 or later, then restart the client.","hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"bylaw label hook \"branch\": Did not update the issue, because there is no node on the PATH. Install Node 20 or later, then restart the client."}}' ;;
+  127) answer='{"systemMessage":"bylaw label hook \"branch\": Did not update the issue, because there is no node on the PATH. Install Node 20 or later, then restart Claude Code.","hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"bylaw label hook \"branch\": Did not update the issue, because there is no node on the PATH. Install Node 20 or later, then restart Claude Code."}}' ;;
   *) answer='{"systemMessage":"bylaw label hook \"branch\": Did not update the issue, because labels.cjs is missing or damaged, or Node is older than 20. To repair it, run bylaw apply in a terminal, or reinstall the plugin.","hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"bylaw label hook \"branch\": Did not update the issue, because labels.cjs is missing or damaged, or Node is older than 20. To repair it, run bylaw apply in a terminal, or reinstall the plugin."}}' ;;
 esac
 [ -z "$answer" ] || printf '%s\n' "$answer"

@@ -15,6 +15,13 @@ function getOwn(record, key) {
 function unique(items) {
   return [...new Set(items)];
 }
+function parseJson(text2) {
+  try {
+    return JSON.parse(text2);
+  } catch {
+    return void 0;
+  }
+}
 function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
@@ -38,6 +45,30 @@ function agentIn(payload) {
     agentType: optionalText(payload, "agent_type"),
     isSubagent: optionalText(payload, "agent_id") !== void 0
   };
+}
+
+// src/clients/claude/facts/agents.ts
+var DEFAULT_AGENT = "general-purpose";
+var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
+var BUILT_IN_AGENTS = [...LISTED_AGENTS, "fork", "workflow-subagent"];
+
+// src/model/names.ts
+function isReserved(name2) {
+  return name2 === "main" || name2 === "others";
+}
+function agentTypes(rules, name2) {
+  return getOwn(rules.callers, name2)?.external ? [name2] : rules.prefixes.map((prefix) => prefix + name2);
+}
+function withoutPrefixes(rules, name2) {
+  return rules.prefixes.filter((prefix) => name2.startsWith(prefix)).map((prefix) => name2.slice(prefix.length));
+}
+function namedAgent(rules, type) {
+  return [type, ...withoutPrefixes(rules, type)].find(
+    (name2) => !isReserved(name2) && Object.hasOwn(rules.callers, name2) && agentTypes(rules, name2).includes(type)
+  );
+}
+function callerOf(rules, agentType, isSubagent) {
+  return (agentType === void 0 ? void 0 : namedAgent(rules, agentType)) ?? (isSubagent ? "others" : "main");
 }
 
 // src/output/protocol.ts
@@ -78,48 +109,7 @@ function shorten(text2, max) {
   return text2.length > max ? `${text2.slice(0, max - 1)}\u2026` : text2;
 }
 
-// src/forge/runtime/answer.ts
-function answerJson(transition, { done, trouble }) {
-  const text2 = [`bylaw label hook "${transition}":`, done, trouble].filter(Boolean).join(" ");
-  return JSON.stringify({
-    systemMessage: trouble ? text2 : void 0,
-    hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: text2 }
-  });
-}
-
-// src/forge/runtime/config.ts
-var CONFIG_FILE = "labels.json";
-var EXIT_ANSWERED = 20;
-var DEADLINE_MS = 25e3;
-function countsFor({ agents }, caller) {
-  return agents === void 0 || agents.includes(caller);
-}
-
-// src/clients/claude/facts/agents.ts
-var DEFAULT_AGENT = "general-purpose";
-var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
-var BUILT_IN_AGENTS = [...LISTED_AGENTS, "fork", "workflow-subagent"];
-
-// src/model/names.ts
-function isReserved(name2) {
-  return name2 === "main" || name2 === "others";
-}
-function agentTypes(rules, name2) {
-  return getOwn(rules.callers, name2)?.external ? [name2] : rules.prefixes.map((prefix) => prefix + name2);
-}
-function withoutPrefixes(rules, name2) {
-  return rules.prefixes.filter((prefix) => name2.startsWith(prefix)).map((prefix) => name2.slice(prefix.length));
-}
-function namedAgent(rules, type) {
-  return [type, ...withoutPrefixes(rules, type)].find(
-    (name2) => !isReserved(name2) && Object.hasOwn(rules.callers, name2) && agentTypes(rules, name2).includes(type)
-  );
-}
-function callerOf(rules, agentType, isSubagent) {
-  return (agentType === void 0 ? void 0 : namedAgent(rules, agentType)) ?? (isSubagent ? "others" : "main");
-}
-
-// src/forge/runtime/markdown.ts
+// src/forge/runtime/body.ts
 var FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?![^`]*`)|~{3,})/;
 var HTML_BLOCK = /^ {0,3}<(pre|code|blockquote)[\s>]/i;
 var QUOTED_OR_INDENTED = /^( {0,3}(>|\t)| {4})/;
@@ -170,42 +160,134 @@ function ownLines(markdown) {
 function plainLine(line) {
   return line.replace(/\s+/g, " ").trim().replace(/^\* /, "- ").replaceAll("*", "").replace(/(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])/gu, "").replace(/^#+ ?| #+$/g, "").replace(/ +/g, " ").trim().normalize();
 }
-
-// src/forge/runtime/cases.ts
 function words(line) {
   return `${(line.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(" ")} `;
 }
-function resembled(cases, line) {
+function similarCases(cases, line) {
   if (/^\s*[`"'“~]/.test(plainLine(line))) return [];
-  const said = words(line);
-  const alike = cases.filter((entry) => words(entry.line) !== " " && said.startsWith(words(entry.line)));
-  const longest = Math.max(...alike.map((entry) => words(entry.line).length));
-  return alike.filter((entry) => words(entry.line).length === longest);
+  const lineWords = words(line);
+  const similar = cases.filter((entry) => words(entry.line) !== " " && lineWords.startsWith(words(entry.line)));
+  const longest = Math.max(...similar.map((entry) => words(entry.line).length));
+  return similar.filter((entry) => words(entry.line).length === longest);
 }
 function chosenCase(cases, body) {
   const byLine = new Map(cases.map((entry) => [plainLine(entry.line), entry]));
   let chosen;
   for (const line of ownLines(body)) {
-    const isRetracted = resembled(cases, line).some((entry) => entry !== chosen);
+    const isRetracted = similarCases(cases, line).some((entry) => entry !== chosen);
     chosen = byLine.get(plainLine(line)) ?? (isRetracted ? void 0 : chosen);
   }
   return chosen;
 }
 function hasNearMiss(cases, body) {
-  return ownLines(body).some((line) => resembled(cases, line).length > 0);
+  return ownLines(body).some((line) => similarCases(cases, line).length > 0);
 }
 function headingFor({ line }) {
   return `### ${plainLine(line)}`;
 }
-
-// src/forge/runtime/comment.ts
 var PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 function fillComment(template, values) {
   return template.replace(PLACEHOLDER, (whole, name2) => getOwn(values, name2.trim()) ?? whole);
 }
 
-// src/forge/runtime/address.ts
-function addressFault(address) {
+// src/forge/runtime/config.ts
+var CONFIG_FILE = "labels.json";
+var EXIT_ANSWERED = 20;
+var DEADLINE_MS = 25e3;
+function countsFor({ agents }, caller) {
+  return agents === void 0 || agents.includes(caller);
+}
+function answerJson(transition, { done, error }) {
+  const text2 = [`bylaw label hook "${transition}":`, done, error].filter(Boolean).join(" ");
+  return JSON.stringify({
+    systemMessage: error ? text2 : void 0,
+    hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: text2 }
+  });
+}
+
+// src/forge/runtime/errors.ts
+var ForgeError = class extends Error {
+  /** The forge's HTTP status, or `no-reply` if it did not reply. */
+  status;
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+};
+function hasStatus(error, ...statuses) {
+  return error instanceof ForgeError && statuses.includes(error.status);
+}
+async function unlessNotFound(request) {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 404, 410)) return void 0;
+    throw error;
+  }
+}
+function redacted({ secrets }, text2) {
+  const spellings = secrets.flatMap((secret) => [secret, encodeURIComponent(secret)]);
+  const hidden = spellings.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text2);
+  return shorten(oneLine(hidden.slice(0, 1e3)), 200);
+}
+function advice(connection, { status, location }) {
+  const { kind, source } = connection;
+  if (status >= 300 && status < 400) {
+    const where = location ? ` to ${redacted(connection, location.replace(/\?.*/s, ""))}` : "";
+    return `Its redirect${where} was not followed. If the repository was renamed, use its new name; otherwise correct the forge's address.`;
+  }
+  if (status === 401) return `It refused the credentials in ${source}. Replace them, then restart Claude Code.`;
+  if (status === 403) {
+    const scopes = kind === "github" ? "the permissions Issues (write) and Pull requests (read), and must be within its rate limit" : "the scopes write:issue and read:repository";
+    return `The account in ${source} needs write access to the repository. A token needs ${scopes}.`;
+  }
+  if (status === 404 || status === 410) {
+    return `Check the number, the repository's name and the forge's address, and that the account in ${source} can see the repository.`;
+  }
+  if (status === 423) return "The repository is archived. Unarchive it first.";
+  if (status === 429) return "It limits the rate of requests. Wait before the next one.";
+  return status >= 500 ? "Check that the forge is healthy." : `Check that the address is that of a ${kind} server.`;
+}
+function httpError(connection, action, reply) {
+  const { status, json } = reply;
+  const message = isObject(json) && typeof json.message === "string" ? redacted(connection, json.message) : "";
+  const quoted = message ? ` ("${message}")` : "";
+  return new ForgeError(`The forge answered ${status}${quoted} to ${action}. ${advice(connection, reply)}`, status);
+}
+function noReplyError({ api }, action, cause) {
+  const hint = /CERT|SIGNATURE/.test(cause) ? "If its certificate is from a private authority, name that in NODE_EXTRA_CA_CERTS." : "Check that it is running, and that the address is right.";
+  return new ForgeError(`The forge at ${api} did not answer ${action} (${cause}). ${hint}`, "no-reply");
+}
+function wrongApiError({ api, kind }) {
+  return new ForgeError(`${api} does not answer as a ${kind} server does. Check the forge's address and its kind.`);
+}
+
+// src/forge/runtime/connection.ts
+var SET_IT = "in the environment that starts Claude Code, then restart Claude Code.";
+function variable(name2 = "") {
+  const value = process.env[name2];
+  if (typeof value !== "string" || value.trim() === "") throw new ForgeError(`${name2} is not set. Set it ${SET_IT}`);
+  return value;
+}
+function credentials({ kind, tokenEnv, userEnv, passwordEnv }) {
+  if (tokenEnv === void 0) {
+    const user = variable(userEnv).trim();
+    const password = variable(passwordEnv).replace(/[\r\n]+$/, "");
+    const encoded = Buffer.from(`${user}:${password}`).toString("base64");
+    return { authorization: `Basic ${encoded}`, secrets: [encoded, password], source: `${userEnv} and ${passwordEnv}` };
+  }
+  const token = variable(tokenEnv).trim();
+  if (!/^[!-~]+$/.test(token)) throw new ForgeError(`${tokenEnv} holds more than a token. Correct it ${SET_IT}`);
+  return { authorization: `${kind === "github" ? "Bearer" : "token"} ${token}`, secrets: [token], source: tokenEnv };
+}
+function connect(config) {
+  const { kind, url, urlEnv } = config;
+  const address = (url ?? variable(urlEnv)).trim();
+  const reason = whyBadAddress(address);
+  if (reason !== void 0) throw new ForgeError(`${urlEnv ?? "forge.url"} ${reason}. Correct it ${SET_IT}`);
+  return { kind, api: apiRoot(kind, address), ...credentials(config) };
+}
+function whyBadAddress(address) {
   if (hasCredentials(address)) return "holds credentials";
   if (!/^https?:\/\/[^\s/\\]\S*$/i.test(address) || !URL.canParse(address)) {
     return "is not an address that starts with https:// or http://";
@@ -227,88 +309,84 @@ function siteOf(address) {
   return URL.canParse(address) ? new URL(address).host.replace(/^(www|api)\./, "") : void 0;
 }
 
-// src/forge/runtime/fault.ts
-var Fault = class extends Error {
-  /** The forge's HTTP status, or `silence` if it gave no answer. */
-  answer;
-  constructor(message, answer) {
-    super(message);
-    this.answer = answer;
-  }
-};
-function isAnswer(error, ...answers) {
-  return error instanceof Fault && answers.includes(error.answer);
-}
-async function unlessAbsent(request) {
+// src/forge/runtime/http.ts
+var import_node_http = require("node:http");
+var import_node_https = require("node:https");
+var import_consumers = require("node:stream/consumers");
+var import_promises = require("node:timers/promises");
+var TIMEOUT_MS = 5e3;
+var PAUSES_MS = [200, 600];
+var RETRY_WINDOW_MS = 6e3;
+var NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/;
+async function attempt({ api, authorization, kind }, { method, path, body }) {
+  const timeLeft = Math.floor(DEADLINE_MS - performance.now());
+  if (timeLeft <= 0) throw new ForgeError("The hook ran out of time. Check why the forge is slow.", "no-reply");
+  const signal = AbortSignal.timeout(Math.min(TIMEOUT_MS, timeLeft));
+  const headers = {
+    authorization,
+    accept: kind === "github" ? "application/vnd.github+json" : "application/json",
+    "user-agent": "bylaw",
+    ...body && { "content-type": "application/json" }
+  };
   try {
-    return await request;
+    const response = await new Promise((resolve, reject) => {
+      const open = api.startsWith("https:") ? import_node_https.request : import_node_http.request;
+      open(api + path, { method, headers, signal }, resolve).on("error", reject).end(body && JSON.stringify(body));
+    });
+    const json = parseJson(await (0, import_consumers.text)(response));
+    return { status: response.statusCode ?? 0, location: response.headers.location, json };
   } catch (error) {
-    if (isAnswer(error, 404, 410)) return void 0;
-    throw error;
+    return signal.aborted ? "timed out" : errorCode(error) ?? "the connection failed";
   }
 }
-
-// src/forge/runtime/connection.ts
-var SET_IT = "in the environment that starts the client, then restart the client.";
-function variable(name2 = "") {
-  const value = process.env[name2];
-  if (typeof value !== "string" || value.trim() === "") throw new Fault(`${name2} is not set. Set it ${SET_IT}`);
-  return value;
+function isRetryable(result) {
+  return typeof result === "string" || result.status === 429 || result.status >= 500;
 }
-function credentials({ kind, tokenEnv, userEnv, passwordEnv }) {
-  if (tokenEnv === void 0) {
-    const user = variable(userEnv).trim();
-    const password = variable(passwordEnv).replace(/[\r\n]+$/, "");
-    const encoded = Buffer.from(`${user}:${password}`).toString("base64");
-    return { authorization: `Basic ${encoded}`, secrets: [encoded, password], source: `${userEnv} and ${passwordEnv}` };
+function mayHaveWorked(result) {
+  return typeof result === "string" ? !NEVER_CONNECTED.test(result) : result.status >= 500;
+}
+async function send(connection, request) {
+  const started = performance.now();
+  const mayBeDuplicated = (result2) => request.once === true && mayHaveWorked(result2);
+  let result = await attempt(connection, request);
+  for (const pause of PAUSES_MS) {
+    if (!isRetryable(result) || mayBeDuplicated(result) || performance.now() - started > RETRY_WINDOW_MS) break;
+    await (0, import_promises.setTimeout)(pause);
+    result = await attempt(connection, request);
   }
-  const token = variable(tokenEnv).trim();
-  if (!/^[!-~]+$/.test(token)) throw new Fault(`${tokenEnv} holds more than a token. Correct it ${SET_IT}`);
-  return { authorization: `${kind === "github" ? "Bearer" : "token"} ${token}`, secrets: [token], source: tokenEnv };
-}
-function connect(config) {
-  const { kind, url, urlEnv } = config;
-  const address = (url ?? variable(urlEnv)).trim();
-  const fault = addressFault(address);
-  if (fault !== void 0) throw new Fault(`${urlEnv ?? "forge.url"} ${fault}. Correct it ${SET_IT}`);
-  return { kind, api: apiRoot(kind, address), ...credentials(config) };
-}
-
-// src/forge/runtime/json.ts
-function parseJson(text2) {
-  try {
-    return JSON.parse(text2.replace(/^\ufeff/, ""));
-  } catch {
-    return void 0;
-  }
+  if (typeof result !== "string" && result.status >= 200 && result.status < 300) return result.json;
+  const action = `${request.method} ${request.path}`;
+  const error = typeof result === "string" ? noReplyError(connection, action, result) : httpError(connection, action, result);
+  if (!mayBeDuplicated(result)) throw error;
+  throw new ForgeError(`${error.message} It may have arrived anyway, so check before you repeat it.`, error.status);
 }
 
 // src/forge/runtime/result.ts
 var WRAPPERS = ["structuredcontent", "content", "text", "resource", "result", "data", "response", "message"];
-var SUBJECTS = { issue: ["issue"], pull: ["pullrequest", "pull", "pr"] };
-var DEEPEST = 12;
-var SHORTEST_ECHO = 10;
+var NESTED_KEYS = { issue: ["issue"], pull: ["pullrequest", "pull", "pr"] };
+var MAX_DEPTH = 12;
+var MIN_ECHO_LENGTH = 10;
 function looseKey(key) {
   return key.toLowerCase().replace(/[-_]/g, "");
 }
 function readResult(response, about, body = "") {
   const result = { objects: [], texts: [] };
-  const keys = [...WRAPPERS, ...SUBJECTS[about]];
+  const keys = [...WRAPPERS, ...NESTED_KEYS[about]];
   function openText(text2, depth) {
     if (text2 === body) return;
-    const json = parseJson(text2);
+    const json = parseJson(text2.trim());
     if (json !== void 0) {
       open(json, depth + 1);
       return;
     }
-    const rest = body.length < SHORTEST_ECHO ? text2 : text2.replace(body, "");
+    const rest = body.length < MIN_ECHO_LENGTH ? text2 : text2.replace(body, "");
     const start = rest.indexOf("{");
     const embedded = start < 0 ? void 0 : parseJson(rest.slice(start, rest.lastIndexOf("}") + 1));
     result.texts.push(embedded === void 0 ? rest : rest.slice(0, start));
     open(embedded, depth + 1);
   }
   function open(value, depth) {
-    if (depth > DEEPEST) return;
+    if (depth > MAX_DEPTH) return;
     if (typeof value === "string") openText(value, depth);
     else if (Array.isArray(value)) for (const item of value) open(item, depth + 1);
     else if (isObject(value)) {
@@ -329,7 +407,7 @@ var FAILURE_TEXTS = [
 var SUCCESS_TEXTS = [
   // What follows may be a title, such as "Login failed".
   /^\W*(created|opened|submitted|posted|added|successfully)\b/i,
-  // 2.1.358 puts this in the place of a long result, after a call that succeeded.
+  // Claude Code 2.1.358 puts this in place of a long result, after a call that succeeded.
   /^Error: result \(.*\) exceeds maximum allowed tokens/
 ];
 function isFailureField(key, value) {
@@ -344,7 +422,7 @@ function isFailureField(key, value) {
     case "status":
     case "statuscode":
       return /^(error|failed|failure|[45]\d\d)$/i.test(String(value));
-    // The marks of GitHub's and Gitea's error bodies.
+    // Fields that only GitHub's and Gitea's error bodies have.
     case "documentationurl":
       return true;
     case "url":
@@ -361,7 +439,24 @@ function reportsFailure({ objects, texts }) {
   return objects.some((object) => Object.entries(object).some(([key, value]) => isFailureField(key, value))) || firstLines.some((line) => matchesAny(FAILURE_TEXTS, line) && !matchesAny(SUCCESS_TEXTS, line));
 }
 
-// src/forge/runtime/fields.ts
+// src/forge/runtime/issue-ref.ts
+var NUMBER_FIELDS = {
+  issue: ["issue_number", "issue_index", "issue", "index", "number"],
+  pull: ["pr_number", "pull_number", "pull_request_number", "pr_index", "pr", "index", "number"]
+};
+var LINK_PATHS = {
+  issue: /\/([\w.-]+)\/([\w.-]+)\/issues\/(\d+)(?![\w-])/,
+  pull: /\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d+)(?![\w-])/
+};
+var MENTIONS = { issue: /\bissue:? #(\d+)\b/gi, pull: /\b(?:PR|pull request):? #(\d+)\b/gi };
+var BARE_MENTION = /\b(?:created|opened):? #(\d+)\b/gi;
+var NOUNS = { issue: "issue", pull: "pull request" };
+function repoPath({ owner, repo }) {
+  return `/repos/${owner}/${repo}`;
+}
+function formatRef({ owner, repo, number }) {
+  return `${owner}/${repo}#${number}`;
+}
 function isFilled(value) {
   return typeof value === "number" || typeof value === "string" && value !== "";
 }
@@ -381,118 +476,7 @@ function bodyIn(input, { fields }) {
   const values = (fields?.body === void 0 ? ["body", "comment"] : [fields.body]).map((name2) => valueAt(input, name2));
   return values.find((value) => typeof value === "string");
 }
-
-// src/forge/runtime/http.ts
-var import_node_http = require("node:http");
-var import_node_https = require("node:https");
-var import_consumers = require("node:stream/consumers");
-var import_promises = require("node:timers/promises");
-
-// src/forge/runtime/refusals.ts
-function quotable({ secrets }, text2) {
-  const spellings = secrets.flatMap((secret) => [secret, encodeURIComponent(secret)]);
-  const hidden = spellings.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text2);
-  return shorten(oneLine(hidden.slice(0, 1e3)), 200);
-}
-function advice(connection, { status, location }) {
-  const { kind, source } = connection;
-  if (status >= 300 && status < 400) {
-    const where = location ? ` to ${quotable(connection, location.replace(/\?.*/s, ""))}` : "";
-    return `Its redirect${where} was not followed. If the repository was renamed, use its new name; otherwise correct the forge's address.`;
-  }
-  if (status === 401) return `It refused the credentials in ${source}. Replace them, then restart the client.`;
-  if (status === 403) {
-    const scopes = kind === "github" ? "the permissions Issues (write) and Pull requests (read), and must be within its rate limit" : "the scopes write:issue and read:repository";
-    return `The account in ${source} needs write access to the repository. A token needs ${scopes}.`;
-  }
-  if (status === 404 || status === 410) {
-    return `Check the number, the repository's name and the forge's address, and that the account in ${source} can see the repository.`;
-  }
-  if (status === 423) return "The repository is archived. Unarchive it first.";
-  if (status === 429) return "It limits the rate of requests. Wait before the next one.";
-  return status >= 500 ? "Check that the forge is healthy." : `Check that the address is that of a ${kind} server.`;
-}
-function refusal(connection, action, reply) {
-  const { status, json } = reply;
-  const message = isObject(json) && typeof json.message === "string" ? quotable(connection, json.message) : "";
-  const said = message ? ` ("${message}")` : "";
-  return new Fault(`The forge answered ${status}${said} to ${action}. ${advice(connection, reply)}`, status);
-}
-function silence({ api }, action, cause) {
-  const mend = /CERT|SIGNATURE/.test(cause) ? "If its certificate is from a private authority, name that in NODE_EXTRA_CA_CERTS." : "Check that it is running, and that the address is right.";
-  return new Fault(`The forge at ${api} did not answer ${action} (${cause}). ${mend}`, "silence");
-}
-
-// src/forge/runtime/http.ts
-var TIMEOUT_MS = 5e3;
-var PAUSES_MS = [200, 600];
-var RETRY_WINDOW_MS = 6e3;
-var NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/;
-async function attempt({ api, authorization, kind }, { method, path, body }) {
-  const timeLeft = Math.floor(DEADLINE_MS - performance.now());
-  if (timeLeft <= 0) throw new Fault("The hook ran out of time. Check why the forge is slow.", "silence");
-  const signal = AbortSignal.timeout(Math.min(TIMEOUT_MS, timeLeft));
-  const headers = {
-    authorization,
-    accept: kind === "github" ? "application/vnd.github+json" : "application/json",
-    "user-agent": "bylaw",
-    ...body && { "content-type": "application/json" }
-  };
-  try {
-    const response = await new Promise((resolve, reject) => {
-      const open = api.startsWith("https:") ? import_node_https.request : import_node_http.request;
-      open(api + path, { method, headers, signal }, resolve).on("error", reject).end(body && JSON.stringify(body));
-    });
-    const json = parseJson(await (0, import_consumers.text)(response));
-    return { status: response.statusCode ?? 0, location: response.headers.location, json };
-  } catch (error) {
-    return signal.aborted ? "timed out" : errorCode(error) ?? "the connection failed";
-  }
-}
-function mayPassWithTime(result) {
-  return typeof result === "string" || result.status === 429 || result.status >= 500;
-}
-function mayHaveWorked(result) {
-  return typeof result === "string" ? !NEVER_CONNECTED.test(result) : result.status >= 500;
-}
-async function send(connection, request) {
-  const started = performance.now();
-  const isInDoubt = (result2) => request.once === true && mayHaveWorked(result2);
-  let result = await attempt(connection, request);
-  for (const pause of PAUSES_MS) {
-    if (!mayPassWithTime(result) || isInDoubt(result) || performance.now() - started > RETRY_WINDOW_MS) break;
-    await (0, import_promises.setTimeout)(pause);
-    result = await attempt(connection, request);
-  }
-  if (typeof result !== "string" && result.status >= 200 && result.status < 300) return result.json;
-  const action = `${request.method} ${request.path}`;
-  const fault = typeof result === "string" ? silence(connection, action, result) : refusal(connection, action, result);
-  if (!isInDoubt(result)) throw fault;
-  throw new Fault(`${fault.message} It may have arrived all the same, so look before you repeat it.`, fault.answer);
-}
-function notTheApi({ api, kind }) {
-  return new Fault(`${api} does not answer as a ${kind} server does. Check the forge's address and its kind.`);
-}
-
-// src/forge/runtime/subject.ts
-var NUMBER_FIELDS = {
-  issue: ["issue_number", "issue_index", "issue", "index", "number"],
-  pull: ["pr_number", "pull_number", "pull_request_number", "pr_index", "pr", "index", "number"]
-};
-var LINK_PATHS = {
-  issue: /\/([\w.-]+)\/([\w.-]+)\/issues\/(\d+)(?![\w-])/,
-  pull: /\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d+)(?![\w-])/
-};
-var MENTIONS = { issue: /\bissue:? #(\d+)\b/gi, pull: /\b(?:PR|pull request):? #(\d+)\b/gi };
-var BARE_MENTION = /\b(?:created|opened):? #(\d+)\b/gi;
-var NOUNS = { issue: "issue", pull: "pull request" };
-function repoPath({ owner, repo }) {
-  return `/repos/${owner}/${repo}`;
-}
-function reference({ owner, repo, number }) {
-  return `${owner}/${repo}#${number}`;
-}
-function agrees(known, other) {
+function isCompatible(known, other) {
   return ["owner", "repo"].every((part) => {
     const [left, right] = [known[part], other[part]];
     return left === void 0 || right === void 0 || left.toLowerCase() === right.toLowerCase();
@@ -503,21 +487,21 @@ function repositoryIn(objects, { fields }) {
   const repo = findField(objects, ["repo", "repository", "repo_name"], fields?.repo)?.toString();
   const [, first, second] = /^([^/]+)\/([^/]+)$/.exec(repo ?? "") ?? [];
   if (first === void 0) return { owner, repo };
-  if (agrees({ owner }, { owner: first })) return { owner: first, repo: second };
-  throw new Fault("The call names two different owners. Give the repository as one owner and one name.");
+  if (isCompatible({ owner }, { owner: first })) return { owner: first, repo: second };
+  throw new ForgeError("The call names two different owners. Give the repository as one owner and one name.");
 }
-function linked(result, { about }, known, api) {
-  const urlFields = result.objects.flatMap(
-    (object) => Object.entries(object).flatMap(([key, value]) => /(url|uri|link)$/i.test(key) ? [String(value)] : [])
-  );
+function linkedRefs(result, { about }, known, api) {
+  const urlFields = result.objects.flatMap((object) => Object.entries(object)).filter(([key]) => /(url|uri|link)$/i.test(key)).map(([, value]) => String(value));
   const links = [...urlFields, ...result.texts].flatMap(
     (text2) => text2.match(/https?:\/\/[^\s<>"'()[\]]{1,500}/g) ?? []
   );
-  return links.flatMap((link) => {
+  const refs = [];
+  for (const link of links) {
     const [, owner, repo, number] = LINK_PATHS[about].exec(link) ?? [];
-    if (owner === void 0 || repo === void 0 || !agrees(known, { owner, repo })) return [];
-    return known.repo !== void 0 || siteOf(link) === siteOf(api) ? [{ owner, repo, number: Number(number) }] : [];
-  });
+    if (owner === void 0 || repo === void 0 || !isCompatible(known, { owner, repo })) continue;
+    if (known.repo !== void 0 || siteOf(link) === siteOf(api)) refs.push({ owner, repo, number: Number(number) });
+  }
+  return refs;
 }
 function numberInText(result, { about }, links) {
   const mentioned = (pattern) => result.texts.flatMap((text2) => Array.from(text2.matchAll(pattern), ([, digits]) => Number(digits)));
@@ -527,25 +511,26 @@ function numberInText(result, { about }, links) {
     ...links.length > 0 ? mentioned(BARE_MENTION) : []
   ]);
   if (numbers.length < 2) return numbers[0];
-  throw new Fault(
+  throw new ForgeError(
     `The result mentions more than one ${NOUNS[about]}. Name the field with its number under "fields" in the policy.`
   );
 }
 function checked(what, key, value, shape) {
   if (value === void 0) {
-    throw new Fault(
+    throw new ForgeError(
       `Neither the call nor its result gives the ${what}. If the tool has its own name for it, set "fields.${key}" on the transition in the policy.`
     );
   }
-  if (!shape.test(String(value))) throw new Fault(`The ${what} that the call gives is not a valid one. Correct it.`);
+  if (!shape.test(String(value)))
+    throw new ForgeError(`The ${what} that the call gives is not a valid one. Correct it.`);
   return String(value);
 }
-function subjectOf(input, result, transition, api) {
+function issueRefOf(input, result, transition, api) {
   const { about, fields } = transition;
   const given = repositoryIn([input], transition);
   const reported = given.owner && given.repo ? given : repositoryIn(result.objects, transition);
   const known = { owner: given.owner ?? reported.owner, repo: given.repo ?? reported.repo };
-  const links = linked(result, transition, known, api);
+  const links = linkedRefs(result, transition, known, api);
   let number = findField([input, ...result.objects], NUMBER_FIELDS[about], fields?.number);
   if (fields?.number === void 0) {
     number ??= numberInText(result, transition, links) ?? findField([input], ["issue_number"]);
@@ -563,20 +548,23 @@ function subjectOf(input, result, transition, api) {
 var MAX_CANDIDATES = 5;
 var CLOSES = "(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
 var FILLER = `(?:yet|quite|even|(?:ful|real|actual|complete|entire|direct)ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
-var DENIAL = new RegExp(`(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['\u2019]t)(?: ${FILLER})* $`, "i");
-var MAX_DENIAL_LENGTH = 80;
-function isDenied({ input, index, 0: closing }) {
+var NEGATION = new RegExp(
+  `(?:\\b(?:not|cannot|never|neither|nor|no longer|wont|doesnt)|n['\u2019]t)(?: ${FILLER})* $`,
+  "i"
+);
+var MAX_NEGATION_LENGTH = 80;
+function isNegated({ input, index, 0: closing }) {
   const boundary = /^[A-Z]/.test(closing) ? "\n" : /\n\s*\n/;
-  const before = input.slice(Math.max(0, index - MAX_DENIAL_LENGTH), index).split(boundary).at(-1) ?? "";
-  return DENIAL.test(before.replaceAll("_", "").replace(/\s+/g, " "));
+  const before = input.slice(Math.max(0, index - MAX_NEGATION_LENGTH), index).split(boundary).at(-1) ?? "";
+  return NEGATION.test(before.replaceAll("_", "").replace(/\s+/g, " "));
 }
 function textAt(object, key) {
   const value = isObject(object) ? object[key] : void 0;
   return typeof value === "string" ? value : "";
 }
-async function read(connection, subject, kind) {
-  const json = await send(connection, { method: "GET", path: `${repoPath(subject)}/${kind}/${subject.number}` });
-  if (!isObject(json)) throw notTheApi(connection);
+async function read(connection, ref, kind) {
+  const json = await send(connection, { method: "GET", path: `${repoPath(ref)}/${kind}/${ref.number}` });
+  if (!isObject(json)) throw wrongApiError(connection);
   return json;
 }
 function branchOf({ head }) {
@@ -589,29 +577,29 @@ function issueCandidates(pull, { owner, repo }) {
   const issue = `(?:(?:${name2})?#|https?://\\S{1,200}?/${name2}/issues/)(\\d{1,15})\\b`;
   const closing = new RegExp(`\\b${CLOSES}:?[ \\t]+${issue}`, "gi");
   const prose = ownLines(textAt(pull, "body")).map(withoutCodeSpans).join("\n").replaceAll("*", "");
-  const byBody = Array.from(prose.matchAll(closing)).filter((match) => !isDenied(match)).map(([, number]) => number);
+  const byBody = Array.from(prose.matchAll(closing)).filter((match) => !isNegated(match)).map(([, number]) => number);
   return unique([byBranch, ...byBody].map(Number)).filter((number) => number > 0);
 }
-async function issueOfPull(connection, subject) {
-  const pull = await read(connection, subject, "pulls");
-  const candidates = issueCandidates(pull, subject).slice(0, MAX_CANDIDATES);
+async function issueOfPull(connection, ref) {
+  const pull = await read(connection, ref, "pulls");
+  const candidates = issueCandidates(pull, ref).slice(0, MAX_CANDIDATES);
   for (const number of candidates) {
-    const issue = { ...subject, number };
-    const found = await unlessAbsent(read(connection, issue, "issues"));
+    const issue = { ...ref, number };
+    const found = await unlessNotFound(read(connection, issue, "issues"));
     if (found !== void 0 && !found.pull_request) return { issue, url: textAt(pull, "html_url") };
   }
   const numbers = candidates.map((number) => `#${number}`);
   const tried = numbers.length > 0 ? `: the repository has no issue ${listWords(numbers, "or")}` : "";
-  throw new Fault(
-    `No issue was found for the pull request ${reference(subject)}${tried}. Start the branch's name with the issue's number, as in 42-fix-login, or add a line such as "Closes #42" to the pull request's description.`
+  throw new ForgeError(
+    `No issue was found for the pull request ${formatRef(ref)}${tried}. Start the branch's name with the issue's number, as in 42-fix-login, or add a line such as "Closes #42" to the pull request's description.`
   );
 }
-async function findIssue(connection, subject, { about }) {
-  if (about === "pull") return issueOfPull(connection, subject);
-  const found = await read(connection, subject, "issues");
-  if (!found.pull_request) return { issue: subject, url: textAt(found, "html_url") };
-  throw new Fault(
-    `${reference(subject)} is a pull request, not an issue. Give the issue's number, or set "about: pull" in the policy.`
+async function findIssue(connection, ref, { about }) {
+  if (about === "pull") return issueOfPull(connection, ref);
+  const found = await read(connection, ref, "issues");
+  if (!found.pull_request) return { issue: ref, url: textAt(found, "html_url") };
+  throw new ForgeError(
+    `${formatRef(ref)} is a pull request, not an issue. Give the issue's number, or set "about: pull" in the policy.`
   );
 }
 
@@ -663,10 +651,10 @@ async function lock(key) {
   } catch {
     return void 0;
   }
-  throw new Fault("Another label hook is still at work on this issue. Check why the forge is slow.");
+  throw new ForgeError("Another label hook is still at work on this issue. Check why the forge is slow.");
 }
 
-// src/forge/runtime/status.ts
+// src/forge/runtime/update.ts
 var GITHUB_PAGE = { usual: 30, largest: 100 };
 function labelsPath(issue) {
   return `${repoPath(issue)}/issues/${issue.number}/labels`;
@@ -675,7 +663,7 @@ function isLabel(value) {
   return isObject(value) && Number.isInteger(value.id) && typeof value.name === "string" && value.name !== "";
 }
 function labelsIn(connection, json) {
-  if (!Array.isArray(json) || !json.every(isLabel)) throw notTheApi(connection);
+  if (!Array.isArray(json) || !json.every(isLabel)) throw wrongApiError(connection);
   return json;
 }
 async function listLabels(connection, issue, page = 1) {
@@ -685,20 +673,20 @@ async function listLabels(connection, issue, page = 1) {
   const hasMore = isPaged && labels.length === GITHUB_PAGE.largest;
   return hasMore ? [...labels, ...await listLabels(connection, issue, page + 1)] : labels;
 }
-function folded({ kind }, name2) {
+function comparable({ kind }, name2) {
   return kind === "github" ? name2.toLowerCase() : name2;
 }
 async function addLabel(connection, issue, name2) {
   const reply = await send(connection, { method: "POST", path: labelsPath(issue), body: { labels: [name2] } });
   let labels = labelsIn(connection, reply);
   if (connection.kind === "github" && labels.length >= GITHUB_PAGE.usual) labels = await listLabels(connection, issue);
-  if (labels.some((label) => folded(connection, label.name) === folded(connection, name2))) return labels;
-  throw new Fault(`${issue.owner}/${issue.repo} has no label "${name2}". Create it there, spelled exactly so.`);
+  if (labels.some((label) => comparable(connection, label.name) === comparable(connection, name2))) return labels;
+  throw new ForgeError(`${issue.owner}/${issue.repo} has no label "${name2}". Create it there, spelled exactly so.`);
 }
 function otherStatuses(connection, labels, prefix, kept) {
   return labels.filter(({ name: name2 }) => {
-    const known = folded(connection, name2);
-    return known.startsWith(folded(connection, prefix)) && known !== folded(connection, kept);
+    const known = comparable(connection, name2);
+    return known.startsWith(comparable(connection, prefix)) && known !== comparable(connection, kept);
   });
 }
 async function removeLabels(connection, issue, unwanted, attached) {
@@ -706,7 +694,7 @@ async function removeLabels(connection, issue, unwanted, attached) {
     if (labels.length === 0) return [];
     for (const label of labels) {
       const path = `${labelsPath(issue)}/${encodeURIComponent(keyOf(label))}`;
-      await unlessAbsent(send(connection, { method: "DELETE", path }));
+      await unlessNotFound(send(connection, { method: "DELETE", path }));
     }
     return (await listLabels(connection, issue)).filter(({ id }) => labels.some((label) => label.id === id));
   };
@@ -716,38 +704,39 @@ async function removeLabels(connection, issue, unwanted, attached) {
   if (kind === "forgejo") left = await remove(left, ({ name: name2 }) => name2);
   if (left.length === 0) return;
   const names = listWords(left.map(({ name: name2 }) => `"${name2}"`));
-  throw new Fault(`The forge was asked to remove ${names}, and did not. Check that the policy's "kind" is right.`);
+  throw new ForgeError(`The forge was asked to remove ${names}, and did not. Check that the policy's "kind" is right.`);
 }
-
-// src/forge/runtime/update.ts
 var GITHUB_COMMENT_LENGTH = 65536;
 function stepsOf({ label, comment }) {
-  return [...label === void 0 ? [] : [`set ${label}`], ...comment === void 0 ? [] : ["post the comment"]];
+  const steps = [];
+  if (label !== void 0) steps.push(`set ${label}`);
+  if (comment !== void 0) steps.push("post the comment");
+  return steps;
 }
 async function postComment(connection, issue, comment) {
-  if (comment.trim() === "") throw new Fault('It is empty, since the call has no body. Check "fields.body".');
+  if (comment.trim() === "") throw new ForgeError('It is empty, since the call has no body. Check "fields.body".');
   const body = connection.kind === "github" ? shorten(comment, GITHUB_COMMENT_LENGTH) : comment;
   const path = `${repoPath(issue)}/issues/${issue.number}/comments`;
   const reply = await send(connection, { method: "POST", path, body: { body }, once: true });
-  if (reply === void 0) throw notTheApi(connection);
+  if (reply === void 0) throw wrongApiError(connection);
 }
 async function updateIssue(connection, issue, { label, comment }, statusPrefix) {
   const done = [];
-  const missed = /* @__PURE__ */ new Map();
+  const failed = /* @__PURE__ */ new Map();
   async function step(todo, past, work) {
     try {
-      const silence2 = [...missed.keys()].find((fault) => isAnswer(fault, "silence"));
-      if (silence2 !== void 0) throw silence2;
+      const noReply = [...failed.keys()].find((error) => hasStatus(error, "no-reply"));
+      if (noReply !== void 0) throw noReply;
       const value = await work();
       done.push(past);
       return value;
     } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      missed.set(error, [...missed.get(error) ?? [], todo]);
+      if (!(error instanceof ForgeError)) throw error;
+      failed.set(error, [...failed.get(error) ?? [], todo]);
       return void 0;
     }
   }
-  const release = await lock(`${connection.api} ${reference(issue)}`.toLowerCase());
+  const release = await lock(`${connection.api} ${formatRef(issue)}`.toLowerCase());
   try {
     if (label !== void 0) {
       const attached = await step(`set ${label}`, `set ${label}`, () => addLabel(connection, issue, label)) ?? [];
@@ -763,39 +752,37 @@ async function updateIssue(connection, issue, { label, comment }, statusPrefix) 
   } finally {
     release?.();
   }
-  const where = `issue ${reference(issue)}`;
-  const troubles = [...missed].map(
-    ([{ message }, steps]) => `Did not ${listWords(steps, "or")} on ${where}. ${message}`
-  );
+  const where = `issue ${formatRef(issue)}`;
+  const errors = [...failed].map(([{ message }, steps]) => `Did not ${listWords(steps, "or")} on ${where}. ${message}`);
   if (release === void 0) {
-    troubles.push("No lock could be made, so hooks that run at once may undo each other. Make TMPDIR writable.");
+    errors.push("No lock could be made, so hooks that run at once may undo each other. Make TMPDIR writable.");
   }
-  return { done: done.length > 0 ? `On ${where}, ${listWords(done)}.` : void 0, trouble: troubles.join(" ") };
+  return { done: done.length > 0 ? `On ${where}, ${listWords(done)}.` : void 0, error: errors.join(" ") };
 }
 
-// src/forge/runtime/transition.ts
+// src/forge/runtime/main.ts
 function callerNames({ callers: { prefixes, agents, external } }) {
   const callers = [...agents.map((name2) => [name2, {}]), ...external.map((name2) => [name2, { external: true }])];
   return { prefixes, callers: Object.fromEntries(callers) };
 }
-function missedCase({ cases = [] }, body) {
+function noCaseReport({ cases = [] }, body) {
   if (body === void 0) {
     return {
-      trouble: `Changed nothing: the call has no "body" to read. If the tool has its own name for it, set "fields.body" on the transition in the policy.`
+      error: `Changed nothing: the call has no "body" to read. If the tool has its own name for it, set "fields.body" on the transition in the policy.`
     };
   }
   if (!hasNearMiss(cases, body)) return void 0;
   const lines = cases.map((entry) => `"${headingFor(entry)}"`);
-  return { trouble: `Changed nothing: a line counts only if it is exactly ${listWords(lines, "or")}.` };
+  return { error: `Changed nothing: a line counts only if it is exactly ${listWords(lines, "or")}.` };
 }
-async function carryOut(config, transition, outcome, call) {
+async function applyOutcome(config, transition, outcome, call) {
   const { input, response, body = "" } = call;
   const result = readResult(response, transition.about, body);
-  if (reportsFailure(result)) throw new Fault("The tool's result reports a failure. Mend that, and call it again.");
+  if (reportsFailure(result)) throw new ForgeError("The tool's result reports a failure. Fix that, and call it again.");
   const connection = connect(config);
-  const subject = subjectOf(input, result, transition, connection.api);
-  const { issue, url } = await findIssue(connection, subject, transition);
-  const values = { issue: String(issue.number), pull: String(subject.number), url, body };
+  const ref = issueRefOf(input, result, transition, connection.api);
+  const { issue, url } = await findIssue(connection, ref, transition);
+  const values = { issue: String(issue.number), pull: String(ref.number), url, body };
   const comment = outcome.comment && fillComment(outcome.comment, values);
   return updateIssue(connection, issue, { label: outcome.label, comment }, config.statusPrefix);
 }
@@ -808,34 +795,32 @@ async function runTransition(config, transition, payload) {
   const { cases, agents = [] } = transition;
   const body = bodyIn(input, transition);
   const outcome = cases === void 0 ? transition : chosenCase(cases, body ?? "");
-  if (outcome === void 0) return countsFor(transition, caller) ? missedCase(transition, body) : void 0;
+  if (outcome === void 0) return countsFor(transition, caller) ? noCaseReport(transition, body) : void 0;
   const notDone = `Did not ${listWords(stepsOf(outcome), "or")} on the issue.`;
   if (!countsFor(transition, caller)) {
     const author = caller === "others" ? agentType ?? "this agent" : caller;
-    return cases && { trouble: `${notDone} That line counts from ${listWords(agents, "or")}, not from ${author}.` };
+    return cases && { error: `${notDone} That line counts from ${listWords(agents, "or")}, not from ${author}.` };
   }
   try {
-    return await carryOut(config, transition, outcome, { input, response, body });
+    return await applyOutcome(config, transition, outcome, { input, response, body });
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    return { trouble: `${notDone} ${error.message}` };
+    if (!(error instanceof ForgeError)) throw error;
+    return { error: `${notDone} ${error.message}` };
   }
 }
-
-// src/forge/runtime/main.ts
-async function report(name2) {
+async function runHook(name2) {
   try {
     const payload = parsePayload(readStdin());
-    const config = JSON.parse((0, import_node_fs3.readFileSync)((0, import_node_path2.join)(__dirname, CONFIG_FILE), "utf8").replace(/^\ufeff/, ""));
+    const config = JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path2.join)(__dirname, CONFIG_FILE))));
     const transition = getOwn(config.transitions, name2);
     if (transition === void 0) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);
   } catch (error) {
     const cause = error instanceof SyntaxError ? `the payload or ${CONFIG_FILE} is not JSON` : errorMessage(error);
-    return { trouble: `Did not update the issue, because ${shorten(oneLine(cause), 300)}. ${REPAIR_ADVICE}` };
+    return { error: `Did not update the issue, because ${shorten(oneLine(cause), 300)}. ${REPAIR_ADVICE}` };
   }
 }
 var name = process.argv[2] ?? "";
-report(name).then((said) => {
-  process.stdout.write(said === void 0 ? "" : answerJson(name, said), () => process.exit(EXIT_ANSWERED));
+runHook(name).then((report) => {
+  process.stdout.write(report === void 0 ? "" : answerJson(name, report), () => process.exit(EXIT_ANSWERED));
 });

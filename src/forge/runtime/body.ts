@@ -1,3 +1,8 @@
+// The Markdown body of a call: the line that chooses a case, and the comment that may quote it.
+
+import { getOwn } from '../../util/data.ts';
+import type { Case } from '../schema.ts';
+
 const FENCE = /^((?:[ \t]|[-*+][ \t]|\d{1,9}[.)][ \t]){0,40})(`{3,}(?![^`]*`)|~{3,})/;
 const HTML_BLOCK = /^ {0,3}<(pre|code|blockquote)[\s>]/i;
 const QUOTED_OR_INDENTED = /^( {0,3}(>|\t)| {4})/;
@@ -34,7 +39,7 @@ function isParagraphText(line: string): boolean {
   return ![BLANK_HEADING_RULE_OR_COMMENT, FENCE, HTML_BLOCK].some((start) => start.test(line));
 }
 
-/** The lines in which the author speaks: not quotations, code or HTML comments. */
+/** The author's own lines: not quotations, code or HTML comments. */
 export function ownLines(markdown: string): string[] {
   const lines: string[] = [];
   let closes: Closer | undefined;
@@ -68,4 +73,53 @@ export function plainLine(line: string): string {
     .replace(/ +/g, ' ')
     .trim()
     .normalize();
+}
+
+function words(line: string): string {
+  return `${(line.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
+}
+
+/** The cases that a line starts like, ignoring letter case and punctuation. Only the longest match counts. */
+function similarCases(cases: readonly Case[], line: string): Case[] {
+  if (/^\s*[`"'“~]/.test(plainLine(line))) return [];
+  const lineWords = words(line);
+  const similar = cases.filter((entry) => words(entry.line) !== ' ' && lineWords.startsWith(words(entry.line)));
+  const longest = Math.max(...similar.map((entry) => words(entry.line).length));
+  return similar.filter((entry) => words(entry.line).length === longest);
+}
+
+/** The case whose line comes last in the body. There is none if a near miss of another case follows it. */
+export function chosenCase(cases: readonly Case[], body: string): Case | undefined {
+  const byLine = new Map(cases.map((entry) => [plainLine(entry.line), entry]));
+  let chosen: Case | undefined;
+  for (const line of ownLines(body)) {
+    const isRetracted = similarCases(cases, line).some((entry) => entry !== chosen);
+    chosen = byLine.get(plainLine(line)) ?? (isRetracted ? undefined : chosen);
+  }
+  return chosen;
+}
+
+/** Whether a line starts as a case does. Its author probably meant to choose it. */
+export function hasNearMiss(cases: readonly Case[], body: string): boolean {
+  return ownLines(body).some((line) => similarCases(cases, line).length > 0);
+}
+
+/** A case's line as the generated prompt shows it. */
+export function headingFor({ line }: Case): string {
+  return `### ${plainLine(line)}`;
+}
+
+export const PLACEHOLDERS = ['issue', 'pull', 'url', 'body'] as const;
+
+export type CommentValues = Record<(typeof PLACEHOLDERS)[number], string>;
+
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+
+export function placeholdersIn(template: string): string[] {
+  return Array.from(template.matchAll(PLACEHOLDER), ([, name = '']) => name.trim());
+}
+
+/** In one pass, so that `{{url}}` inside a body stays as it was written. */
+export function fillComment(template: string, values: CommentValues): string {
+  return template.replace(PLACEHOLDER, (whole, name: string) => getOwn(values, name.trim()) ?? whole);
 }
