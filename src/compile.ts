@@ -1,11 +1,11 @@
 import { lint } from './analysis/lint/index.ts';
-import { targetFiles } from './clients/index.ts';
-import { targetProblems } from './clients/lint.ts';
+import { targetFiles, targetProblems } from './clients/index.ts';
 import { isError } from './diagnostics/catalogue.ts';
 import { forgeProblems } from './forge/lint.ts';
 import { buildModel, type Model } from './model/model.ts';
 import { type OutputFile, plainFile } from './output/file.ts';
 import { outputProblems } from './output/lint.ts';
+import { topFiles } from './output/runtime-files.ts';
 import { type Diagnosis, diagnose, withoutRepeats } from './policy/diagnose.ts';
 import { loadPolicy } from './policy/load.ts';
 import type { PolicySource } from './policy/project.ts';
@@ -32,7 +32,7 @@ export function compile(source: PolicySource): Compilation {
 
   const model = buildModel(project);
   const problems = [...loaded.problems, ...lint(model, dropped, [forgeProblems, targetProblems])];
-  const files = [plainFile('POLICY.md', policyReport(model)), ...targetFiles(model)];
+  const files = [plainFile('POLICY.md', policyReport(model)), ...topFiles(model), ...targetFiles(model)];
 
   const diagnosis = diagnose(source.file, loaded, [...problems, ...withoutRepeats(outputProblems(files), problems)]);
   if (diagnosis.problems.some(isError)) return diagnosis;

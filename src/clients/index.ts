@@ -1,27 +1,27 @@
-import { policyJsonSchema } from '#assets';
+import type { Problem } from '../diagnostics/types.ts';
 import type { Model } from '../model/model.ts';
-import { inFolder, notice, type OutputFile, plainFile } from '../output/file.ts';
+import { inFolder, type OutputFile } from '../output/file.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
-import { claudeFiles } from './claude/index.ts';
-import { pluginFiles } from './claude/plugin/index.ts';
-import { piFiles } from './pi/index.ts';
+import { claude } from './claude/index.ts';
+import { plugin } from './claude/plugin.ts';
+import type { Client } from './client.ts';
+import { pi } from './pi/index.ts';
 
-const TARGETS: Record<Policy['targets'][number], (model: Model) => OutputFile[]> = {
-  claude: claudeFiles,
-  plugin: pluginFiles,
-  pi: piFiles,
-};
+export type Target = Policy['targets'][number];
 
-/** Keeps git from changing line endings, and folds the bundles away in a pull request. */
-function gitAttributes({ project }: Model): string {
-  return `# ${notice(project)}\n* -text\n**/bylaw/*.cjs linguist-generated\npolicy.schema.json linguist-generated\n`;
+const CLIENTS: Record<Target, Client> = { claude, plugin, pi };
+
+/** The policy's targets, each with its adapter. */
+export function clientsOf({ project }: Model): [Target, Client][] {
+  return unique(project.policy.targets).map((target) => [target, CLIENTS[target]]);
 }
 
+/** Each target's files, in a folder of its name. */
 export function targetFiles(model: Model): OutputFile[] {
-  return [
-    plainFile('.gitattributes', gitAttributes(model)),
-    plainFile('policy.schema.json', policyJsonSchema),
-    ...unique(model.project.policy.targets).flatMap((target) => inFolder(target, TARGETS[target](model))),
-  ];
+  return clientsOf(model).flatMap(([target, client]) => inFolder(target, client.files(model)));
+}
+
+export function targetProblems(model: Model): Problem[] {
+  return clientsOf(model).flatMap(([, client]) => [...client.errors(model), ...client.limits(model)]);
 }

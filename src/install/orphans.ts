@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
 import { NOTICE_START } from '../output/file.ts';
-import { HOOKS_FOLDER } from '../output/hook-script.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER } from '../output/hook-script.ts';
 import { escapeRegex } from '../util/escape.ts';
 import { realPath } from '../util/system.ts';
 import { type FileEntry, isLink, readEntry } from './entry.ts';
@@ -29,7 +29,8 @@ export function mentions(text: string, path: string): boolean {
 /** Whether `isUsed` holds for the file, or for a generated script that needs it. */
 export function isNeeded(path: string, paths: readonly string[], isUsed: (path: string) => boolean): boolean {
   const isScript = (other: string): boolean => other.startsWith(`${HOOKS_FOLDER}/`) && other.endsWith('.sh');
-  const isSupport = path.startsWith(`${HOOKS_FOLDER}/`) && !isScript(path);
+  const isSupport =
+    path.startsWith(`${HOOKS_FOLDER}/`) && (!isScript(path) || path === `${HOOKS_FOLDER}/${GUARD_SCRIPT}`);
   // A command that names an agent's file is no reason to keep the agent.
   return (!isMarkdown(path) && isUsed(path)) || (isSupport && paths.filter(isScript).some(isUsed));
 }

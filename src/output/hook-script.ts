@@ -1,18 +1,30 @@
 import type { PolicyPath } from '../diagnostics/types.ts';
-import type { RuleRef } from '../model/rules.ts';
 
 /** The folder, inside a target, of all that bylaw's own hooks need. */
 export const HOOKS_FOLDER = 'hooks/bylaw';
 
-/** A generated script, and when the client is to run it. */
-export interface HookScript {
+export const GUARD_SCRIPT = 'guard.sh';
+
+/** The guard, and the scripts that judge one rule through it. They block when they fail, and other hooks never block. */
+export function isGuardScript(fileName: string): boolean {
+  return fileName === GUARD_SCRIPT || /^(block|check)-.+\.sh$/s.test(fileName);
+}
+
+export interface Trigger {
+  event: string;
+  matcher?: string;
+}
+
+/** When Claude Code is to run a script in `HOOKS_FOLDER`. */
+export interface Hook {
   fileName: string;
-  content: string;
-  triggers: { event: string; matcher?: string }[];
+  triggers: Trigger[];
   /** In seconds. */
   timeout: number;
-  /** Set for a guard, which blocks when it fails. Other hooks never block. */
-  guard?: RuleRef;
+}
+
+export interface HookScript extends Hook {
+  content: string;
   origin?: PolicyPath;
 }
 

@@ -1,4 +1,4 @@
-import { type BundleName, runtimeBundle } from '#assets';
+import { type BundleName, policyJsonSchema, runtimeBundle } from '#assets';
 import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
@@ -7,9 +7,10 @@ import { copyHolding, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
 import { copiedFile, executableFile, notice, type OutputFile, plainFile } from './file.ts';
 
-/** JSON with one rule, caller or skill a line, so that it reads well and a change is a small diff. */
+/** JSON with one tool rule, caller or skill a line, so that it reads well and a change is a small diff. */
 function readableJson(value: unknown, indent = ''): string {
-  const isFlat = (item: unknown): boolean => !isObject(item) && !(Array.isArray(item) && item.some(isObject));
+  const isFlat = (item: unknown): boolean =>
+    !isObject(item) && !(Array.isArray(item) && item.filter(isObject).length > 1);
   const children =
     isObject(value) || Array.isArray(value) ? Object.entries(value).filter(([, item]) => item !== undefined) : [];
   if (children.every(([, item]) => isFlat(item))) return JSON.stringify(value);
@@ -48,5 +49,14 @@ export function ruleFiles(model: Model): OutputFile[] {
     plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),
     ...(hasCommandRules(rules) ? [bundleFile(model, 'shell.cjs'), bundleFile(model, 'parser.cjs')] : []),
     ...checkScripts,
+  ];
+}
+
+/** What stands beside the targets' folders. The attributes keep line endings, and fold the bundles in a pull request. */
+export function topFiles({ project }: Model): OutputFile[] {
+  const attributes = '* -text\n**/bylaw/*.cjs linguist-generated\npolicy.schema.json linguist-generated\n';
+  return [
+    plainFile('.gitattributes', `# ${notice(project)}\n${attributes}`),
+    plainFile('policy.schema.json', policyJsonSchema),
   ];
 }

@@ -6,7 +6,6 @@ import { decide } from '../engine/decide.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import type { Call, Environment, PolicyEvent } from '../model/event.ts';
 import { callerOf } from '../model/names.ts';
-import type { RuleRef } from '../model/rules.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
 import { type JsonObject, mapValues } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
@@ -87,9 +86,9 @@ export function eventOf({ via }: Probe, call: Call): PolicyEvent {
   return { kind: 'command', caller, agentType, cwd, name: String(input.skill), args: String(input.args ?? '') };
 }
 
-export function expectedOf(subject: Subject, probe: Probe, only?: RuleRef): Outcome {
+export function expectedOf(subject: Subject, probe: Probe): Outcome {
   const [call, environment] = imagine(subject, probe);
-  return decide(subject.rules, eventOf(probe, call), environment, { only, isBrief: true }).verdict.effect;
+  return decide(subject.rules, eventOf(probe, call), environment, { isBrief: true }).verdict.effect;
 }
 
 function describeCall({ tool, input, via }: Probe): string {

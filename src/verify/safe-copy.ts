@@ -17,7 +17,7 @@ import type { Subject } from './subject.ts';
 const HANDLER_KEYS = ['type', 'command', 'args', 'if', 'timeout', 'once', 'onFailure', 'async', 'asyncRewake'];
 const AGENT_KEYS = ['name', 'description', 'tools', 'disallowedTools', 'memory'];
 const SKILL_KEYS = ['name', 'description', 'context', 'agent', 'disable-model-invocation', 'user-invocable'];
-const GUARD_FILE = /^hooks\/bylaw\/((block|check)-[^/]+\.sh|(guard|shell|parser)\.cjs)$/;
+const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|(guard|shell|parser)\.cjs)$/;
 
 /** Harmless faults, which stand in for the real ones since those may sit in something that must not be copied. */
 const FAULTY_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };

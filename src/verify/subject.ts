@@ -1,13 +1,12 @@
 import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
-import { guardScripts } from '../clients/claude/hooks/guards.ts';
-import { claudeFiles } from '../clients/claude/index.ts';
-import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin/layout.ts';
+import { claude } from '../clients/claude/index.ts';
+import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin-limits.ts';
 import type { Compiled } from '../compile.ts';
 import { skillPath } from '../model/definitions.ts';
 import type { Model } from '../model/model.ts';
 import { callerOf } from '../model/names.ts';
 import { filesIn, type OutputFile } from '../output/file.ts';
-import type { HookScript, InstallKind } from '../output/hook-script.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { getOwn, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import type { Folder } from './folder.ts';
@@ -18,7 +17,6 @@ export type Target = 'claude' | 'plugin';
 export interface Subject extends Model {
   target: Target;
   home: InstallKind;
-  guards: HookScript[];
   /** Fresh output. */
   files: OutputFile[];
 }
@@ -32,13 +30,11 @@ export const UNNAMED_SKILL = 'bylaw-elsewhere';
 /** The targets that have guard scripts. A policy for pi alone is tried as if it had the target `claude`. */
 export function subjectsOf({ files, ...model }: Compiled): [Subject, ...Subject[]] {
   const { targets, scope } = model.project.policy;
-  const guards = guardScripts(model);
   const subject = (target: Target): Subject => ({
     ...model,
     target,
     home: target === 'plugin' ? target : scope,
-    guards,
-    files: targets.includes(target) ? filesIn(target, files) : claudeFiles(model),
+    files: targets.includes(target) ? filesIn(target, files) : claude.files(model),
   });
   const [first = 'claude', ...rest] = unique(targets.filter((target) => target !== 'pi')).sort();
   return [subject(first), ...rest.map(subject)];

@@ -187,7 +187,7 @@ describe('links', () => {
     await install(join(root, 'claude'));
     expect(tree(root)).toMatchObject({
       ...before,
-      'dotfiles/settings.json': expect.stringMatching(/^600 \{"model": "opus",.*block-writes/),
+      'dotfiles/settings.json': expect.stringMatching(/^600 \{"model": "opus",.*guard/),
     });
     await undo(join(root, 'claude'));
     expect(tree(root)).toEqual(before);

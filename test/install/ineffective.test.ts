@@ -81,7 +81,7 @@ test('a foreign hook is a warning only on a tool that ours guard', () => {
   const hooks = { PreToolUse: ['Bash', 'Read'].map((matcher) => ({ matcher, hooks: [command('mine')] })) };
   const { run, findings } = applied(POLICY, { 'settings.json': JSON.stringify({ hooks }) });
   expect(findings().map(({ warning }) => warning)).toEqual([true, undefined]);
-  expect(run('drift')).toMatchObject({ status: 0, stdout: expect.stringContaining('runs beside block-writes.sh') });
+  expect(run('drift')).toMatchObject({ status: 0, stdout: expect.stringContaining('runs beside guard.sh') });
 });
 
 const fakeClient = (version) => `#!/bin/sh\n: > "$HOME/ran"\necho "${version} (Claude Code)"\n`;

@@ -85,7 +85,7 @@ describe('when the client rewrites the file', () => {
     });
     const { survey } = await apply(siteFor(dir));
     expect(brief(survey.findings)).toEqual(Object.keys(hooks).map((event) => `missing settings.json /hooks/${event}`));
-    for (const { message } of survey.findings) expect(message).toContain('block-writes.sh is not registered');
+    for (const { message } of survey.findings) expect(message).toContain('guard.sh is not registered');
     expect(settingsIn(dir)).toEqual({ hooks, permissions: { deny: ['Read(.env)'], allow: ['Bash(ls)'] } });
   });
 });
@@ -118,7 +118,7 @@ describe('handlers', () => {
     editSettings(dir, ({ hooks }) => change(hooks.PreToolUse[0]));
     expect(driftOf(dir)).toEqual(['edited settings.json /hooks/PreToolUse/0/hooks/0']);
     // Once it is unwanted, it goes only by force, or else its script stays too.
-    expect(driftOf(dir, EMPTY).join()).toMatch(/edited settings.json|unmanaged hooks\/bylaw\/block-writes.sh/);
+    expect(driftOf(dir, EMPTY).join()).toMatch(/edited settings.json|unmanaged hooks\/bylaw\/guard.sh/);
     expect(settingsIn(await install(dir, POLICY, {}, { force: true }))).toEqual(installed);
   });
 

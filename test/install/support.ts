@@ -26,7 +26,7 @@ export const POLICY = {
 
 export const EMPTY = { version: 1, name: 'team' };
 
-export const GUARD = 'hooks/bylaw/block-writes.sh';
+export const GUARD = 'hooks/bylaw/guard.sh';
 export const RECORD = '.bylaw/state.json';
 
 export const command = (text, more = {}) => ({ type: 'command', command: text, ...more });

@@ -45,3 +45,11 @@ export function unregister(dir, script, only?) {
     return settings;
   });
 }
+
+/** Makes one capability of the installed guard cover nothing. */
+export function emptyCapability(dir, name) {
+  editJson(join(dir, 'hooks/bylaw/rules.json'), (rules) => {
+    rules.capabilities[name].tools = [];
+    return rules;
+  });
+}

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bylaw, ROOT, scratch } from '../support/project.ts';
-import { editJson, POLICY, unregister } from './support.ts';
+import { editJson, emptyCapability, POLICY, unregister } from './support.ts';
 
 function generated(policy = POLICY, files = {}) {
   const cwd = scratch({ 'policy.yaml': policy, ...files });
@@ -43,13 +43,13 @@ test("a wrong expectation fails with its position and the guard's message", () =
 test.each([
   [
     'a guard replaced by exit 0',
-    (dir) => writeFileSync(join(dir, 'hooks/bylaw/block-edits.sh'), 'exit 0\n'),
-    'block-edits.sh answers allow, but the policy says deny.',
+    (dir) => writeFileSync(join(dir, 'hooks/bylaw/guard.sh'), 'exit 0\n'),
+    'guard.sh answers allow, but the policy says deny.',
   ],
   [
     'a registration removed',
-    (dir) => unregister(dir, 'block-edits.sh'),
-    'block-edits.sh is not registered for this call in settings.json.',
+    (dir) => unregister(dir, 'guard.sh'),
+    'guard.sh is not registered for this call in settings.json.',
   ],
   [
     'a frontmatter hook removed',
@@ -57,7 +57,7 @@ test.each([
       const path = join(dir, 'agents/qa.md');
       writeFileSync(path, readFileSync(path, 'utf8').replace('\nhooks:', '\nunused:'));
     },
-    'block-edits.sh is not registered for this call in agents/qa.md.',
+    'guard.sh is not registered for this call in agents/qa.md.',
   ],
   [
     'a stripped tool given back',
@@ -67,7 +67,7 @@ test.each([
     },
     'agents/qa.md does not take Write away.',
   ],
-  ['a missing guard', (dir) => rmSync(join(dir, 'hooks/bylaw/block-edits.sh')), 'failed instead of deciding'],
+  ['a missing guard', (dir) => rmSync(join(dir, 'hooks/bylaw/guard.sh')), 'failed instead of deciding'],
   ['damaged rules', (dir) => writeFileSync(join(dir, 'hooks/bylaw/rules.json'), '{'), 'failed instead of deciding'],
   [
     'invalid settings',
@@ -85,11 +85,11 @@ test.each([
 
 test('a broken guard that no test touches is named by its cell', () => {
   const { dir, run } = generated(POLICY.replace(/.*expect: ask.*\n/, ''));
-  writeFileSync(join(dir, 'hooks/bylaw/block-merge.sh'), 'exit 0\n');
-  unregister(dir, 'block-edits.sh', 'PreSkillShellCommand');
+  emptyCapability(dir, 'merge');
+  unregister(dir, 'guard.sh', 'PreSkillShellCommand');
   const { status, stdout } = run();
   expect(stdout).toContain('[capability merge] others: mcp__forge__merge: expected ask, got allow');
-  expect(stdout).toContain("As a skill's inline command: block-edits.sh is not registered");
+  expect(stdout).toContain("As a skill's inline command: guard.sh is not registered");
   expect(status).toBe(1);
 });
 

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
 import { assertIsolated, claudeBin, describeClient } from '../support/client.ts';
 import { bylaw, CLI, compiled, install, ROOT, scratch, snapshot, writeFiles } from '../support/project.ts';
-import { editJson, POLICY, unregister } from './support.ts';
+import { editJson, emptyCapability, POLICY, unregister } from './support.ts';
 
 function verify(cwd, flags = [], env = {}) {
   assertIsolated();
@@ -96,10 +96,10 @@ describeClient('verify', () => {
     expect([status, network]).toEqual([0, 'proxies']);
   });
 
-  test('a wrong expectation, an empty guard and a lost registration each fail their own cell', () => {
+  test('a wrong expectation, an emptied rule and a lost registration each fail their own cell', () => {
     const { cwd, dir } = installed(POLICY.replace('git diff }, expect: allow', 'git diff }, expect: deny'));
-    writeFileSync(join(dir, 'hooks/bylaw/block-edits.sh'), 'exit 0\n');
-    unregister(dir, 'check-agent-spawn.sh', 'UserPromptExpansion');
+    emptyCapability(dir, 'edits');
+    unregister(dir, 'guard.sh', 'UserPromptExpansion');
     const { status, stdout } = verify(cwd, ['--dir', dir]);
     expect(stdout).toMatch(/policy.yaml:\d+:5: failed: qa: Bash "git diff": expected deny, got allow/);
     expect(stdout).toContain('[capability edits] others: Write "bylaw-probe.txt": expected deny, got allow');

@@ -1,11 +1,111 @@
+// The Claude folder, and what a plugin shares with it.
+import { labelFiles, labelScripts, labelSection } from '../../forge/hooks.ts';
+import { isOffered } from '../../model/callers.ts';
 import { agentPath } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
-import { jsonText, type OutputFile, plainFile } from '../../output/file.ts';
-import { claudeContents } from './contents.ts';
+import type { Rules } from '../../model/rules.ts';
+import { definitionWriter, skillFiles } from '../../output/definitions.ts';
+import { copiedFile, executableFile, inFolder, jsonText, type OutputFile, plainFile } from '../../output/file.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
+import type { Agent } from '../../policy/schema/definitions.ts';
+import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
+import { getOwn, type JsonObject, unique } from '../../util/data.ts';
+import type { Client } from '../client.ts';
+import { activeRules, type LayerPlan, type RuleLayers, strippedTools } from '../layers.ts';
+import { briefingScripts } from './briefings.ts';
+import { guardFiles, guardHook } from './guard.ts';
+import { mergeHooks, registrations, userHooks } from './hooks.ts';
 
-/** The mirror of the Claude folder. */
-export function claudeFiles(model: Model): OutputFile[] {
+/** Where a Claude folder and a plugin differ. */
+export interface Layout {
+  kind: InstallKind;
+  plan: LayerPlan;
+  agentPath(name: string, agent: Agent): string;
+  adaptAgent?(frontmatter: JsonObject): JsonObject;
+  adaptSkill?(frontmatter: JsonObject, folder: string): JsonObject;
+}
+
+export function claudePlan(model: Model): LayerPlan {
+  const canStartAgents = (agent: string): boolean =>
+    isOffered(model.rules, agent, 'Agent') || isOffered(model.rules, agent, 'Skill');
+  return {
+    strippedField: 'disallowedTools',
+    guardFile: `${HOOKS_FOLDER}/${GUARD_SCRIPT}`,
+    registeredIn: 'settings.json',
+    rules: activeRules(model).map((active) => ({
+      ...active,
+      stripped: strippedTools(model, active),
+      hookedAgents: active.rule.kind === 'gates' ? active.agents.filter(canStartAgents) : active.agents,
+    })),
+  };
+}
+
+/** For each agent, the rules that its own file registers the guard for. */
+function rulesByAgent({ rules }: LayerPlan): Map<string, RuleLayers[]> {
+  const byAgent = new Map<string, RuleLayers[]>();
+  for (const layers of rules) {
+    for (const agent of layers.hookedAgents) {
+      const list = byAgent.get(agent) ?? [];
+      list.push(layers);
+      byAgent.set(agent, list);
+    }
+  }
+  return byAgent;
+}
+
+/** The agent's frontmatter, without the tools that it can never use. */
+function strippedFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
+  const { disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, name) ?? {};
+  const { description, tools, disallowedTools: given, ...rest } = agentFrontmatter(agent);
+  const disallowedTools = stripped.length > 0 ? unique([...disallowed, ...stripped]) : given;
+  return { name, description, tools, disallowedTools, ...rest };
+}
+
+/** All that Claude Code loads, and the session's hooks, which each layout registers in a file of its own. */
+export function claudeContents(model: Model, layout: Layout): { files: OutputFile[]; hooks: JsonObject | undefined } {
+  const { project, rules } = model;
+  const { policy } = project;
+  const { kind, plan } = layout;
+  const user = userHooks(model, kind);
+  const write = definitionWriter(project);
+  const hookedRules = rulesByAgent(plan);
+
+  const agents = ownAgents(policy).map(([name, agent]) => {
+    const given = strippedFrontmatter(rules, name, agent);
+    const guard = registrations(kind, [guardHook(rules, hookedRules.get(name) ?? [], 'agent')]);
+    const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guard) ?? given.hooks;
+    const frontmatter = { ...given, hooks };
+    const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, labelSection(model, name));
+    return plainFile(layout.agentPath(name, agent), text, ['agents', name]);
+  });
+
+  const skills = Object.entries(policy.skills).flatMap(([name, skill]) => {
+    const given = skillFrontmatter(skill);
+    const frontmatter = { ...given, hooks: mergeHooks(user.resolve(skill.hooks)) ?? given.hooks };
+    const agent = getOwn(rules.skills, name)?.agent;
+    const section = agent && labelSection(model, agent);
+    const text = write(layout.adaptSkill?.(frontmatter, name) ?? frontmatter, skill.prompt, section);
+    return skillFiles(project, name, skill, text);
+  });
+
+  const scripts = [...briefingScripts(model), ...labelScripts(model)];
+  const hookFiles = inFolder(HOOKS_FOLDER, [
+    ...guardFiles(model, plan.rules),
+    ...labelFiles(model),
+    ...scripts.map(({ fileName, content, origin }) => executableFile(fileName, content, origin)),
+  ]);
+  const generated = registrations(kind, [guardHook(rules, plan.rules, 'session'), ...scripts]);
+  return {
+    files: [...hookFiles, ...agents, ...skills, ...user.files, ...model.copies.map(copiedFile)],
+    // Ours come last, since of two equal commands Claude Code keeps the last.
+    hooks: mergeHooks(user.resolve(policy.hooks), policy.extra.hooks, generated),
+  };
+}
+
+function claudeFiles(model: Model): OutputFile[] {
   const { scope, settings, extra } = model.project.policy;
-  const { files, hooks } = claudeContents(model, { home: scope, agentPath });
+  const { files, hooks } = claudeContents(model, { kind: scope, plan: claudePlan(model), agentPath });
   return [plainFile('settings.json', jsonText({ ...settings, ...extra, hooks: hooks ?? extra.hooks })), ...files];
 }
+
+export const claude: Client = { plan: claudePlan, files: claudeFiles, errors: () => [], limits: () => [] };

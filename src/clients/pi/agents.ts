@@ -1,9 +1,14 @@
+import { isGuarded } from '../../analysis/access.ts';
+import type { Model } from '../../model/model.ts';
+import { callerOf } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
-import { agentFrontmatter, toolListIn } from '../../policy/walk.ts';
+import { agentFrontmatter, ownAgents, toolListIn } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';
+import { foldCase } from '../../util/paths.ts';
 import { allows, disallows } from '../claude/facts/tools.ts';
-import { THINKING_LEVELS } from './facts/agents.ts';
+import { briefingLines } from './extension.ts';
+import { READ_ONLY_TOOLS, THINKING_LEVELS } from './facts/agents.ts';
 import { DEFAULT_TOOLS, PI_TOOLS, piList, ruleNameOf, toolsIn } from './facts/tools.ts';
 
 export interface PiTools {
@@ -64,4 +69,43 @@ export function piFrontmatter(rules: Rules, name: string, agent: Agent): JsonObj
     ...pi,
     model: model === 'inherit' ? undefined : model,
   };
+}
+
+const READ_ONLY = 'Change nothing: create no file, and run only commands that read.';
+
+function reader(description: string, task: string): Agent {
+  return {
+    description,
+    prompt: `${task}\n${READ_ONLY}`,
+    pi: { tools: READ_ONLY_TOOLS, disallowed_tools: 'edit, write' },
+  };
+}
+
+const REPLACEMENTS: Record<string, Agent> = {
+  Explore: reader(
+    'Searches the code and reports what it finds (read-only)',
+    'Search the code for what you are asked, and report your findings with absolute paths.',
+  ),
+  Plan: reader(
+    'Designs a plan for a change (read-only)',
+    'Study the code, then answer with a plan: the steps in order, the files that each touches, and the risks.',
+  ),
+  Analysis: reader(
+    'Analyses code or data and reports the results (read-only)',
+    'Analyse the code or data that you are given, and report the results and how you reached them.',
+  ),
+};
+
+/**
+ * pi's read-only agents have a full shell and load no extension, so no rule or briefing would reach them.
+ * A file of the same name replaces each one that has either.
+ */
+export function builtInReplacements({ project, rules }: Model): [string, Agent][] {
+  const { policy } = project;
+  const taken = new Set(ownAgents(policy).map(([name]) => foldCase(name)));
+  return Object.entries(REPLACEMENTS).filter(([name]) => {
+    const isBriefed = briefingLines(project, getOwn(policy.agents, name) ?? policy.others).length > 0;
+    const hasRules = READ_ONLY_TOOLS.some((tool) => isGuarded(rules, callerOf(rules, name, true), ruleNameOf(tool)));
+    return (isBriefed || hasRules) && !taken.has(foldCase(name));
+  });
 }

@@ -1,5 +1,5 @@
 import { type Route, routeFinder } from '../../analysis/escalation.ts';
-import { targetGaps } from '../../clients/gaps.ts';
+import { clientsOf } from '../../clients/index.ts';
 import { holds } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector, Rules } from '../../model/rules.ts';
@@ -76,6 +76,8 @@ export function limitsOf(model: Model): string[] {
           'A client started in a subfolder skips the settings.json of the project, and one that does not trust the project skips frontmatter hooks.',
         ]
       : []),
-    ...targetGaps(model).map(({ target, message }) => `${target}: ${message}`),
+    ...clientsOf(model).flatMap(([target, client]) =>
+      unique(client.limits(model).map(({ message }) => `${target}: ${message}`)),
+    ),
   ];
 }

@@ -1,14 +1,23 @@
 // Tries a probe on each layer by itself, so that a layer that holds cannot hide one that is broken.
 
-import { guardsOfAgent } from '../../clients/claude/agents.ts';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { allows, disallows } from '../../clients/claude/facts/tools.ts';
 import { nativeLists } from '../../model/build.ts';
 import { isOffered } from '../../model/callers.ts';
 import type { PolicyEvent } from '../../model/event.ts';
-import type { RuleRef } from '../../model/rules.ts';
-import type { InstallKind } from '../../output/hook-script.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
 import { getOwn, type JsonObject } from '../../util/data.ts';
-import { type Definition, type Folder, folderAt, hooksFileOf, readAgents, readSettings } from '../folder.ts';
+import {
+  type Definition,
+  type Folder,
+  folderAt,
+  hooksFileOf,
+  parseObject,
+  readAgents,
+  readSettings,
+  textAt,
+} from '../folder.ts';
 import { callOf, eventOf, expectedOf, type Outcome, type Probe } from '../probe.ts';
 import { type Stage, setScene } from '../stage.ts';
 import type { Subject } from '../subject.ts';
@@ -74,12 +83,16 @@ export function layersOf(
   stage: Stage,
   { runsScripts, off }: LayersOptions,
 ): (probe: Probe) => LayersRun {
-  const { rules, guards, home } = subject;
+  const { rules, home } = subject;
   const agents = readAgents(folderAt(stage.dir));
+  const rulesPath = join(stage.dir, HOOKS_FOLDER, 'rules.json');
+  const installedRules = parseObject(textAt(folderAt(stage.dir), `${HOOKS_FOLDER}/rules.json`));
 
-  function wantedOf(probe: Probe, guard: RuleRef | undefined): Outcome[] {
+  /** What the guard alone should answer. It does not know the agents' own lists. */
+  function wantedOf(probe: Probe, skipsChecks: boolean): Outcome[] {
+    const guarded = { ...subject, rules: { ...rules, native: undefined, ...(skipsChecks && { checks: {} }) } };
     const scripts = runsScripts ? [false, true] : [probe.scriptFails];
-    return scripts.map((scriptFails) => expectedOf(subject, { ...probe, scriptFails }, guard));
+    return scripts.map((scriptFails) => expectedOf(guarded, { ...probe, scriptFails }));
   }
 
   return (probe) => {
@@ -87,19 +100,18 @@ export function layersOf(
     const { caller, tool } = call;
     const isOwn = getOwn(rules.native ?? {}, caller) !== undefined;
     const agent = isOwn ? agents.find(({ frontmatter }) => frontmatter.name === caller) : undefined;
-    const inFrontmatter = agent && home !== 'plugin' ? guardsOfAgent(rules, caller, guards) : [];
-    const skipped = guards.filter(({ guard }) => runsScripts && probe.branch === undefined && guard?.kind === 'check');
+    const skipsChecks = runsScripts && probe.branch === undefined;
+    if (installedRules !== undefined) {
+      writeFileSync(rulesPath, JSON.stringify(skipsChecks ? { ...installedRules, checks: {} } : installedRules));
+    }
 
     setScene(stage, probe);
-    const skip = skipped.map(({ fileName }) => fileName);
-    const { effect, answers } = runGuards({ ...stage, agents, skip }, payloadOf(eventOf(probe, call)));
-    const faults = guards
-      .filter((script) => !skipped.includes(script))
-      .flatMap((script) => {
-        const places = [hooksFileOf(home), ...(agent && inFrontmatter.includes(script) ? [agent.path] : [])];
-        const answer = answers.find((given) => given.script === script.fileName);
-        return guardFaults(script.fileName, wantedOf(probe, script.guard), places, answer);
-      });
+    const { effect, answers } = runGuards({ ...stage, agents }, payloadOf(eventOf(probe, call)));
+    const isStart = tool === 'Agent' || tool === 'Skill';
+    const needsOwnHook = agent && home !== 'plugin' && (!isStart || isOffered(rules, caller, tool));
+    const places = [hooksFileOf(home), ...(needsOwnHook ? [agent.path] : [])];
+    const answer = answers.find(({ script }) => script === GUARD_SCRIPT);
+    const faults = guardFaults(GUARD_SCRIPT, wantedOf(probe, skipsChecks), places, answer);
     if (off !== undefined && faults.length > 0) faults.splice(0, faults.length, off);
 
     const messages = answers.flatMap(({ message, crashed }) => (crashed || message === '' ? [] : [message]));

@@ -17,8 +17,6 @@ export interface Installation {
   projectDir: string;
   /** Its agents, for a caller that has already read them. */
   agents?: Definition[];
-  /** The file names of guards to leave out. */
-  skip?: string[];
 }
 
 export interface GuardAnswer {
@@ -110,7 +108,7 @@ export function runGuards(installation: Installation, payload: JsonObject): Guar
       const { event, matcher, handler, script } = registration;
       // A handler in the background cannot block, and one with a condition of its own may not run.
       const isWeakened = handler.async === true || handler.asyncRewake === true || handler.if !== undefined;
-      if (isWeakened || installation.skip?.includes(script)) continue;
+      if (isWeakened) continue;
       if (event !== payload.hook_event_name || !matcherMatches(matcher, subject)) continue;
       const answer = answers.get(script) ?? {
         script,

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { eventIn } from '../../../src/clients/claude/runtime/payload.ts';
+import { eventIn } from '../../../src/clients/claude/runtime/events.ts';
 import { decide } from '../../../src/engine/decide.ts';
 import { machineEnvironment } from '../../../src/engine/machine/environment.ts';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';

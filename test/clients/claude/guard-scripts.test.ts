@@ -52,7 +52,7 @@ test('without Node a holder passes, and anyone else is blocked with advice', () 
 
 test.each(['shell.cjs', 'parser.cjs'])('an emptied %s lets no command through', (name) => {
   const folder = install(rootPolicy(), scratch());
-  const guard = registered(folder, 'PreToolUse', 'Bash').find((command) => command.includes('block-force-push'));
+  const [guard] = registered(folder, 'PreToolUse', 'Bash');
   const status = () =>
     runCommand(guard, folder, payloadOf({ agentType: 'dev', tool: 'Bash', input: { command: 'echo "$(ls)"' } })).status;
   expect(status()).toBe(0);
@@ -62,7 +62,7 @@ test.each(['shell.cjs', 'parser.cjs'])('an emptied %s lets no command through', 
 
 test('a script that was saved with CRLF blocks', () => {
   const folder = install(rootPolicy(), scratch());
-  const script = join(folder, 'hooks/bylaw/block-docs-writes.sh');
+  const script = join(folder, 'hooks/bylaw/guard.sh');
   writeFileSync(script, readFileSync(script, 'utf8').replaceAll('\n', '\r\n'));
   expect(runCommand(docsGuard, folder, payloadOf({ agentType: 'dev', tool: WRITE })).status).toBe(2);
 });
@@ -164,10 +164,13 @@ describe("a check's script", () => {
 test.each([
   [{}, []],
   [{ main: { briefing: 'Hello' } }, ['inject-main-context.sh']],
-  [{ capabilities: { writes: { tools: ['Edit(src/**)'] } } }, ['block-writes.sh', 'guard.cjs', 'rules.json']],
+  [
+    { capabilities: { writes: { tools: ['Edit(src/**)'] } } },
+    ['block-writes.sh', 'guard.cjs', 'guard.sh', 'rules.json'],
+  ],
   [
     { capabilities: { push: { tools: ['Bash(git push *)'] } } },
-    ['block-push.sh', 'guard.cjs', 'parser.cjs', 'rules.json', 'shell.cjs'],
+    ['block-push.sh', 'guard.cjs', 'guard.sh', 'parser.cjs', 'rules.json', 'shell.cjs'],
   ],
 ])('%j ships only %j', (policy, names) => {
   const shipped = compiled({ version: 1, ...policy }).files.filter(({ path }) => path.includes('hooks/bylaw/'));

@@ -788,7 +788,7 @@ function agentIn(payload) {
   };
 }
 
-// src/clients/claude/runtime/payload.ts
+// src/clients/claude/runtime/events.ts
 function eventIn(rules, payload) {
   const { agentType, isSubagent } = agentIn(payload);
   const cwd = optionalText(payload, "cwd") || process.cwd();

@@ -8,7 +8,7 @@ import { EXIT_DENIED, EXIT_NOT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../..
 import { errorMessage } from '../../../util/data.ts';
 import { readStdin } from '../../../util/system.ts';
 import { parsePayload } from '../facts/payload.ts';
-import { answerFor, eventIn } from './payload.ts';
+import { answerFor, eventIn } from './events.ts';
 
 function answer(eventName: unknown, objection: Pick<Objection, 'effect' | 'message'>): number {
   writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);

@@ -1,11 +1,51 @@
-// The entry point of pi.cjs. pi calls `register` once for the main session, and once for each subagent.
-
 import { readInstalled } from '../../../engine/machine/environment.ts';
-import { errorMessage } from '../../../util/data.ts';
-import { ask, lendUi } from './ask.ts';
-import { type Briefings, brief } from './briefing.ts';
-import { type Block, type Context, type Installation, PI_REPAIR_ADVICE, type Pi, type ToolCallEvent } from './host.ts';
+import { errorMessage, getOwn } from '../../../util/data.ts';
+import type { Briefings, Context, PromptOptions } from './host.ts';
+import { type Block, type Installation, PI_REPAIR_ADVICE, type Pi, type ToolCallEvent } from './host.ts';
 import { objectionTo } from './judge.ts';
+
+interface Terminal {
+  main?: Context;
+  /** Settles when the questions so far are answered. */
+  queue: Promise<unknown>;
+}
+
+/** A subagent has no UI, but runs in the process of the main session, maybe from another copy of this file. */
+function terminal(): Terminal {
+  const key = Symbol.for('bylaw.pi.terminal');
+  const shared: Terminal = Reflect.get(globalThis, key) ?? { queue: Promise.resolve() };
+  Reflect.set(globalThis, key, shared);
+  return shared;
+}
+
+export function lendUi(main: Context): void {
+  terminal().main = main;
+}
+
+/** The user's answer, or undefined where there is nobody to ask. Questions are put one at a time. */
+export async function ask(context: Context, question: string): Promise<boolean | undefined> {
+  const shared = terminal();
+  const asker = context.hasUI ? context : shared.main;
+  if (!asker?.hasUI) return undefined;
+  const answer = shared.queue.then(() => asker.ui.confirm('Allow this call?', question));
+  shared.queue = answer.catch(() => undefined);
+  return answer;
+}
+
+/** Puts the briefing of this agent, or of the main session, into the system prompt. */
+export function brief(options: PromptOptions, briefings: Briefings, agentType: string | undefined): void {
+  const { section, main, others, agents } = briefings;
+  const rendered = (lines: string[]): string => `<${section}>\n${lines.join('\n')}\n</${section}>`;
+  // An agent in `append` mode starts from the main session's prompt, and must not take itself for that session.
+  options.customPrompt &&= options.customPrompt.replace(rendered(main), '');
+  options.forceSystemPrompt &&= options.forceSystemPrompt.replace(rendered(main), '');
+  const lines = agentType === undefined ? main : (getOwn(agents, agentType) ?? others);
+  if (lines.length === 0) return;
+  options.sections[section] = lines.join('\n');
+  options.forceSystemPrompt &&= `${options.forceSystemPrompt}\n\n${rendered(lines)}`;
+}
+
+// The entry point of pi.cjs. pi calls `register` once for the main session, and once for each subagent.
 
 /**
  * The orchestrator opens a subagent's system prompt with its name, before any text of a model's or a user's,

@@ -42,6 +42,15 @@ export interface Pi {
   getSessionName(): string | undefined;
 }
 
+/** The content of briefings.json: the lines of each briefing. An agent that has no entry gets that of `others`. */
+export interface Briefings {
+  /** The name of their section in the system prompt. A user's policy and a project's each have their own. */
+  section: string;
+  main: string[];
+  others: string[];
+  agents: Record<string, string[]>;
+}
+
 /** Where this copy of the extension lives, and in which pi. */
 export interface Installation {
   folder: string;

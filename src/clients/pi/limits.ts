@@ -1,15 +1,16 @@
-import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
+// What the policy says and pi cannot do.
+import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
 import { matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
-import { type Project, textOf } from '../../policy/project.ts';
+import { textOf } from '../../policy/project.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter, toolListIn } from '../../policy/walk.ts';
-import { getOwn, unique } from '../../util/data.ts';
+import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { splitMcpName } from '../claude/facts/tools.ts';
-import { fieldGap, orSilence, settingPaths } from '../gap.ts';
+import { fieldWarning, orSilence } from '../client.ts';
 import { isCarried, piTools } from './agents.ts';
 import { briefingLines } from './extension.ts';
 import { loadsExtensions } from './facts/agents.ts';
@@ -26,73 +27,73 @@ function isReplaced(field: string, { pi }: Agent): boolean {
   return (field === 'effort' && pi?.thinking !== undefined) || (field === 'isolation' && pi?.isolation !== undefined);
 }
 
-function agentGaps({ project, rules }: Model, name: string, agent: Agent): Problem[] {
+function agentLimits({ project, rules }: Model, name: string, agent: Agent): Problem[] {
   const { extra = {}, pi = {} } = agent;
-  const gap = (field: string, message: string, hint = ACCEPT): Problem =>
-    fieldGap('pi-ignores', ['agents', name, agent], field, message, hint);
+  const ignored = (field: string, message: string, hint = ACCEPT): Problem =>
+    fieldWarning('pi-ignores', ['agents', name, agent], field, message, hint);
   const given = agentFrontmatter(agent);
-  const gaps = Object.entries(given)
+  const limits = Object.entries(given)
     .filter(([field, value]) => {
       const isUnchecked = Object.hasOwn(extra, field) && !['description', 'tools', 'disallowedTools'].includes(field);
       return isUnchecked || !(isCarried(field, value) || isReplaced(field, agent));
     })
-    .map(([field]) => gap(field, `In pi, "${name}" runs without its "${field}".`));
+    .map(([field]) => ignored(field, `In pi, "${name}" runs without its "${field}".`));
 
   const lacking = (toolListIn(given.tools) ?? [])
     .map((entry) => entry.replace(/\(.*/s, ''))
     .filter((tool) => tool !== '*' && !tool.startsWith('mcp__') && !Object.values(PI_TOOLS).includes(tool));
   if (lacking.length > 0 && pi.tools === undefined) {
     const hint = orSilence('List its tools under "pi: {tools}"', 'pi-ignores');
-    gaps.push(gap('tools', `In pi, "${name}" does not get ${listSome(unique(lacking))}.`, hint));
+    limits.push(ignored('tools', `In pi, "${name}" does not get ${listSome(unique(lacking))}.`, hint));
   }
   const foreign = (toolListIn(agent.skills) ?? []).filter((skill) => !Object.hasOwn(project.policy.skills, skill));
   if (foreign.length > 0 && pi.skills === undefined) {
     const message = `In pi, "${name}" finds ${listSome(foreign)} only among pi's own skills, not in the Claude folder.`;
-    gaps.push(gap('skills', message, orSilence('Move each such skill into the policy', 'pi-ignores')));
+    limits.push(ignored('skills', message, orSilence('Move each such skill into the policy', 'pi-ignores')));
   }
   const canWrite = piTools(rules, name, agent).tools.some((tool) => tool === 'write' || tool === 'edit');
   if (agent.memory !== undefined && !canWrite) {
-    gaps.push(gap('memory', `In pi, "${name}" can only read its memory, since it has no tool that writes.`));
+    limits.push(ignored('memory', `In pi, "${name}" can only read its memory, since it has no tool that writes.`));
   }
   if ((pi.isolated || !loadsExtensions(pi.extensions)) && briefingLines(project, agent).length > 0) {
-    gaps.push(gap('briefing', `In pi, "${name}" gets no briefing, since it loads no extensions.`));
+    limits.push(ignored('briefing', `In pi, "${name}" gets no briefing, since it loads no extensions.`));
   }
-  return gaps;
+  return limits;
 }
 
-function skillGaps({ project, rules }: Model): Problem[] {
+function skillLimits({ project, rules }: Model): Problem[] {
   return Object.entries(project.policy.skills).flatMap(([name, skill]) => {
-    const at: Parameters<typeof fieldGap>[1] = ['skills', name, skill];
+    const at: Parameters<typeof fieldWarning>[1] = ['skills', name, skill];
     const given = skillFrontmatter(skill);
-    const gaps = Object.keys(given)
+    const limits = Object.keys(given)
       .filter((field) => !CARRIED_SKILL_FIELDS.includes(field) && !(field === 'user-invocable' && given[field]))
-      .map((field) => fieldGap('pi-ignores', at, field, `In pi, the skill "${name}" has no "${field}".`, ACCEPT));
+      .map((field) => fieldWarning('pi-ignores', at, field, `In pi, the skill "${name}" has no "${field}".`, ACCEPT));
     const [dynamic] = /!`[^`\n]+`|```!|\$\{CLAUDE_\w+\}/.exec(textOf(project, skill.prompt)) ?? [];
     if (dynamic !== undefined) {
       const message = `In pi, the inline commands and variables in the skill "${name}" stay plain text.`;
-      gaps.push(fieldGap('pi-ignores', at, 'prompt', message, ACCEPT));
+      limits.push(fieldWarning('pi-ignores', at, 'prompt', message, ACCEPT));
     }
     const agent = getOwn(rules.skills, name)?.agent;
     if (agent !== undefined) {
       const message = `pi does not fork, so the skill "${name}" can only ask the model to start "${agent}".`;
       const hint = 'A model that does the work itself has its own rights. To accept that, add "silence: [pi-no-fork]".';
-      gaps.push(fieldGap('pi-no-fork', at, given.agent === undefined ? 'context' : 'agent', message, hint));
+      limits.push(fieldWarning('pi-no-fork', at, given.agent === undefined ? 'context' : 'agent', message, hint));
     }
-    return gaps;
+    return limits;
   });
 }
 
-function ruleGaps({ project: { policy }, rules }: Model): Problem[] {
+function ruleLimits({ project: { policy }, rules }: Model): Problem[] {
   const known = [...MATCHED_TOOLS, ...policy.extraTools];
   return (['capabilities', 'checks'] as const).flatMap((section) =>
     Object.entries<CallSelector>(rules[section]).flatMap(([name, { tools }]) => {
-      const idle = tools.filter(
+      const unmatched = tools.filter(
         (rule) =>
           !known.some((tool) => matchesSomeCalls(rule, tool)) &&
           !toolsOf(rule).some((glob) => /^(mcp__|\*)/.test(glob)),
       );
-      if (idle.length === 0) return [];
-      const texts = listSome(idle.map(({ text }) => text));
+      if (unmatched.length === 0) return [];
+      const texts = listSome(unmatched.map(({ text }) => text));
       const message = `pi has no tool for ${texts}, so there that part of "${name}" stops nothing.`;
       const hint = orSilence(
         'If an extension adds such a tool, name it here and under "extraTools"',
@@ -103,7 +104,7 @@ function ruleGaps({ project: { policy }, rules }: Model): Problem[] {
   );
 }
 
-function mcpGaps({ project: { policy }, rules }: Model): Problem[] {
+function mcpLimits({ project: { policy }, rules }: Model): Problem[] {
   const named = [
     ...Object.values({ ...rules.capabilities, ...rules.checks }).flatMap(({ tools }) => tools.flatMap(toolsOf)),
     ...ownAgents(policy).flatMap(([, agent]) => toolListIn(agentFrontmatter(agent).tools) ?? []),
@@ -119,29 +120,38 @@ function mcpGaps({ project: { policy }, rules }: Model): Problem[] {
   return [problem('pi-no-mcp', ['targets', policy.targets.indexOf('pi')], message, hint)];
 }
 
-function labelGaps({ forge }: Policy): Problem[] {
+function labelLimits({ forge }: Policy): Problem[] {
   if (forge === undefined) return [];
   const message = 'The label flow does not run in pi: no label moves, and no comment is posted.';
   return [keyProblem('pi-no-labels', ['forge'], message, orSilence('Do that work in Claude Code', 'pi-no-labels'))];
 }
 
-function claudeOnlyGaps({ policy }: Project): Problem[] {
-  const gap = (path: string[], message: string): Problem => keyProblem('pi-ignores', path, message, ACCEPT);
+function claudeOnlyLimits({ project: { policy }, settings, hooks }: Model): Problem[] {
+  const ignored = (path: PolicyPath, message: string): Problem => keyProblem('pi-ignores', path, message, ACCEPT);
+  // The hooks of an agent, a skill or a copy are reported with what holds them.
+  const sessionHooks = groupBy(
+    hooks.filter(({ file }) => file === 'settings.json'),
+    ({ event }) => event,
+  );
   return [
-    ...Object.keys(policy.hooks).map((event) => gap(['hooks', event], `pi does not run the policy's ${event} hooks.`)),
-    ...settingPaths(policy).map((path) => gap(path, `pi does not get the setting "${path[1]}".`)),
-    ...Object.keys(policy.files).map((path) => gap(['files', path], `"${path}" is not copied to pi.`)),
+    ...[...sessionHooks].map(([event, [first]]) =>
+      ignored(first?.path.slice(0, -3) ?? [], `pi does not run the policy's ${event} hooks.`),
+    ),
+    ...settings
+      .filter(({ file }) => file === 'settings.json')
+      .map(({ key, path }) => ignored(path, `pi does not get the setting "${key}".`)),
+    ...Object.keys(policy.files).map((path) => ignored(['files', path], `"${path}" is not copied to pi.`)),
   ];
 }
 
-export function piGaps(model: Model): Problem[] {
+export function piLimits(model: Model): Problem[] {
   const { policy } = model.project;
   return [
-    ...mcpGaps(model),
-    ...labelGaps(policy),
-    ...ruleGaps(model),
-    ...ownAgents(policy).flatMap(([name, agent]) => agentGaps(model, name, agent)),
-    ...skillGaps(model),
-    ...claudeOnlyGaps(model.project),
+    ...mcpLimits(model),
+    ...labelLimits(policy),
+    ...ruleLimits(model),
+    ...ownAgents(policy).flatMap(([name, agent]) => agentLimits(model, name, agent)),
+    ...skillLimits(model),
+    ...claudeOnlyLimits(model),
   ];
 }

@@ -1,11 +1,11 @@
 import { render } from '#assets';
-import type { Model } from '../../../model/model.ts';
-import { agentTypes } from '../../../model/names.ts';
-import { notice } from '../../../output/file.ts';
-import type { HookScript } from '../../../output/hook-script.ts';
-import { textOf } from '../../../policy/project.ts';
-import type { Text } from '../../../policy/schema/parts.ts';
-import { shellQuote } from '../../../util/escape.ts';
+import type { Model } from '../../model/model.ts';
+import { agentTypes } from '../../model/names.ts';
+import { notice } from '../../output/file.ts';
+import type { HookScript } from '../../output/hook-script.ts';
+import { textOf } from '../../policy/project.ts';
+import type { Text } from '../../policy/schema/parts.ts';
+import { shellQuote } from '../../util/escape.ts';
 
 declare module '#assets' {
   interface Templates {

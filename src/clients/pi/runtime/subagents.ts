@@ -1,17 +1,45 @@
-// A subagent loads extensions afresh, or none at all. Only the session that starts it can see that coming.
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isGuarded } from '../../../analysis/access.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
-import type { JsonObject } from '../../../util/data.ts';
+import { getOwn, type JsonObject } from '../../../util/data.ts';
 import { realPath } from '../../../util/system.ts';
 import { listWords, toLf } from '../../../util/words.ts';
-import { isTrue, loadsExtensions, READ_ONLY_TOOLS, whyDisabled } from '../facts/agents.ts';
+import { FALLBACK_AGENT, isTrue, loadsExtensions, PI_AGENTS, READ_ONLY_TOOLS, whyDisabled } from '../facts/agents.ts';
 import { piList, ruleNameOf, toolsIn } from '../facts/tools.ts';
-import type { Definition } from './agents.ts';
+import type { Host } from './host.ts';
 import { EXTENSION_FOLDER, type Installation } from './host.ts';
+
+export interface Definition {
+  name: string;
+  frontmatter: JsonObject;
+  body: string;
+}
+
+function agentFilesIn(piFolder: string): [name: string, file: string][] {
+  const folder = join(piFolder, 'agents');
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isFile() && entry.name.endsWith('.md'))
+    .map(({ name }) => [name.slice(0, -'.md'.length), join(folder, name)]);
+}
+
+/** The agent that the orchestrator starts for a type: by its exact name, else in any letter case, else the fallback. */
+export function definitionOf(type: unknown, host: Host): Definition {
+  const files = new Map([...agentFilesIn(host.getAgentDir()), ...agentFilesIn(join(process.cwd(), '.pi'))]);
+  const names = [...Object.keys(PI_AGENTS), ...files.keys()];
+  const name =
+    names.find((known) => known === type) ??
+    names.find((known) => known.toLowerCase() === String(type).toLowerCase()) ??
+    FALLBACK_AGENT;
+  const file = files.get(name);
+  if (file === undefined) return { name, frontmatter: getOwn(PI_AGENTS, name) ?? {}, body: '' };
+  return { name, ...host.parseFrontmatter(readFileSync(file, 'utf8')) };
+}
+
+// A subagent loads extensions afresh, or none at all. Only the session that starts it can see that coming.
 
 /** A worktree holds only what is committed. Given these two files, the extension blocks if it misses another. */
 function isCommitted(folder: string, cwd: string): boolean {

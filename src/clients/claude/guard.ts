@@ -1,0 +1,151 @@
+// The guard: one script for all rules, when Claude Code runs it, and a small script for each rule alone.
+import { render } from '#assets';
+import { ruleApplies } from '../../model/callers.ts';
+import type { PolicyEvent } from '../../model/event.ts';
+import type { Model } from '../../model/model.ts';
+import { agentNames, agentTypes, callerOf } from '../../model/names.ts';
+import type { RuleRef, Rules } from '../../model/rules.ts';
+import { executableFile, notice, type OutputFile } from '../../output/file.ts';
+import { GUARD_SCRIPT, type Hook, type Trigger } from '../../output/hook-script.ts';
+import { EXIT_DENIED, EXIT_NOT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../output/protocol.ts';
+import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
+import { getOwn, unique } from '../../util/data.ts';
+import { escapeRegex, matchesStars, shellWord } from '../../util/escape.ts';
+import { gatedSkills, type RuleLayers, selectorOf, type ToolSet } from '../layers.ts';
+import { toolMatcher } from './facts/hooks.ts';
+import { runGuardScript } from './hooks.ts';
+
+declare module '#assets' {
+  interface Templates {
+    'guard.sh': {
+      notice: string;
+      agents: { type: string; caller: string }[];
+      rules: { title: string; tools: string; except: string; callerTest: string }[];
+      exitDenied: number;
+      exitNotDenied: number;
+      guardFailed: string;
+      repairAdvice: string;
+    };
+    'rule.sh': { notice: string; title: string; covers: string; guardScript: string; run: string };
+  }
+}
+
+/** Generous, since a guard that times out on a busy machine blocks the call. */
+const GUARD_SECONDS = 30;
+
+/** The tools that a command inside a skill's text counts as. */
+const INLINE_TOOLS = ['Bash', 'PowerShell'];
+
+function hasTool({ globs, except }: ToolSet, tool: string): boolean {
+  const matches = (glob: string): boolean => matchesStars(glob, tool);
+  return globs.some(matches) && !except.some(matches);
+}
+
+/** Exact, so that a broken guard blocks no tool that the rules leave open. */
+function callTriggers(layers: readonly RuleLayers[]): Trigger[] {
+  if (layers.length === 0) return [];
+  const sets = layers.map(({ tools }) => tools);
+  const whole = sets.filter(({ except }) => except.length === 0).flatMap(({ globs }) => globs);
+  const matchers = sets
+    .filter(({ except }) => except.length > 0)
+    .map(({ globs, except }) => toolMatcher(globs, except));
+  if (whole.length > 0) matchers.unshift(toolMatcher(whole));
+  const triggers = [{ event: 'PreToolUse', matcher: unique(matchers).join('|') }];
+  // A command inside a skill's text fires an event of its own instead of PreToolUse.
+  const inline = INLINE_TOOLS.filter((tool) => sets.some((set) => hasTool(set, tool)));
+  if (inline.length > 0) triggers.push({ event: 'PreSkillShellCommand', matcher: toolMatcher(inline) });
+  return triggers;
+}
+
+function commandTriggers(rules: Rules): Trigger[] {
+  const names = gatedSkills(rules).flatMap((skill) => [skill, ...(getOwn(rules.skills, skill)?.aliases ?? [])]);
+  if (names.length === 0) return [];
+  const prefixes = rules.prefixes.filter((prefix) => prefix !== '').map((prefix) => `(${escapeRegex(prefix)})?`);
+  const matcher = `^${prefixes.join('')}(${unique(names).map(escapeRegex).join('|')})$`;
+  return [{ event: 'UserPromptExpansion', matcher }];
+}
+
+/** The guard's hook for these rules, in the session's settings or in one agent's file. */
+export function guardHook(rules: Rules, layers: readonly RuleLayers[], place: 'session' | 'agent'): Hook {
+  const triggers: Record<PolicyEvent['kind'], Trigger[]> = {
+    call: callTriggers(layers),
+    // Nobody types a command in a subagent.
+    command: place === 'session' ? commandTriggers(rules) : [],
+  };
+  // The same in each place, since Claude Code runs only the last of two equal commands. Scripts run one after another.
+  const scriptSeconds = Object.values(rules.checks).reduce((sum, { run }) => sum + Math.ceil(run?.timeout ?? 0), 0);
+  return { fileName: GUARD_SCRIPT, triggers: Object.values(triggers).flat(), timeout: GUARD_SECONDS + scriptSeconds };
+}
+
+function ruleWords(rule: RuleRef): string[] {
+  return rule.kind === 'gates' ? [rule.kind] : [rule.kind, rule.name];
+}
+
+/** Names the callers that differ from `others`, so that most new agents leave the line as it is. */
+function callerTest(rules: Rules, rule: RuleRef): string {
+  const appliesToOthers = ruleApplies(rules, rule, 'others');
+  const names = Object.keys(rules.callers).filter((caller) => ruleApplies(rules, rule, caller) !== appliesToOthers);
+  if (names.length === 0) return '';
+  return `is ${names.map(shellWord).join(' ')} ${appliesToOthers ? '||' : '&&'} `;
+}
+
+function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): string {
+  return render('guard.sh', {
+    notice: notice(project),
+    agents: unique(agentNames(rules).flatMap((name) => agentTypes(rules, name))).map((type) => ({
+      type: shellWord(type),
+      caller: shellWord(callerOf(rules, type, true)),
+    })),
+    rules: layers.map(({ rule, tools }) => ({
+      title: ruleWords(rule).join(' '),
+      // A tool's name holds only word characters, `-` and `*`, so it is a `case` pattern as it is.
+      tools: tools.globs.join('|'),
+      except: tools.except.join('|'),
+      callerTest: callerTest(rules, rule),
+    })),
+    exitDenied: EXIT_DENIED,
+    exitNotDenied: EXIT_NOT_DENIED,
+    guardFailed: GUARD_FAILED,
+    repairAdvice: REPAIR_ADVICE,
+  });
+}
+
+function coverageText(rules: Rules, rule: RuleRef): string {
+  if (rule.kind === 'gates') return 'starting an agent that holds a capability with a gate';
+  const { tools, except = [], input = {} } = selectorOf(rules, rule);
+  const parts = [tools.map(({ text }) => text).join(', ')];
+  if (except.length > 0) parts.push(`except ${except.map(({ text }) => text).join(', ')}`);
+  for (const [field, pattern] of Object.entries(input)) parts.push(`when ${field} matches /${pattern}/`);
+  return parts.join(', ');
+}
+
+/** bylaw registers none of these. They are for a hook that a person writes, and for agent files of release 0.1.0. */
+function ruleScript({ project, rules }: Model, rule: RuleRef): OutputFile {
+  const words = ruleWords(rule);
+  const content = render('rule.sh', {
+    notice: notice(project),
+    title: words.join(' '),
+    covers: coverageText(rules, rule),
+    guardScript: GUARD_SCRIPT,
+    run: runGuardScript(words),
+  });
+  switch (rule.kind) {
+    case 'capability':
+      return executableFile(`block-${rule.name}.sh`, content, ['capabilities', rule.name]);
+    case 'check':
+      return executableFile(`check-${rule.name}.sh`, content, ['checks', rule.name]);
+    case 'gates':
+      return executableFile('check-agent-spawn.sh', content);
+  }
+}
+
+/** All that the guard needs, relative to its folder. */
+export function guardFiles(model: Model, layers: readonly RuleLayers[]): OutputFile[] {
+  if (layers.length === 0) return [];
+  return [
+    executableFile(GUARD_SCRIPT, guardScript(model, layers)),
+    bundleFile(model, 'guard.cjs'),
+    ...ruleFiles(model),
+    ...layers.map(({ rule }) => ruleScript(model, rule)),
+  ];
+}

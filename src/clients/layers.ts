@@ -1,0 +1,78 @@
+// The plan of layers: for each rule, the places in a target's files that enforce it.
+import { gatesOf, ruleApplies, ruleRefs } from '../model/callers.ts';
+import type { Model } from '../model/model.ts';
+import { skillStart } from '../model/names.ts';
+import type { CallSelector, RuleRef, Rules } from '../model/rules.ts';
+import { matchesAllCalls, toolsOf } from '../model/tool-rules/index.ts';
+import { getOwn, unique } from '../util/data.ts';
+
+/** The tools of which a rule can stop some calls: those that match `globs` and not `except`. */
+export interface ToolSet {
+  globs: string[];
+  except: string[];
+}
+
+export interface RuleLayers {
+  rule: RuleRef;
+  tools: ToolSet;
+  /** The agents that the policy defines, and whose calls the rule can stop. */
+  agents: string[];
+  /** What the rule takes out of those agents' tools, as the client spells it. */
+  stripped: string[];
+  /** Those of `agents` whose own file registers the guard for this rule. */
+  hookedAgents: string[];
+}
+
+export interface LayerPlan {
+  /** The frontmatter field that `stripped` goes into. */
+  strippedField: string;
+  /** The file that judges every rule for every caller, relative to the target's folder. */
+  guardFile: string;
+  /** The file that registers it for the whole session. Absent if the client finds it by its place. */
+  registeredIn?: string;
+  /** Only the rules that can stop something. With none, there is no guard. */
+  rules: RuleLayers[];
+}
+
+export function selectorOf(rules: Rules, { kind, name }: Exclude<RuleRef, { kind: 'gates' }>): CallSelector {
+  return getOwn<CallSelector>(kind === 'capability' ? rules.capabilities : rules.checks, name) ?? { tools: [] };
+}
+
+function selectedTools({ tools, except = [] }: CallSelector): ToolSet {
+  const isExcepted = (tool: string): boolean => except.some((rule) => matchesAllCalls(rule, tool));
+  const globs = unique(tools.flatMap(toolsOf)).filter((glob) => glob.includes('*') || !isExcepted(glob));
+  if (!globs.some((glob) => glob.includes('*'))) return { globs, except: [] };
+  return { globs, except: except.filter((rule) => rule.kind === 'tool').map(({ name }) => name) };
+}
+
+function isGated(rules: Rules, caller: string | undefined): boolean {
+  return caller !== undefined && caller !== 'main' && gatesOf(rules, caller).length > 0;
+}
+
+/** The keys of `Rules.skills` that start an agent with a gate. */
+export function gatedSkills(rules: Rules): string[] {
+  return Object.keys(rules.skills).filter((skill) => isGated(rules, skillStart(rules, skill)?.caller));
+}
+
+function gatedTools(rules: Rules): ToolSet {
+  if (!Object.keys(rules.callers).some((caller) => isGated(rules, caller))) return { globs: [], except: [] };
+  return { globs: gatedSkills(rules).length > 0 ? ['Agent', 'Skill'] : ['Agent'], except: [] };
+}
+
+/** The rules that can stop some call. A client's plan starts from these. */
+export function activeRules({ rules }: Model): Pick<RuleLayers, 'rule' | 'tools' | 'agents'>[] {
+  const [callers, agents] = [Object.keys(rules.callers), Object.keys(rules.native ?? {})];
+  return ruleRefs(rules)
+    .filter((rule) => callers.some((caller) => ruleApplies(rules, rule, caller)))
+    .map((rule) => ({
+      rule,
+      tools: rule.kind === 'gates' ? gatedTools(rules) : selectedTools(selectorOf(rules, rule)),
+      agents: agents.filter((agent) => ruleApplies(rules, rule, agent)),
+    }))
+    .filter(({ tools }) => tools.globs.length > 0);
+}
+
+/** The `disallowedTools` entries that the rule gives each of its agents. */
+export function strippedTools({ stripped }: Model, { rule, agents }: Pick<RuleLayers, 'rule' | 'agents'>): string[] {
+  return rule.kind === 'capability' && agents.length > 0 ? (getOwn(stripped, rule.name) ?? []) : [];
+}
