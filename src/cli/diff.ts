@@ -20,7 +20,8 @@ function emptyPolicy({ project, source }: Build): PolicySource {
 export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus {
   const after = buildPolicy(options);
   if (after === undefined) return 2;
-  const { compiled: before, diagnostics } = compile(sourceAt(after.source, ref) ?? emptyPolicy(after));
+  const old = sourceAt(after.source, ref);
+  const { compiled: before, diagnostics } = compile(old ?? emptyPolicy(after));
   if (before === undefined) {
     printDiagnostics(diagnostics.filter(({ severity }) => severity === 'error'));
     throw new UserError(
@@ -28,7 +29,11 @@ export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus 
       'Name a commit at which it did.',
     );
   }
-  const changes = changesBetween(before, after);
+  const unknown = [...(old?.uncommitted ?? [])].map((path) => ({
+    direction: 'widening' as const,
+    message: `${path} may have changed: all or part of it is not in git at ${ref}, so it cannot be compared`,
+  }));
+  const changes = [...unknown, ...changesBetween(before, after)];
   if (options.json) printJson({ ref, changes });
   else print(options.markdown ? changesComment(changes, ref) : formatChanges(changes, ref, stdoutPaint()));
   return 0;

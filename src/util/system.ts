@@ -22,7 +22,7 @@ export function causeOf(error: unknown): string {
   return getOwn(CAUSES, errorCode(error) ?? '') ?? errorMessage(error);
 }
 
-const MAX_LINKS = 40;
+export const MAX_LINKS = 40;
 
 function linkTarget(path: string): string | undefined {
   try {

@@ -1,17 +1,43 @@
+// The policy and its files at a commit, read as they would have been from a checkout of it.
 import { spawnSync } from 'node:child_process';
-import { basename, posix } from 'node:path';
+import { lstatSync, readlinkSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
-import { JUNK_NAMES } from '../../util/walk-folder.ts';
-import { compareText } from '../../util/words.ts';
+import { groupBy } from '../../util/data.ts';
+import { isInside } from '../../util/paths.ts';
+import { MAX_LINKS, realPath } from '../../util/system.ts';
+import { DISK, type FileKind, type FileTree } from '../../util/walk-folder.ts';
 import { loadPolicy } from '../load.ts';
-import type { InputFile, PolicySource } from '../project.ts';
-import { type DiskSource, POLICY_NAMES } from './disk.ts';
+import type { PolicySource } from '../project.ts';
+import { type DiskSource, POLICY_NAMES, readInput } from './disk.ts';
 
-interface Entry {
+export interface GitSource extends PolicySource {
+  /**
+   * The inputs, as the policy names them, that git holds only in part or not at all: they are or link to something
+   * ignored, in a submodule or outside the repository. That part is read as it is now. Complete once compiled.
+   */
+  uncommitted: Set<string>;
+}
+
+interface GitEntry {
+  /** Absolute. */
   path: string;
   mode: string;
   id: string;
 }
+
+interface Commit {
+  /** The real path of the checkout. */
+  root: string;
+  entries: Map<string, GitEntry>;
+  children: Map<string, GitEntry[]>;
+  /** The content of every link, and of the files that have been fetched, by id. */
+  blobs: Map<string, Buffer>;
+}
+
+const LINK = '120000';
+const SUBMODULE = '160000';
+const KINDS: Record<string, FileKind> = { '040000': 'folder', [SUBMODULE]: 'folder', [LINK]: 'link' };
 
 function git(cwd: string, args: string[], input?: string): Buffer | undefined {
   const { status, stdout, error } = spawnSync('git', args, { cwd, input, maxBuffer: 2 ** 31 });
@@ -20,86 +46,141 @@ function git(cwd: string, args: string[], input?: string): Buffer | undefined {
   return status === 0 ? stdout : undefined;
 }
 
-function listTree(cwd: string, commit: string): Entry[] {
-  const listing = git(cwd, ['ls-tree', '-r', '-z', '--full-tree', commit])?.toString() ?? '';
-  return Array.from(listing.matchAll(/(\d+) blob (\w+)\t([^\0]*)\0/g), ([, mode = '', id = '', path = '']) => ({
-    mode,
-    id,
-    path,
-  }));
+function revParse(cwd: string, ...args: string[]): string | undefined {
+  return git(cwd, ['rev-parse', ...args])
+    ?.toString()
+    .replace(/\n$/, '');
 }
 
 /** In one run of git, since a policy may name thousands of files. */
-function readBlobs(cwd: string, entries: readonly Entry[]): Map<string, Buffer> {
-  const output = git(cwd, ['cat-file', '--batch'], entries.map(({ id }) => `${id}\n`).join('')) ?? Buffer.alloc(0);
-  const blobs = new Map<string, Buffer>();
+function fetchBlobs({ root, blobs }: Commit, entries: readonly GitEntry[]): void {
+  if (entries.length === 0) return;
+  const output = git(root, ['cat-file', '--batch'], entries.map(({ id }) => `${id}\n`).join('')) ?? Buffer.alloc(0);
   for (let start = 0; start < output.length; ) {
     const body = output.indexOf('\n', start) + 1;
     const [id = '', , size = '-1'] = output.toString('utf8', start, body - 1).split(' ');
     blobs.set(id, output.subarray(body, body + Number(size)));
     start = body + Number(size) + 1;
   }
-  return blobs;
 }
 
-function commitOf(cwd: string, ref: string): string {
-  const commit = git(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])
-    ?.toString()
-    .trim();
-  if (commit !== undefined) return commit;
-  throw new UserError(
-    `git knows no commit "${ref}".`,
-    'Commit the policy first, or name another commit. In CI, fetch the base branch.',
+function openCommit({ dir, file }: DiskSource, ref: string): Commit {
+  const top = revParse(dir, '--show-toplevel');
+  if (top === undefined)
+    throw new UserError(`${file} is not in a git repository.`, '"bylaw diff" compares it with a commit.');
+  const hash = revParse(dir, '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+  if (hash === undefined) {
+    const hint = 'Commit the policy first, or name another commit. In CI, fetch the base branch.';
+    throw new UserError(`git knows no commit "${ref}".`, hint);
+  }
+  const root = realPath(top);
+  const listing = git(root, ['ls-tree', '-r', '-t', '-z', hash])?.toString() ?? '';
+  const listed = Array.from(listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g), ([, mode = '', id = '', path = '']) => ({
+    path: join(root, path),
+    mode,
+    id,
+  }));
+  const entries = new Map([{ path: root, mode: '040000', id: hash }, ...listed].map((entry) => [entry.path, entry]));
+  const commit = { root, entries, children: groupBy(listed, ({ path }) => dirname(path)), blobs: new Map() };
+  fetchBlobs(
+    commit,
+    listed.filter(({ mode }) => mode === LINK),
   );
+  return commit;
 }
 
-/** The policy and its files as they were at a commit. Undefined if the policy did not exist then. */
-export function sourceAt(current: DiskSource, ref: string): PolicySource | undefined {
-  const { dir } = current;
-  const prefix = git(dir, ['rev-parse', '--show-prefix'])?.toString().replace(/\n$/, '');
-  if (prefix === undefined)
-    throw new UserError(`${current.file} is not in a git repository.`, '"bylaw diff" compares it with a commit.');
-  const tree = listTree(dir, commitOf(dir, ref));
-  const byPath = new Map(tree.map((entry) => [entry.path, entry]));
-  const fileName = basename(current.path);
-  const policy = [fileName, ...(POLICY_NAMES.includes(fileName) ? POLICY_NAMES : [])]
-    .map((name) => byPath.get(prefix + name))
-    .find(Boolean);
-  if (policy === undefined) return undefined;
+function kindOf({ mode }: GitEntry): FileKind {
+  return KINDS[mode] ?? 'file';
+}
 
-  const inRepository = (name: string): string => posix.join(prefix, name).replace(/\/$/, '');
-  const entriesOf = (path: string): Entry[] => {
-    const file = byPath.get(path);
-    const isKept = (entry: Entry): boolean => !entry.path.split('/').some((part) => JUNK_NAMES.includes(part));
-    return file === undefined ? tree.filter((entry) => entry.path.startsWith(`${path}/`) && isKept(entry)) : [file];
+/** The commit, laid over the disk. `onRead` gets each file that is read, and undefined for each use of the disk. */
+function treeOf({ root, entries, children, blobs }: Commit, onRead: (entry: GitEntry | undefined) => void): FileTree {
+  function linkTarget(path: string): string | undefined {
+    const entry = entries.get(path);
+    if (entry !== undefined) return entry.mode === LINK ? blobs.get(entry.id)?.toString() : undefined;
+    if (!lstatSync(path).isSymbolicLink()) return undefined;
+    // A link outside the checkout may only be the way to it, as /tmp is on macOS.
+    if (isInside(path, root)) onRead(undefined);
+    return readlinkSync(path);
+  }
+
+  function resolveLinks(path: string): string {
+    let real = parse(path).root;
+    const names = path.slice(real.length).split(sep);
+    for (let links = 0; names.length > 0; ) {
+      const next = join(real, names.shift() ?? '');
+      const target = linkTarget(next);
+      if (target === undefined) {
+        real = next;
+        continue;
+      }
+      links += 1;
+      if (links > MAX_LINKS) throw Object.assign(new Error(path), { code: 'ELOOP' });
+      if (isAbsolute(target)) real = parse(target).root;
+      names.unshift(...target.slice(parse(target).root.length).split('/'));
+    }
+    return real;
+  }
+
+  return {
+    realPath: resolveLinks,
+    stat(path: string) {
+      const real = resolveLinks(path);
+      const entry = entries.get(real);
+      return entry === undefined ? DISK.stat(real) : { kind: kindOf(entry), executable: entry.mode === '100755' };
+    },
+    list(folder: string) {
+      const real = resolveLinks(folder);
+      const entry = entries.get(real);
+      if (entry !== undefined && entry.mode !== SUBMODULE)
+        return (children.get(real) ?? []).map((child) => ({ name: basename(child.path), kind: kindOf(child) }));
+      onRead(undefined);
+      return DISK.list(real);
+    },
+    read(file: string) {
+      const real = resolveLinks(file);
+      const entry = entries.get(real);
+      onRead(entry);
+      return entry === undefined ? DISK.read(real) : (blobs.get(entry.id) ?? Buffer.alloc(0));
+    },
   };
-  const source = { file: `${ref}:${policy.path}`, bytes: readBlobs(dir, [policy]).get(policy.id) ?? Buffer.alloc(0) };
+}
+
+/** The committed files that reading each of `locations` would read. */
+function filesBehind(commit: Commit, locations: readonly string[]): GitEntry[] {
+  const files: GitEntry[] = [];
+  const tree = treeOf(commit, (entry) => entry && files.push(entry));
+  for (const location of locations) readInput(tree, location);
+  return files;
+}
+
+/** Undefined if the policy did not exist at that commit. */
+export function sourceAt(current: DiskSource, ref: string): GitSource | undefined {
+  const { dir, path } = current;
+  const commit = openCommit(current, ref);
+  const renamed = POLICY_NAMES.includes(basename(path)) ? POLICY_NAMES.map((name) => join(dir, name)) : [];
+  const [policy] = filesBehind(commit, [path, ...renamed]);
+  if (policy === undefined) return undefined;
+  fetchBlobs(commit, [policy]);
+  const file = `${ref}:${relative(commit.root, policy.path).replaceAll(sep, '/')}`;
+  const bytes = commit.blobs.get(policy.id) ?? Buffer.alloc(0);
 
   // A first pass only learns which files the old policy names.
-  const named: Entry[] = [];
+  const named: string[] = [];
   loadPolicy({
-    ...source,
+    file,
+    bytes,
     read: (name) => {
-      named.push(...entriesOf(inRepository(name)));
+      named.push(resolve(dir, name));
       return [];
     },
   });
-  const blobs = readBlobs(dir, named);
+  fetchBlobs(commit, filesBehind(commit, named));
 
+  const uncommitted = new Set<string>();
   function read(name: string): ReturnType<PolicySource['read']> {
-    const path = inRepository(name);
-    const entries = posix.isAbsolute(name) ? [] : entriesOf(path);
-    // What git does not hold itself, such as a link's target or a file outside the repository, is taken as it is now.
-    if (entries.length === 0 || entries.some(({ mode }) => mode === '120000')) return current.read(name);
-    return entries
-      .map(
-        (entry): InputFile => ({
-          path: entry.path.slice(path.length + 1),
-          bytes: blobs.get(entry.id) ?? Buffer.alloc(0),
-          executable: entry.mode === '100755',
-        }),
-      )
-      .sort((left, right) => compareText(left.path.replaceAll('/', '\0'), right.path.replaceAll('/', '\0')));
+    const tree = treeOf(commit, (entry) => entry ?? uncommitted.add(name));
+    return readInput(tree, resolve(dir, name));
   }
-  return { ...source, read };
+  return { file, bytes, read, uncommitted };
 }
