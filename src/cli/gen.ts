@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { compareOutput, type Difference, withManifest } from '../install/generated/compare.ts';
-import { refuseClaudeFolder, refuseForeignFiles, refuseInputs } from '../install/generated/refusals.ts';
-import { writeOutput } from '../install/generated/write.ts';
+import { compareOutput, type Difference, withManifest, writeOutput } from '../install/generated.ts';
 import { printable } from '../report/colour.ts';
 import { count, listSome } from '../util/words.ts';
 import { type Build, buildPolicy, printDiagnostics } from './build.ts';
@@ -67,15 +65,10 @@ async function check(build: Build, folder: string, json: boolean): Promise<ExitS
 }
 
 async function write(build: Build, folder: string, json: boolean): Promise<ExitStatus> {
-  refuseClaudeFolder(folder);
-  refuseInputs(folder, build.source.inputs);
   const files = withManifest(build.files);
-  const comparison = compareOutput(folder, files);
-  refuseForeignFiles(folder, comparison);
-  writeOutput(folder, comparison.differences);
-
+  const differences = writeOutput(folder, files, build.source.inputs);
   const pathsIn = (...states: Difference['state'][]): string[] =>
-    comparison.differences.filter(({ state }) => states.includes(state)).map(({ path }) => path);
+    differences.filter(({ state }) => states.includes(state)).map(({ path }) => path);
   const [written, removed, stray] = [pathsIn('missing', 'changed', 'mode'), pathsIn('orphaned'), pathsIn('stray')];
   const drift = await driftSummary(build);
   if (json) {

@@ -1,17 +1,19 @@
 // Creates the policy and its files: all of them or none, and never over anything.
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+
+import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
+import { writeAll } from '../install/write.ts';
 import { unique } from '../util/data.ts';
 import { parentsOf } from '../util/paths.ts';
-import { causeOf, realPath } from '../util/system.ts';
+import { realPath } from '../util/system.ts';
 import { listSome } from '../util/words.ts';
 import { hasEntry } from './folder.ts';
 import type { Imported } from './index.ts';
 
 /** An absolute path and the folders above it, outermost first. */
-function lineage(path: string): string[] {
-  return dirname(path) === path ? [path] : [...lineage(dirname(path)), path];
+function withAncestors(path: string): string[] {
+  return dirname(path) === path ? [path] : [...withAncestors(dirname(path)), path];
 }
 
 function isFolder(path: string): boolean {
@@ -22,7 +24,7 @@ function isFolder(path: string): boolean {
   }
 }
 
-function refuseObstacles(out: string, paths: string[], folders: string[]): void {
+function refuseOverwrite(out: string, paths: string[], folders: string[]): void {
   const inTheWay = [
     ...paths.filter((path) => hasEntry(join(out, path))),
     ...unique(paths.flatMap(parentsOf)).filter((path) => hasEntry(join(out, path)) && !isFolder(join(out, path))),
@@ -34,11 +36,11 @@ function refuseObstacles(out: string, paths: string[], folders: string[]): void 
   }
 }
 
-/** The client would load the prompts as agents or skills, and `apply` would write over the policy's own inputs. */
+/** Claude Code would load the prompts as agents or skills, and `apply` would write over the policy's own inputs. */
 function refuseConfiguration(out: string, paths: string[], configuration: readonly string[]): void {
   const known = new Set(configuration);
   for (const folder of unique(paths.map((path) => dirname(join(out, path))))) {
-    const holder = lineage(realPath(folder)).find((path) => known.has(path));
+    const holder = withAncestors(realPath(folder)).find((path) => known.has(path));
     if (holder !== undefined) {
       const message = `The policy would be written into ${holder}, which is part of the configuration itself.`;
       throw new UserError(message, 'Pass another --out. The top of the Claude folder is fine.');
@@ -51,20 +53,11 @@ export function writeImport(out: string, policyName: string, imported: Imported)
   const files = [...imported.files, { path: policyName, bytes: Buffer.from(imported.text), executable: false }];
   const paths = files.map(({ path }) => path);
   refuseConfiguration(out, paths, imported.configuration);
-  refuseObstacles(out, paths, imported.folders);
-  const created: string[] = [];
-  let target = out;
-  try {
-    for (const { path, bytes, executable } of files) {
-      target = join(out, path);
-      const missing = lineage(target).find((part) => !hasEntry(part));
-      if (missing !== undefined) created.push(missing);
-      mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, bytes, { flag: 'wx', mode: executable ? 0o777 : 0o666 });
-    }
-  } catch (error) {
-    for (const path of created.filter(hasEntry)) rmSync(path, { recursive: true, force: true });
-    throw new UserError(`Cannot write ${target}: ${causeOf(error)}.`, 'Nothing was written. Pass another --out.');
-  }
-  return paths;
+  refuseOverwrite(out, paths, imported.folders);
+  const failure = writeAll(
+    out,
+    files.map(({ path, bytes, executable }) => ({ path, content: bytes, mode: executable ? 0o777 : 0o666 })),
+  );
+  if (failure === undefined) return paths;
+  throw new UserError(`Cannot write ${failure.path}: ${failure.cause}.`, 'Nothing was written. Pass another --out.');
 }

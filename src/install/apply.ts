@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../util/data.ts';
 import { causeOf, realPath } from '../util/system.ts';
-import { type Step, takeStep } from './entry.ts';
 import { type Finding, needsForce } from './finding.ts';
 import { type Backup, markBackup, startBackup, sweep, writtenBehindLinks } from './journal.ts';
 import { withLock } from './lock.ts';
@@ -11,12 +10,7 @@ import { type Plan, plan } from './plan.ts';
 import { refusalsOf } from './refusals.ts';
 import type { Site } from './site.ts';
 import { type Survey, survey } from './survey.ts';
-
-/** Why a run ended part of the way. */
-export interface Failure {
-  path: string;
-  cause: string;
-}
+import { type Step, takeStep, type WriteFailure } from './write.ts';
 
 export interface Application {
   survey: Survey;
@@ -24,7 +18,7 @@ export interface Application {
   refusals: Finding[];
   steps: Step[];
   backup?: Backup;
-  failure?: Failure;
+  failure?: WriteFailure;
 }
 
 function prepare(site: Site, force: boolean): Application & { planned?: Plan } {

@@ -3,10 +3,11 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import { SETTINGS } from '../clients/claude/folder.ts';
+import { sha256 } from '../util/digest.ts';
 import { realPath } from '../util/system.ts';
-import { sha256 } from './digest.ts';
-import { type Entry, placeOf, readEntry, type Step, temporaryFor, writeWhole } from './entry.ts';
+import { type Entry, readEntry } from './entry.ts';
 import { isOwnable, OWN_FOLDER, parseJson, RECORD, recordSchema } from './record.ts';
+import { realPathOf, type Step, temporaryFor, writeWhole } from './write.ts';
 
 export const BACKUPS = `${OWN_FOLDER}/backups`;
 export const MAX_BACKUPS = 10;
@@ -109,7 +110,7 @@ export function startBackup(dir: string, steps: readonly Step[], rest: Omit<Jour
     if (before.kind === 'file') save(savedFile(backup, 'before', path), before.bytes);
     // To tell our changes from later ones, undo needs both sides of the shared file.
     if (after.kind === 'file' && path === SETTINGS) save(savedFile(backup, 'after', path), after.bytes);
-    return { path, place: relative(realDir, placeOf(dir, step)), before: describe(before), after: describe(after) };
+    return { path, place: relative(realDir, realPathOf(dir, step)), before: describe(before), after: describe(after) };
   });
   const journal: Journal = { version: 1, steps: saved, ...rest };
   save(join(backup.folder, UNFINISHED), Buffer.from(JSON.stringify(journal)));
@@ -138,7 +139,7 @@ export function endedIdle(dir: string): boolean {
 export function sweep(dir: string): void {
   const backups = listBackups(dir);
   for (const step of leadingUnfinished(backups).flatMap((backup) => readJournal(backup)?.steps ?? [])) {
-    const temporary = temporaryFor(placeOf(dir, step));
+    const temporary = temporaryFor(realPathOf(dir, step));
     if (existsSync(temporary)) rmSync(temporary);
   }
   const kept = backups.slice(0, MAX_BACKUPS).map(({ number }) => number);

@@ -4,8 +4,8 @@ import { splitToolList } from '../clients/claude/facts/tools.ts';
 import type { OutputFile } from '../output/file.ts';
 import { type JsonObject, mapValues, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
+import { digest } from '../util/digest.ts';
 import { toLf } from '../util/words.ts';
-import { digest } from './digest.ts';
 import type { Target } from './site.ts';
 
 /** What a client takes from a Markdown file. */

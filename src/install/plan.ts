@@ -5,9 +5,9 @@ import { SETTINGS } from '../clients/claude/folder.ts';
 import { jsonText } from '../output/file.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
+import { canonical, sha256 } from '../util/digest.ts';
 import { parentsOf } from '../util/paths.ts';
-import { canonical, sha256 } from './digest.ts';
-import { type Entry, type FileEntry, NONE, readEntry, type Step } from './entry.ts';
+import { type Entry, type FileEntry, NONE, readEntry } from './entry.ts';
 import { isExecutable, isModeRight, type WantedFile } from './files.ts';
 import { isChange } from './finding.ts';
 import { isDefinition, wantedMeaning } from './meaning.ts';
@@ -15,6 +15,7 @@ import { isBehindLink } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
 import { printSettings } from './settings/print.ts';
 import type { Survey } from './survey.ts';
+import type { Step } from './write.ts';
 
 export interface Plan {
   steps: Step[];

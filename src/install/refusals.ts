@@ -4,10 +4,10 @@ import { dirname, join } from 'node:path';
 import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
 import { SETTINGS } from '../clients/claude/folder.ts';
 import { causeOf, realPath } from '../util/system.ts';
-import { placeOf, type Step } from './entry.ts';
 import type { Finding } from './finding.ts';
 import { settingsDocument } from './settings/merge.ts';
 import type { Survey } from './survey.ts';
+import { realPathOf, type Step } from './write.ts';
 
 function refusal(path: string, message: string): Finding {
   return { path, state: 'conflict', message, isFatal: true };
@@ -45,7 +45,7 @@ function whyUnwritable(place: string, { before }: Step): string | undefined {
 
 function readOnly(dir: string, steps: readonly Step[]): Finding[] {
   return steps.flatMap((step) => {
-    const cause = whyUnwritable(placeOf(dir, step), step);
+    const cause = whyUnwritable(realPathOf(dir, step), step);
     const advice = 'Make it writable, or change it in the tool that manages it.';
     return cause === undefined ? [] : [refusal(step.path, `Cannot be changed, since ${cause}. ${advice}`)];
   });

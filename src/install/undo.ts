@@ -3,10 +3,9 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
+import { sha256 } from '../util/digest.ts';
 import { causeOf, realPath } from '../util/system.ts';
-import type { Failure } from './apply.ts';
-import { sha256 } from './digest.ts';
-import { type Entry, isSameEntry, placeOf, readEntry, removeIfEmpty, type Step, takeStep } from './entry.ts';
+import { type Entry, isSameEntry, readEntry } from './entry.ts';
 import {
   BACKUPS,
   type Backup,
@@ -26,6 +25,7 @@ import { withLock } from './lock.ts';
 import { isNeeded, mentions } from './orphans.ts';
 import { OWN_FOLDER, RECORD } from './record.ts';
 import { revertSettings, settingsToRevert } from './settings/revert.ts';
+import { realPathOf, removeIfEmpty, type Step, takeStep, type WriteFailure } from './write.ts';
 
 export interface Kept {
   path: string;
@@ -41,7 +41,7 @@ export interface Undoing {
   steps: Step[];
   /** What stays as it is, because it changed after the apply. */
   kept: Kept[];
-  failure?: Failure;
+  failure?: WriteFailure;
 }
 
 /** A saved step with the bytes that it replaced, and for settings.json also with those that it wrote. */
@@ -87,7 +87,7 @@ function* stepsBack(dir: string, steps: LoadedStep[], kept: Kept[]): Generator<S
 
   for (const step of steps.toReversed()) {
     const { path, original, written, after } = step;
-    const place = placeOf(dir, step);
+    const place = realPathOf(dir, step);
     const current = readEntry(place, false);
     const isInPlace = relative(realPath(dir), place) === step.place;
     if (isSameEntry(current, original)) continue;

@@ -1,11 +1,12 @@
 // Says in words how an agent or a skill on disk differs from the policy's.
-import { canonical } from '../install/digest.ts';
+
 import type { Finding } from '../install/finding.ts';
 import { isDefinition, meaningOf } from '../install/meaning.ts';
 import { handlersOf } from '../install/settings/overlap.ts';
 import { hookName } from '../install/settings/shown.ts';
 import type { Target } from '../install/site.ts';
 import { getOwn, type JsonObject, unique } from '../util/data.ts';
+import { canonical } from '../util/digest.ts';
 import { maskSecrets } from '../util/secrets.ts';
 import { listSome, shorten } from '../util/words.ts';
 

@@ -204,7 +204,8 @@ describe('the lock', () => {
     await submit(forge, { TMPDIR });
     const ended = spawn('true');
     await once(ended, 'exit');
-    writeFileSync(path, String(holder === 'has ended' ? ended.pid : process.pid));
+    path = path.replace(/\d+$/, String(holder === 'has ended' ? ended.pid : process.pid));
+    writeFileSync(path, '');
     if (holder === 'is long overdue') utimesSync(path, 1, 1);
     expectDone(await submit(forge, { TMPDIR }));
     expect(readdirSync(TMPDIR)).toEqual([]);

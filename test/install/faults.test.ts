@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { apply } from '../../src/install/apply.ts';
+import { withManifest, writeOutput } from '../../src/install/generated.ts';
 import { undo } from '../../src/install/undo.ts';
-import { bylaw, CLI, scratch, writeFiles } from '../support/project.ts';
+import { bylaw, CLI, compiled, scratch, snapshot, writeFiles } from '../support/project.ts';
 import {
   command,
   driftOf,
@@ -175,6 +176,42 @@ test('a file that changes between plan and write is not overwritten', async () =
   expect(failure).toEqual({ path: 'settings.json', cause: 'another program changed it meanwhile' });
   expect(settingsIn(await install(dir)).model).toBe('opus');
   expect(driftOf(dir)).toEqual([]);
+});
+
+describe('gen', () => {
+  const generate = (dir, policy) => writeOutput(dir, withManifest(compiled(policy).files), new Set());
+  const generated = (policy) => {
+    const dir = join(scratch(), 'generated');
+    generate(dir, policy);
+    return dir;
+  };
+
+  test.each(Object.keys(FAULTS))(
+    'stopped at each write in turn (%s) rolls back, or is finished by the next',
+    async (fault) => {
+      const [before, after] = [tree(generated(POLICY)), snapshot(generated(NEXT))];
+      const [start, files] = [generated(POLICY), withManifest(compiled(NEXT).files)];
+      let at = 1;
+      for (; ; at += 1) {
+        const dir = join(scratch(), 'generated');
+        fs.cpSync(start, dir, { recursive: true });
+        let message = '';
+        const run = async () => {
+          try {
+            writeOutput(dir, files, new Set());
+          } catch (error) {
+            message = error.message;
+          }
+        };
+        if (!(await withFault(FAULTS[fault], at, run))) break;
+        if (message.startsWith('Cannot write')) expect(tree(dir), `rollback after ${at}`).toEqual(before);
+        writeOutput(dir, files, new Set());
+        // A kill may leave an empty folder.
+        expect(snapshot(dir), `gen after ${at}`).toEqual(after);
+      }
+      expect(at).toBeGreaterThan(15);
+    },
+  );
 });
 
 describe('the lock', () => {

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { apply } from '../../src/install/apply.ts';
-import { sha256 } from '../../src/install/digest.ts';
+import { sha256 } from '../../src/util/digest.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 import {
   brief,

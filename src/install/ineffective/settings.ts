@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
 import { folderAt, LOCAL_SETTINGS, readSettings, SETTINGS, type Settings } from '../../clients/claude/folder.ts';
 import type { JsonObject } from '../../util/data.ts';
-import { canonical } from '../digest.ts';
+import { canonical } from '../../util/digest.ts';
 import { type Finding, pointerTo } from '../finding.ts';
 import { guardsOf, handlersOf, overlaps } from '../settings/overlap.ts';
 import { scriptOf } from '../settings/shown.ts';

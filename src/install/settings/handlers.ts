@@ -1,8 +1,8 @@
 // Three-way comparison of hook handlers. The client strips markers and reorders keys, so a handler is known by what
 // it says: by the hashes in the record, or by the generated script that it runs.
 import type { JsonObject } from '../../util/data.ts';
+import { canonical } from '../../util/digest.ts';
 import { listWords } from '../../util/words.ts';
-import { canonical } from '../digest.ts';
 import { ADOPTED_NOTE, pointerTo, type State } from '../finding.ts';
 import { hookName, scriptOf, shownHandler } from './shown.ts';
 import { listAt, removeItem, valueAt } from './tree.ts';

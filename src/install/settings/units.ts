@@ -1,7 +1,7 @@
 // Settings are owned in small units, so that ours and the user's can share a list, an object or a group of hooks.
 import { handlerSchema } from '../../policy/schema/hooks.ts';
 import { isObject, type JsonObject } from '../../util/data.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../../util/digest.ts';
 import type { Finding } from '../finding.ts';
 import type { OwnedSetting } from '../record.ts';
 

@@ -1,6 +1,6 @@
 // Three-way comparison of keys, list entries and containers.
 import { isObject, type JsonObject } from '../../util/data.ts';
-import { canonical } from '../digest.ts';
+import { canonical } from '../../util/digest.ts';
 import { ADOPTED_NOTE, pointerTo } from '../finding.ts';
 import type { OwnedSetting } from '../record.ts';
 import { shownInline } from './shown.ts';

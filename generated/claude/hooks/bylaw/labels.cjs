@@ -604,53 +604,69 @@ async function findIssue(connection, ref, { about }) {
 }
 
 // src/forge/runtime/lock.ts
+var import_node_os2 = require("node:os");
+
+// src/util/digest.ts
 var import_node_crypto = require("node:crypto");
+function sha256(content) {
+  return (0, import_node_crypto.createHash)("sha256").update(content).digest("hex");
+}
+
+// src/util/lock.ts
 var import_node_fs2 = require("node:fs");
 var import_node_os = require("node:os");
 var import_node_path = require("node:path");
 var import_promises2 = require("node:timers/promises");
-var MAX_WAIT_MS = 15e3;
-var ABANDONED_MS = DEADLINE_MS + 5e3;
-function take(path) {
+function isRunning(pid) {
   try {
-    (0, import_node_fs2.writeFileSync)(path, String(process.pid), { flag: "wx", mode: 384 });
-    return true;
+    process.kill(pid, 0);
+    return !(0, import_node_fs2.existsSync)(`/proc/${pid}/stat`) || !/\) Z [^)]*$/.test((0, import_node_fs2.readFileSync)(`/proc/${pid}/stat`, "utf8"));
   } catch (error) {
-    if (errorCode(error) === "EEXIST") return false;
-    throw error;
+    return errorCode(error) === "EPERM";
   }
 }
-function isAbandoned(path) {
-  try {
-    if (Math.abs(Date.now() - (0, import_node_fs2.lstatSync)(path).mtimeMs) > ABANDONED_MS) return true;
-    const holder = Number((0, import_node_fs2.readFileSync)(path, "utf8"));
-    if (holder > 0) process.kill(holder, 0);
-    return false;
-  } catch (error) {
-    return errorCode(error) === "ESRCH";
+function findHolder({ folder, name: name2, maxAgeMs }, ownHost, ownFile) {
+  for (const entry of (0, import_node_fs2.readdirSync)(folder).filter((other) => other.startsWith(name2))) {
+    const [, host, pid] = /^-(\w+)-([1-9]\d*)$/.exec(entry.slice(name2.length)) ?? [];
+    const file = (0, import_node_path.join)(folder, entry);
+    if (pid === void 0 || file === ownFile) continue;
+    const age = Math.abs(Date.now() - ((0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+    if (age < maxAgeMs && (host !== ownHost || isRunning(Number(pid)))) return file;
+    (0, import_node_fs2.rmSync)(file, { force: true });
   }
+  return void 0;
 }
-function clearIfAbandoned(path) {
-  if (!isAbandoned(path)) return;
-  const turn = `${path}.clearing`;
-  if (take(turn)) {
-    if (isAbandoned(path)) (0, import_node_fs2.rmSync)(path, { force: true });
-    (0, import_node_fs2.rmSync)(turn, { force: true });
-  } else if (isAbandoned(turn)) (0, import_node_fs2.rmSync)(turn, { force: true });
-}
-async function lock(key) {
-  const digest = (0, import_node_crypto.createHash)("sha256").update(`${process.getuid?.()} ${key}`).digest("hex").slice(0, 32);
-  const path = (0, import_node_path.join)((0, import_node_os.tmpdir)(), `bylaw-label-${digest}.lock`);
-  const until = performance.now() + MAX_WAIT_MS;
-  try {
-    while (performance.now() < until) {
-      if (take(path)) return () => (0, import_node_fs2.rmSync)(path, { force: true });
-      clearIfAbandoned(path);
-      await (0, import_promises2.setTimeout)(10 + Math.random() * 30);
+async function acquireLock(options) {
+  const host = sha256((0, import_node_os.hostname)()).slice(0, 8);
+  const file = (0, import_node_path.join)(options.folder, `${options.name}-${host}-${process.pid}`);
+  const release = () => (0, import_node_fs2.rmSync)(file, { force: true });
+  for (; ; ) {
+    let heldBy;
+    try {
+      release();
+      (0, import_node_fs2.writeFileSync)(file, "", { flag: "wx", mode: 384 });
+      heldBy = findHolder(options, host, file);
+    } catch (error) {
+      release();
+      throw error;
     }
-  } catch {
-    return void 0;
+    if (heldBy === void 0) return { file, release };
+    release();
+    if (performance.now() > options.deadline) return { heldBy };
+    await (0, import_promises2.setTimeout)(20 + Math.random() * 80);
   }
+}
+
+// src/forge/runtime/lock.ts
+var MAX_WAIT_MS = 15e3;
+async function lock(key) {
+  const result = await acquireLock({
+    folder: (0, import_node_os2.tmpdir)(),
+    name: `bylaw-label-${sha256(`${process.getuid?.()} ${key}`).slice(0, 32)}`,
+    deadline: performance.now() + MAX_WAIT_MS,
+    maxAgeMs: DEADLINE_MS + 5e3
+  }).catch(() => void 0);
+  if (result === void 0 || "release" in result) return result?.release;
   throw new ForgeError("Another label hook is still at work on this issue. Check why the forge is slow.");
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { isObject } from '../util/data.ts';
-import { compareText } from '../util/words.ts';
+import { isObject } from './data.ts';
+import { compareText } from './words.ts';
 
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
