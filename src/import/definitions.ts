@@ -40,8 +40,13 @@ function whyNoFrontmatter(file: FolderFile): { position: Position; cause: string
   const text = decodeUtf8(file.bytes);
   const parts = splitFrontmatter(text);
   if (parts !== undefined) {
+    const space = /^[\w-]+:(?=\u00a0)|^ *(?=\u00a0)/m.exec(parts.yaml);
+    if (space !== null) {
+      const cause = 'this is a no-break space, which YAML does not read as a space';
+      return { position: positionIn(text, space.index + space[0].length), cause };
+    }
     const position = firstSyntaxError(text, repairYaml(parts.yaml));
-    return { position, cause: 'its frontmatter is not a YAML mapping, even after Claude Code has tried to repair it' };
+    return { position, cause: 'its frontmatter is not a YAML mapping, even after a second try with quoted values' };
   }
   if (!isUtf8(file.bytes) && decode(file.bytes).startsWith('---')) {
     return { position: positionIn(''), cause: 'it is UTF-16' };

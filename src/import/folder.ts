@@ -8,10 +8,34 @@ import { diagnostic } from '../diagnostics/types.ts';
 import { errorCode } from '../util/data.ts';
 import { foldCase, isContained, isInside, parentsOf } from '../util/paths.ts';
 import { causeOf, realPath } from '../util/system.ts';
-import { type WalkEntry, walkFolder } from '../util/walk-folder.ts';
-import { isByproduct, MARKDOWN_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
+import { JUNK_NAMES, PACKAGE_FOLDERS, type WalkEntry, walkFolder } from '../util/walk-folder.ts';
 import { positionIn } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';
+
+/** The folders whose Markdown files Claude Code loads, at any depth. */
+const MARKDOWN_PLACES = ['agents', 'commands', 'rules', 'output-styles'];
+
+/** The folders that `files` copies whole. */
+export const COPIED_PLACES = ['commands', 'rules', 'output-styles', 'hooks'];
+
+/** Where people keep hook scripts with their libraries. One is copied only if a hook runs something in it. */
+export const SCRIPT_PLACES = ['scripts', 'bin'];
+
+export const PLACES = ['agents', 'skills', 'settings.json', ...COPIED_PLACES];
+
+export const PRIVATE = 'private, and never copied';
+
+const BYPRODUCTS = [...JUNK_NAMES, ...PACKAGE_FOLDERS].map((name) => name.toLowerCase());
+
+/** Made by a program, and different on each machine. */
+function isByproduct(path: string): boolean {
+  const isLog = /^hooks\/(.*\/)?(logs|[^/]*\.(log|jsonl))$/.test(path);
+  return isLog || path.split('/').some((name) => BYPRODUCTS.includes(name.toLowerCase()));
+}
+
+export function placeOf(path: string): string {
+  return path.split('/', 1).join('');
+}
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const MAX_VISITS = 100;

@@ -11,8 +11,7 @@ import { isObject } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
 import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
-import { type Folder, filesAt, hasEntry, readFound } from './folder.ts';
-import { placeOf, SCRIPT_PLACES } from './places.ts';
+import { type Folder, filesAt, hasEntry, placeOf, readFound, SCRIPT_PLACES } from './folder.ts';
 import { positionIn } from './source-text.ts';
 import type { FolderFile, InstallScope, SourceValues } from './types.ts';
 

@@ -12,9 +12,18 @@ import { causeOf, realPath } from '../util/system.ts';
 import { compareText } from '../util/words.ts';
 import { compileUntilStable, locateWarnings } from './compile-until-stable.ts';
 import { readAgents, readSkills } from './definitions.ts';
-import { type Folder, filesAt, leaveOut, openFolder, readFound } from './folder.ts';
+import {
+  COPIED_PLACES,
+  type Folder,
+  filesAt,
+  leaveOut,
+  openFolder,
+  PLACES,
+  PRIVATE,
+  placeOf,
+  readFound,
+} from './folder.ts';
 import { hookCommandsOf, importHookScripts } from './hooks.ts';
-import { COPIED_PLACES, PLACES, PRIVATE, placeOf } from './places.ts';
 import { readSettings } from './settings.ts';
 import { positionIn, secretDiagnostics } from './source-text.ts';
 import { type Suggestion, suggestCapabilities } from './suggestions.ts';
@@ -68,7 +77,7 @@ function ownerOf(dir: string): string | undefined {
   return recordSchema.safeParse(parseJson(readEntry(join(dir, RECORD)))).data?.policy;
 }
 
-/** Never the owner's: each policy would then remove what the other installed, as no longer wanted. */
+/** Never the owner's: each policy would then remove what the other installed, as obsolete. */
 function nameFor(dir: string, scope: InstallScope, owner: string | undefined): string {
   const project = basename(dirname(dir))
     .toLowerCase()

@@ -3,7 +3,7 @@
 import { Document, isMap, isNode, isScalar, visit, type YAMLMap } from 'yaml';
 import { agentPath } from '../model/definitions.ts';
 import { isObject, type JsonObject, unique } from '../util/data.ts';
-import { placeOf } from './places.ts';
+import { placeOf } from './folder.ts';
 import type { Definition, Draft, FolderFile, Settings } from './types.ts';
 
 /** Lines to put above the key at `path`. */

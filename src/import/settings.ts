@@ -3,8 +3,7 @@ import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
 import { diagnostic } from '../diagnostics/types.ts';
 import { isObject, parseJson } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
-import { type Folder, filesAt, leaveOut, readFound } from './folder.ts';
-import { PRIVATE } from './places.ts';
+import { type Folder, filesAt, leaveOut, PRIVATE, readFound } from './folder.ts';
 import { isTooDeep, positionIn, secretDiagnostics, sourceText, withLf } from './source-text.ts';
 import type { Settings } from './types.ts';
 

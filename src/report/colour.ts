@@ -2,7 +2,7 @@ import picocolors from 'picocolors';
 
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim', (text: string) => string>;
 
-/** Colours for a terminal, and plain text for a pipe or under NO_COLOR. picocolors' own check would colour any CI log. */
+/** Colours for a terminal, and plain text for a pipe or under NO_COLOR. picocolors' own check colours CI logs. */
 export function paintFor(stream: { isTTY?: boolean }): Paint {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isOn = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb');

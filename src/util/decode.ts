@@ -14,7 +14,7 @@ export function decodeText(bytes: Uint8Array): string | undefined {
   return !text.includes('\ufffd') || isUtf8(bytes) || bytes.length === 2 * text.length + 2 ? text : undefined;
 }
 
-/** For files that Claude Code reads: it takes each for UTF-8, even one in UTF-16. A UTF-8 byte-order mark is dropped. */
+/** Reads a file as Claude Code does: always as UTF-8, without a byte-order mark. */
 export function decodeUtf8(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);
 }

@@ -39,7 +39,7 @@ describe('a key that the policy would refuse', () => {
     expectGivenBack(imported);
   });
 
-  test('is no excuse for a fault once the policy has guards', () => {
+  test('is an error once the policy has guards', () => {
     const policy = { version: 1, extra: { model: 5 } };
     expect(compileText(policy).diagnostics).toMatchObject([{ code: 'not-loaded' }]);
     const guarded = compileText({ ...policy, capabilities: { web: { tools: ['group:web'] } } });
@@ -80,13 +80,19 @@ test('two skills with one name are both kept', () => {
   expectGivenBack(imported);
 });
 
-test('brackets that never close are told, in frontmatter and in settings', () => {
+test('brackets that never close are reported, in frontmatter and in settings', () => {
   const brackets = '['.repeat(100_000);
   const imported = importFiles({ [AGENT]: agent('a', `x:\n  - ${brackets}`), 'settings.json': `{"a":${brackets}` });
   expect(imported.diagnostics).toMatchObject([{ code: 'not-loaded' }, { code: 'not-loaded' }]);
 });
 
-test('a colon in a description is read, told and written in quotes', () => {
+test('a no-break space that keeps an agent from loading is named', () => {
+  const imported = importFiles({ [AGENT]: '---\nname: a\ndescription:\u00a0Reviews\ntools: Read\n---\nBody\n' });
+  expect(imported.found).toEqual([`${AGENT}:3:13 not-loaded`]);
+  expect(imported.said).toContain('no-break space');
+});
+
+test('a colon in a description is read, reported and written in quotes', () => {
   const imported = importFiles({ [AGENT]: '---\nname: a\ndescription: Reviews code. Examples: a refactor\n---\nx' });
   expect(imported.found).toEqual([`${AGENT}:3:1 repaired-yaml`]);
   expect(imported.output.get(AGENT)?.content).toContain('description: "Reviews code. Examples: a refactor"');
@@ -156,7 +162,7 @@ describe('hook scripts', () => {
     return importDir(join(home, place), { home }).diagnostics.map(({ code }) => code);
   };
 
-  test('one under ~ is found, and a timeout in milliseconds is told', () => {
+  test('one under ~ is found, and a timeout in milliseconds is reported', () => {
     expect(codesFor('~/.claude/hooks/a.py', { timeout: 5000 })).toEqual(['timeout-in-ms']);
   });
 

@@ -103,7 +103,7 @@ describe('links', () => {
     });
   });
 
-  test('into a dotfiles folder are followed, and told', () => {
+  test('into a dotfiles folder are followed, and reported', () => {
     const root = scratch({
       'dots/agents/a.md': agent('a'),
       'dots/whole/SKILL.md': skill(),
@@ -124,8 +124,8 @@ describe('links', () => {
     const imported = importDir(join(root, 'c'));
     expect(imported.left).toEqual({});
     expect(imported.output.size).toBe(7);
-    const told = imported.diagnostics.filter(({ code }) => code === 'linked-outside').map(({ file }) => file);
-    expect(told).toEqual(['agents', 'hooks/guard.sh', 'settings.json', 'skills/stowed/SKILL.md', 'skills/whole']);
+    const reported = imported.diagnostics.filter(({ code }) => code === 'linked-outside').map(({ file }) => file);
+    expect(reported).toEqual(['agents', 'hooks/guard.sh', 'settings.json', 'skills/stowed/SKILL.md', 'skills/whole']);
     expectGivenBack(imported);
   });
 });

@@ -1,5 +1,5 @@
-// The library's `toJS` is not used: its time is quadratic in the number of aliases (seconds for 20,000), its limit counts
-// aliases and not their size, and it would turn the key `007` into "7".
+// The library's `toJS` is not used: its time is quadratic in the number of aliases (seconds for 20,000), its limit
+// counts aliases and not their size, and it would turn the key `007` into "7".
 import {
   type Alias,
   isAlias,

@@ -772,7 +772,7 @@ var REPAIR_ADVICE = "To repair it, run bylaw apply in a terminal, or reinstall t
 
 // src/clients/claude/facts/payload.ts
 function parsePayload(bytes) {
-  const payload = JSON.parse(bytes.toString().replace(/^\ufeff/, ""));
+  const payload = JSON.parse(new TextDecoder().decode(bytes));
   if (!isObject(payload)) throw new Error("the payload is not a JSON object");
   return payload;
 }

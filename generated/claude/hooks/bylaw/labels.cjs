@@ -31,7 +31,7 @@ function errorCode(error) {
 
 // src/clients/claude/facts/payload.ts
 function parsePayload(bytes) {
-  const payload = JSON.parse(bytes.toString().replace(/^\ufeff/, ""));
+  const payload = JSON.parse(new TextDecoder().decode(bytes));
   if (!isObject(payload)) throw new Error("the payload is not a JSON object");
   return payload;
 }

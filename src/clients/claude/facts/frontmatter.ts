@@ -1,4 +1,4 @@
-// How Claude Code 2.1.358 finds agent and skill files and reads their frontmatter. Tests compare this with the real one.
+// How Claude Code 2.1.358 finds agent and skill files and reads their frontmatter. Tests check this against it.
 import { posix } from 'node:path';
 import { Lexer, Parser, parseDocument } from 'yaml';
 import { isObject, type JsonObject } from '../../../util/data.ts';

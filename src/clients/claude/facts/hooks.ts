@@ -38,7 +38,7 @@ export const MATCHER_VALUES: Record<string, string[]> = {
 /** The fields that every type of handler takes. */
 export const COMMON_HANDLER_FIELDS = ['if', 'statusMessage', 'timeout', 'once'] as const;
 
-/** The types of handler and their other fields. The schemas of the policy and of settings.json are checked against this. */
+/** The types of handler and their other fields. The policy's schema and that of settings.json both follow this. */
 export const HANDLER_TYPES = {
   command: {
     required: ['command'],

@@ -2,7 +2,7 @@
 import { isObject, type JsonObject } from '../../../util/data.ts';
 
 export function parsePayload(bytes: Buffer): JsonObject {
-  const payload: unknown = JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
+  const payload: unknown = JSON.parse(new TextDecoder().decode(bytes));
   if (!isObject(payload)) throw new Error('the payload is not a JSON object');
   return payload;
 }

@@ -12,7 +12,9 @@ const OTHER_EVENTS = new Set(HOOK_EVENTS.filter((event) => !GUARD_EVENTS.has(eve
 
 function buildGroupsSchema(): z.ZodMiniType {
   const text = z.string();
-  const filledText = z.string('a string that is not empty').check(z.minLength(1, 'a string that is not empty'));
+  const filledText = z
+    .string('a string that is not empty')
+    .check(z.refine((value) => value !== '', 'a string that is not empty'));
   const flag = z.boolean();
   const fields: Record<HandlerField, z.ZodMiniType> = {
     if: text,

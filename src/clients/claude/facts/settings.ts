@@ -46,8 +46,13 @@ function permissionRuleProblems(permissions: unknown): SettingsProblem[] {
   for (const list of ['allow', 'deny', 'ask']) {
     const rules = getAt(permissions, [list]);
     for (const [index, rule] of Array.isArray(rules) ? rules.entries() : []) {
-      const cause = typeof rule === 'string' ? whyBadRule(rule, list === 'allow') : 'must be a string';
-      if (cause !== undefined) problems.push(settingsProblem(['permissions', list, index], cause, false));
+      const path = ['permissions', list, index];
+      if (typeof rule !== 'string') {
+        problems.push(...problemsIn(z.string(), rule, path, false));
+        continue;
+      }
+      const cause = whyBadRule(rule, list === 'allow');
+      if (cause !== undefined) problems.push(settingsProblem(path, cause, false));
     }
   }
   return problems;
