@@ -36,7 +36,7 @@ describe('GitHub', () => {
     expect(forge.attached).toEqual([...areas, 'STATUS:QA']);
   });
 
-  test('a status that someone else removed first is no fault', async () => {
+  test('a status that someone else removed first is not an error', async () => {
     const intercept = (action, serve) => void (action.startsWith('DELETE') && serve());
     const forge = await standIn('github', { intercept });
     expectDone(await submit('github', forge));
