@@ -179,6 +179,7 @@ export function writeAll(
     for (const undo of rollback.reverse()) undo();
     return { path, cause: causeOf(error) };
   }
-  for (const aside of asides) unlinkSync(aside);
+  // One may be gone: a killed run left a file of that name, which was then moved aside itself.
+  for (const aside of asides) rmSync(aside, { force: true });
   return undefined;
 }
