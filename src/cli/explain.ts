@@ -5,7 +5,7 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { decide } from '../engine/decide.ts';
 import { machineEnvironment } from '../engine/machine/environment.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
-import { defaultFolder } from '../install/site.ts';
+import { defaultFolder } from '../install/target.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import { knownTools } from '../model/strip.ts';

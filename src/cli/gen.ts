@@ -1,10 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { compareOutput, type Difference, withManifest, writeOutput } from '../install/generated.ts';
+import { countStates, isChange, isDrift } from '../install/finding.ts';
+import { compareOutput, type OutputDifference, withManifest, writeOutput } from '../install/generated.ts';
+import { defaultFolder } from '../install/target.ts';
 import { printable } from '../report/colour.ts';
+import { errorMessage } from '../util/data.ts';
+import { oneLine } from '../util/escape.ts';
 import { count, listSome } from '../util/words.ts';
 import { type Build, buildPolicy, printDiagnostics } from './build.ts';
-import { driftSummary } from './drift-summary.ts';
+import { installTargetOf } from './install-options.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 
 export interface GenOptions extends CommonOptions {
@@ -17,7 +21,7 @@ function shown(path: string): string {
   return near === '' || near.startsWith('../..') ? path : near;
 }
 
-function describe(difference: Difference): string {
+function describe(difference: OutputDifference): string {
   switch (difference.state) {
     case 'missing':
       return 'is missing';
@@ -64,10 +68,31 @@ async function check(build: Build, folder: string, json: boolean): Promise<ExitS
   return 1;
 }
 
+/** The scan is loaded only when there is a folder to scan, which keeps `gen` quick to start. */
+async function summarise(build: Build, dir: string): Promise<string> {
+  const { scanDrift } = await import('../install/scan.ts');
+  const { findIneffective } = await import('../install/ineffective/index.ts');
+  const found = scanDrift(installTargetOf(build, { target: 'claude' }));
+  const drift = [...found.findings, ...findIneffective(found, {})].filter(isDrift);
+  if (drift.length === 0) return `No drift in ${dir}.`;
+  return `Drift in ${dir}: ${countStates(drift)}. "bylaw drift" shows it${drift.some(isChange) ? ', and "bylaw apply" installs the policy' : ''}.`;
+}
+
+/** One line on drift for the end of `gen`, or undefined if there is no Claude folder. It never throws. */
+async function driftSummary(build: Build): Promise<string | undefined> {
+  const { scope, targets } = build.project.policy;
+  try {
+    const dir = defaultFolder('claude', scope, build.source.dir);
+    return targets.includes('claude') && existsSync(dir) ? printable(await summarise(build, dir)) : undefined;
+  } catch (error) {
+    return `Drift was not checked: ${oneLine(errorMessage(error))}`;
+  }
+}
+
 async function write(build: Build, folder: string, json: boolean): Promise<ExitStatus> {
   const files = withManifest(build.files);
   const differences = writeOutput(folder, files, build.source.inputs);
-  const pathsIn = (...states: Difference['state'][]): string[] =>
+  const pathsIn = (...states: OutputDifference['state'][]): string[] =>
     differences.filter(({ state }) => states.includes(state)).map(({ path }) => path);
   const [written, removed, stray] = [pathsIn('missing', 'changed', 'mode'), pathsIn('orphaned'), pathsIn('stray')];
   const drift = await driftSummary(build);

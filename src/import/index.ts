@@ -3,8 +3,8 @@ import { basename, dirname, join } from 'node:path';
 import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import { type Diagnostic, diagnostic } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { readEntry } from '../install/entry.ts';
-import { parseJson, RECORD, recordSchema } from '../install/record.ts';
+import { jsonOf, readEntry } from '../install/entry.ts';
+import { RECORD, recordSchema } from '../install/record.ts';
 import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { decodeText } from '../util/decode.ts';
 import { maskSecrets } from '../util/secrets.ts';
@@ -74,7 +74,7 @@ function scopeOf(dir: string, userDirs: readonly string[]): InstallScope {
 
 /** The name of the policy that was applied to the folder, if any. */
 function ownerOf(dir: string): string | undefined {
-  return recordSchema.safeParse(parseJson(readEntry(join(dir, RECORD)))).data?.policy;
+  return recordSchema.safeParse(jsonOf(readEntry(join(dir, RECORD)))).data?.policy;
 }
 
 /** Never the owner's: each policy would then remove what the other installed, as obsolete. */

@@ -1,6 +1,8 @@
 // What is at a path.
+
 import { lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
-import { errorCode } from '../util/data.ts';
+import { errorCode, parseJson } from '../util/data.ts';
+import { decodeText } from '../util/decode.ts';
 
 export interface FileEntry {
   kind: 'file';
@@ -45,4 +47,9 @@ export function isSameEntry(left: Entry, right: Entry): boolean {
   if (left.kind === 'file' && right.kind === 'file') return left.mode === right.mode && left.bytes.equals(right.bytes);
   if (left.kind === 'link' && right.kind === 'link') return left.target === right.target;
   return left.kind === right.kind;
+}
+
+/** Undefined if it is not a file of JSON. */
+export function jsonOf(entry: Entry): unknown {
+  return entry.kind === 'file' ? parseJson(decodeText(entry.bytes) ?? '') : undefined;
 }

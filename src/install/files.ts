@@ -1,23 +1,28 @@
-// Three-way comparison of the files that are owned whole.
-import { join, relative } from 'node:path';
+// Three-way comparison of the files that bylaw owns whole: those that the policy wants, and orphans.
+
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { isPrivate, pathsBelow } from '../clients/claude/folder.ts';
 import { NOTICE_START, type OutputFile } from '../output/file.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER } from '../output/hook-script.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { sha256 } from '../util/digest.ts';
+import { escapeRegex } from '../util/escape.ts';
 import { parentsOf } from '../util/paths.ts';
 import { isSecretFile } from '../util/secrets.ts';
 import { realPath } from '../util/system.ts';
-import { type Entry, type FileEntry, readEntry } from './entry.ts';
-import type { Finding } from './finding.ts';
+import { type Entry, type FileEntry, isLink, readEntry } from './entry.ts';
+import { ADOPTED_NOTE, type Finding, fatalConflict } from './finding.ts';
+import { writtenBehindLinks } from './journal.ts';
 import { isMarkdown, meaningDigest, wantedMeaning } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
-import type { Site } from './site.ts';
+import { type InstallTarget, wantedPaths } from './target.ts';
 
 export interface WantedFile {
   file: OutputFile;
   found: Entry;
-  /** Absent if the file is in step. */
+  /** Absent if the file is up to date. */
   finding?: Finding;
   /** Whether the content is right, though the mode may not be. */
   isSameContent?: boolean;
@@ -28,92 +33,176 @@ export function isExecutable({ mode }: { mode: number }): boolean {
 }
 
 /** Only the run bit counts, as in git, and only where something could run the file. */
-export function isModeRight(path: string, found: FileEntry, executable: boolean): boolean {
+export function hasRightMode(path: string, found: FileEntry, executable: boolean): boolean {
   return process.platform === 'win32' || isMarkdown(path) || isExecutable(found) === executable;
 }
 
-export function hasRecordedContent({ target }: Site, found: FileEntry, record: OwnedFile): boolean {
+function hasRecordedContent({ client }: InstallTarget, found: FileEntry, record: OwnedFile): boolean {
   if (sha256(found.bytes) === record.sha256) return true;
-  return record.meaning !== undefined && meaningDigest(target, record.path, found.bytes) === record.meaning;
+  return record.meaning !== undefined && meaningDigest(client, record.path, found.bytes) === record.meaning;
 }
 
 function wordsIn(bytes: Buffer): string {
   return unique(bytes.toString().replace(/^#.*/m, '').split(/\W+/)).sort().join();
 }
 
-function hasWantedContent({ target }: Site, found: FileEntry, file: OutputFile, records: OwnedFile[]): boolean {
+function hasWantedContent(
+  { client }: InstallTarget,
+  found: FileEntry,
+  file: OutputFile,
+  records: OwnedFile[],
+): boolean {
   const wanted = toBytes(file.content);
   if (found.bytes.equals(wanted)) return true;
   if (!isMarkdown(file.path)) return false;
   // Two outputs of the compiler that mean the same use the same words. This spares `gen` parsing every stale agent.
   const hash = sha256(found.bytes);
   if (records.some((record) => record.sha256 === hash) && wordsIn(found.bytes) !== wordsIn(wanted)) return false;
-  const meaning = meaningDigest(target, file.path, found.bytes);
-  return meaning !== undefined && meaning === wantedMeaning(target, file);
+  const meaning = meaningDigest(client, file.path, found.bytes);
+  return meaning !== undefined && meaning === wantedMeaning(client, file);
 }
 
-function contentFinding(site: Site, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {
+function contentFinding(target: InstallTarget, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {
   const { path, content } = file;
   const mayHoldSecrets = /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path) || isSecretFile(path);
-  const sides = mayHoldSecrets ? undefined : { found: found.bytes, wanted: content };
-  if (records.some((record) => hasRecordedContent(site, found, record)))
-    return { path, state: 'stale', message: 'The policy has moved on.', sides };
+  const contents = mayHoldSecrets ? undefined : { found: found.bytes, wanted: content };
+  if (records.some((record) => hasRecordedContent(target, found, record))) return { path, state: 'stale', contents };
   if (found.bytes.equals(toBytes(toBytes(content).toString().replaceAll('\n', '\r\n')))) {
     const message = 'Has CRLF line endings, which can stop a script from running.';
     return { path, state: records.length > 0 ? 'edited' : 'conflict', message };
   }
-  if (records.length > 0) return { path, state: 'edited', message: 'Was changed here after the last apply.', sides };
+  if (records.length > 0) return { path, state: 'edited', message: 'Was changed here after the last apply.', contents };
   const message = found.bytes.includes(NOTICE_START)
-    ? 'bylaw generated it, but has no record to tell whether it was edited since.'
-    : "Is somebody else's, and differs from the policy's.";
-  return { path, state: 'conflict', message, sides };
+    ? 'bylaw generated it, but has no record that shows whether it was edited since.'
+    : "Was not written by bylaw, and differs from the policy's.";
+  return { path, state: 'conflict', message, contents };
 }
 
 function modeFinding(found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding | undefined {
   const executable = isExecutable(file);
-  if (isModeRight(file.path, found, executable)) return undefined;
+  if (hasRightMode(file.path, found, executable)) return undefined;
   const isEdited = records.length > 0 && records.every((record) => Boolean(record.executable) === executable);
   const message = `Has mode ${found.mode.toString(8)}, but should ${executable ? '' : 'not '}be executable.`;
   return { path: file.path, state: isEdited ? 'edited' : 'stale', message };
 }
 
-/** Why no file can be written at a path. What `leaving` lists will be gone by then. */
-function obstacle({ dir }: Site, path: string, found: Entry, leaving: ReadonlySet<string>): string | undefined {
+/** Why no file can be written at a path. The files in `removed` will be gone by then. */
+function whyBlocked(
+  { dir }: InstallTarget,
+  path: string,
+  found: Entry,
+  removed: ReadonlySet<string>,
+): string | undefined {
   if (found.kind === 'other') return 'Is neither a file nor a working link. Move it away.';
   if (found.kind === 'folder') {
     const inside = pathsBelow(dir, path, () => false);
-    return inside.length > 0 && inside.every((file) => leaving.has(file)) ? undefined : 'Is a folder. Move it away.';
+    return inside.length > 0 && inside.every((file) => removed.has(file)) ? undefined : 'Is a folder. Move it away.';
   }
   const parent = parentsOf(path).find((above) => readEntry(join(dir, above)).kind === 'file');
-  return parent === undefined || leaving.has(parent) ? undefined : `${parent} is not a folder. Move it away.`;
+  return parent === undefined || removed.has(parent) ? undefined : `${parent} is not a folder. Move it away.`;
 }
 
-export function leadsToPrivate(dir: string, path: string): boolean {
+function leadsToPrivate(dir: string, path: string): boolean {
   return isPrivate(relative(realPath(dir), realPath(join(dir, path))));
 }
 
 export function compareFile(
-  site: Site,
+  target: InstallTarget,
   file: OutputFile,
   records: OwnedFile[],
-  leaving: ReadonlySet<string>,
+  removed: ReadonlySet<string>,
 ): WantedFile {
   const { path } = file;
-  const fatal = (message: string): Finding => ({ path, state: 'conflict', message, isFatal: true });
   const forbidden = {
     file,
     found: { kind: 'other' },
-    finding: fatal('Is where credentials or history live, which bylaw never touches.'),
+    finding: fatalConflict(path, 'Holds credentials or history, which bylaw never touches.'),
   } as const;
   if (isPrivate(path)) return forbidden;
-  const found = readEntry(join(site.dir, path));
+  const found = readEntry(join(target.dir, path));
   if (found.kind !== 'file') {
-    const cause = obstacle(site, path, found, leaving);
-    return { file, found, finding: cause ? fatal(cause) : { path, state: 'missing', message: 'Is not there.' } };
+    const cause = whyBlocked(target, path, found, removed);
+    return { file, found, finding: cause ? fatalConflict(path, cause) : { path, state: 'missing' } };
   }
-  if (hasWantedContent(site, found, file, records))
+  if (hasWantedContent(target, found, file, records))
     return { file, found, finding: modeFinding(found, file, records), isSameContent: true };
-  return leadsToPrivate(site.dir, path)
+  return leadsToPrivate(target.dir, path)
     ? forbidden
-    : { file, found, finding: contentFinding(site, found, file, records) };
+    : { file, found, finding: contentFinding(target, found, file, records) };
+}
+
+export interface Orphan {
+  /** It is `unmanaged` if the file stays. */
+  finding: Finding;
+  /** Set if it stays ours, to be removed once nothing uses it. */
+  record?: OwnedFile;
+}
+
+/** Whether some command in `text` names the installed file. */
+export function mentions(text: string, path: string): boolean {
+  return text.includes(path) && new RegExp(`/${escapeRegex(path)}(?![\\w./-])`).test(text);
+}
+
+/** Whether `isUsed` holds for the file, or for a generated script that needs it. */
+export function isNeeded(path: string, paths: readonly string[], isUsed: (path: string) => boolean): boolean {
+  const isScript = (other: string): boolean => other.startsWith(`${HOOKS_FOLDER}/`) && other.endsWith('.sh');
+  const isSupport =
+    path.startsWith(`${HOOKS_FOLDER}/`) && (!isScript(path) || path === `${HOOKS_FOLDER}/${GUARD_SCRIPT}`);
+  // A command that names an agent's file is no reason to keep the agent.
+  return (!isMarkdown(path) && isUsed(path)) || (isSupport && paths.filter(isScript).some(isUsed));
+}
+
+export function isBehindLink(dir: string, path: string): boolean {
+  return realPath(dirname(join(dir, path))) !== dirname(join(realPath(dir), path));
+}
+
+/**
+ * The files that a record lists and the policy no longer wants. The record alone is not enough to delete one.
+ * `commands` is the text of every hook that stays registered.
+ */
+export function findOrphans(
+  target: InstallTarget,
+  owned: ReadonlyMap<string, OwnedFile[]>,
+  commands: string,
+): Orphan[] {
+  const { dir, inputs } = target;
+  const wanted = new Set(wantedPaths(target));
+  const present = new Map<string, FileEntry>();
+  for (const path of owned.keys()) {
+    const found = wanted.has(path) ? undefined : readEntry(join(dir, path));
+    if (found?.kind === 'file' && !leadsToPrivate(dir, path)) present.set(path, found);
+  }
+  if (present.size === 0) return [];
+
+  const paths = [...present.keys()];
+  const realWanted = new Set(
+    [...wanted]
+      .map((path) => join(dir, path))
+      .filter(existsSync)
+      .map((path) => realPath(path)),
+  );
+  const realInputs = new Set([...inputs].map((path) => realPath(path)));
+  const linked = writtenBehindLinks(dir);
+
+  function classify(path: string, found: FileEntry): Orphan | undefined {
+    const records = owned.get(path) ?? [];
+    const real = realPath(join(dir, path));
+    // On a disk that ignores case, the old spelling of a name is the wanted file.
+    if (realWanted.has(real) && !isLink(join(dir, path))) return undefined;
+    if (realInputs.has(real)) return keptOrphan(path, 'reads it as a source');
+    if (isBehindLink(dir, path) && !linked.has(real) && !found.bytes.includes(NOTICE_START))
+      return keptOrphan(path, `it is behind a symbolic link, at ${real}, and bylaw is not known to have written it`);
+    if (isNeeded(path, paths, (used) => mentions(commands, used)))
+      return keptOrphan(path, 'a command in settings.json still needs it', records[0]);
+    if (!records.some((record) => hasRecordedContent(target, found, record)))
+      return { finding: { path, state: 'edited', message: 'Was changed here, and the policy no longer has it.' } };
+    const message = records[0]?.adopted ? `The policy no longer has it.${ADOPTED_NOTE}` : undefined;
+    return { finding: { path, state: 'orphaned', message } };
+  }
+  return [...present].map(([path, found]) => classify(path, found)).filter((orphan) => orphan !== undefined);
+}
+
+function keptOrphan(path: string, reason: string, record?: OwnedFile): Orphan {
+  const message = `The policy no longer has it, but ${reason}, so it stays.`;
+  return { finding: { path, state: 'unmanaged', message, isWarning: true }, record };
 }

@@ -16,7 +16,7 @@ import { isTemporary, writeAll } from './write.ts';
 /** Lists what `gen` wrote, which is all that a later `gen` may remove. */
 const MANIFEST = '.bylaw-files';
 
-export type Difference =
+export type OutputDifference =
   | { state: 'missing'; path: string; wanted: OutputFile }
   /** `found` is absent for a symlink or the like. */
   | { state: 'changed'; path: string; wanted: OutputFile; found?: Buffer }
@@ -25,7 +25,7 @@ export type Difference =
   | { state: 'orphaned' | 'stray'; path: string; isFile: boolean };
 
 export interface OutputComparison {
-  differences: Difference[];
+  differences: OutputDifference[];
   /** What the manifest on disk lists. Absent if there is none. */
   generated?: Set<string>;
 }
@@ -45,7 +45,11 @@ function listFiles(folder: string): Map<string, WalkEntry['kind']> {
   return found;
 }
 
-function compareFile(folder: string, wanted: OutputFile, entry: WalkEntry['kind'] | undefined): Difference | undefined {
+function compareFile(
+  folder: string,
+  wanted: OutputFile,
+  entry: WalkEntry['kind'] | undefined,
+): OutputDifference | undefined {
   const { path } = wanted;
   if (entry === undefined) return { state: 'missing', path, wanted };
   const found = entry === 'file' ? readFileSync(`${folder}/${path}`) : undefined;
@@ -128,7 +132,11 @@ function isMarked(path: string): boolean {
 }
 
 /** Brings the output folder up to date, or leaves it as it was. Stray files stay. */
-export function writeOutput(folder: string, files: readonly OutputFile[], inputs: ReadonlySet<string>): Difference[] {
+export function writeOutput(
+  folder: string,
+  files: readonly OutputFile[],
+  inputs: ReadonlySet<string>,
+): OutputDifference[] {
   refuseClaudeFolder(folder);
   refuseInputs(folder, inputs);
   const comparison = compareOutput(folder, files);

@@ -1,13 +1,17 @@
 // Before an apply changes anything, it saves its steps and all that they replace in a numbered folder of backups.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+// The lock of apply and undo is a file in the same place.
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import { SETTINGS } from '../clients/claude/folder.ts';
+import { UserError } from '../diagnostics/user-error.ts';
+import { errorCode } from '../util/data.ts';
 import { sha256 } from '../util/digest.ts';
-import { realPath } from '../util/system.ts';
-import { type Entry, readEntry } from './entry.ts';
-import { isOwnable, OWN_FOLDER, parseJson, RECORD, recordSchema } from './record.ts';
-import { realPathOf, type Step, temporaryFor, writeWhole } from './write.ts';
+import { acquireLock } from '../util/lock.ts';
+import { causeOf, realPath } from '../util/system.ts';
+import { type Entry, isLink, jsonOf, readEntry } from './entry.ts';
+import { isOwnable, OWN_FOLDER, RECORD, recordSchema } from './record.ts';
+import { realPathOf, removeIfEmpty, type Step, temporaryFor, writeWhole } from './write.ts';
 
 export const BACKUPS = `${OWN_FOLDER}/backups`;
 export const MAX_BACKUPS = 10;
@@ -65,14 +69,15 @@ function numbersIn(dir: string): number[] {
 
 /** Newest first. A folder without a journal is no backup: its apply never began, or its undo is over. */
 export function listBackups(dir: string): Backup[] {
-  return numbersIn(dir).flatMap((number) => {
-    const folder = join(dir, BACKUPS, String(number));
-    const isFinished = existsSync(join(folder, FINISHED));
-    return isFinished || existsSync(join(folder, UNFINISHED)) ? [{ folder, number, isFinished }] : [];
-  });
+  return numbersIn(dir)
+    .map((number) => {
+      const folder = join(dir, BACKUPS, String(number));
+      return { folder, number, isFinished: existsSync(join(folder, FINISHED)) };
+    })
+    .filter(({ folder, isFinished }) => isFinished || existsSync(join(folder, UNFINISHED)));
 }
 
-/** The runs that were cut short, from the first in the list to the next that was not. */
+/** The interrupted runs at the start of the list. */
 export function leadingUnfinished(backups: readonly Backup[]): Backup[] {
   const end = backups.findIndex(({ isFinished }) => isFinished);
   return backups.slice(0, end === -1 ? undefined : end);
@@ -80,7 +85,7 @@ export function leadingUnfinished(backups: readonly Backup[]): Backup[] {
 
 /** Undefined if it is damaged. */
 export function readJournal({ folder, isFinished }: Backup): Journal | undefined {
-  return journalSchema.safeParse(parseJson(readEntry(join(folder, isFinished ? FINISHED : UNFINISHED)))).data;
+  return journalSchema.safeParse(jsonOf(readEntry(join(folder, isFinished ? FINISHED : UNFINISHED)))).data;
 }
 
 export function writtenBehindLinks(dir: string): Set<string> {
@@ -108,7 +113,7 @@ export function startBackup(dir: string, steps: readonly Step[], rest: Omit<Jour
   const saved = steps.map((step) => {
     const { path, before, after } = step;
     if (before.kind === 'file') save(savedFile(backup, 'before', path), before.bytes);
-    // To tell our changes from later ones, undo needs both sides of the shared file.
+    // To separate our changes from later ones, undo needs both sides of the shared file.
     if (after.kind === 'file' && path === SETTINGS) save(savedFile(backup, 'after', path), after.bytes);
     return { path, place: relative(realDir, realPathOf(dir, step)), before: describe(before), after: describe(after) };
   });
@@ -130,13 +135,13 @@ export function removeBackup(folder: string): void {
   rmSync(folder, { recursive: true, force: true });
 }
 
-/** Whether the last run left a folder without a journal: an apply that never began, or an undo that was all but over. */
-export function endedIdle(dir: string): boolean {
+/** Whether the last run left a folder without a journal: an apply that never began, or an undo that had almost ended. */
+export function endedWithoutJournal(dir: string): boolean {
   return numbersIn(dir)[0] !== listBackups(dir)[0]?.number;
 }
 
 /** Removes the oldest backups, and what killed runs left behind. */
-export function sweep(dir: string): void {
+export function cleanUp(dir: string): void {
   const backups = listBackups(dir);
   for (const step of leadingUnfinished(backups).flatMap((backup) => readJournal(backup)?.steps ?? [])) {
     const temporary = temporaryFor(realPathOf(dir, step));
@@ -144,4 +149,68 @@ export function sweep(dir: string): void {
   }
   const kept = backups.slice(0, MAX_BACKUPS).map(({ number }) => number);
   for (const number of numbersIn(dir)) if (!kept.includes(number)) removeBackup(join(dir, BACKUPS, String(number)));
+}
+
+const MAX_WAIT_MS = 10_000;
+const MAX_RUN_MS = 10 * 60_000;
+
+const IGNORE_ALL = '# Backups may hold secrets, so they stay out of git.\n*\n';
+
+/** Returns the path of this run's lock file. */
+async function lock(folder: string): Promise<string> {
+  const deadline = performance.now() + MAX_WAIT_MS;
+  for (;;) {
+    try {
+      mkdirSync(dirname(folder), { recursive: true });
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      const result = await acquireLock({ folder, name: 'lock', deadline, maxAgeMs: MAX_RUN_MS });
+      if ('file' in result) return result.file;
+      const hint = `Wait for it to end. If none is running, remove ${result.heldBy}.`;
+      throw new UserError('Another bylaw is changing this folder.', hint);
+    } catch (error) {
+      // ENOENT: a run that has just ended removed the empty folder.
+      if (errorCode(error) !== 'ENOENT' || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Also removes our folders, if they hold no backup or record. */
+function unlock(folder: string, lockFile: string | undefined): void {
+  try {
+    if (readdirSync(folder).every((name) => name === '.gitignore' || join(folder, name) === lockFile))
+      rmSync(join(folder, '.gitignore'), { force: true });
+    if (lockFile !== undefined) rmSync(lockFile, { force: true });
+    removeIfEmpty(folder);
+    removeIfEmpty(dirname(folder));
+  } catch {
+    // The lock ends with this process anyway, and the outcome of the work matters more.
+  }
+}
+
+/** Runs `work` while no other apply or undo changes the folder. */
+export async function withLock<Result>(dir: string, work: () => Result): Promise<Result> {
+  // Old backups are deleted, which must never happen in a folder that is not ours.
+  const link = (existsSync(join(dir, RECORD)) ? [BACKUPS] : [OWN_FOLDER, BACKUPS])
+    .map((path) => join(dir, path))
+    .find(isLink);
+  if (link !== undefined) {
+    throw new UserError(`${link} is a symbolic link to a folder that is not bylaw's.`, 'Remove the link.');
+  }
+  const folder = realPath(join(dir, BACKUPS));
+  let lockFile: string | undefined;
+  try {
+    lockFile = await lock(folder);
+    const ignore = join(folder, '.gitignore');
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, IGNORE_ALL);
+    return work();
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    // The work reports its own failures from its first change on.
+    throw new UserError(
+      `Cannot prepare the change to ${dir}: ${causeOf(error)}.`,
+      'Fix the cause and run the command again.',
+    );
+  } finally {
+    unlock(folder, lockFile);
+  }
 }

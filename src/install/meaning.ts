@@ -6,7 +6,7 @@ import { type JsonObject, mapValues, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { digest } from '../util/digest.ts';
 import { toLf } from '../util/words.ts';
-import type { Target } from './site.ts';
+import type { InstallClient } from './target.ts';
 
 /** What a client takes from a Markdown file. */
 export interface Meaning {
@@ -32,10 +32,10 @@ function entriesOf(value: unknown): string[] | undefined {
   return items.every((item) => typeof item === 'string') ? items.flatMap(splitToolList) : undefined;
 }
 
-function plainValue(target: Target, isAgent: boolean, key: string, value: unknown): unknown {
+function plainValue(client: InstallClient, isAgent: boolean, key: string, value: unknown): unknown {
   const entries = TOOL_LISTS.includes(key) || ORDERED_LISTS.includes(key) ? entriesOf(value) : undefined;
   if (entries !== undefined) return TOOL_LISTS.includes(key) ? unique(entries).sort() : entries;
-  if (target === 'pi' || typeof value !== 'string') return value;
+  if (client === 'pi' || typeof value !== 'string') return value;
   if (NUMBERS.includes(key) && /^-?\d+$/.test(value)) return Number(value);
   if (key === 'paths') return value.split(/,(?![^{]*\})/).map((glob) => glob.trim());
   if (key === 'description') return value.trim();
@@ -44,26 +44,26 @@ function plainValue(target: Target, isAgent: boolean, key: string, value: unknow
 }
 
 /** Undefined for a file in which every byte counts, such as a script. */
-export function meaningOf(target: Target, path: string, content: string | Uint8Array): Meaning | undefined {
+export function meaningOf(client: InstallClient, path: string, content: string | Uint8Array): Meaning | undefined {
   const bytes = toBytes(content);
   if (!isMarkdown(path) || !isUtf8(bytes)) return undefined;
   const text = bytes.toString().replace(/^\ufeff/, '');
   const read = isDefinition(path) ? readFrontmatter(text) : undefined;
   // pi has no second try at bad YAML.
-  if (read === undefined || (read.repaired && target === 'pi')) return { values: {}, body: toLf(text).trim() };
-  const values = mapValues(read.values, (value, key) => plainValue(target, isAgentPath(path), key, value));
+  if (read === undefined || (read.repaired && client === 'pi')) return { values: {}, body: toLf(text).trim() };
+  const values = mapValues(read.values, (value, key) => plainValue(client, isAgentPath(path), key, value));
   return { values, body: toLf(read.body).trim() };
 }
 
-export function meaningDigest(target: Target, path: string, content: string | Uint8Array): string | undefined {
-  const meaning = meaningOf(target, path, content);
+export function meaningDigest(client: InstallClient, path: string, content: string | Uint8Array): string | undefined {
+  const meaning = meaningOf(client, path, content);
   return meaning && digest(meaning);
 }
 
 const wantedMeanings = new WeakMap<OutputFile, string | undefined>();
 
 /** Remembered, since `apply` plans twice: before it takes the lock, and after. */
-export function wantedMeaning(target: Target, file: OutputFile): string | undefined {
-  if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningDigest(target, file.path, file.content));
+export function wantedMeaning(client: InstallClient, file: OutputFile): string | undefined {
+  if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningDigest(client, file.path, file.content));
   return wantedMeanings.get(file);
 }

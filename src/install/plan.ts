@@ -1,4 +1,4 @@
-// Turns a survey into steps, in an order that leaves a working folder after each of them.
+// Turns a drift scan into steps, in an order that leaves a working folder after each of them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
@@ -8,13 +8,12 @@ import { toBytes } from '../util/decode.ts';
 import { canonical, sha256 } from '../util/digest.ts';
 import { parentsOf } from '../util/paths.ts';
 import { type Entry, type FileEntry, NONE, readEntry } from './entry.ts';
-import { isExecutable, isModeRight, type WantedFile } from './files.ts';
+import { hasRightMode, isBehindLink, isExecutable, type WantedFile } from './files.ts';
 import { isChange } from './finding.ts';
 import { isDefinition, wantedMeaning } from './meaning.ts';
-import { isBehindLink } from './orphans.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
+import type { DriftScan } from './scan.ts';
 import { printSettings } from './settings/print.ts';
-import type { Survey } from './survey.ts';
 import type { Step } from './write.ts';
 
 export interface Plan {
@@ -37,7 +36,7 @@ function writeStep({ file, found, isSameContent }: WantedFile, umask: number): S
   const { path, content, mode } = file;
   if (found.kind !== 'file') return { path, before: NONE, after: replacement(NONE, content, mode & ~umask) };
   const after = replacement(found, isSameContent ? found.bytes : content, mode);
-  if (!isModeRight(path, found, isExecutable(file))) {
+  if (!hasRightMode(path, found, isExecutable(file))) {
     // Whoever may read the file may run it.
     after.mode = isExecutable(file) ? found.mode | ((found.mode & 0o444) >> 2) : found.mode & ~0o111;
   }
@@ -57,7 +56,7 @@ function removalSteps(dir: string, paths: readonly string[], gone: readonly stri
   ];
 }
 
-function nextRecord({ site, files, orphans, owned, settings }: Survey): ApplyRecord {
+function nextRecord({ target, files, orphans, owned, settings }: DriftScan): ApplyRecord {
   const wanted = files.map(({ file, found, isSameContent }): OwnedFile => {
     const { path, content } = file;
     const [previous] = owned.get(path) ?? [];
@@ -66,22 +65,22 @@ function nextRecord({ site, files, orphans, owned, settings }: Survey): ApplyRec
     return {
       path,
       sha256: hash,
-      meaning: previous?.sha256 === hash ? previous.meaning : wantedMeaning(site.target, file),
+      meaning: previous?.sha256 === hash ? previous.meaning : wantedMeaning(target.client, file),
       executable: isExecutable(file) || undefined,
       adopted: isAdopted || undefined,
     };
   });
   return {
     version: 1,
-    policy: site.policy.name,
-    target: site.target,
+    policy: target.policy.name,
+    target: target.client,
     files: [...wanted, ...orphans.flatMap(({ record }) => record ?? [])],
     ...(settings?.ownership ?? { settings: [], keep: [] }),
   };
 }
 
-export function plan(survey: Survey): Plan {
-  const { site, files, orphans, owned, settings, recordEntry } = survey;
+export function plan(scan: DriftScan): Plan {
+  const { target, files, orphans, owned, settings, recordEntry } = scan;
   const umask = process.umask();
   const writes = files
     .filter(({ finding }) => finding !== undefined)
@@ -91,14 +90,14 @@ export function plan(survey: Survey): Plan {
   const parents = new Set([...written].flatMap(parentsOf));
 
   // A file that becomes a folder, or the reverse, has to go first.
-  const leaving = orphans.filter(({ finding }) => isChange(finding)).map(({ finding }) => finding.path);
+  const removed = orphans.filter(({ finding }) => isChange(finding)).map(({ finding }) => finding.path);
   const isInTheWay = (path: string): boolean =>
     parents.has(path) || parentsOf(path).some((above) => written.has(above));
   const remove = (paths: string[], gone: string[] = []): Step[] =>
-    removalSteps(site.dir, paths, gone).filter(({ path, before }) => before.kind !== 'folder' || !parents.has(path));
-  const early = leaving.filter(isInTheWay);
+    removalSteps(target.dir, paths, gone).filter(({ path, before }) => before.kind !== 'folder' || !parents.has(path));
+  const early = removed.filter(isInTheWay);
   const folders = [...parents]
-    .filter((path) => early.includes(path) || !existsSync(join(site.dir, path)))
+    .filter((path) => early.includes(path) || !existsSync(join(target.dir, path)))
     .sort()
     .map((path): Step => ({ path, before: NONE, after: { kind: 'folder', mode: 0o777 & ~umask } }));
 
@@ -109,16 +108,16 @@ export function plan(survey: Survey): Plan {
   }
   const gone = [...owned.keys()].filter(
     (path) =>
-      !written.has(path) && !isInTheWay(path) && !existsSync(join(site.dir, path)) && !isBehindLink(site.dir, path),
+      !written.has(path) && !isInTheWay(path) && !existsSync(join(target.dir, path)) && !isBehindLink(target.dir, path),
   );
   steps.push(
     ...remove(
-      leaving.filter((path) => !isInTheWay(path)),
+      removed.filter((path) => !isInTheWay(path)),
       gone,
     ),
   );
-  const record = nextRecord(survey);
-  if (canonical(record) !== canonical(survey.record))
+  const record = nextRecord(scan);
+  if (canonical(record) !== canonical(scan.record))
     steps.push({
       path: RECORD,
       before: recordEntry,

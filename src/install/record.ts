@@ -1,12 +1,12 @@
-// The record of the last apply. It travels through git and may have been edited, so nothing in it is taken on trust.
+// The record of the last apply. It travels through git and may have been edited, so all of it is validated.
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { isPrivate } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { isObject } from '../util/data.ts';
-import { decodeText } from '../util/decode.ts';
 import { foldCase, isContained } from '../util/paths.ts';
-import { type Entry, isLink, readEntry } from './entry.ts';
+import { type Entry, isLink, jsonOf, readEntry } from './entry.ts';
 
 export const OWN_FOLDER = '.bylaw';
 export const RECORD = `${OWN_FOLDER}/state.json`;
@@ -51,19 +51,11 @@ export type OwnedFile = z.output<typeof ownedFile>;
 export type OwnedSetting = z.output<typeof ownedSetting>;
 export type ApplyRecord = z.output<typeof recordSchema>;
 
-export function parseJson(entry: Entry): unknown {
-  try {
-    return entry.kind === 'file' ? JSON.parse(decodeText(entry.bytes) ?? '') : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The record is absent if it is lost or damaged. Then only what bylaw can recognise by itself counts as ours. */
 export function readRecord(dir: string): { entry: Entry; record?: ApplyRecord } {
   const path = join(dir, RECORD);
   const entry = readEntry(path);
-  const data = parseJson(entry);
+  const data = jsonOf(entry);
   if (isObject(data) && typeof data.version === 'number' && data.version > 1) {
     throw new UserError(
       `${path} has format version ${data.version}, so a newer bylaw wrote it.`,

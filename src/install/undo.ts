@@ -1,4 +1,4 @@
-// Takes the steps of a journal back, last first. A step that is already taken back is skipped, so it can be run again.
+// Reverts the steps of a journal, last first. A step that is already reverted is skipped, so it can be run again.
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
@@ -6,10 +6,12 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { sha256 } from '../util/digest.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { type Entry, isSameEntry, readEntry } from './entry.ts';
+import { isNeeded, mentions } from './files.ts';
 import {
   BACKUPS,
   type Backup,
-  endedIdle,
+  cleanUp,
+  endedWithoutJournal,
   leadingUnfinished,
   listBackups,
   MAX_BACKUPS,
@@ -19,28 +21,26 @@ import {
   type SavedEntry,
   type SavedStep,
   savedFile,
-  sweep,
+  withLock,
 } from './journal.ts';
-import { withLock } from './lock.ts';
-import { isNeeded, mentions } from './orphans.ts';
 import { OWN_FOLDER, RECORD } from './record.ts';
-import { revertSettings, settingsToRevert } from './settings/revert.ts';
+import { revertSettings, settingsToRevert } from './settings/merge.ts';
 import { realPathOf, removeIfEmpty, type Step, takeStep, type WriteFailure } from './write.ts';
 
-export interface Kept {
+export interface KeptChange {
   path: string;
   pointer?: string;
   message: string;
 }
 
-export interface Undoing {
-  /** Whether there was an apply to take back. */
+export interface UndoResult {
+  /** Whether there was an apply to revert. */
   hadBackup: boolean;
-  /** The last run was stopped with nothing left to take back. */
+  /** The last run was stopped with nothing left to revert. */
   wasIdle?: boolean;
   steps: Step[];
   /** What stays as it is, because it changed after the apply. */
-  kept: Kept[];
+  kept: KeptChange[];
   failure?: WriteFailure;
 }
 
@@ -51,10 +51,10 @@ interface LoadedStep extends SavedStep {
 }
 
 function damaged({ folder }: Backup): UserError {
-  return new UserError(`The backup in ${folder} is damaged.`, 'Copy from it by hand what you need, then remove it.');
+  return new UserError(`The backup in ${folder} is damaged.`, 'Copy what you need from it by hand, then remove it.');
 }
 
-function holds(entry: Entry, saved: SavedEntry): boolean {
+function matchesSaved(entry: Entry, saved: SavedEntry): boolean {
   if (saved.kind === 'file') return entry.kind === 'file' && sha256(entry.bytes) === saved.sha256;
   return isSameEntry(entry, saved);
 }
@@ -63,7 +63,7 @@ function load(backup: Backup, side: 'before' | 'after', step: SavedStep): Entry 
   const saved = step[side];
   if (saved.kind !== 'file') return saved;
   const copy = readEntry(savedFile(backup, side, step.path));
-  if (copy.kind !== 'file' || !holds(copy, saved)) throw damaged(backup);
+  if (copy.kind !== 'file' || !matchesSaved(copy, saved)) throw damaged(backup);
   return { ...copy, mode: saved.mode };
 }
 
@@ -77,13 +77,13 @@ function restored({ original, after }: LoadedStep, current: Entry): Entry {
   return isModeNew && original.kind === 'file' ? { ...original, mode: current.mode } : original;
 }
 
-/** Yields each step just before it is due, since what is at a path may depend on the steps before. */
-function* stepsBack(dir: string, steps: LoadedStep[], kept: Kept[]): Generator<Step> {
+/** Yields each step just before it runs, since what is at a path may depend on the steps before. */
+function* reverseSteps(dir: string, steps: LoadedStep[], kept: KeptChange[]): Generator<Step> {
   const paths = steps.map(({ path }) => path);
   /** The files that keep later changes, and so may register a script that the apply brought. */
-  const holders: { now: string; original: string }[] = [];
+  const keptFiles: { now: string; original: string }[] = [];
   const isUsed = (path: string): boolean =>
-    holders.some(({ now, original }) => mentions(now, path) && !mentions(original, path));
+    keptFiles.some(({ now, original }) => mentions(now, path) && !mentions(original, path));
 
   for (const step of steps.toReversed()) {
     const { path, original, written, after } = step;
@@ -91,24 +91,24 @@ function* stepsBack(dir: string, steps: LoadedStep[], kept: Kept[]): Generator<S
     const current = readEntry(place, false);
     const isInPlace = relative(realPath(dir), place) === step.place;
     if (isSameEntry(current, original)) continue;
-    if (isInPlace && holds(current, after)) {
+    if (isInPlace && matchesSaved(current, after)) {
       if (original.kind === 'none' && isNeeded(path, paths, isUsed))
         kept.push({ path, message: 'A hook that was changed or added since still needs it.' });
       else yield { path, before: current, after: restored(step, current) };
     } else if (written !== undefined && current.kind !== 'none') {
       const reverted = revertSettings(dir, original, written, current);
       kept.push(...reverted.kept.map(({ pointer }) => ({ path, pointer, message: 'Was changed after the apply.' })));
-      holders.push({ now: textOf(reverted.entry), original: textOf(original) });
+      keptFiles.push({ now: textOf(reverted.entry), original: textOf(original) });
       if (!isSameEntry(current, reverted.entry)) yield { path, before: current, after: reverted.entry };
     } else if (original.kind !== 'folder' && after.kind !== 'folder') {
       kept.push({ path, message: `Was ${current.kind === 'none' ? 'removed' : 'changed'} after the apply.` });
-      if (path !== RECORD) holders.push({ now: textOf(current), original: textOf(original) });
+      if (path !== RECORD) keptFiles.push({ now: textOf(current), original: textOf(original) });
     }
   }
 }
 
 /** Checks all that could stop it before it changes anything. Returns whether that apply made the folder. */
-function undoOne(dir: string, backup: Backup, result: Undoing): boolean {
+function undoOne(dir: string, backup: Backup, result: UndoResult): boolean {
   const journal = readJournal(backup);
   if (journal === undefined) throw damaged(backup);
   const steps = journal.steps.map((step): LoadedStep => {
@@ -124,7 +124,7 @@ function undoOne(dir: string, backup: Backup, result: Undoing): boolean {
   let path = backup.folder;
   try {
     markBackup(backup, false);
-    for (const step of stepsBack(dir, steps, result.kept)) {
+    for (const step of reverseSteps(dir, steps, result.kept)) {
       path = step.path;
       takeStep(dir, step);
       result.steps.push(step);
@@ -137,18 +137,18 @@ function undoOne(dir: string, backup: Backup, result: Undoing): boolean {
   return journal.madeFolder;
 }
 
-export async function undo(dir: string): Promise<Undoing> {
-  const result: Undoing = { hadBackup: false, steps: [], kept: [] };
-  // Without a record, our folder can only be what a killed run left, and is cleared away below.
+export async function undo(dir: string): Promise<UndoResult> {
+  const result: UndoResult = { hadBackup: false, steps: [], kept: [] };
+  // Without a record, our folder can only be what a killed run left, and is removed below.
   if (!existsSync(join(dir, existsSync(join(dir, RECORD)) ? BACKUPS : OWN_FOLDER))) return result;
   let madeFolder = false;
   await withLock(dir, () => {
     const [last, ...earlier] = listBackups(dir).slice(0, MAX_BACKUPS);
     // The user means the run that was just stopped, not the good apply before it.
-    result.wasIdle = endedIdle(dir) && last?.isFinished !== false;
-    sweep(dir);
+    result.wasIdle = endedWithoutJournal(dir) && last?.isFinished !== false;
+    cleanUp(dir);
     if (result.wasIdle) return;
-    // An apply that finished the work of stopped ones is taken back together with them.
+    // An apply that finished the work of stopped ones is reverted together with them.
     for (const backup of last === undefined ? [] : [last, ...leadingUnfinished(earlier)]) {
       result.hadBackup = true;
       if (result.failure === undefined) madeFolder = undoOne(dir, backup, result);

@@ -2,9 +2,9 @@
 
 import type { Finding } from '../install/finding.ts';
 import { isDefinition, meaningOf } from '../install/meaning.ts';
-import { handlersOf } from '../install/settings/overlap.ts';
-import { hookName } from '../install/settings/shown.ts';
-import type { Target } from '../install/site.ts';
+import { hookName } from '../install/settings/describe.ts';
+import { handlersOf } from '../install/settings/units.ts';
+import type { InstallClient } from '../install/target.ts';
 import { getOwn, type JsonObject, unique } from '../util/data.ts';
 import { canonical } from '../util/digest.ts';
 import { maskSecrets } from '../util/secrets.ts';
@@ -18,32 +18,27 @@ const LISTS: Record<string, string> = {
   'allowed-tools': 'pre-approved',
 };
 
-/** An edit has happened, and an update is yet to come. */
-type Tense = 'done' | 'due';
+/** An edit is described in the past, and an update in the future. */
+type Tense = 'past' | 'future';
 
 function gainsAndLosses(from: string[], to: string[], participle: string, tense: Tense): string[] {
-  const clause = (names: string[], done: string, due: string): string[] => {
-    const verb = tense === 'due' ? due : `${names.length === 1 ? 'is' : 'are'} ${done}`;
-    return names.length === 0 ? [] : [`${listSome(names, 5)} ${verb} ${participle}`];
-  };
-  return [
-    ...clause(
-      from.filter((name) => !to.includes(name)),
-      'no longer',
-      'will no longer be',
-    ),
-    ...clause(
-      to.filter((name) => !from.includes(name)),
-      'now',
-      'will be',
-    ),
-  ];
+  const lost = from.filter((name) => !to.includes(name));
+  const gained = to.filter((name) => !from.includes(name));
+  const be = (names: string[]): string => (names.length === 1 ? 'is' : 'are');
+  const clauses: string[] = [];
+  if (lost.length > 0)
+    clauses.push(
+      `${listSome(lost, 5)} ${tense === 'future' ? 'will no longer be' : `${be(lost)} no longer`} ${participle}`,
+    );
+  if (gained.length > 0)
+    clauses.push(`${listSome(gained, 5)} ${tense === 'future' ? 'will be' : `${be(gained)} now`} ${participle}`);
+  return clauses;
 }
 
 function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense): string[] {
   const [old, next] = [getOwn(from, key), getOwn(to, key)];
   if (canonical(old) === canonical(next)) return [];
-  const [is, changes] = tense === 'due' ? ['will be', 'will change'] : ['is now', 'changed'];
+  const [is, changes] = tense === 'future' ? ['will be', 'will change'] : ['is now', 'changed'];
   if (key === 'tools' && next === undefined) return [`every tool ${is} offered`];
   const participle = getOwn(LISTS, key);
   const names = (list: unknown): string[] =>
@@ -62,18 +57,18 @@ function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense)
 }
 
 /** Such as "qa: Bash is no longer disallowed". */
-export function meaningOfFinding(target: Target, { path, state, sides }: Finding): string[] {
-  if (sides === undefined || !isDefinition(path)) return [];
-  const tense = state === 'edited' ? 'done' : 'due';
-  const pair = [sides.found, sides.wanted].map((content) => meaningOf(target, path, content));
-  const [from, to] = tense === 'due' ? pair : pair.reverse();
+export function meaningOfFinding(client: InstallClient, { path, state, contents }: Finding): string[] {
+  if (contents === undefined || !isDefinition(path)) return [];
+  const tense = state === 'edited' ? 'past' : 'future';
+  const pair = [contents.found, contents.wanted].map((content) => meaningOf(client, path, content));
+  const [from, to] = tense === 'future' ? pair : pair.reverse();
   if (from === undefined || to === undefined) return [];
   const name = path.replace(/(\/SKILL)?\.md$/, '').replace(/^.*\//s, '');
-  if (tense === 'done' && Object.keys(to.values).length === 0 && Object.keys(from.values).length > 0)
-    return [`${name}: the client can no longer read the frontmatter`];
+  if (tense === 'past' && Object.keys(to.values).length === 0 && Object.keys(from.values).length > 0)
+    return [`${name}: the frontmatter can no longer be read`];
   const keys = unique([...Object.keys(from.values), ...Object.keys(to.values)]);
   return [
     ...keys.flatMap((key) => keyChanges(key, from.values, to.values, tense)),
-    ...(from.body === to.body ? [] : [`the prompt ${tense === 'due' ? 'will change' : 'changed'}`]),
+    ...(from.body === to.body ? [] : [`the prompt ${tense === 'future' ? 'will change' : 'changed'}`]),
   ].map((clause) => `${name}: ${maskSecrets(clause)}`);
 }

@@ -1,91 +1,84 @@
-import { type Finding, isChange, isDrift, needsForce, STATES, type State } from '../install/finding.ts';
-import type { Target } from '../install/site.ts';
+import { byState, type Finding, isChange, isDrift, needsForce, type State } from '../install/finding.ts';
+import type { InstallClient } from '../install/target.ts';
 import { toBytes } from '../util/decode.ts';
 import { holdsPrivateKey, maskSecrets } from '../util/secrets.ts';
 import { type Paint, printable } from './colour.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
 import { paintDiff, unifiedDiff } from './unified-diff.ts';
 
-const HEADINGS: Record<State, string> = {
-  missing: 'wanted, and not there',
-  stale: 'the policy has moved on',
-  orphaned: 'ours, and no longer wanted',
-  edited: 'ours, and changed in place',
-  conflict: 'in the way of ours',
-  ineffective: 'the rules are not in force',
-  unmanaged: 'not ours, and left alone',
+/** The heading of each state, and the message in JSON for a finding that has none of its own. */
+const STATE_TEXTS: Record<State, { heading: string; message: string }> = {
+  missing: { heading: 'in the policy, but not installed', message: 'Is not installed.' },
+  stale: { heading: 'the policy has changed', message: 'The policy has changed.' },
+  orphaned: { heading: 'installed, but no longer in the policy', message: 'The policy no longer has it.' },
+  edited: { heading: 'changed since the last apply', message: 'Was changed since the last apply.' },
+  conflict: { heading: 'not written by bylaw, and different from the policy', message: 'Conflicts with the policy.' },
+  ineffective: { heading: 'the rules are not in force', message: 'Keeps the rules from working.' },
+  unmanaged: { heading: 'not in the policy, and left alone', message: 'Is not in the policy.' },
 };
-
-/** A heading says as much as these do. */
-const PLAIN_MESSAGES = [
-  'Is not there.',
-  'The policy has moved on.',
-  'The policy no longer has it.',
-  'Is not in the policy.',
-];
 
 /** Past this, a diff buries the rest of the report. */
 const MAX_DIFF_LINES = 120;
 
-export interface Style {
-  target: Target;
+export interface ReportStyle {
+  client: InstallClient;
   paint: Paint;
   withDiffs: boolean;
 }
 
-export function placeName({ path, pointer }: Pick<Finding, 'path' | 'pointer'>): string {
+export function findingLocation({ path, pointer }: Pick<Finding, 'path' | 'pointer'>): string {
   return printable(pointer ? `${path} ${pointer}` : path);
 }
 
-function diffOf({ path, sides }: Finding): string | undefined {
-  if (sides === undefined) return undefined;
-  if (Object.values(sides).some((content) => holdsPrivateKey(toBytes(content).toString()))) return undefined;
+function diffOf({ path, contents }: Finding): string | undefined {
+  if (contents === undefined) return undefined;
+  if (Object.values(contents).some((content) => holdsPrivateKey(toBytes(content).toString()))) return undefined;
   const diff = unifiedDiff(
-    { label: `${path} (installed)`, content: sides.found },
-    { label: `${path} (policy)`, content: sides.wanted },
+    { label: `${path} (installed)`, content: contents.found },
+    { label: `${path} (policy)`, content: contents.wanted },
   );
   // Masked after the comparison, so that a changed token still shows as a changed line.
   return maskSecrets(diff);
 }
 
-function formatFinding(finding: Finding, { target, paint, withDiffs }: Style): string[] {
-  const message = PLAIN_MESSAGES.includes(finding.message) ? '' : `: ${printable(maskSecrets(finding.message))}`;
+function formatFinding(finding: Finding, { client, paint, withDiffs }: ReportStyle): string[] {
+  const message = finding.message === undefined ? '' : `: ${printable(maskSecrets(finding.message))}`;
   const lines = (withDiffs ? diffOf(finding) : undefined)?.trimEnd().split('\n') ?? [];
   const diff = lines.slice(0, MAX_DIFF_LINES).map((line) => paintDiff(line, paint));
   if (lines.length > diff.length)
     diff.push(paint.dim(`${lines.length - diff.length} more lines; --json has them all.`));
-  const details = [...meaningOfFinding(target, finding).map((line) => paint.yellow(printable(line))), ...diff];
-  return [`  ${paint.bold(placeName(finding))}${message}`, ...details.map((line) => `    ${line}`)];
+  const details = [...meaningOfFinding(client, finding).map((line) => paint.yellow(printable(line))), ...diff];
+  return [`  ${paint.bold(findingLocation(finding))}${message}`, ...details.map((line) => `    ${line}`)];
 }
 
 /** One paragraph for each state. */
-export function formatFindings(findings: readonly Finding[], style: Style): string[] {
+export function formatFindings(findings: readonly Finding[], style: ReportStyle): string[] {
   const { paint } = style;
-  return STATES.flatMap((state) => {
-    const group = findings.filter((finding) => finding.state === state);
+  return byState(findings).map(([state, group]) => {
     const colour = needsForce({ state }) || state === 'ineffective' ? paint.red : paint.yellow;
-    const heading = `${(state === 'unmanaged' ? paint.cyan : colour)(state)}: ${HEADINGS[state]}`;
-    return group.length === 0
-      ? []
-      : [[heading, ...group.flatMap((finding) => formatFinding(finding, style))].join('\n')];
+    const heading = `${(state === 'unmanaged' ? paint.cyan : colour)(state)}: ${STATE_TEXTS[state].heading}`;
+    return [heading, ...group.flatMap((finding) => formatFinding(finding, style))].join('\n');
   });
 }
 
-export function findingsAsJson(findings: readonly Finding[], target: Target): object[] {
-  return STATES.flatMap((state) => findings.filter((finding) => finding.state === state)).map((finding) => {
-    const { path, pointer, state, isWarning } = finding;
-    const message = [maskSecrets(finding.message), ...meaningOfFinding(target, finding).map((line) => `${line}.`)].join(
-      ' ',
-    );
-    return { path, pointer, state, message, warning: isWarning || undefined, diff: diffOf(finding) };
-  });
+export function findingsAsJson(findings: readonly Finding[], client: InstallClient): object[] {
+  return byState(findings)
+    .flatMap(([, group]) => group)
+    .map((finding) => {
+      const { path, pointer, state, isWarning } = finding;
+      const message = [
+        maskSecrets(finding.message ?? STATE_TEXTS[state].message),
+        ...meaningOfFinding(client, finding).map((line) => `${line}.`),
+      ].join(' ');
+      return { path, pointer, state, message, warning: isWarning || undefined, diff: diffOf(finding) };
+    });
 }
 
 /** `apply` is that command with the flags that the user gave. */
 export function nextStep(findings: readonly Finding[], apply: string): string | undefined {
-  if (findings.some(({ isFatal }) => isFatal)) return `Mend by hand what is in the way, then run "${apply}".`;
+  if (findings.some(({ isFatal }) => isFatal)) return `Fix these by hand, then run "${apply}".`;
   if (findings.some(needsForce))
     return `Move what you want to keep into the policy, then run "${apply} --force", which backs up what it replaces.`;
   if (findings.some(isChange)) return `Run "${apply}".`;
-  return findings.some(isDrift) ? 'Only you can mend what is ineffective: "bylaw apply" does not.' : undefined;
+  return findings.some(isDrift) ? 'Fix the ineffective items by hand: "bylaw apply" does not change them.' : undefined;
 }

@@ -18,7 +18,7 @@ import {
   POLICY,
   read,
   settingsIn,
-  siteFor,
+  targetFor,
   tree,
   withoutBackups,
 } from './support.ts';
@@ -51,8 +51,8 @@ describe('comparison by meaning', () => {
   test('removes an adopted file only with a backup that undo restores', async () => {
     const dir = await install(scratch({ 'agents/qa.md': HAND_WRITTEN }), AGENT);
     const before = withoutBackups(dir);
-    const { survey } = await apply(siteFor(dir, EMPTY));
-    expect(survey.findings).toMatchObject([{ state: 'orphaned', message: expect.stringContaining('there before') }]);
+    const { scan } = await apply(targetFor(dir, EMPTY));
+    expect(scan.findings).toMatchObject([{ state: 'orphaned', message: expect.stringContaining('there before') }]);
     expect(has(dir, 'agents/qa.md')).toBe(false);
     await undo(dir);
     expect(withoutBackups(dir)).toEqual(before);
@@ -98,7 +98,7 @@ test('a guard that lost its run bit is drift', async () => {
 test("somebody else's agent is never removed, and overwritten only by force", async () => {
   const dir = scratch({ 'agents/mine.md': 'Mine.', 'agents/qa.md': 'Also mine.' });
   const before = tree(dir);
-  expect(brief((await apply(siteFor(dir))).refusals)).toEqual(['conflict agents/qa.md']);
+  expect(brief((await apply(targetFor(dir))).refusals)).toEqual(['conflict agents/qa.md']);
   expect(tree(dir)).toEqual(before);
   await install(dir, POLICY, {}, { force: true });
   await install(dir, EMPTY);
@@ -123,7 +123,7 @@ describe('a file that left a skill', () => {
 
   test('stops apply if it was edited', async () => {
     const dir = writeFiles(await install(scratch(), policy, more), { [OLD]: 'Mine now.' });
-    expect(brief((await apply(siteFor(dir, policy, fewer))).refusals)).toEqual([`edited ${OLD}`]);
+    expect(brief((await apply(targetFor(dir, policy, fewer))).refusals)).toEqual([`edited ${OLD}`]);
   });
 
   test('is removed behind a link through which apply wrote it', async () => {

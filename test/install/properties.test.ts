@@ -3,10 +3,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { apply } from '../../src/install/apply.ts';
 import { findIneffective } from '../../src/install/ineffective/index.ts';
+import { findUnmanaged, scanDrift } from '../../src/install/scan.ts';
 import { printSettings } from '../../src/install/settings/print.ts';
-import { survey } from '../../src/install/survey.ts';
 import { undo } from '../../src/install/undo.ts';
-import { findUnmanaged } from '../../src/install/unmanaged.ts';
 import { findingsAsJson } from '../../src/report/drift.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 import {
@@ -17,7 +16,7 @@ import {
   has,
   install,
   settingsIn,
-  siteFor,
+  targetFor,
   tree,
   withoutBackups,
 } from './support.ts';
@@ -91,7 +90,7 @@ test('apply twice equals apply once, and apply then undo changes nothing', async
       const befores = [];
       for (const policy of versions) {
         const before = withoutBackups(dir);
-        const { refusals, steps } = await apply(siteFor(dir, policy));
+        const { refusals, steps } = await apply(targetFor(dir, policy));
         if (refusals.length > 0) {
           expect(withoutBackups(dir)).toEqual(before);
           await install(dir, policy, {}, { force: true });
@@ -147,13 +146,13 @@ test('settings of any shape are compared without a crash, and merge into what is
     permissions: or(some({ deny: junk })),
     other: junk,
   });
-  const site = siteFor(scratch());
+  const site = targetFor(scratch());
   const property = fc.property(settings, oneOf(0, 2), (given, indent) => {
     writeFiles(site.dir, { 'settings.json': JSON.stringify(given, null, indent) });
-    const found = survey(site);
+    const found = scanDrift(site);
     findingsAsJson([...found.findings, ...findIneffective(found, {}), ...findUnmanaged(found)], 'claude');
     writeFiles(site.dir, { 'settings.json': printSettings(found.settings.merged) });
-    expect(survey(site).settings.differences).toEqual([]);
+    expect(scanDrift(site).settings.differences).toEqual([]);
     expect(JSON.stringify(settingsIn(site.dir).other)).toBe(JSON.stringify(given.other));
   });
   fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns * 10 });

@@ -15,7 +15,7 @@ import {
   RECORD,
   read,
   settingsIn,
-  siteFor,
+  targetFor,
   tree,
 } from './support.ts';
 
@@ -41,7 +41,7 @@ test.each(LOSSES)('with a record that is %s, a changed policy gives no duplicate
   });
   lose(dir);
   const next = { ...POLICY, capabilities: { writes: { tools: ['Write'] } } };
-  expect(brief((await apply(siteFor(dir, next))).refusals)).toContain('conflict agents/qa.md');
+  expect(brief((await apply(targetFor(dir, next))).refusals)).toContain('conflict agents/qa.md');
   await install(dir, next, {}, { force: true });
   expect(settingsIn(dir)).toEqual(settingsIn(await install(scratch(), next)));
 });
@@ -50,12 +50,12 @@ test('a record with CRLF and a BOM is read, and left as it is', async () => {
   const dir = await install(scratch());
   editText(dir, RECORD, /\n/g, '\r\n');
   editText(dir, RECORD, /^/, '\ufeff');
-  expect((await apply(siteFor(dir))).steps).toEqual([]);
+  expect((await apply(targetFor(dir))).steps).toEqual([]);
 });
 
 test('a newer record is an error, even with force', async () => {
   const dir = scratch({ [RECORD]: '{"version": 2}' });
-  await expect(apply(siteFor(dir), { force: true })).rejects.toThrow(/newer bylaw/);
+  await expect(apply(targetFor(dir), { force: true })).rejects.toThrow(/newer bylaw/);
   expect(Object.keys(tree(dir))).toEqual(['.bylaw', RECORD]);
 });
 
@@ -96,7 +96,7 @@ test.each([
   mkdirSync(join(root, 'claude', link, '..'), { recursive: true });
   symlinkSync(target, join(root, 'claude', link));
   const before = tree(root);
-  await expect(apply(siteFor(join(root, 'claude')))).rejects.toThrow(/link/);
+  await expect(apply(targetFor(join(root, 'claude')))).rejects.toThrow(/link/);
   expect(tree(root)).toEqual(before);
 });
 
@@ -106,7 +106,7 @@ test.each([
 ])('a folder that %s owns is refused to %s, even with force, until it is emptied', async (owner, other) => {
   const dir = scratch();
   const run = (policy, target) =>
-    apply(siteFor(dir, { ...policy, targets: [owner, other] }, {}, target), { force: true });
+    apply(targetFor(dir, { ...policy, targets: [owner, other] }, {}, target), { force: true });
   await run(POLICY, owner);
   const before = tree(dir);
   expect((await run(POLICY, other)).refusals).toMatchObject([

@@ -12,7 +12,7 @@ import {
   POLICY,
   read,
   settingsIn,
-  siteFor,
+  targetFor,
   tree,
 } from './support.ts';
 
@@ -83,9 +83,9 @@ describe('when the client rewrites the file', () => {
       delete settings.hooks;
       settings.permissions.allow = ['Bash(ls)'];
     });
-    const { survey } = await apply(siteFor(dir));
-    expect(brief(survey.findings)).toEqual(Object.keys(hooks).map((event) => `missing settings.json /hooks/${event}`));
-    for (const { message } of survey.findings) expect(message).toContain('guard.sh is not registered');
+    const { scan } = await apply(targetFor(dir));
+    expect(brief(scan.findings)).toEqual(Object.keys(hooks).map((event) => `missing settings.json /hooks/${event}`));
+    for (const { message } of scan.findings) expect(message).toContain('guard.sh is not registered');
     expect(settingsIn(dir)).toEqual({ hooks, permissions: { deny: ['Read(.env)'], allow: ['Bash(ls)'] } });
   });
 });
@@ -112,7 +112,7 @@ describe('handlers', () => {
     ['if', (group) => Object.assign(group.hooks[0], { if: 'Bash(x)' })],
     ['command', (group) => Object.assign(group.hooks[0], { command: `true # ${group.hooks[0].command}` })],
     ['matcher', (group) => Object.assign(group, { matcher: 'Edit' })],
-  ])('a change to the %s of a guard is an edit, which force mends in place', async (_, change) => {
+  ])('a change to the %s of a guard is an edit, which force fixes in place', async (_, change) => {
     const dir = await install(scratch());
     const installed = settingsIn(dir);
     editSettings(dir, ({ hooks }) => change(hooks.PreToolUse[0]));

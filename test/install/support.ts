@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { siteOf } from '../../src/cli/site.ts';
+import { installTargetOf } from '../../src/cli/install-options.ts';
 import { apply } from '../../src/install/apply.ts';
-import { survey } from '../../src/install/survey.ts';
+import { scanDrift } from '../../src/install/scan.ts';
 import { bylaw, compiled, scratch, writeFiles } from '../support/project.ts';
 
 export const POLICY = {
@@ -67,19 +67,19 @@ export function tree(dir, except = /^$/, inside = '') {
 
 export const withoutBackups = (dir) => tree(dir, /^\.bylaw\/backups/);
 
-export function siteFor(dir, policy = POLICY, files = {}, target = 'claude') {
-  return siteOf({ ...compiled(policy, files), source: { dir, inputs: new Set() } }, { dir, target });
+export function targetFor(dir, policy = POLICY, files = {}, target = 'claude') {
+  return installTargetOf({ ...compiled(policy, files), source: { dir, inputs: new Set() } }, { dir, target });
 }
 
 export const brief = (findings) =>
   findings.map(({ state, path, pointer }) => [state, path, pointer].filter(Boolean).join(' '));
 
 /** The differences, as "state path pointer". */
-export const driftOf = (...args) => brief(survey(siteFor(...args)).findings);
+export const driftOf = (...args) => brief(scanDrift(targetFor(...args)).findings);
 
 /** Applies a policy that must not be refused. */
 export async function install(dir, policy = POLICY, files = {}, options = {}) {
-  const { refusals, failure } = await apply(siteFor(dir, policy, files), options);
+  const { refusals, failure } = await apply(targetFor(dir, policy, files), options);
   if (refusals.length > 0 || failure) throw new Error(JSON.stringify({ refusals: brief(refusals), failure }));
   return dir;
 }

@@ -1,4 +1,5 @@
 // What is in a Claude folder, on disk or in generated output: its settings, agents and skills, and what is private.
+
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OutputFile } from '../../output/file.ts';
@@ -8,7 +9,7 @@ import { foldCase } from '../../util/paths.ts';
 import { isSecretFile } from '../../util/secrets.ts';
 import { JUNK_NAMES, PACKAGE_FOLDERS, walkFolder } from '../../util/walk-folder.ts';
 import { isAgentPath, readFrontmatter, skillNameAt } from './facts/frontmatter.ts';
-import { findSettingsProblems } from './facts/settings.ts';
+import { findSettingsProblems, type SettingsProblem } from './facts/settings.ts';
 import { parseSettings } from './settings-file.ts';
 
 export const SETTINGS = 'settings.json';
@@ -120,12 +121,17 @@ export function textAt(folder: Folder, path: string): string | undefined {
   return bytes && new TextDecoder().decode(bytes);
 }
 
+/** The problems for which Claude Code ignores the whole file. */
+export function fatalSettingsProblems(data: unknown): SettingsProblem[] {
+  return findSettingsProblems(data).filter(({ dropsFile }) => dropsFile);
+}
+
 /** A missing or blank file holds no settings. */
 export function readSettings(folder: Folder, path: string): Settings {
   const document = parseSettings(textAt(folder, path) ?? '');
   if ('problem' in document) return { path, data: {}, problem: `it ${document.problem}` };
   const { data } = document;
-  return { path, data, problem: findSettingsProblems(data).find(({ dropsFile }) => dropsFile)?.message };
+  return { path, data, problem: fatalSettingsProblems(data)[0]?.message };
 }
 
 export function frontmatterAt(folder: Folder, path: string): JsonObject | undefined {

@@ -6,13 +6,8 @@ import { type Frontmatter, isAgentPath, readFrontmatter, skillNameAt } from '../
 import { type Definition, type Folder, folderAt, readAgents, textAt } from '../../clients/claude/folder.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { isLink } from '../entry.ts';
-import type { Finding } from '../finding.ts';
-import type { Site } from '../site.ts';
-import type { Neighbours } from './neighbours.ts';
-
-function ineffective(path: string, message: string): Finding {
-  return { path, state: 'ineffective', message };
-}
+import { type Finding, ineffective } from '../finding.ts';
+import type { InstallTarget, OtherFolders } from '../target.ts';
 
 /** A folder without the files that are `ours`. A file that cannot be read is missing, as it is to the client. */
 function othersIn(dir: string, ours?: ReadonlySet<string>): Folder {
@@ -30,19 +25,23 @@ function othersIn(dir: string, ours?: ReadonlySet<string>): Folder {
 }
 
 /** `ours` are the paths that the policy wants or is about to remove. */
-export function claudeDefinitions(site: Site, ours: ReadonlySet<string>, { user, project }: Neighbours): Finding[] {
-  const names = new Set(ownAgents(site.policy).map(([name]) => name));
-  const namesakes = (dir: string, except?: ReadonlySet<string>): Definition[] =>
+export function claudeDefinitions(
+  target: InstallTarget,
+  ours: ReadonlySet<string>,
+  { user, project }: OtherFolders,
+): Finding[] {
+  const names = new Set(ownAgents(target.policy).map(([name]) => name));
+  const sameNamed = (dir: string, except?: ReadonlySet<string>): Definition[] =>
     names.size === 0
       ? []
       : readAgents(othersIn(dir, except)).filter(({ name, frontmatter }) => frontmatter.description && names.has(name));
-  const skills = site.files.filter(({ path }) => skillNameAt(path) !== undefined);
+  const skills = target.files.filter(({ path }) => skillNameAt(path) !== undefined);
   return [
-    ...namesakes(site.dir, ours).map(({ path, name }) =>
-      ineffective(path, `Also defines the agent "${name}", and the client loads only one of the two. Rename it.`),
+    ...sameNamed(target.dir, ours).map(({ path, name }) =>
+      ineffective(path, `Also defines the agent "${name}", and Claude Code loads only one of the two. Rename it.`),
     ),
     ...project.flatMap((folder) =>
-      namesakes(folder).map(({ path, name }) =>
+      sameNamed(folder).map(({ path, name }) =>
         ineffective(join(folder, path), `Shadows the policy's agent "${name}" in this project. Rename or remove it.`),
       ),
     ),
@@ -64,9 +63,9 @@ function isBrokenYaml(text: string, read: Frontmatter | undefined = readFrontmat
 }
 
 export function piDefinitions(
-  { dir, files }: Site,
+  { dir, files }: InstallTarget,
   ours: ReadonlySet<string>,
-  { user, project }: Neighbours,
+  { user, project }: OtherFolders,
 ): Finding[] {
   const agents = files.map(({ path }) => path).filter(isAgentPath);
   const isLoaded = (folder: string, path: string): boolean =>
@@ -98,7 +97,7 @@ export function piDefinitions(
     ...others
       .filter(({ folder, path }) => isBrokenYaml(textAt(othersIn(folder), path) ?? ''))
       .map(({ shown }) =>
-        ineffective(shown, 'Its frontmatter is not valid YAML, so pi loads no agent at all. Mend it.'),
+        ineffective(shown, 'Its frontmatter is not valid YAML, so pi loads no agent at all. Fix it.'),
       ),
   ];
 }

@@ -1,29 +1,84 @@
-// Matching files do not mean that the rules hold.
-import type { Finding } from '../finding.ts';
+// Finds what keeps installed rules from working, although every file matches the policy.
+
+import { basename, dirname, join } from 'node:path';
+import { OLDEST_CLIENT } from '../../clients/claude/facts/hooks.ts';
+import { HOOKS_FOLDER } from '../../output/hook-script.ts';
+import { isObject } from '../../util/data.ts';
+import { findProgram } from '../../util/find-program.ts';
+import { realPath } from '../../util/system.ts';
+import { jsonOf, readEntry } from '../entry.ts';
+import { type Finding, ineffective } from '../finding.ts';
+import type { DriftScan } from '../scan.ts';
 import { settingsDocument } from '../settings/merge.ts';
-import type { Survey } from '../survey.ts';
+import { type InstallTarget, otherFoldersOf, userFolder } from '../target.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
-import { machineFindings } from './machine.ts';
-import { neighboursOf } from './neighbours.ts';
-import { scopeFindings } from './scope.ts';
 import { settingsFindings } from './settings.ts';
 
-export interface Inquiry {
-  /** Judge the folder as `apply` leaves it, instead of as it was found. */
+export interface IneffectiveOptions {
+  /** Check the folder as `apply` leaves it, instead of as it was found. */
   afterApply?: boolean;
   /** Whether `claude --version` may be run, if the version cannot be read from a file. */
   mayRunClient?: boolean;
 }
 
-export function findIneffective({ site, settings, orphans }: Survey, inquiry: Inquiry): Finding[] {
-  const neighbours = neighboursOf(site);
-  const ours = new Set([...site.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
-  if (site.target === 'pi') return piDefinitions(site, ours, neighbours);
-  const document = settings && (inquiry.afterApply ? settings.merged : settingsDocument(settings.found));
+const VERSION = /^\d+\.\d+\.\d+/;
+
+/** From npm's package.json, or from the name that the native installer or Homebrew gave a file or its folder. */
+function readVersion(program: string): string | undefined {
+  const real = realPath(program);
+  const named = /[\\/](?:versions|claude-code[^\\/]*)[\\/](\d+\.\d+\.\d+)(?:[\\/]claude)?$/.exec(real)?.[1];
+  if (named !== undefined) return named;
+  for (const folder of [dirname(real), dirname(dirname(real))]) {
+    const manifest = jsonOf(readEntry(join(folder, 'package.json')));
+    if (isObject(manifest) && String(manifest.name).startsWith('@anthropic-ai/claude-code'))
+      return VERSION.exec(String(manifest.version))?.[0];
+  }
+  return undefined;
+}
+
+function askVersion(program: string): string | undefined {
+  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
+  const { stdout } = spawnSync(program, ['--version'], { encoding: 'utf8', timeout: 5000, killSignal: 'SIGKILL' });
+  return VERSION.exec(stdout ?? '')?.[0];
+}
+
+function oldClient(mayRunClient: boolean): Finding[] {
+  const program = findProgram('claude');
+  const version = program && (readVersion(program) ?? (mayRunClient ? askVersion(program) : undefined));
+  if (!program || !version || version.localeCompare(OLDEST_CLIENT, 'en', { numeric: true }) >= 0) return [];
+  const message = `${basename(program)} is version ${version}, which may switch every hook off. Update it to ${OLDEST_CLIENT} or later.`;
+  return [ineffective(program, message)];
+}
+
+function machineFindings({ files }: InstallTarget, mayRunClient: boolean): Finding[] {
+  const ours = files.filter(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
+  const findings = ours.length > 0 ? oldClient(mayRunClient) : [];
+  if (ours.some(({ path }) => path.endsWith('.cjs')) && findProgram('node') === undefined) {
+    const message =
+      'There is no node on the PATH, so guards block every call that they check. Install Node 20 or later.';
+    findings.push(ineffective(HOOKS_FOLDER, message));
+  }
+  return findings;
+}
+
+/** Every project reads the user's folder, but the hooks of project scope look for their scripts in the project. */
+function scopeFindings({ dir, policy, files }: InstallTarget): Finding[] {
+  const hasHooks = files.some(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
+  if (policy.scope !== 'project' || !hasHooks || realPath(dir) !== realPath(userFolder('claude'))) return [];
+  const message =
+    'The policy has project scope, but this is your user folder. Its hooks run in every project and cannot find their scripts there, so guards block everyone. Set "scope: user" and apply again.';
+  return [ineffective(HOOKS_FOLDER, message)];
+}
+
+export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Finding[] {
+  const otherFolders = otherFoldersOf(target);
+  const ours = new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
+  if (target.client === 'pi') return piDefinitions(target, ours, otherFolders);
+  const document = settings && (options.afterApply ? settings.merged : settingsDocument(settings.found));
   return [
-    ...settingsFindings(site, document && 'data' in document ? document.data : {}, neighbours),
-    ...claudeDefinitions(site, ours, neighbours),
-    ...scopeFindings(site),
-    ...machineFindings(site, inquiry.mayRunClient === true),
+    ...settingsFindings(target, document && 'data' in document ? document.data : {}, otherFolders),
+    ...claudeDefinitions(target, ours, otherFolders),
+    ...scopeFindings(target),
+    ...machineFindings(target, options.mayRunClient === true),
   ];
 }

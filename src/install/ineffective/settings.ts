@@ -1,16 +1,43 @@
-// What switches the hooks off, in our settings.json or in another that the client reads.
+// What switches the hooks off, in our settings.json or in another that Claude Code reads.
 
 import { basename, join } from 'node:path';
-import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
-import { folderAt, LOCAL_SETTINGS, readSettings, SETTINGS, type Settings } from '../../clients/claude/folder.ts';
+import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
+import { BUILT_IN_TOOLS, splitToolList } from '../../clients/claude/facts/tools.ts';
+import {
+  fatalSettingsProblems,
+  folderAt,
+  LOCAL_SETTINGS,
+  readSettings,
+  SETTINGS,
+  type Settings,
+} from '../../clients/claude/folder.ts';
+import type { Policy } from '../../policy/schema/policy.ts';
 import type { JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
-import { type Finding, pointerTo } from '../finding.ts';
-import { guardsOf, handlersOf, overlaps } from '../settings/overlap.ts';
-import { scriptOf } from '../settings/shown.ts';
-import type { HandlerUnit } from '../settings/units.ts';
-import type { Site } from '../site.ts';
-import type { Neighbours } from './neighbours.ts';
+import { type Finding, ineffective, pointerTo } from '../finding.ts';
+import { scriptOf } from '../settings/describe.ts';
+import { type HandlerUnit, handlersOf, matcherOf } from '../settings/units.ts';
+import type { InstallTarget, OtherFolders } from '../target.ts';
+
+export function guardsOf({ settings }: InstallTarget): HandlerUnit[] {
+  return handlersOf(settings).filter((unit) => scriptOf(unit) !== undefined && unit.value.onFailure === 'block');
+}
+
+/** Whether one call can fire both handlers. It tries the known tools, and the names that the matchers spell out. */
+export function overlaps({ servers }: Policy, left: HandlerUnit, right: HandlerUnit): boolean {
+  if (left.at[1] !== right.at[1]) return false;
+  const matchers = [left, right].map(({ group }) => matcherOf(group) ?? '');
+  if (!matchers.every((matcher) => typeof matcher === 'string')) return false;
+  if (matchers.includes('') || matchers[0] === matchers[1]) return true;
+  const names = [
+    ...BUILT_IN_TOOLS,
+    ...Object.entries(servers).flatMap(([server, { tools }]) =>
+      splitToolList(tools).map((tool) => `mcp__${server}__${tool}`),
+    ),
+    ...(matchers.join(' ').match(/[\w-]+/g) ?? []),
+  ];
+  return names.some((name) => matchers.every((matcher) => matcherMatches(matcher, name)));
+}
 
 /** Undefined if Claude Code would not load the file either. */
 function layerAt(dir: string, name: string, path = join(dir, name)): Settings | undefined {
@@ -23,18 +50,17 @@ function layerAt(dir: string, name: string, path = join(dir, name)): Settings | 
 }
 
 function dropped(data: JsonObject): Finding[] {
-  return findSettingsProblems(data)
-    .filter(({ dropsFile }) => dropsFile)
-    .map(({ path, message }) => ({
-      path: SETTINGS,
-      pointer: pointerTo(path),
-      state: 'ineffective',
-      message: `The client ignores the whole file, hooks and deny rules included, since ${message}.`,
-    }));
+  return fatalSettingsProblems(data).map(({ path, message }) =>
+    ineffective(
+      SETTINGS,
+      `Claude Code ignores the whole file, hooks and deny rules included, since ${message}.`,
+      pointerTo(path),
+    ),
+  );
 }
 
-/** The last layer that sets the key wins. For user scope ours counts too, as it holds in every other project. */
-function disabled({ policy }: Site, layers: Settings[]): Finding[] {
+/** The last layer that sets the key wins. For user scope ours counts too, as it applies in every other project. */
+function disabled({ policy }: InstallTarget, layers: Settings[]): Finding[] {
   const lastOn = layers.findLastIndex(({ data }) => data.disableAllHooks === false);
   const message = 'Switches every hook off, the guards included. Remove it.';
   return layers
@@ -42,16 +68,16 @@ function disabled({ policy }: Site, layers: Settings[]): Finding[] {
       ({ data, path }, index) =>
         data.disableAllHooks === true && (index > lastOn || (policy.scope === 'user' && path === SETTINGS)),
     )
-    .map(({ path }) => ({ path, pointer: '/disableAllHooks', state: 'ineffective', message }));
+    .map(({ path }) => ineffective(path, message, '/disableAllHooks'));
 }
 
-/** Of identical commands the client runs only the last, with that one's options. */
-function duplicates(site: Site, layers: Settings[]): Finding[] {
+/** Of identical commands Claude Code runs only the last, with that one's options. */
+function duplicates(target: InstallTarget, layers: Settings[]): Finding[] {
   const handlers = layers.flatMap(({ path, data }) => handlersOf(data).map((unit) => ({ path, unit })));
   const command = ({ value }: HandlerUnit): string => canonical([value.command, value.args, value.if]);
-  return guardsOf(site).flatMap((guard): Finding[] => {
+  return guardsOf(target).flatMap((guard): Finding[] => {
     const copies = handlers.filter(
-      ({ unit }) => command(unit) === command(guard) && overlaps(site.policy, guard, unit),
+      ({ unit }) => command(unit) === command(guard) && overlaps(target.policy, guard, unit),
     );
     const ours = copies.findLastIndex(({ unit }) => unit.sha256 === guard.sha256);
     const message = `Repeats the command of ${scriptOf(guard)} and so replaces it, but does not block on failure. Remove this copy.`;
@@ -60,20 +86,20 @@ function duplicates(site: Site, layers: Settings[]): Finding[] {
       .filter(
         ({ unit: { value } }) => value.onFailure !== 'block' || value.async === true || value.asyncRewake === true,
       )
-      .map(({ path, unit }) => ({ path, pointer: pointerTo(unit.path), state: 'ineffective', message }));
+      .map(({ path, unit }) => ineffective(path, message, pointerTo(unit.path)));
   });
 }
 
-/** `data` is that of the site's own settings.json. */
-export function settingsFindings(site: Site, data: JsonObject, { user, project }: Neighbours): Finding[] {
-  if (handlersOf(site.settings).length === 0 || site.settings?.disableAllHooks === true) return dropped(data);
+/** `data` is that of the target's own settings.json. */
+export function settingsFindings(target: InstallTarget, data: JsonObject, { user, project }: OtherFolders): Finding[] {
+  if (handlersOf(target.settings).length === 0 || target.settings?.disableAllHooks === true) return dropped(data);
   // ~/.claude is the project folder of a session that starts at home.
-  const isProjectFolder = site.policy.scope === 'project' || basename(site.dir) === '.claude';
+  const isProjectFolder = target.policy.scope === 'project' || basename(target.dir) === '.claude';
   const layers = [
     ...user.map((folder) => layerAt(folder, SETTINGS)),
     { path: SETTINGS, data },
-    isProjectFolder ? layerAt(site.dir, LOCAL_SETTINGS, LOCAL_SETTINGS) : undefined,
+    isProjectFolder ? layerAt(target.dir, LOCAL_SETTINGS, LOCAL_SETTINGS) : undefined,
     ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.map((folder) => layerAt(folder, name))),
   ].filter((layer) => layer !== undefined);
-  return [...dropped(data), ...disabled(site, layers), ...duplicates(site, layers)];
+  return [...dropped(data), ...disabled(target, layers), ...duplicates(target, layers)];
 }

@@ -1,15 +1,24 @@
-// Three-way comparison of hook handlers. The client strips markers and reorders keys, so a handler is known by what
-// it says: by the hashes in the record, or by the generated script that it runs.
+// Three-way comparison of hook handlers. Claude Code strips markers and reorders keys, so a handler is known by its
+// content: by the hashes in the record, or by the generated script that it runs.
 import type { JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { listWords } from '../../util/words.ts';
 import { ADOPTED_NOTE, pointerTo, type State } from '../finding.ts';
-import { hookName, scriptOf, shownHandler } from './shown.ts';
-import { listAt, removeItem, valueAt } from './tree.ts';
-import { type Difference, type Group, HANDLER_KEYS, type HandlerUnit, isHandler, matcherOf } from './units.ts';
-import { obstacleTo, obstructed, type Sides } from './values.ts';
+import { describeHandler, hookName, scriptOf } from './describe.ts';
+import {
+  type Group,
+  HANDLER_KEYS,
+  type HandlerUnit,
+  isHandler,
+  listAt,
+  matcherOf,
+  removeItem,
+  type SettingsDifference,
+  valueAt,
+} from './units.ts';
+import { type Comparison, conflictAt, conflictingPath } from './values.ts';
 
-interface Context extends Sides {
+interface Context extends Comparison {
   hasRecord: boolean;
   ownedIdentities: Set<string | undefined>;
   /** The group that was added for each wanted group, so that its handlers stay together. */
@@ -24,7 +33,7 @@ function isGenerated(unit: HandlerUnit): boolean {
   );
 }
 
-/** New groups go last, since of two identical commands the client keeps the last. */
+/** New groups go last, since of two identical commands Claude Code keeps the last. */
 function add({ data, added }: Context, { at, group, value }: HandlerUnit): void {
   const copy = added.get(group) ?? { ...group, hooks: [] };
   if (!added.has(group)) listAt(data, at).push(copy);
@@ -61,7 +70,7 @@ function update(context: Context, found: HandlerUnit, unit: HandlerUnit): void {
   copyKeys(unit.value, found.value, HANDLER_KEYS);
 }
 
-function changed(context: Context, found: HandlerUnit, unit: HandlerUnit): Difference {
+function changed(context: Context, found: HandlerUnit, unit: HandlerUnit): SettingsDifference {
   const { owned, ownedIdentities, hasRecord } = context;
   let state: State = 'conflict';
   if (owned.has(found.sha256) || (!hasRecord && isGenerated(found))) state = 'stale';
@@ -72,16 +81,16 @@ function changed(context: Context, found: HandlerUnit, unit: HandlerUnit): Diffe
     state,
     pointer: pointerTo(found.path),
     message: `The ${hookName(unit)} differs from the policy's in ${listWords(names)}.`,
-    sides: { found: shownHandler(found, keys), wanted: shownHandler(unit, keys) },
+    contents: { found: describeHandler(found, keys), wanted: describeHandler(unit, keys) },
     unit,
     fix: () => update(context, found, unit),
   };
 }
 
-function missing(context: Context, unit: HandlerUnit): Difference {
+function missing(context: Context, unit: HandlerUnit): SettingsDifference {
   const fix = (): void => add(context, unit);
-  const obstacle = obstacleTo(context.data, unit);
-  if (obstacle !== undefined) return obstructed(context, unit, obstacle, fix);
+  const conflict = conflictingPath(context.data, unit);
+  if (conflict !== undefined) return conflictAt(context, unit, conflict, fix);
   return {
     state: 'missing',
     pointer: pointerTo(unit.at),
@@ -91,7 +100,7 @@ function missing(context: Context, unit: HandlerUnit): Difference {
   };
 }
 
-function unwanted(context: Context, found: HandlerUnit, isEdited: boolean): Difference {
+function unwanted(context: Context, found: HandlerUnit, isEdited: boolean): SettingsDifference {
   const note = context.owned.get(found.sha256)?.adopted ? ADOPTED_NOTE : '';
   return {
     state: isEdited ? 'edited' : 'orphaned',
@@ -106,8 +115,8 @@ function eventAndScript(unit: HandlerUnit): string {
   return `${unit.at[1]} ${scriptOf(unit)}`;
 }
 
-/** Gives each wanted handler its counterpart on disk, by the surest sign first. */
-function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Sides): Map<HandlerUnit, HandlerUnit> {
+/** Gives each wanted handler its counterpart on disk, trying the most exact match first. */
+function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Comparison): Map<HandlerUnit, HandlerUnit> {
   const pairs = new Map<HandlerUnit, HandlerUnit>();
   const free = new Set(found.toReversed());
   const isOwned = (unit: HandlerUnit): boolean => owned.has(unit.sha256);
@@ -133,29 +142,29 @@ function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Sides): Ma
 }
 
 export function compareHandlers(
-  sides: Sides,
+  comparison: Comparison,
   hasRecord: boolean,
-): { differences: Difference[]; foreign: HandlerUnit[] } {
-  const { owned } = sides;
+): { differences: SettingsDifference[]; foreign: HandlerUnit[] } {
+  const { owned } = comparison;
   const ownedIdentities = new Set([...owned.values()].map(({ identity }) => identity));
-  const context: Context = { ...sides, hasRecord, ownedIdentities, added: new Map() };
-  const [wanted, found] = [[...sides.wanted.values()].filter(isHandler), sides.found.filter(isHandler)];
-  const pairs = pair(wanted, found, sides);
+  const context: Context = { ...comparison, hasRecord, ownedIdentities, added: new Map() };
+  const [wanted, found] = [[...comparison.wanted.values()].filter(isHandler), comparison.found.filter(isHandler)];
+  const pairs = pair(wanted, found, comparison);
   const paired = new Set(pairs.values());
   const wantedScripts = new Set(wanted.map(scriptOf));
   const accounted = new Set(
     found.filter((unit) => paired.has(unit) || owned.has(unit.sha256)).map((unit) => unit.identity),
   );
 
-  const differences: Difference[] = [];
+  const differences: SettingsDifference[] = [];
   const foreign: HandlerUnit[] = [];
   for (const unit of found.filter((candidate) => !paired.has(candidate))) {
     const isOurs = owned.has(unit.sha256) || (!hasRecord && isGenerated(unit));
     const isEdited =
       (ownedIdentities.has(unit.identity) && !accounted.has(unit.identity)) ||
       (isGenerated(unit) && !wantedScripts.has(scriptOf(unit)));
-    // A second copy of a wanted handler does no harm: the client runs one.
-    if (!sides.wanted.has(unit.sha256) && (isOurs || isEdited)) differences.push(unwanted(context, unit, !isOurs));
+    // A second copy of a wanted handler does no harm: Claude Code runs one.
+    if (!comparison.wanted.has(unit.sha256) && (isOurs || isEdited)) differences.push(unwanted(context, unit, !isOurs));
     else foreign.push(unit);
   }
   for (const unit of wanted) {

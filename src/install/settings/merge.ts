@@ -1,19 +1,31 @@
 import { isUtf8 } from 'node:buffer';
+import { join } from 'node:path';
+import { SETTINGS } from '../../clients/claude/folder.ts';
 import { type InvalidSettings, parseSettings, type SettingsDocument } from '../../clients/claude/settings-file.ts';
+import { UserError } from '../../diagnostics/user-error.ts';
 import type { JsonObject } from '../../util/data.ts';
-import type { Entry } from '../entry.ts';
-import { pointerTo } from '../finding.ts';
+import { type Entry, NONE } from '../entry.ts';
+import { needsForce, pointerTo } from '../finding.ts';
 import type { ApplyRecord, OwnedSetting } from '../record.ts';
 import { compareHandlers } from './handlers.ts';
-import { deleteAt, isEmpty, upwardFrom, valueAt } from './tree.ts';
-import { type Difference, distinct, type HandlerUnit, unitsOf } from './units.ts';
+import { printSettings } from './print.ts';
+import {
+  deleteAt,
+  distinct,
+  type HandlerUnit,
+  isEmpty,
+  type SettingsDifference,
+  unitsOf,
+  upwardFrom,
+  valueAt,
+} from './units.ts';
 import { compareValues } from './values.ts';
 
 type Ownership = Pick<ApplyRecord, 'settings' | 'keep'>;
 
 export interface Merge {
-  differences: Difference[];
-  /** The handlers that are somebody else's. */
+  differences: SettingsDifference[];
+  /** The handlers that are not ours. */
   foreign: HandlerUnit[];
   /** What is ours once every difference is fixed. */
   ownership: Ownership;
@@ -34,13 +46,13 @@ export function mergeSettings(
   data: JsonObject,
   settings: JsonObject,
   records: readonly Ownership[],
-  accept: (difference: Difference) => boolean = () => true,
+  accept: (difference: SettingsDifference) => boolean = () => true,
 ): Merge {
   const byHash = <Item extends OwnedSetting>(items: Item[]): Map<string, Item> =>
     new Map(items.map((item) => [item.sha256, item]));
   const [units, found] = [distinct(unitsOf(settings)), unitsOf(data)];
   const owned = byHash(records.flatMap((record) => record.settings));
-  const sides = { data, found, wanted: byHash(units), owned };
+  const comparison = { data, found, wanted: byHash(units), owned };
 
   const pathsOf = (items: Iterable<OwnedSetting>): Set<string> =>
     new Set([...items].flatMap(({ at }) => upwardFrom(at).map(pointerTo)));
@@ -50,8 +62,8 @@ export function mergeSettings(
     [...records.flatMap((record) => record.keep), ...usersEmpties.map(({ at }) => at)].map((at) => [pointerTo(at), at]),
   );
 
-  const handlers = compareHandlers(sides, records.length > 0);
-  const differences = [...compareValues(sides, new Set(keep.keys())), ...handlers.differences];
+  const handlers = compareHandlers(comparison, records.length > 0);
+  const differences = [...compareValues(comparison, new Set(keep.keys())), ...handlers.differences];
   const accepted = differences.filter(accept);
   // Removals go first, since an addition may replace the container that they work on.
   for (const { unit, fix } of accepted) if (unit === undefined) fix();
@@ -70,4 +82,33 @@ export function mergeSettings(
     keep: [...keep].filter(([pointer]) => wantedPaths.has(pointer)).map(([, at]) => at),
   };
   return { differences, foreign: handlers.foreign, ownership };
+}
+
+export function settingsToRevert(dir: string, entry: Entry): SettingsDocument {
+  const document = settingsDocument(entry);
+  if ('problem' in document)
+    throw new UserError(`${join(dir, SETTINGS)} ${document.problem}.`, 'Fix it by hand, then run "bylaw undo" again.');
+  return document;
+}
+
+/** Reverts only what changed from `original` to `written`, in a file that has changed again since. */
+export function revertSettings(
+  dir: string,
+  original: Entry,
+  written: Entry,
+  current: Entry,
+): { entry: Entry; kept: SettingsDifference[] } {
+  const document = settingsToRevert(dir, current);
+  const applied = unitsOf(settingsToRevert(dir, written).data);
+  const hashes = new Set(applied.map(({ sha256 }) => sha256));
+  const isFromApply = ({ unit }: SettingsDifference): boolean => unit === undefined || !hashes.has(unit.sha256);
+  const { differences } = mergeSettings(
+    document.data,
+    settingsToRevert(dir, original).data,
+    [{ settings: applied, keep: [] }],
+    (difference) => isFromApply(difference) && !needsForce(difference),
+  );
+  const kept = differences.filter((difference) => isFromApply(difference) && needsForce(difference));
+  if (current.kind !== 'file' || (original.kind === 'none' && isEmpty(document.data))) return { entry: NONE, kept };
+  return { entry: { ...current, bytes: Buffer.from(printSettings(document)) }, kept };
 }

@@ -59,9 +59,9 @@ function objectMembers(printer: Printer, object: JsonObject, children: Node[]): 
   return [...kept, ...added];
 }
 
-/** The indentation that a gap ends in. Undefined if it holds no line break. */
-function indentAfter(gap: string): string | undefined {
-  return /\n([ \t]*)$/.exec(gap)?.[1];
+/** The indentation that a separator ends in. Undefined if it holds no line break. */
+function indentAfter(separator: string): string | undefined {
+  return /\n([ \t]*)$/.exec(separator)?.[1];
 }
 
 function printContainer(printer: Printer, node: Node, members: Member[], indent: string | undefined): string {
@@ -69,16 +69,16 @@ function printContainer(printer: Printer, node: Node, members: Member[], indent:
   const { children = [] } = node;
   const [open, close] = node.type === 'array' ? '[]' : '{}';
   if (members.length === 0) return children.length === 0 ? text.slice(node.offset, endOf(node)) : `${open}${close}`;
-  const gaps = [...children.map(({ offset }) => offset), endOf(node) - 1].map((end, index) => {
+  const separators = [...children.map(({ offset }) => offset), endOf(node) - 1].map((end, index) => {
     const previous = children[index - 1];
     return text.slice(previous === undefined ? node.offset + 1 : endOf(previous), end);
   });
   const fresh = indent === undefined ? ['', ''] : [newline + indent + level, newline + indent];
-  const [lead = '', tail = ''] = children.length === 0 ? fresh : [gaps[0], gaps.at(-1)];
-  const usual = children.length > 1 ? gaps.at(-2) : `,${lead || (indent === undefined ? '' : ' ')}`;
+  const [lead = '', tail = ''] = children.length === 0 ? fresh : [separators[0], separators.at(-1)];
+  const usual = children.length > 1 ? separators.at(-2) : `,${lead || (indent === undefined ? '' : ' ')}`;
   const parts = members.map(({ index, print }, position) => {
-    const gap = position === 0 ? lead : ((index ? gaps[index] : usual) ?? ',');
-    return gap + print(indentAfter(gap) ?? indent);
+    const separator = position === 0 ? lead : ((index ? separators[index] : usual) ?? ',');
+    return separator + print(indentAfter(separator) ?? indent);
   });
   return `${open}${parts.join('')}${tail}${close}`;
 }

@@ -1,6 +1,7 @@
 // Settings are owned in small units, so that ours and the user's can share a list, an object or a group of hooks.
+import { emptyObject } from '../../clients/claude/settings-file.ts';
 import { handlerSchema } from '../../policy/schema/hooks.ts';
-import { isObject, type JsonObject } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 import { digest } from '../../util/digest.ts';
 import type { Finding } from '../finding.ts';
 import type { OwnedSetting } from '../record.ts';
@@ -23,7 +24,7 @@ export interface HandlerUnit extends OwnedSetting {
 
 export type Unit = ValueUnit | HandlerUnit;
 
-export interface Difference extends Omit<Finding, 'path'> {
+export interface SettingsDifference extends Omit<Finding, 'path'> {
   /** Absent if something is to be removed. */
   unit?: Unit;
   /** The list or object that the fix may leave empty. */
@@ -35,7 +36,7 @@ export interface Difference extends Omit<Finding, 'path'> {
 /** Lists in which position has a meaning, so that each is one value. */
 const ORDERED = /^(args|argv|command|order|fallbackModel)$|[a-z](Args|Order)$/;
 
-/** The client strips every other key from a handler whenever it saves the file. */
+/** Claude Code strips every other key from a handler whenever it saves the file. */
 export const HANDLER_KEYS = Object.keys(handlerSchema.shape);
 
 const IDENTIFYING_KEYS = ['type', 'command', 'args', 'if', 'prompt', 'url', 'server', 'tool'];
@@ -78,10 +79,57 @@ export function isHandler(unit: Unit): unit is HandlerUnit {
   return unit.kind === 'handler';
 }
 
+export function handlersOf(settings: unknown): HandlerUnit[] {
+  return isObject(settings) ? unitsOf(settings.hooks, ['hooks']).filter(isHandler) : [];
+}
+
 export function distinct<Item extends OwnedSetting>(units: readonly Item[]): Item[] {
   return [...new Map(units.map((unit) => [unit.sha256, unit])).values()];
 }
 
 export function isWithin(path: readonly string[], outer: readonly string[]): boolean {
   return outer.every((key, index) => path[index] === key);
+}
+
+export function valueAt(data: JsonObject, path: readonly string[]): unknown {
+  return path.reduce<unknown>((value, key) => (isObject(value) ? getOwn(value, key) : undefined), data);
+}
+
+function objectAt(data: JsonObject, path: readonly string[]): JsonObject {
+  return path.reduce((parent, key) => {
+    const found = getOwn(parent, key);
+    const child = isObject(found) ? found : emptyObject();
+    parent[key] = child;
+    return child;
+  }, data);
+}
+
+/** Makes the objects on the way, in place of anything else that is there. */
+export function setAt(data: JsonObject, path: readonly string[], value: unknown): void {
+  objectAt(data, path.slice(0, -1))[path.at(-1) ?? ''] = value;
+}
+
+export function listAt(data: JsonObject, path: readonly string[]): unknown[] {
+  const found = valueAt(data, path);
+  const list = Array.isArray(found) ? found : [];
+  setAt(data, path, list);
+  return list;
+}
+
+export function deleteAt(data: JsonObject, path: readonly string[]): void {
+  const parent = valueAt(data, path.slice(0, -1));
+  if (isObject(parent)) delete parent[path.at(-1) ?? ''];
+}
+
+export function removeItem(list: unknown, item: unknown): void {
+  if (Array.isArray(list) && list.includes(item)) list.splice(list.lastIndexOf(item), 1);
+}
+
+export function isEmpty(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
+}
+
+/** A path and the paths above it, innermost first. */
+export function upwardFrom(path: readonly string[]): string[][] {
+  return path.map((_key, index) => path.slice(0, path.length - index));
 }

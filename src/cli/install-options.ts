@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { defaultFolder, type Site, type Target } from '../install/site.ts';
+import { defaultFolder, type InstallClient, type InstallTarget } from '../install/target.ts';
 import { filesIn } from '../output/file.ts';
 import { toBytes } from '../util/decode.ts';
 import { shellWord } from '../util/escape.ts';
@@ -10,7 +10,7 @@ import type { CommonOptions } from './io.ts';
 
 export interface InstallOptions extends CommonOptions {
   dir?: string;
-  target: Target;
+  target: InstallClient;
 }
 
 /** An unset variable in `--dir "$DIR"` must not install into the current folder. */
@@ -19,17 +19,20 @@ export function givenFolder({ dir }: InstallOptions): string | undefined {
   return dir === undefined ? undefined : resolve(dir);
 }
 
-export function siteOf({ project: { policy }, source, files: all }: Build, options: InstallOptions): Site {
-  const { target } = options;
-  if (!policy.targets.includes(target)) {
-    const hint = target === 'claude' && policy.targets.includes('pi') ? ', or pass --target pi' : '';
-    throw new UserError(`The policy has no ${target} target.`, `Add "${target}" to its "targets"${hint}.`);
+export function installTargetOf(
+  { project: { policy }, source, files: all }: Build,
+  options: InstallOptions,
+): InstallTarget {
+  const { target: client } = options;
+  if (!policy.targets.includes(client)) {
+    const hint = client === 'claude' && policy.targets.includes('pi') ? ', or pass --target pi' : '';
+    throw new UserError(`The policy has no ${client} target.`, `Add "${client}" to its "targets"${hint}.`);
   }
-  const dir = givenFolder(options) ?? defaultFolder(target, policy.scope, source.dir);
-  const files = filesIn(target, all);
-  const shared = target === 'claude' ? files.find(({ path }) => path === SETTINGS) : undefined;
+  const dir = givenFolder(options) ?? defaultFolder(client, policy.scope, source.dir);
+  const files = filesIn(client, all);
+  const shared = client === 'claude' ? files.find(({ path }) => path === SETTINGS) : undefined;
   const settings = shared && JSON.parse(toBytes(shared.content).toString());
-  return { target, dir, policy, inputs: source.inputs, files: files.filter((file) => file !== shared), settings };
+  return { client, dir, policy, inputs: source.inputs, files: files.filter((file) => file !== shared), settings };
 }
 
 /** A command to suggest, for the same policy and folder. */

@@ -16,7 +16,7 @@ import {
   POLICY,
   read,
   settingsIn,
-  siteFor,
+  targetFor,
   tree,
   withoutBackups,
   workspace,
@@ -47,14 +47,14 @@ async function intercepting(intercept, work) {
 const quickly = (work) => intercepting((_name, args, real) => real(...args), work);
 
 /** Which calls fail after the first one has. A killed process cleans nothing up. */
-const FAULTS = {
+const FAILURES = {
   killed: { code: 'KILLED', alsoFails: () => true },
   'disk full': { code: 'ENOSPC', alsoFails: (name) => name === 'writeFileSync' || name === 'mkdirSync' },
   'permission denied': { code: 'EACCES', alsoFails: () => false },
 };
 
-/** Whether the fault struck, which it does not once `at` is past the last write. */
-async function withFault({ code, alsoFails }, at, work) {
+/** Whether the failure happened, which it does not once `at` is past the last write. */
+async function withFailure({ code, alsoFails }, at, work) {
   let calls = 0;
   const intercept = (name, args, real) => {
     calls += 1;
@@ -91,8 +91,8 @@ describe.each([
   ['a first apply', undefined],
   ['an update', POLICY],
 ])('%s', (_, earlier) => {
-  const site = siteFor('unused', NEXT);
-  const applyTo = (dir) => apply({ ...site, dir });
+  const target = targetFor('unused', NEXT);
+  const applyTo = (dir) => apply({ ...target, dir });
   const copyOf = (dir) => {
     const copy = scratch();
     fs.cpSync(dir, copy, { recursive: true });
@@ -105,13 +105,13 @@ describe.each([
     end = await install(copyOf(start), NEXT);
   });
 
-  test.each(Object.keys(FAULTS))(
+  test.each(Object.keys(FAILURES))(
     'stopped at each write in turn (%s) is finished by apply, or by undo',
-    async (fault) => {
+    async (failure) => {
       let at = 1;
       for (; ; at += 1) {
         const dir = copyOf(start);
-        if (!(await withFault(FAULTS[fault], at, () => applyTo(dir)))) break;
+        if (!(await withFailure(FAILURES[failure], at, () => applyTo(dir)))) break;
         expectWorking(dir, visible(start), visible(end));
         // An apply that left no trace at all never happened, so undo would mean the one before.
         const hasBegun = !earlier || fs.existsSync(`${dir}/.bylaw/backups/2`);
@@ -133,7 +133,7 @@ describe.each([
     let at = 1;
     for (; ; at += 1) {
       const dir = copyOf(end);
-      if (!(await withFault(FAULTS.killed, at, () => undo(dir)))) break;
+      if (!(await withFailure(FAILURES.killed, at, () => undo(dir)))) break;
       expectWorking(dir, visible(start), visible(end));
       const isOver = !fs.existsSync(`${dir}/.bylaw/backups/2`);
       const other = copyOf(dir);
@@ -155,7 +155,7 @@ test("what a killed apply wrote is not taken for the user's when the policy chan
       if (name === 'renameSync' && args[1].endsWith('state.json')) throw new Error('killed');
       return real(...args);
     },
-    () => apply(siteFor(dir)),
+    () => apply(targetFor(dir)),
   );
   expect(withoutBackups(await install(dir, NEXT))).toEqual(withoutBackups(await install(scratch(), NEXT)));
 });
@@ -171,7 +171,7 @@ test('a file that changes between plan and write is not overwritten', async () =
       }
       return real(...args);
     },
-    () => apply(siteFor(dir)),
+    () => apply(targetFor(dir)),
   );
   expect(failure).toEqual({ path: 'settings.json', cause: 'another program changed it meanwhile' });
   expect(settingsIn(await install(dir)).model).toBe('opus');
@@ -186,9 +186,9 @@ describe('gen', () => {
     return dir;
   };
 
-  test.each(Object.keys(FAULTS))(
+  test.each(Object.keys(FAILURES))(
     'stopped at each write in turn (%s) rolls back, or is finished by the next',
-    async (fault) => {
+    async (failure) => {
       const [before, after] = [tree(generated(POLICY)), snapshot(generated(NEXT))];
       const [start, files] = [generated(POLICY), withManifest(compiled(NEXT).files)];
       let at = 1;
@@ -203,7 +203,7 @@ describe('gen', () => {
             message = error.message;
           }
         };
-        if (!(await withFault(FAULTS[fault], at, run))) break;
+        if (!(await withFailure(FAILURES[failure], at, run))) break;
         if (message.startsWith('Cannot write')) expect(tree(dir), `rollback after ${at}`).toEqual(before);
         writeOutput(dir, files, new Set());
         // A kill may leave an empty folder.
@@ -229,7 +229,7 @@ describe('the lock', () => {
     const env = beforeAgent(space, "process.kill(process.pid, 'SIGKILL')");
     expect(spawnSync(process.execPath, [CLI, 'apply'], { cwd, env }).signal).toBe('SIGKILL');
     expect(Object.keys(tree(dir)).join()).toContain('/lock-');
-    expect(run('drift').stdout).toContain('cut short');
+    expect(run('drift').stdout).toContain('interrupted');
     expect(run('apply').status).toBe(0);
     expect(run('undo').status).toBe(0);
     expect(tree(dir)).toEqual(before);

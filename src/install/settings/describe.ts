@@ -1,4 +1,4 @@
-// Settings as a report may show them.
+// Describes settings and hooks for a report, without their secrets.
 import { isObject, mapValues } from '../../util/data.ts';
 import { maskSecrets } from '../../util/secrets.ts';
 import { shorten } from '../../util/words.ts';
@@ -10,15 +10,15 @@ function withoutSecrets(value: unknown, path: readonly string[]): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, path));
   if (isObject(value)) return mapValues(value, (inner, key) => withoutSecrets(inner, [...path, key]));
   if (path.some((key) => SECRET_KEY.test(key))) return '(hidden)';
-  // Once it is escaped or cut short, a token may no longer look like one.
+  // Once it is escaped or shortened, a token may no longer look like one.
   return typeof value === 'string' ? maskSecrets(value) : value;
 }
 
-export function shownInline(value: unknown, path: readonly string[]): string {
+export function describeValue(value: unknown, path: readonly string[]): string {
   return shorten(JSON.stringify(withoutSecrets(value, path)), 80);
 }
 
-export function shownHandler({ group, value }: HandlerUnit, keys: readonly string[]): string {
+export function describeHandler({ group, value }: HandlerUnit, keys: readonly string[]): string {
   const handler = Object.fromEntries(keys.map((key) => [key, value[key]]).filter(([, inner]) => inner !== undefined));
   return `${JSON.stringify(withoutSecrets({ matcher: matcherOf(group), ...handler }, []), null, 2)}\n`;
 }

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { SETTINGS } from '../clients/claude/folder.ts';
+import { checkoutOf } from '../engine/machine/checkout.ts';
+import { userConfigDir } from '../engine/machine/environment.ts';
+import type { OutputFile } from '../output/file.ts';
+import type { Policy } from '../policy/schema/policy.ts';
+import type { JsonObject } from '../util/data.ts';
+import { realPath } from '../util/system.ts';
+
+export type InstallClient = 'claude' | 'pi';
+
+/** The folder of Claude Code or pi, and what a policy wants in it. */
+export interface InstallTarget {
+  client: InstallClient;
+  /** Absolute. It may not exist yet. */
+  dir: string;
+  policy: Policy;
+  /** The absolute paths that the policy reads. */
+  inputs: ReadonlySet<string>;
+  /** The files that are owned whole. */
+  files: OutputFile[];
+  /** What the policy wants in the settings.json that it shares with the user. pi has none. */
+  settings?: JsonObject;
+}
+
+/** Every path that `apply` may write, but for the record. */
+export function wantedPaths({ files, settings }: InstallTarget): string[] {
+  const paths = files.map(({ path }) => path);
+  return settings === undefined ? paths : [...paths, SETTINGS];
+}
+
+export function userFolder(client: InstallClient): string {
+  if (client === 'claude') return userConfigDir();
+  // pi expands a leading `~` itself.
+  return resolve((process.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=$|\/)/, homedir));
+}
+
+export function defaultFolder(client: InstallClient, scope: Policy['scope'], policyDir: string): string {
+  return scope === 'user' ? userFolder(client) : join(policyDir, `.${client}`);
+}
+
+/** The other folders that a client reads together with the target's. */
+export interface OtherFolders {
+  /** Those that the target overrides. */
+  user: string[];
+  /** Those that override the target. */
+  project: string[];
+}
+
+/** For user scope, the project is the one that the command runs in: the folders from here up to the checkout's root. */
+export function otherFoldersOf({ dir, client, policy }: InstallTarget): OtherFolders {
+  const user = userFolder(client);
+  const isOther = (folder: string): boolean => existsSync(folder) && realPath(folder) !== realPath(dir);
+  if (policy.scope === 'project') return { user: [user].filter(isOther), project: [] };
+  const folders = [process.cwd()];
+  // pi looks only in the folder that it starts in.
+  const root = client === 'claude' ? checkoutOf(process.cwd())?.root : undefined;
+  for (let folder = process.cwd(); root !== undefined && folder.length > root.length; folder = dirname(folder))
+    folders.unshift(dirname(folder));
+  const project = folders.map((folder) => join(folder, `.${client}`));
+  return { user: [], project: project.filter((folder) => isOther(folder) && realPath(folder) !== realPath(user)) };
+}
