@@ -3,7 +3,7 @@ import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
 import type { Capability, SkillRules } from './rules.ts';
 import type { ToolRule } from './tool-rules/index.ts';
-import { matchesAllCalls, matchesSomeCalls, toolsOf } from './tool-rules/index.ts';
+import { matchesAllCalls, matchesSomeCalls, rulesAbout, toolsOf } from './tool-rules/index.ts';
 
 /** Every tool that the policy knows by name. */
 export function knownTools(policy: Policy): string[] {
@@ -25,7 +25,8 @@ export function mayOverlap(left: string, right: string): boolean {
 
 /** `mcp__server` or `mcp__*`, if the rule takes all of that: the only patterns that `disallowedTools` honours. */
 function wholeServer(rule: ToolRule, except: ToolRule[]): string[] {
-  if (rule.kind !== 'tool' || except.flatMap(toolsOf).some((glob) => mayOverlap(glob, rule.name))) return [];
+  if (rule.kind !== 'tool' || !rule.name.endsWith('__*')) return [];
+  if (except.flatMap(toolsOf).some((glob) => mayOverlap(glob, rule.name))) return [];
   if (rule.name === 'mcp__*') return [rule.name];
   const mcp = splitMcpName(rule.name);
   return mcp?.tool === '*' && !mcp.server.includes('*') ? [`mcp__${mcp.server}`] : [];
@@ -40,7 +41,8 @@ export function strippedBy(capability: Capability, known: string[], skills: Reco
     matchesAllCalls(rule, tool) ||
     (tool === 'Skill' && rule.kind === 'group' && rule.group === 'spawn' && !hasInlineSkill);
   const isGone = (tool: string): boolean =>
-    tools.some((rule) => isTaken(rule, tool)) && !except.some((rule) => matchesSomeCalls(rule, tool));
+    rulesAbout(tools, tool).some((rule) => isTaken(rule, tool)) &&
+    !rulesAbout(except, tool).some((rule) => matchesSomeCalls(rule, tool));
   const names = tools.flatMap((rule) => {
     const exact = toolsOf(rule).flatMap((glob) =>
       glob.includes('*') ? known.filter((tool) => matchesSomeCalls(rule, tool)) : [glob],

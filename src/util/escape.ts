@@ -23,7 +23,17 @@ export function starsToRegex(glob: string): string {
 }
 
 export function matchesStars(glob: string, name: string): boolean {
-  return glob.includes('*') ? new RegExp(`^${starsToRegex(glob)}$`, 's').test(name) : glob === name;
+  if (!glob.includes('*')) return glob === name;
+  const [first = '', ...middle] = glob.split('*');
+  const last = middle.pop() ?? '';
+  if (!name.startsWith(first)) return false;
+  let end = first.length;
+  for (const part of middle) {
+    const found = name.indexOf(part, end);
+    if (found === -1) return false;
+    end = found + part.length;
+  }
+  return name.length - last.length >= end && name.endsWith(last);
 }
 
 /** For a comment or a message, where a line break or a control character would end the line or hide text. */

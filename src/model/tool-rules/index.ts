@@ -56,13 +56,37 @@ export function commandRuleOf(rule: ToolRule): CommandRule | undefined {
   return kindOf(rule).commandRule?.(rule);
 }
 
+/** A list may name thousands of tools and be asked about each, so it is indexed once. Nothing changes one afterwards. */
+const indexes = new WeakMap<readonly ToolRule[], { byName: Map<string, ToolRule>; rest: ToolRule[] }>();
+
+/** Those of `rules` that may be about the tool: all but the plain names of other tools. */
+export function rulesAbout(rules: readonly ToolRule[], tool: string): readonly ToolRule[] {
+  let index = indexes.get(rules);
+  if (index === undefined) {
+    index = { byName: new Map(), rest: [] };
+    for (const rule of rules) {
+      if (rule.kind === 'tool' && !rule.name.includes('*')) index.byName.set(rule.name, rule);
+      else index.rest.push(rule);
+    }
+    indexes.set(rules, index);
+  }
+  const named = index.byName.get(tool);
+  return named === undefined ? index.rest : [named, ...index.rest];
+}
+
 /** Whether `rules` match every call that `rule` does. Sees through groups and globs, and is false when in doubt. */
 export function includesRule(rules: readonly ToolRule[], rule: ToolRule): boolean {
-  if (rules.some((other) => other.kind === rule.kind && kindOf(rule).includes(other, rule))) return true;
-  return toolsOf(rule).every((tool) => rules.some((other) => matchesAllCalls(other, tool)));
+  return toolsOf(rule).every((tool) =>
+    rulesAbout(rules, tool).some(
+      (other) => (other.kind === rule.kind && kindOf(rule).includes(other, rule)) || matchesAllCalls(other, tool),
+    ),
+  );
 }
 
 /** Whether some call of the tool may be in the set. */
 export function selectsSomeCalls({ tools, except = [] }: CallSelector, tool: string): boolean {
-  return tools.some((rule) => matchesSomeCalls(rule, tool)) && !except.some((rule) => matchesAllCalls(rule, tool));
+  return (
+    rulesAbout(tools, tool).some((rule) => matchesSomeCalls(rule, tool)) &&
+    !rulesAbout(except, tool).some((rule) => matchesAllCalls(rule, tool))
+  );
 }

@@ -66,25 +66,48 @@ export function splitToolList(list: string | readonly string[] | undefined): str
   return entry === '' ? entries : [...entries, entry.slice(0, -1)];
 }
 
-/** Whether an entry of `tools` or `disallowedTools` names the tool. Brackets are dropped, and partial globs do nothing. */
+/** What a `tools` or `disallowedTools` list names. Brackets are dropped, and partial globs do nothing. */
+interface ToolList {
+  names: Set<string>;
+  /** How the tools of each whole server start. `mcp__*` gives `mcp__`. */
+  prefixes: string[];
+}
+
+/** A list may hold thousands of tools and be asked about each, so it is read once. Nothing changes one afterwards. */
+const readLists = new WeakMap<readonly string[], ToolList>();
+
+function readList(entries: readonly string[]): ToolList {
+  const known = readLists.get(entries);
+  if (known !== undefined) return known;
+  const list: ToolList = { names: new Set(), prefixes: [] };
+  for (const entry of entries) {
+    const name = canonicalTool(entry.includes('(') ? entry.slice(0, entry.indexOf('(')) : entry);
+    list.names.add(name);
+    const mayBeServer = name.startsWith('mcp__') && (name.endsWith('*') || !name.includes('__', 'mcp__'.length));
+    const mcp = mayBeServer ? splitMcpName(name) : undefined;
+    if (mcp !== undefined && (mcp.tool ?? '*') === '*')
+      list.prefixes.push(mcp.server === '*' ? 'mcp__' : `mcp__${mcp.server}__`);
+  }
+  readLists.set(entries, list);
+  return list;
+}
+
 export function entryNamesTool(entry: string, tool: string): boolean {
-  const name = canonicalTool(entry.includes('(') ? entry.slice(0, entry.indexOf('(')) : entry);
-  if (name === tool) return true;
-  const mayBeServer = name.endsWith('*') || (tool.startsWith(name) && name.startsWith('mcp__'));
-  const mcp = mayBeServer ? splitMcpName(name) : undefined;
-  if (mcp === undefined || (mcp.tool !== undefined && mcp.tool !== '*')) return false;
-  return tool.startsWith(mcp.server === '*' ? 'mcp__' : `mcp__${mcp.server}__`);
+  const { names, prefixes } = readList([entry]);
+  return names.has(tool) || prefixes.some((prefix) => tool.startsWith(prefix));
 }
 
 export function disallows(disallowedTools: readonly string[], tool: string): boolean {
+  const { names, prefixes } = readList(disallowedTools);
   // On 2.1.358, stripping Bash also strips Monitor.
-  const names = tool === 'Monitor' ? [tool, 'Bash'] : [tool];
-  return disallowedTools.some((entry) => names.some((name) => entryNamesTool(entry, name)));
+  return (
+    names.has(tool) || (tool === 'Monitor' && names.has('Bash')) || prefixes.some((prefix) => tool.startsWith(prefix))
+  );
 }
 
 /** `mcp__*` strips every MCP tool, but grants none. */
 export function allows(tools: readonly string[] | undefined, tool: string): boolean {
-  return (
-    tools === undefined || tools.some((entry) => entry === '*' || (entry !== 'mcp__*' && entryNamesTool(entry, tool)))
-  );
+  if (tools === undefined) return true;
+  const { names, prefixes } = readList(tools);
+  return names.has('*') || names.has(tool) || prefixes.some((prefix) => prefix !== 'mcp__' && tool.startsWith(prefix));
 }
