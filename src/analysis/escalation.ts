@@ -4,19 +4,23 @@ import { coverageOf } from '../engine/coverage.ts';
 import { isOffered } from '../model/callers.ts';
 import type { Environment } from '../model/event.ts';
 import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
-import type { Rules } from '../model/rules.ts';
+import type { CallSelector, Rules } from '../model/rules.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
 import { getOwn, type JsonObject, memoize, unique } from '../util/data.ts';
 import { forkedSkills } from './matrix.ts';
 
+/** A call of the Agent or Skill tool. */
+export interface StartCall {
+  tool: string;
+  input: JsonObject;
+}
+
 /** One way to start an agent. */
-export interface Route {
+export interface Route extends StartCall {
   /** The key of `Rules.callers` that runs. */
   agent: string;
   /** The tool, with the skill if it is one of the policy's. */
   way: string;
-  tool: string;
-  input: JsonObject;
 }
 
 /** What a caller gets by starting other agents. */
@@ -51,6 +55,11 @@ const NO_ENVIRONMENT: Environment = {
   runCheck: () => undefined,
   judgeLine: () => ({ kind: 'open' }),
 };
+
+export function coversStart(rules: Rules, selector: CallSelector, { tool, input }: StartCall): boolean {
+  const call = { kind: 'call', caller: 'others', tool, input, cwd: '/' } as const;
+  return coverageOf(rules, selector, call, NO_ENVIRONMENT) !== undefined;
+}
 
 const START_TOOLS = ['Agent', 'Skill'];
 
@@ -104,9 +113,7 @@ export function routeFinder(rules: Rules): (caller: string) => Route[] {
     .filter(([, { tools }]) => tools.some((rule) => START_TOOLS.some((tool) => matchesSomeCalls(rule, tool))))
     .map(([name, capability]) => ({
       name,
-      closes: routes.filter(({ tool, input }) =>
-        coverageOf(rules, capability, { kind: 'call', caller: 'others', tool, input, cwd: '/' }, NO_ENVIRONMENT),
-      ),
+      closes: routes.filter((route) => coversStart(rules, capability, route)),
     }));
   const byLimits = memoize((key: string): Route[] => {
     const entries = new Set(key.split(' '));

@@ -1,103 +1,185 @@
-import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
+// What changed in effect between two policies. The tables here and in the files beside this one list every field of
+// the schema, so a new one does not compile until it is classified.
+import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
+import type { Forge, Transition } from '../../forge/schema.ts';
 import type { Model } from '../../model/model.ts';
-import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
-import { getOwn } from '../../util/data.ts';
-import { count, listSome } from '../../util/words.ts';
-import { type Change, change, changeOf, type Direction, isSame, keysOfBoth, without } from './change.ts';
-import { configurationChanges } from './configuration.ts';
-import { reachChanges } from './escalation.ts';
+import { getAt, getOwn } from '../../util/data.ts';
+import { maskSecrets } from '../../util/secrets.ts';
+import { count } from '../../util/words.ts';
+import {
+  type Change,
+  type Compare,
+  canonical,
+  change,
+  changeOf,
+  type Direction,
+  elsewhere,
+  fieldChanges,
+  harmless,
+  harmlessWord,
+  isSame,
+  keysOfBoth,
+  silenceList,
+  unclassified,
+  without,
+} from './change.ts';
+import { type Comparison, compareModels } from './comparison.ts';
+import { definitionChanges } from './definitions.ts';
+import { fileChanges, mayBlock, sessionHookChanges } from './hooks.ts';
 import { ruleChanges } from './rules.ts';
+import { settingChanges } from './settings.ts';
 
 export const DIRECTIONS: Direction[] = ['widening', 'narrowing', 'other'];
 
-function labelChanges({ forge: before }: Policy, { forge: after }: Policy): Change[] {
-  const { transitions: was = {}, ...oldForge } = before ?? {};
-  const { transitions: is = {}, ...newForge } = after ?? {};
-  const transitions = keysOfBoth(was, is).flatMap((name) => {
-    const subject = `label transition ${name}`;
-    const [old, now] = [getOwn(was, name), getOwn(is, name)];
-    if (old === undefined || now === undefined)
-      return change('other', old === undefined ? `new ${subject}` : `${subject} is gone`);
-    const callers = (agents: typeof old.agents): string[] =>
-      agents === undefined ? ['everyone'] : splitToolList(agents);
-    const [gained, lost] = [
-      without(callers(now.agents), callers(old.agents)),
-      without(callers(old.agents), callers(now.agents)),
-    ];
-    const meaning = (transition: typeof old): unknown => ({
-      ...transition,
-      agents: undefined,
-      cases: transition.cases?.map((entry) => JSON.stringify(entry)).sort(),
-    });
-    return [
-      ...changeOf(
-        'widening',
-        old.agents === undefined ? [] : gained,
-        (list) => `${subject} can now be triggered by ${list}`,
-      ),
-      ...changeOf(
-        'narrowing',
-        now.agents === undefined ? [] : lost,
-        (list) => `${subject} can no longer be triggered by ${list}`,
-      ),
-      ...(isSame(meaning(old), meaning(now)) ? [] : change('other', `${subject} changed`)),
-    ];
+const POLICY_FIELDS: Record<keyof Policy, Compare> = {
+  version: unclassified,
+  name: elsewhere,
+  // A project's settings.json is skipped in a subfolder. A user's grants apply in every project.
+  scope: ({ before, after }) => change('widening', `the scope changed from ${before} to ${after}`),
+  targets: elsewhere,
+  plugin: ({ before, after }) =>
+    isSame(before ?? {}, after ?? {}) ? [] : change('other', 'the plugin manifest changed'),
+  servers: elsewhere,
+  extraTools: elsewhere,
+  capabilities: elsewhere,
+  gates: elsewhere,
+  checks: elsewhere,
+  main: elsewhere,
+  others: elsewhere,
+  agents: elsewhere,
+  skills: elsewhere,
+  hooks: elsewhere,
+  settings: elsewhere,
+  extra: elsewhere,
+  files: elsewhere,
+  forge: elsewhere,
+  silence: silenceList,
+  tests: elsewhere,
+};
+
+const forgeAddress: Compare = () => change('widening', "the forge's credentials now go to another address");
+const forgeCredential: Compare = ({ key }) => change('widening', `the forge now gets another variable as "${key}"`);
+
+const FORGE_FIELDS: Record<keyof Forge, Compare> = {
+  kind: harmlessWord,
+  url: forgeAddress,
+  urlEnv: forgeAddress,
+  tokenEnv: forgeCredential,
+  userEnv: forgeCredential,
+  passwordEnv: forgeCredential,
+  statusPrefix: harmless,
+  transitions: elsewhere,
+};
+
+const TRANSITION_FIELDS: Record<keyof Transition, Compare> = {
+  agents: elsewhere,
+  after: harmless,
+  about: harmlessWord,
+  fields: harmless,
+  label: harmless,
+  comment: harmless,
+  cases: harmless,
+};
+
+function transitionChanges(name: string, old: Transition | undefined, now: Transition | undefined): Change[] {
+  const subject = `label transition ${name}`;
+  if (old === undefined) return change('other', `new ${subject}`);
+  if (now === undefined) return change('other', `${subject} is gone`);
+  const beyond = ({ agents }: Transition, other: Transition): string[] =>
+    other.agents === undefined ? [] : without(splitToolList(agents ?? 'everyone'), splitToolList(other.agents));
+  const sorted = (transition: Transition): Record<string, unknown> => ({
+    ...transition,
+    cases: transition.cases?.map(canonical).sort(),
   });
-  const isRedirected =
-    before !== undefined && after !== undefined && !isSame([before.url, before.urlEnv], [after.url, after.urlEnv]);
-  if (isRedirected) return [...change('widening', "the forge's credentials now go to another address"), ...transitions];
-  return [...(isSame(oldForge, newForge) ? [] : change('other', 'the forge settings changed')), ...transitions];
+  return [
+    ...changeOf('widening', beyond(now, old), (list) => `${subject} can now be triggered by ${list}`),
+    ...changeOf('narrowing', beyond(old, now), (list) => `${subject} can no longer be triggered by ${list}`),
+    ...fieldChanges(TRANSITION_FIELDS, subject, sorted(old), sorted(now)),
+  ];
 }
 
-function generalChanges(before: Policy, after: Policy): Change[] {
-  const tests = ({ tests: list }: Policy): string[] =>
-    list.map(({ agent = 'main', input = {}, ...test }) => JSON.stringify([agent, Object.entries(input).sort(), test]));
-  const [dropped, added] = [without(tests(before), tests(after)), without(tests(after), tests(before))];
-  const [learnt, forgotten] = [
-    without(knownTools(after), knownTools(before)),
-    without(knownTools(before), knownTools(after)),
-  ];
-  return [
-    ...(before.scope === after.scope
-      ? []
-      : change(
-          after.scope === 'project' ? 'widening' : 'other',
-          `the scope changed from ${before.scope} to ${after.scope}`,
-        )),
+function forgeChanges(before: Forge | undefined, after: Forge | undefined, renamed: Map<string, string>): Change[] {
+  const [was, is] = [before?.transitions ?? {}, after?.transitions ?? {}];
+  const transitions = keysOfBoth(was, is).flatMap((name) => {
+    const old = getOwn(was, name);
+    const agents =
+      old?.agents === undefined ? undefined : splitToolList(old.agents).map((agent) => renamed.get(agent) ?? agent);
+    return transitionChanges(name, old && { ...old, agents }, getOwn(is, name));
+  });
+  if (after === undefined) return before === undefined ? [] : [...change('other', 'the forge is gone'), ...transitions];
+  if (before === undefined) return [...change('widening', 'hooks now send credentials to a forge'), ...transitions];
+  return [...fieldChanges(FORGE_FIELDS, 'the forge', before, after), ...transitions];
+}
+
+/** The events whose matcher is tested against the name of an agent or a skill. */
+const NAME_EVENTS = { agent: 'SubagentStop', skill: 'UserPromptExpansion' };
+
+/** The user's own deny rules and blocking hooks that stopped an agent or skill under its old name only. */
+function renameChanges({ after, renamed }: Comparison, kind: 'agent' | 'skill'): Change[] {
+  const rules = after.settings
+    .filter(({ key }) => key === 'permissions')
+    .flatMap(({ value }) => [getAt(value, ['deny']), getAt(value, ['ask'])].flat());
+  const listed = new Set(rules.map((rule) => /^(?:Agent|Task|Skill)\(([^ :)]+)/.exec(String(rule))?.[1]));
+  const hooks = after.hooks.filter((hook) => hook.event === NAME_EVENTS[kind] && mayBlock(hook));
+  const escaped = [...renamed[kind]].filter(
+    ([old, now]) =>
+      (listed.has(old) && !listed.has(now)) ||
+      hooks.some(({ matcher }) => matcherMatches(matcher, old) && !matcherMatches(matcher, now)),
+  );
+  return escaped.flatMap(([old, now]) =>
+    change('widening', `a permission rule or hook still names ${kind} ${old}, which is now ${now}`),
+  );
+}
+
+function targetChanges(before: Policy, after: Policy): Change[] {
+  const changes = [
     ...changeOf(
       'widening',
       without(before.targets, after.targets),
       (list) => `nothing is generated for ${list} any more`,
     ),
     ...changeOf('other', without(after.targets, before.targets), (list) => `new target ${list}`),
-    ...(before.name === after.name
-      ? []
-      : change('other', `the policy is renamed from ${before.name} to ${after.name}`)),
-    ...(isSame(before.plugin ?? {}, after.plugin ?? {}) ? [] : change('other', 'the plugin manifest changed')),
-    ...(learnt.length > 0 ? change('other', `the policy now lists ${listSome(learnt)}`) : []),
-    ...(forgotten.length > 0 ? change('other', `the policy no longer lists ${listSome(forgotten)}`) : []),
-    ...(dropped.length > 0 ? change('other', `${count(dropped.length, 'test')} removed or changed`) : []),
-    ...(added.length > dropped.length ? change('other', `${count(added.length - dropped.length, 'test')} added`) : []),
+  ];
+  if (before.name === after.name) return changes;
+  const message = `the policy is renamed from ${before.name} to ${after.name}`;
+  if (!before.targets.includes('plugin')) return [...changes, ...change('other', message)];
+  return [...changes, ...change('widening', `${message}, and so are its plugin and the agents and skills in it`)];
+}
+
+function testChanges(before: Policy, after: Policy): Change[] {
+  const tests = ({ tests: list }: Policy): string[] =>
+    list.map((test) => canonical({ agent: 'main', input: {}, ...test }));
+  const dropped = without(tests(before), tests(after)).length;
+  const added = without(tests(after), tests(before)).length - dropped;
+  return [
+    ...(dropped > 0 ? change('other', `${count(dropped, 'test')} removed or changed`) : []),
+    ...(added > 0 ? change('other', `${count(added, 'test')} added`) : []),
   ];
 }
 
-/** What changed in effect between two policies, widenings first. */
+/** Widenings first. */
 export function changesBetween(before: Model, after: Model): Change[] {
-  // An agent whose file is gone no longer runs. One that was only named, or is built in, goes on as one of `others`.
-  const callers = keysOfBoth(before.rules.callers, after.rules.callers).filter(
-    (name) =>
-      Object.hasOwn(after.rules.callers, name) ||
-      getOwn(before.rules.callers, name)?.external ||
-      BUILT_IN_AGENTS.includes(name),
-  );
+  const comparison = compareModels(before, after);
+  const [was, is] = [before.project.policy, after.project.policy];
   const changes = [
-    ...ruleChanges(before, after, callers),
-    ...reachChanges(before.rules, after.rules, callers),
-    ...configurationChanges(before, after),
-    ...labelChanges(before.project.policy, after.project.policy),
-    ...generalChanges(before.project.policy, after.project.policy),
+    ...ruleChanges(comparison),
+    ...definitionChanges(comparison),
+    ...sessionHookChanges(comparison),
+    ...settingChanges(before, after),
+    ...fileChanges(comparison),
+    ...renameChanges(comparison, 'agent'),
+    ...renameChanges(comparison, 'skill'),
+    ...forgeChanges(was.forge, is.forge, comparison.renamed.agent),
+    ...fieldChanges(POLICY_FIELDS, 'the policy', was, is),
+    ...targetChanges(was, is),
+    ...changeOf('other', without([...after.tools], [...before.tools]), (list) => `the policy now lists ${list}`),
+    ...changeOf('other', without([...before.tools], [...after.tools]), (list) => `the policy no longer lists ${list}`),
+    ...testChanges(was, is),
   ];
-  return DIRECTIONS.flatMap((direction) => changes.filter((item) => item.direction === direction));
+  const distinct = new Map(
+    changes.map(({ direction, message }) => [direction + message, { direction, message: maskSecrets(message) }]),
+  );
+  return DIRECTIONS.flatMap((direction) => [...distinct.values()].filter((item) => item.direction === direction));
 }

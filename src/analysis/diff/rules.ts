@@ -1,151 +1,393 @@
-import { checkApplies, gatesOf, holds } from '../../model/callers.ts';
+// Changes to capabilities, gates and checks, and to what callers reach by starting other agents.
+import { disallows } from '../../clients/claude/facts/tools.ts';
+import { checkApplies, gatesOf } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
-import type { CallSelector, Check, Gate, Rules } from '../../model/rules.ts';
-import { scriptAt } from '../../policy/scripts.ts';
-import { getOwn } from '../../util/data.ts';
+import { agentTypes } from '../../model/names.ts';
+import type { CallSelector, Capability, Check, Effect, Gate, Rules } from '../../model/rules.ts';
+import { includesRule, selectsSomeCalls, type ToolRule } from '../../model/tool-rules/index.ts';
+import type { Policy } from '../../policy/schema/policy.ts';
+import { getOwn, type JsonObject, memoize, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
-import { type Change, change, changeOf, isSame, keysOfBoth, without } from './change.ts';
-import { scopeChanges } from './scopes.ts';
+import { coversStart, escalationOf, type StartCall } from '../escalation.ts';
+import {
+  type Change,
+  type Compare,
+  canonical,
+  change,
+  changeOf,
+  elsewhere,
+  fieldChanges,
+  isWidening,
+  keysOfBoth,
+  type Pair,
+  pairUp,
+  subjectOf,
+  without,
+} from './change.ts';
+import { type CallerPair, type Comparison, newName } from './comparison.ts';
+import { scriptDigest } from './hooks.ts';
 
-/** An agent that one side does not name is one of `others` there. */
-export function callerIn(rules: Rules, name: string): string {
-  return Object.hasOwn(rules.callers, name) ? name : 'others';
+type Selector = CallSelector & { effect: Effect };
+
+const reason: Compare = ({ owner }) => change('other', `the reason of ${owner} changed`);
+
+const condition: Compare = (field) => {
+  const { key, owner, before, after } = field;
+  if (before === undefined) return change('narrowing', `${owner} gains a "${key}" condition`);
+  if (after === undefined) return change('widening', `${owner} loses its "${key}" condition`);
+  if (key === 'run') return change('widening', `the script of ${owner} changed`);
+  return change('widening', `${subjectOf(field)} changed from /${before}/ to /${after}/`);
+};
+
+/** A script that runs out of time fails its check. */
+const timeout: Compare = ({ owner, before, after }) => {
+  if (before === undefined || after === undefined) return [];
+  const direction = Number(after) > Number(before) ? 'widening' : 'narrowing';
+  return change(direction, `the timeout of ${owner} changed from ${before} to ${after} seconds`);
+};
+
+const CAPABILITY_FIELDS: Record<keyof Policy['capabilities'][string], Compare> = {
+  tools: elsewhere,
+  except: elsewhere,
+  input: elsewhere,
+  holders: elsewhere,
+  effect: elsewhere,
+  gate: elsewhere,
+  reason,
+};
+
+const GATE_FIELDS: Record<keyof Policy['gates'][string], Compare> = { match: elsewhere, unless: elsewhere, reason };
+
+const CHECK_FIELDS: Record<keyof Policy['checks'][string], Compare> = {
+  tools: elsewhere,
+  agents: elsewhere,
+  effect: elsewhere,
+  branch: condition,
+  notBranch: condition,
+  run: condition,
+  timeout,
+  reason,
+};
+
+function texts(rules: readonly ToolRule[] = []): string[] {
+  return rules.map(({ text }) => text);
 }
 
-function covers({ tools }: CallSelector): string {
-  return listSome(tools.map(({ text }) => text));
+/** A removed rule and an added one that say the same are one rule, renamed. */
+function pairRules<Rule>(
+  before: Record<string, Rule>,
+  after: Record<string, Rule>,
+  meaning: (rule: Rule) => unknown,
+): Pair<Rule>[] {
+  return pairUp(new Map(Object.entries(before)), new Map(Object.entries(after)), [(rule) => canonical(meaning(rule))]);
 }
 
-function reasonChange(subject: string, before: { reason?: string }, after: { reason?: string }): Change[] {
-  return before.reason === after.reason ? [] : change('other', `the reason of ${subject} changed`);
+function renameChange(kind: string, { name, oldName }: Pair<unknown>): Change[] {
+  return name === oldName ? [] : change('other', `${kind} ${oldName} is renamed to ${name}`);
 }
 
-function capabilityChanges(before: Rules, after: Rules, callers: string[]): Change[] {
-  return keysOfBoth(before.capabilities, after.capabilities).flatMap((name) => {
-    const [old, now] = [getOwn(before.capabilities, name), getOwn(after.capabilities, name)];
-    const lacking = (rules: Rules): string[] =>
-      callers.filter((caller) => !holds(rules, callerIn(rules, caller), name));
-    const [lacked, lacks] = [lacking(before), lacking(after)];
+function beyond(rules: readonly ToolRule[] = [], others: readonly ToolRule[] = []): string[] {
+  return texts(rules.filter((rule) => !includesRule(others, rule)));
+}
+
+function inputChanges(subject: string, before: Record<string, string>, after: Record<string, string>): Change[] {
+  return keysOfBoth(before, after).flatMap((field) => {
+    const [old, now] = [getOwn(before, field), getOwn(after, field)];
+    if (old === now) return [];
+    if (now === undefined) return change('narrowing', `${subject} now applies whatever "${field}" holds`);
+    const was = old === undefined ? '' : `, not /${old}/`;
+    return change('widening', `${subject} now applies only when "${field}" matches /${now}/${was}`);
+  });
+}
+
+/** How to start each agent and skill that both policies have, under each of them. */
+function startsOf({ before, after, callers, skills }: Comparison): { name: string; old: StartCall; now: StartCall }[] {
+  const agent = ({ rules }: Model, name: string): StartCall => {
+    const type = Object.hasOwn(rules.callers, name) ? agentTypes(rules, name)[0] : name;
+    return { tool: 'Agent', input: { subagent_type: type } };
+  };
+  const skill = ({ rules }: Model, name: string): StartCall => ({
+    tool: 'Skill',
+    input: { skill: `${rules.prefixes[0]}${name}` },
+  });
+  return [
+    ...callers
+      .filter(({ name, isNew }) => !isNew && name !== 'main' && name !== 'others')
+      .map(({ name, oldName }) => ({ name: `agent ${name}`, old: agent(before, oldName), now: agent(after, name) })),
+    ...[...skills.values()]
+      .filter((pair) => pair.before !== undefined && pair.after !== undefined)
+      .map(({ name, oldName }) => ({ name: `skill ${name}`, old: skill(before, oldName), now: skill(after, name) })),
+  ];
+}
+
+/** What a rule stops depends on the agents and skills too: a rename or a rewired skill can slip out from under it. */
+function escapedStarts(comparison: Comparison, old: CallSelector, now: CallSelector): string[] {
+  if (!selectsSomeCalls(old, 'Agent') && !selectsSomeCalls(old, 'Skill')) return [];
+  // A pattern on the prompt or the arguments may match, so only those on the name are asked.
+  const byName = ({ input = {}, ...selector }: CallSelector): CallSelector => ({
+    ...selector,
+    input: Object.fromEntries(
+      Object.entries(input).filter(([field]) => field === 'subagent_type' || field === 'skill'),
+    ),
+  });
+  const [was, is] = [byName(old), byName(now)];
+  return startsOf(comparison)
+    .filter(
+      (start) =>
+        coversStart(comparison.before.rules, was, start.old) && !coversStart(comparison.after.rules, is, start.now),
+    )
+    .map(({ name }) => name);
+}
+
+/** Rules that name an agent or skill which is gone. If it was renamed, they no longer stop it. */
+function strandedRules({ before, after }: Comparison, { tools }: CallSelector): string[] {
+  const isGone = (section: 'callers' | 'skills', name: string): boolean =>
+    Object.hasOwn(before.rules[section], name) && !Object.hasOwn(after.rules[section], name);
+  return texts(
+    tools.filter(
+      (rule) =>
+        (rule.kind === 'agent' && isGone('callers', rule.name)) ||
+        (rule.kind === 'skill' && isGone('skills', rule.name)),
+    ),
+  );
+}
+
+/** How the calls that a capability or check stops have changed. */
+function selectorChanges(comparison: Comparison, subject: string, old: Selector, now: Selector): Change[] {
+  const followRenames = (rules: readonly ToolRule[] = [], current: readonly ToolRule[] = []): ToolRule[] =>
+    rules.map((rule) => {
+      if ((rule.kind !== 'agent' && rule.kind !== 'skill') || includesRule(current, rule)) return rule;
+      return { ...rule, name: newName(comparison, rule.kind, rule.name) };
+    });
+  const [tools, except] = [followRenames(old.tools, now.tools), followRenames(old.except, now.except)];
+  const changes = [
+    ...changeOf('widening', beyond(tools, now.tools), (list) => `${subject} no longer covers ${list}`),
+    ...changeOf('widening', beyond(now.except, except), (list) => `${subject} now excepts ${list}`),
+    ...changeOf('narrowing', beyond(now.tools, tools), (list) => `${subject} now covers ${list}`),
+    ...changeOf('narrowing', beyond(except, now.except), (list) => `${subject} no longer excepts ${list}`),
+    ...inputChanges(subject, old.input ?? {}, now.input ?? {}),
+    ...changeOf(
+      'widening',
+      strandedRules(comparison, now),
+      (list) => `${list} in ${subject} names something that the policy no longer has`,
+    ),
+  ];
+  if (!changes.some(isWidening)) {
+    changes.push(
+      ...changeOf('widening', escapedStarts(comparison, old, now), (list) => `${subject} no longer covers ${list}`),
+    );
+  }
+  if (old.effect === now.effect) return changes;
+  if (now.effect === 'ask') return [...changes, ...change('widening', `${subject} now asks instead of denying`)];
+  return [...changes, ...change('narrowing', `${subject} now denies instead of asking`)];
+}
+
+/** Tools that agents were not even offered, and that now only the guard stops, as when a server no longer lists one. */
+function unstrippedTools({ before, after }: Comparison, { name, oldName }: Pair<Capability>): string[] {
+  const stripped = getOwn(after.stripped, name) ?? [];
+  // A policy's first inline skill needs the Skill tool, and starts no agent.
+  return (getOwn(before.stripped, oldName) ?? []).filter((tool) => tool !== 'Skill' && !disallows(stripped, tool));
+}
+
+function policyEntry({ project }: Model, section: 'capabilities' | 'gates' | 'checks', name: string): JsonObject {
+  return getOwn<JsonObject>(project.policy[section], name) ?? {};
+}
+
+function holdingsIn(rules: Rules): (caller: string) => Set<string> {
+  return memoize((caller: string) => new Set(getOwn(rules.callers, caller)?.holds));
+}
+
+function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): Change[] {
+  const { before, after, callers } = comparison;
+  const [heldBefore, heldAfter] = [holdingsIn(before.rules), holdingsIn(after.rules)];
+  return pairs.flatMap((pair) => {
+    const { name, oldName, before: old, after: now } = pair;
+    const lacked = callers.filter(({ was }) => !heldBefore(was).has(oldName)).map((caller) => caller.name);
+    const lacks = callers.filter(({ is }) => !heldAfter(is).has(name)).map((caller) => caller.name);
+    const covered = listSome(texts((now ?? old)?.tools));
     if (old === undefined) {
-      return now
-        ? change(
-            lacks.length > 0 ? 'narrowing' : 'other',
-            `new capability ${name} keeps ${covers(now)} from ${listSome(lacks) || 'nobody'}`,
-          )
-        : [];
+      return change(
+        lacks.length > 0 ? 'narrowing' : 'other',
+        `new capability ${name} keeps ${covered} from ${listSome(lacks) || 'nobody'}`,
+      );
     }
     if (now === undefined) {
-      return change(
-        lacked.length > 0 ? 'widening' : 'other',
-        `capability ${name} is gone, and no longer keeps ${covers(old)} from ${listSome(lacked) || 'anyone'}`,
+      const message = `capability ${name} is gone, and no longer keeps ${covered} from ${listSome(lacked) || 'anyone'}`;
+      return change(lacked.length > 0 ? 'widening' : 'other', message);
+    }
+    const edits = selectorChanges(comparison, name, old, now);
+    if (!edits.some(isWidening) && lacks.some((caller) => Object.hasOwn(after.rules.native ?? {}, caller))) {
+      edits.push(
+        ...changeOf(
+          'widening',
+          unstrippedTools(comparison, pair),
+          (list) => `${name} no longer strips ${list}, which only the guard now stops`,
+        ),
       );
     }
     return [
       ...without(lacked, lacks).flatMap((caller) => change('widening', `${caller} gains ${name}`)),
       ...without(lacks, lacked).flatMap((caller) => change('narrowing', `${caller} loses ${name}`)),
-      ...scopeChanges(name, old, now).map(
-        ({ direction, message }): Change =>
-          lacks.length > 0
-            ? { direction, message: `${message} (for ${listSome(lacks)})` }
-            : { direction: 'other', message },
+      ...edits.flatMap(({ direction, message }) =>
+        lacks.length > 0 ? change(direction, `${message} (for ${listSome(lacks)})`) : change('other', message),
       ),
-      ...reasonChange(name, old, now),
+      ...fieldChanges(
+        CAPABILITY_FIELDS,
+        name,
+        policyEntry(before, 'capabilities', oldName),
+        policyEntry(after, 'capabilities', name),
+      ),
+      ...renameChange('capability', pair),
     ];
   });
 }
 
-function gateChanges(name: string, before: Gate, after: Gate): Change[] {
-  const compare = (old: string[] = [], now: string[] = [], opens: string, closes: string): Change[] => [
+function gateEdits(name: string, before: Gate, after: Gate): Change[] {
+  const compare = (old: string[], now: string[], opens: string, closes: string): Change[] => [
     ...changeOf('widening', without(now, old), (list) => `gate ${name} ${opens} ${list}`),
     ...changeOf('narrowing', without(old, now), (list) => `gate ${name} ${closes} ${list}`),
   ];
-  const slashed = ({ match }: Gate): string[] => match.map((pattern) => `/${pattern}/`);
-  const hasBothBypasses = before.unless !== undefined && after.unless !== undefined;
-  return [
+  const patterns = ({ match }: Gate): string[] => match.map((pattern) => `/${pattern}/`);
+  const words = ({ unless }: Gate, key: keyof NonNullable<Gate['unless']>): string[] =>
+    (unless?.[key] ?? []).map((word) => word.trim().toLowerCase());
+  const changes = [
     ...compare(
-      slashed(before),
-      slashed(after),
+      patterns(before),
+      patterns(after),
       'now passes a prompt that matches',
       'no longer passes a prompt that matches',
     ),
     ...compare(
-      before.unless?.anyWord,
-      after.unless?.anyWord,
+      words(before, 'anyWord'),
+      words(after, 'anyWord'),
       'can now be bypassed with',
       'can no longer be bypassed with',
     ),
-    ...(hasBothBypasses
-      ? compare(
-          after.unless?.noWord,
-          before.unless?.noWord,
-          'can now be bypassed despite',
-          'can no longer be bypassed beside',
-        )
-      : []),
-    ...reasonChange(`gate ${name}`, before, after),
+  ];
+  if (before.unless === undefined || after.unless === undefined) return changes;
+  return [
+    ...changes,
+    ...compare(
+      words(after, 'noWord'),
+      words(before, 'noWord'),
+      'can now be bypassed despite',
+      'can no longer be bypassed beside',
+    ),
   ];
 }
 
-function startChanges(before: Rules, after: Rules, callers: string[]): Change[] {
-  const gated = callers
-    .filter((caller) => caller !== 'main')
-    .flatMap((caller) => {
-      const [old, now] = [gatesOf(before, callerIn(before, caller)), gatesOf(after, callerIn(after, caller))];
+function gateChanges({ before, after, callers }: Comparison): Change[] {
+  const pairs = pairRules(before.rules.gates, after.rules.gates, ({ match, unless }) => [match, unless]);
+  const newNames = new Map(pairs.map(({ name, oldName }) => [oldName, name]));
+  const starts = callers
+    .filter(({ name }) => name !== 'main')
+    .flatMap(({ name, was, is, isNew }) => {
+      const old = gatesOf(before.rules, was).map((gate) => newNames.get(gate) ?? gate);
+      const now = gatesOf(after.rules, is);
+      // A new agent lacks a gate of `others` only by lacking the capability behind it.
       return [
-        ...changeOf('widening', without(old, now), (list) => `${caller} now starts without the gate ${list}`),
-        ...changeOf('narrowing', without(now, old), (list) => `${caller} now starts only through the gate ${list}`),
+        ...changeOf(
+          'widening',
+          isNew ? [] : without(old, now),
+          (list) => `${name} now starts without the gate ${list}`,
+        ),
+        ...changeOf('narrowing', without(now, old), (list) => `${name} now starts only through the gate ${list}`),
       ];
     });
-  const edited = Object.entries(after.gates).flatMap(([name, now]) => {
-    const old = getOwn(before.gates, name);
-    return old === undefined ? [] : gateChanges(name, old, now);
+  const edits = pairs.flatMap((pair) => {
+    const { name, oldName, before: old, after: now } = pair;
+    if (old === undefined || now === undefined) return [];
+    return [
+      ...gateEdits(name, old, now),
+      ...fieldChanges(
+        GATE_FIELDS,
+        `gate ${name}`,
+        policyEntry(before, 'gates', oldName),
+        policyEntry(after, 'gates', name),
+      ),
+      ...renameChange('gate', pair),
+    ];
   });
-  return [...gated, ...edited];
+  return [...starts, ...edits];
 }
 
-function conditionsOf({ project }: Model, name: string, { branch, notBranch }: Check): Record<string, unknown> {
-  const run = getOwn(project.policy.checks, name)?.run;
-  return { branch, notBranch, run: run && scriptAt(project, run).content };
+/** A library beside the script is a copied file, and is compared as one. */
+function checkFields(model: Model, name: string, check: Check): JsonObject {
+  const entry = policyEntry(model, 'checks', name);
+  return {
+    ...entry,
+    run: typeof entry.run === 'string' ? scriptDigest(model, entry.run) : undefined,
+    timeout: check.run?.timeout,
+  };
 }
 
-function checkChanges(before: Model, after: Model, callers: string[]): Change[] {
-  return keysOfBoth(before.rules.checks, after.rules.checks).flatMap((name) => {
+function checkChanges(comparison: Comparison): Change[] {
+  const { before, after, callers } = comparison;
+  const pairs = pairRules(before.rules.checks, after.rules.checks, ({ tools, branch, notBranch }) => [
+    texts(tools),
+    branch,
+    notBranch,
+  ]);
+  return pairs.flatMap((pair) => {
+    const { name, oldName, before: old, after: now } = pair;
     const subject = `check ${name}`;
-    const [old, now] = [getOwn(before.rules.checks, name), getOwn(after.rules.checks, name)];
-    if (old === undefined) return now ? change('narrowing', `new ${subject} on ${covers(now)}`) : [];
-    if (now === undefined) return change('widening', `${subject} on ${covers(old)} is gone`);
-    const checked = callers.filter((caller) => checkApplies(old, callerIn(before.rules, caller)));
-    const checks = callers.filter((caller) => checkApplies(now, callerIn(after.rules, caller)));
-    const [was, is] = [conditionsOf(before, name, old), conditionsOf(after, name, now)];
-    const conditions = Object.keys(is).flatMap((key) => {
-      if (isSame(was[key], is[key])) return [];
-      if (was[key] === undefined) return change('narrowing', `${subject} gains a "${key}" condition`);
-      if (is[key] === undefined) return change('widening', `${subject} loses its "${key}" condition`);
-      return change(
-        'widening',
-        key === 'run'
-          ? `the script of ${subject} changed`
-          : `"${key}" of ${subject} changed from /${was[key]}/ to /${is[key]}/`,
-      );
-    });
+    const covered = listSome(texts((now ?? old)?.tools));
+    if (old === undefined) return change('narrowing', `new ${subject} on ${covered}`);
+    if (now === undefined) return change('widening', `${subject} on ${covered} is gone`);
+    const checked = callers.filter(({ was }) => checkApplies(old, was)).map((caller) => caller.name);
+    const checks = callers.filter(({ is }) => checkApplies(now, is)).map((caller) => caller.name);
     return [
       ...changeOf('widening', without(checked, checks), (list) => `${subject} no longer applies to ${list}`),
       ...changeOf('narrowing', without(checks, checked), (list) => `${subject} now applies to ${list}`),
-      ...scopeChanges(subject, old, now),
-      ...conditions,
-      ...(old.run && now.run && old.run.timeout !== now.run.timeout
-        ? change('other', `the timeout of ${subject} changed`)
-        : []),
-      ...reasonChange(subject, old, now),
+      ...selectorChanges(comparison, subject, old, now),
+      ...fieldChanges(CHECK_FIELDS, subject, checkFields(before, oldName, old), checkFields(after, name, now)),
+      ...renameChange('check', pair),
     ];
   });
 }
 
-/** Changes to capabilities, gates and checks, for each of `callers`. */
-export function ruleChanges(before: Model, after: Model, callers: string[]): Change[] {
+function reachChanges({ before, after, callers }: Comparison, pairs: Pair<Capability>[]): Change[] {
+  const [old, now] = [escalationOf(before.rules), escalationOf(after.rules)];
+  const [heldBefore, heldAfter] = [holdingsIn(before.rules), holdingsIn(after.rules)];
+  // A capability that is new restricted nobody before, so reaching it is no widening.
+  const kept = pairs.filter((pair) => pair.before !== undefined && pair.after !== undefined);
+  return callers.flatMap(({ name: caller, was, is }: CallerPair) => {
+    const [reached, reaches] = [new Set(old.gainsOf(was)), new Set(now.gainsOf(is))];
+    const changed = kept.filter(
+      ({ name, oldName }) =>
+        reached.has(oldName) !== reaches.has(name) && !heldBefore(was).has(oldName) && !heldAfter(is).has(name),
+    );
+    const gained = changed.map(({ name }) => name).filter((name) => reaches.has(name));
+    const lost = changed.map(({ name }) => name).filter((name) => !reaches.has(name));
+    const chains = (): string[] =>
+      gained
+        .slice(0, 3)
+        .map((capability) =>
+          (now.chainFrom(is, capability)?.routes ?? [])
+            .map(({ agent, way }) => `${agent} through ${way}`)
+            .join(', then '),
+        );
+    return [
+      ...changeOf(
+        'widening',
+        gained,
+        (list) => `${caller} can now reach ${list} by starting ${unique(chains()).join('; or ')}`,
+      ),
+      ...changeOf('narrowing', lost, (list) => `${caller} can no longer reach ${list} by starting another agent`),
+    ];
+  });
+}
+
+export function ruleChanges(comparison: Comparison): Change[] {
+  const capabilities = pairRules(
+    comparison.before.rules.capabilities,
+    comparison.after.rules.capabilities,
+    ({ tools }) => texts(tools).sort(),
+  );
   return [
-    ...capabilityChanges(before.rules, after.rules, callers),
-    ...startChanges(before.rules, after.rules, callers),
-    ...checkChanges(before, after, callers),
+    ...capabilityChanges(comparison, capabilities),
+    ...gateChanges(comparison),
+    ...checkChanges(comparison),
+    ...reachChanges(comparison, capabilities),
   ];
 }

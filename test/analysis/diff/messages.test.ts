@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { changesBetween } from '../../src/analysis/diff/index.ts';
-import { bylaw, compiled, repository, scratch } from '../support/project.ts';
+import { changesBetween } from '../../../src/analysis/diff/index.ts';
+import { bylaw, compiled, repository, scratch } from '../../support/project.ts';
 
 const base = () => ({
   version: 1,

@@ -54,20 +54,30 @@ function splitMcpName(name) {
   const [, server, tool] = /^mcp__(.*?)(?:__(.*))?$/s.exec(name) ?? [];
   return server === void 0 ? void 0 : { server, tool };
 }
-function entryNamesTool(entry, tool) {
-  const name = canonicalTool(entry.includes("(") ? entry.slice(0, entry.indexOf("(")) : entry);
-  if (name === tool) return true;
-  const mayBeServer = name.endsWith("*") || tool.startsWith(name) && name.startsWith("mcp__");
-  const mcp = mayBeServer ? splitMcpName(name) : void 0;
-  if (mcp === void 0 || mcp.tool !== void 0 && mcp.tool !== "*") return false;
-  return tool.startsWith(mcp.server === "*" ? "mcp__" : `mcp__${mcp.server}__`);
+var readLists = /* @__PURE__ */ new WeakMap();
+function readList(entries) {
+  const known = readLists.get(entries);
+  if (known !== void 0) return known;
+  const list = { names: /* @__PURE__ */ new Set(), prefixes: [] };
+  for (const entry of entries) {
+    const name = canonicalTool(entry.includes("(") ? entry.slice(0, entry.indexOf("(")) : entry);
+    list.names.add(name);
+    const mayBeServer = name.startsWith("mcp__") && (name.endsWith("*") || !name.includes("__", "mcp__".length));
+    const mcp = mayBeServer ? splitMcpName(name) : void 0;
+    if (mcp !== void 0 && (mcp.tool ?? "*") === "*")
+      list.prefixes.push(mcp.server === "*" ? "mcp__" : `mcp__${mcp.server}__`);
+  }
+  readLists.set(entries, list);
+  return list;
 }
 function disallows(disallowedTools, tool) {
-  const names = tool === "Monitor" ? [tool, "Bash"] : [tool];
-  return disallowedTools.some((entry) => names.some((name) => entryNamesTool(entry, name)));
+  const { names, prefixes } = readList(disallowedTools);
+  return names.has(tool) || tool === "Monitor" && names.has("Bash") || prefixes.some((prefix) => tool.startsWith(prefix));
 }
 function allows(tools, tool) {
-  return tools === void 0 || tools.some((entry) => entry === "*" || entry !== "mcp__*" && entryNamesTool(entry, tool));
+  if (tools === void 0) return true;
+  const { names, prefixes } = readList(tools);
+  return names.has("*") || names.has(tool) || prefixes.some((prefix) => prefix !== "mcp__" && tool.startsWith(prefix));
 }
 
 // src/util/data.ts
@@ -266,11 +276,18 @@ var pathKind = {
 function escapeRegex(text) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
-function starsToRegex(glob) {
-  return glob.split(/\*+/).map(escapeRegex).join(".*");
-}
 function matchesStars(glob, name) {
-  return glob.includes("*") ? new RegExp(`^${starsToRegex(glob)}$`, "s").test(name) : glob === name;
+  if (!glob.includes("*")) return glob === name;
+  const [first = "", ...middle] = glob.split("*");
+  const last = middle.pop() ?? "";
+  if (!name.startsWith(first)) return false;
+  let end = first.length;
+  for (const part of middle) {
+    const found = name.indexOf(part, end);
+    if (found === -1) return false;
+    end = found + part.length;
+  }
+  return name.length - last.length >= end && name.endsWith(last);
 }
 function oneLine(text) {
   const pieces = text.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
