@@ -1,6 +1,20 @@
+// What a caller can really use: each tool, and each capability that it holds.
+import { allows, disallows, splitMcpName } from '../clients/claude/facts/tools.ts';
 import { checkApplies, holds, isOffered } from '../model/callers.ts';
-import type { CallSelector, Capability, Rules } from '../model/rules.ts';
-import { matchesAllCalls, matchesSomeCalls, selectsSomeCalls } from '../model/tool-rules/index.ts';
+import type { CallSelector, Capability, NativeLists, Rules } from '../model/rules.ts';
+import { mayOverlap } from '../model/strip.ts';
+import {
+  includesRule,
+  matchesAllCalls,
+  matchesSomeCalls,
+  selectsSomeCalls,
+  type ToolRule,
+  toolsOf,
+} from '../model/tool-rules/index.ts';
+import { getOwn, memoize, unique } from '../util/data.ts';
+import { matchesStars } from '../util/escape.ts';
+import { listSome } from '../util/words.ts';
+import { containsCalls, mayShareCalls } from './overlap.ts';
 
 export function lackedCapabilities(rules: Rules, caller: string): [string, Capability][] {
   return Object.entries(rules.capabilities).filter(([name]) => !holds(rules, caller, name));
@@ -20,12 +34,110 @@ export function isGuarded(rules: Rules, caller: string, tool: string): boolean {
 /** How much of a tool a caller has: nothing, only what an `except` lists, or all but some calls at most. */
 export function accessTo(rules: Rules, caller: string, tool: string): 'none' | 'excepted' | 'open' {
   if (!isOffered(rules, caller, tool)) return 'none';
-  const limits = lackedCapabilities(rules, caller)
-    .map(([, capability]) => capability)
-    .filter(({ tools, input }) => input === undefined && tools.some((rule) => matchesAllCalls(rule, tool)))
-    .filter(({ except = [] }) => !except.some((rule) => matchesAllCalls(rule, tool)));
-  const isTotal = ({ effect, except = [] }: Capability): boolean =>
-    effect === 'deny' && !except.some((rule) => matchesSomeCalls(rule, tool));
-  if (limits.some(isTotal)) return 'none';
-  return limits.length > 0 ? 'excepted' : 'open';
+  let access: 'excepted' | 'open' = 'open';
+  for (const [name, { tools, except = [], input, effect }] of Object.entries(rules.capabilities)) {
+    if (input !== undefined || !tools.some((rule) => matchesAllCalls(rule, tool))) continue;
+    if (holds(rules, caller, name) || except.some((rule) => matchesAllCalls(rule, tool))) continue;
+    if (effect === 'deny' && !except.some((rule) => matchesSomeCalls(rule, tool))) return 'none';
+    access = 'excepted';
+  }
+  return access;
+}
+
+/** Why a caller can make no call of a capability that it holds. */
+export interface Blockers {
+  /** The capabilities that it lacks, and that deny those calls. */
+  capabilities: string[];
+  /** Whether its own `tools` or `disallowedTools` removes some of the tools. */
+  toolLists: boolean;
+}
+
+export function blockersText({ capabilities, toolLists }: Blockers): string {
+  const causes = capabilities.length > 0 ? [`it lacks ${listSome(capabilities, 3)}`] : [];
+  if (toolLists) causes.push('its own tool lists remove the tools');
+  return causes.join(' and ');
+}
+
+/** The calls of one tool, or of a glob of tools, that one rule of a capability matches. */
+interface Calls {
+  grant: Capability;
+  rule: ToolRule;
+  tool: string;
+}
+
+function usableTools(rules: Rules, rule: ToolRule): string[] {
+  const tools = toolsOf(rule);
+  // A grant that is left with only these is of no use: 2.1.358 offers no MultiEdit, and PowerShell is opt-in.
+  if (rule.kind === 'path') return tools.filter((tool) => tool !== 'MultiEdit');
+  if (rule.kind === 'command' || rule.kind === 'inspect') return tools.filter((tool) => tool !== 'PowerShell');
+  if (rule.kind !== 'agent') return tools;
+  const isForkedInto = Object.values(rules.skills).some(({ agent }) => agent && matchesStars(rule.name, agent));
+  return isForkedInto ? tools : ['Agent'];
+}
+
+function callsOf(rules: Rules, grant: Capability): Calls[] {
+  const { tools, except = [] } = grant;
+  return tools
+    .flatMap((rule) => usableTools(rules, rule).map((tool) => ({ grant, rule, tool })))
+    .filter(({ tool }) => !except.some((rule) => matchesAllCalls(rule, tool)));
+}
+
+/** Whether the agent's own `tools` and `disallowedTools` leave it a tool for these calls. */
+function listsOffer({ tools, disallowed }: NativeLists, { grant: { except = [] }, tool }: Calls): boolean {
+  if (disallows(disallowed, tool)) return false;
+  if (allows(tools, tool)) return true;
+  if (!tool.includes('*')) return false;
+  return (tools ?? []).some((entry) => {
+    const mcp = splitMcpName(entry);
+    const listed = mcp !== undefined && mcp.tool === undefined ? `${entry}__*` : entry.replace(/\(.*/s, '');
+    const isCovered = listed.includes('*') ? mayOverlap(tool, listed) : matchesStars(tool, listed);
+    return isCovered && !disallows(disallowed, listed) && !except.some((rule) => matchesAllCalls(rule, listed));
+  });
+}
+
+function deniesAll(rules: Rules, { tools, except = [] }: Capability, { grant, rule, tool }: Calls): boolean {
+  if (!tools.some((wide) => containsCalls(rules, wide, rule, tool))) return false;
+  // What the grant excepts as well is no call of the grant.
+  return !except.some((other) => mayShareCalls(rule, other, tool) && !includesRule(grant.except ?? [], other));
+}
+
+/**
+ * For a caller and a capability that it holds: why none of the calls can ever go through, or undefined if one may.
+ * Make one for a policy, since callers share the work.
+ */
+export function blockerFinder(rules: Rules): (caller: string, capability: string) => Blockers | undefined {
+  // A question can be answered with yes, and an `input` pattern can be missed.
+  const denying = Object.entries(rules.capabilities).filter(
+    ([, { effect, input = {} }]) => effect === 'deny' && Object.keys(input).length === 0,
+  );
+  const denyingTool = memoize((tool: string) =>
+    denying.filter(([, { tools }]) => tools.some((rule) => matchesSomeCalls(rule, tool))),
+  );
+  const deniersOf = (calls: Calls): string[] =>
+    denyingTool(calls.tool)
+      .filter(([, capability]) => capability !== calls.grant && deniesAll(rules, capability, calls))
+      .map(([name]) => name);
+  const knownDeniers = memoize(deniersOf);
+  const knownCalls = memoize((grant: Capability) => callsOf(rules, grant));
+
+  return (caller, capability) => {
+    const grant = getOwn(rules.capabilities, capability);
+    if (grant === undefined || knownCalls(grant).length === 0) return undefined;
+    const lists = getOwn(rules.native ?? {}, caller);
+    const capabilities: string[] = [];
+    let toolLists = false;
+    for (const calls of knownCalls(grant)) {
+      if (lists !== undefined && !listsOffer(lists, calls)) {
+        toolLists = true;
+        continue;
+      }
+      // Stripping Bash takes Monitor along.
+      const goesWithBash = calls.tool === 'Monitor' && lists?.stripped.includes('Bash');
+      const deniers = goesWithBash ? deniersOf({ ...calls, tool: 'Bash' }) : knownDeniers(calls);
+      const lacked = deniers.filter((name) => !holds(rules, caller, name));
+      if (lacked.length === 0) return undefined;
+      capabilities.push(...lacked);
+    }
+    return { capabilities: unique(capabilities), toolLists };
+  };
 }

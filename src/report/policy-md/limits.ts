@@ -1,83 +1,100 @@
-import { type Route, routeFinder } from '../../analysis/escalation.ts';
-import { clientsOf } from '../../clients/index.ts';
-import { holds } from '../../model/callers.ts';
+// "Not enforced": what this policy might be taken to stop, and does not. Each limit is one plain sentence.
+import { reachText } from '../../analysis/chains.ts';
+import { escalationOf } from '../../analysis/escalation.ts';
+import { callerNames, collisionText, copyCollisions } from '../../analysis/matrix.ts';
+import { clientsOf, type Target } from '../../clients/index.ts';
 import type { Model } from '../../model/model.ts';
-import type { CallSelector, Rules } from '../../model/rules.ts';
-import type { ToolRule } from '../../model/tool-rules/index.ts';
-import { matchesAllCalls } from '../../model/tool-rules/index.ts';
-import { getOwn, groupBy, unique } from '../../util/data.ts';
-import { listSome } from '../../util/words.ts';
+import type { Rules } from '../../model/rules.ts';
+import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
+import { unique } from '../../util/data.ts';
 
-function namesWhere(scopes: Record<string, CallSelector>, test: (rule: ToolRule) => boolean): string[] {
-  return Object.entries(scopes).flatMap(([name, { tools }]) => (tools.some(test) ? [name] : []));
-}
+/** No sentence names the rules of its kind, so that one more such rule changes no line. */
+const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
+  tool: undefined,
+  group: undefined,
+  inspect: undefined,
+  command: 'A rule on commands stops mistakes, and is no sandbox. A script can still do the same.',
+  path: 'A rule on paths does not see inside a shell command, or which files a search of a folder reads.',
+  agent: 'A rule on an agent sees only the Agent tool and the skills of this policy, not other ways to start it.',
+  skill: 'A rule on a skill stops the model, not a user who types the command.',
+  domain: 'A rule on a domain sees only the fetch tool, not a search or a shell command such as curl.',
+};
 
-function writesWithoutShell({ capabilities }: Rules): string[] {
-  const takes = (tools: ToolRule[], tool: string): boolean => tools.some((rule) => matchesAllCalls(rule, tool));
-  return Object.entries(capabilities).flatMap(([name, { tools }]) => {
-    const taken = ['Write', 'Edit', 'Bash'].map((tool) => takes(tools, tool));
-    return (taken[0] || taken[1]) && taken.includes(false) ? [name] : [];
-  });
-}
+const HOOKS_OFF = 'With disableAllHooks in any settings file, Claude Code enforces only disallowedTools.';
+const EXTENSIONS_OFF = 'With --no-extensions, pi runs without the guard.';
 
-function about(names: readonly string[], sentence: string): string[] {
-  return names.length > 0 ? [`${listSome(names)}: ${sentence}`] : [];
-}
+/** When a target runs without its guard. */
+const GUARD_LIMITS: Record<Target, Record<Rules['scope'], string[]>> = {
+  claude: {
+    user: [`${HOOKS_OFF} "bylaw drift" reports that.`],
+    project: [
+      `${HOOKS_OFF} "bylaw drift" reports that.`,
+      "Claude Code skips the project's settings.json when it starts in a subfolder, and frontmatter hooks when it does not trust the project.",
+    ],
+  },
+  plugin: { user: [HOOKS_OFF], project: [HOOKS_OFF] },
+  pi: {
+    user: [EXTENSIONS_OFF],
+    project: [
+      EXTENSIONS_OFF,
+      "pi's main session loads the guard only if it starts in the project's folder and trusts the project.",
+    ],
+  },
+};
 
-function escalations(rules: Rules): string[] {
-  const routesFrom = routeFinder(rules);
-  const heldAtEnds = new Map<Route[], string[]>();
-  function gainsOf(caller: string): string {
-    const routes = routesFrom(caller);
-    const held =
-      heldAtEnds.get(routes) ?? unique(routes.flatMap(({ agent }) => getOwn(rules.callers, agent)?.holds ?? []));
-    heldAtEnds.set(routes, held);
-    return listSome(held.filter((capability) => !holds(rules, caller, capability)));
+const UNGATED_TOOLS =
+  'Workflow, SendMessage and skills defined elsewhere are not gated. Only a capability on group:spawn restricts them.';
+
+const UNGATED_STARTS: Record<Target, string> = {
+  claude: UNGATED_TOOLS,
+  plugin: UNGATED_TOOLS,
+  pi: 'In pi, an agent that is started from the /agents menu or by another extension is not gated.',
+};
+
+function ruleLimits({ capabilities, checks }: Rules): string[] {
+  const selectors = [...Object.values(capabilities), ...Object.values(checks)];
+  const kinds = new Set<string>(selectors.flatMap(({ tools }) => tools.map(({ kind }) => kind)));
+  const limits: string[] = [];
+  for (const [kind, limit] of Object.entries(KIND_LIMITS)) {
+    if (limit !== undefined && kinds.has(kind)) limits.push(limit);
   }
-  return [...groupBy(Object.keys(rules.callers), gainsOf)]
-    .filter(([gains]) => gains !== '')
-    .map(([gains, callers]) => `${listSome(callers)} can reach ${gains} by starting another agent.`);
+  for (const [name, { tools }] of Object.entries(capabilities)) {
+    const covers = (tool: string): boolean => tools.some((rule) => matchesAllCalls(rule, tool));
+    if (['Write', 'Edit'].some(covers) && !['Write', 'Edit', 'Bash'].every(covers)) {
+      limits.push(`${name}: a caller that keeps its shell, or another writing tool, can still write.`);
+    }
+  }
+  const isOnFiles = (rule: ToolRule): boolean => rule.kind === 'path' || matchesAllCalls(rule, 'Write');
+  if (Object.values(checks).some(({ tools }) => tools.some(isOnFiles))) {
+    limits.push('A check on the file tools does not see a file that a shell command writes.');
+  }
+  return limits;
 }
 
-/** What this policy might be taken to stop, and does not. Plain sentences. */
-export function limitsOf(model: Model): string[] {
+function reachLimits(rules: Rules): string[] {
+  const escalation = escalationOf(rules);
+  const limits: string[] = [];
+  for (const caller of callerNames(rules)) {
+    const reach = reachText(escalation, caller);
+    if (reach !== undefined) limits.push(`${caller} can reach ${reach}.`);
+  }
+  return limits;
+}
+
+export function limitsOf(model: Model, guarded: readonly Target[]): string[] {
   const { rules } = model;
-  const { capabilities, checks, gates } = rules;
-  const isGuarded = Object.keys({ ...capabilities, ...checks }).length > 0;
-  const isFileRule = (rule: ToolRule): boolean =>
-    rule.kind === 'path' || (rule.kind === 'group' && rule.group === 'write');
-  return [
-    ...(isGuarded ? [] : ['The policy has no capability or check, so no guard is generated.']),
-    ...escalations(rules),
-    ...(Object.keys(gates).length > 0
-      ? [
-          'Workflow, SendMessage and skills defined elsewhere are not gated. Only a capability on group:spawn restricts them.',
-          'A gate reads the prompt. It does not check that the issue or plan exists.',
-        ]
-      : []),
-    ...about(
-      namesWhere(capabilities, ({ kind }) => kind === 'command'),
-      'a list of denied commands stops mistakes, and is no sandbox. A script can still do the same.',
-    ),
-    ...about(
-      namesWhere(capabilities, ({ kind }) => kind === 'path'),
-      'path rules do not see inside a shell command, or which files a search of a folder reads.',
-    ),
-    ...about(writesWithoutShell(rules), 'a caller that keeps its shell, or another writing tool, can still write.'),
-    ...about(
-      namesWhere(checks, isFileRule).map((name) => `check ${name}`),
-      'a file that a shell command writes is not checked.',
-    ),
-    ...(isGuarded
-      ? ['With disableAllHooks in any settings file, only disallowedTools holds. "bylaw drift" reports that.']
-      : []),
-    ...(isGuarded && rules.scope === 'project'
-      ? [
-          'A client started in a subfolder skips the settings.json of the project, and one that does not trust the project skips frontmatter hooks.',
-        ]
-      : []),
-    ...clientsOf(model).flatMap(([target, client]) =>
-      unique(client.limits(model).map(({ message }) => `${target}: ${message}`)),
-    ),
-  ];
+  const clients = clientsOf(model);
+  const limits = [...reachLimits(rules), ...ruleLimits(rules)];
+  if (guarded.length === 0) limits.unshift('No rule of the policy can stop a call, so no guard is generated.');
+  // pi gets no copies.
+  if (clients.some(([target]) => target !== 'pi')) limits.unshift(...copyCollisions(model).map(collisionText));
+  if (Object.keys(rules.gates).length > 0) {
+    limits.push(...clients.map(([target]) => UNGATED_STARTS[target]));
+    limits.push('A gate reads the prompt. It does not check that the issue or plan exists.');
+  }
+  const ofTargets = clients.flatMap(([target, client]) => {
+    const withoutGuard = guarded.includes(target) ? GUARD_LIMITS[target][rules.scope] : [];
+    return [...withoutGuard, ...client.limits(model).map(({ message }) => message)].map((text) => `${target}: ${text}`);
+  });
+  return unique([...limits, ...ofTargets]);
 }

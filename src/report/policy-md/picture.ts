@@ -1,9 +1,10 @@
-import { forkedSkills, type MatrixRow } from '../../analysis/matrix.ts';
+import { callerNames, forkedSkills, startGates } from '../../analysis/matrix.ts';
 import type { Rules } from '../../model/rules.ts';
+import { groupBy } from '../../util/data.ts';
 import { oneLine } from '../../util/escape.ts';
-import { count, listWords } from '../../util/words.ts';
+import { compareText, listWords } from '../../util/words.ts';
 
-/** Past this many agents or skills behind one gate, the picture shows their number, and the tables have the names. */
+/** Past this many agents or skills behind the same gates, the picture shows one box, and the tables have the names. */
 const MAX_NODES = 8;
 const MAX_GROUPS = 12;
 
@@ -16,48 +17,30 @@ function label(text: string): string {
   return `"${oneLine(text).replace(/[^\p{L}\p{N} /:,.()-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
-function groupLines(gates: string[], agents: string[], skills: { skill: string; caller: string }[]): string[] {
-  const key = gates.join(' ');
-  const group = nodeId('group', key);
-  const isCrowded = agents.length > MAX_NODES;
-  const nodeOf = (agent: string): string => (isCrowded ? nodeId('agents', key) : nodeId('agent', agent));
-  const title = gates.length === 0 ? 'no gate' : `gate${gates.length > 1 ? 's' : ''}: ${listWords(gates)}`;
-  const nodes = isCrowded
-    ? [`${nodeOf('')}[${label(count(agents.length, 'agent'))}]`]
-    : agents.map((agent) => `${nodeOf(agent)}[${label(agent)}]`);
-  const edges =
-    skills.length > MAX_NODES
-      ? [`${nodeId('skills', key)}([${label(count(skills.length, 'skill'))}]) --> ${isCrowded ? nodeOf('') : group}`]
-      : skills.map(({ skill, caller }) => `${nodeId('skill', skill)}([${label(`/${skill}`)}]) --> ${nodeOf(caller)}`);
-  return [
-    `subgraph ${group}[${label(title)}]`,
-    ...nodes.map((node) => `  ${node}`),
-    'end',
-    `tool -.-> ${group}`,
-    ...edges,
-  ];
+function gatesTitle(gates: string[]): string {
+  return gates.length === 0 ? 'no gate' : `gate${gates.length > 1 ? 's' : ''}: ${listWords(gates.toSorted())}`;
 }
 
-/** A Mermaid flowchart: each skill points at its agent, and each agent stands in a box named for its gates. */
-export function picture(rules: Rules, matrix: readonly MatrixRow[]): string {
-  const groups = new Map<string, { gates: string[]; agents: string[]; skills: { skill: string; caller: string }[] }>();
-  const keys = new Map<string, string>();
-  for (const { name, gates } of matrix.filter(({ name }) => name !== 'main')) {
-    const key = gates.toSorted().join(' ');
-    const group = groups.get(key) ?? { gates: gates.toSorted(), agents: [], skills: [] };
-    group.agents.push(name);
-    groups.set(key, group);
-    keys.set(name, key);
+/** A Mermaid flowchart with one line for each agent and skill. The arrow to an agent names its gates. */
+export function picture(rules: Rules): string {
+  const skillsOf = groupBy(forkedSkills(rules), ({ caller }) => caller);
+  const agents = callerNames(rules).filter((name) => name !== 'main');
+  const groups = [...groupBy(agents, (name) => gatesTitle(startGates(rules, name)))];
+  const lines = ['tool{{"Agent tool"}}'];
+  for (const [title, members] of groups.sort(([left], [right]) => compareText(left, right)).slice(0, MAX_GROUPS)) {
+    const skills = members.flatMap((name) => skillsOf.get(name) ?? []);
+    const arrow = `tool -. ${label(title)} .->`;
+    if (members.length > MAX_NODES || skills.length > MAX_NODES) {
+      const node = nodeId('agents', title);
+      lines.push(`${arrow} ${node}[${label('agents (see the table)')}]`);
+      if (skills.length > 0) lines.push(`${nodeId('skills', title)}([${label('their skills')}]) --> ${node}`);
+      continue;
+    }
+    for (const name of members) lines.push(`${arrow} ${nodeId('agent', name)}[${label(name)}]`);
+    for (const { skill, caller } of skills) {
+      lines.push(`${nodeId('skill', skill)}([${label(`/${skill}`)}]) --> ${nodeId('agent', caller)}`);
+    }
   }
-  for (const fork of forkedSkills(rules)) groups.get(keys.get(fork.caller) ?? '')?.skills.push(fork);
-  const shown = [...groups.keys()].sort().slice(0, MAX_GROUPS);
-  const lines = shown.flatMap((key) => {
-    const { gates = [], agents = [], skills = [] } = groups.get(key) ?? {};
-    return groupLines(gates, agents, skills);
-  });
-  const rest =
-    groups.size > shown.length
-      ? [`tool -.-> more[${label(`${count(groups.size - shown.length, 'more set')} of gates`)}]`]
-      : [];
-  return ['flowchart LR', ...['tool{{"Agent tool"}}', ...lines, ...rest].map((line) => `  ${line}`)].join('\n');
+  if (groups.length > MAX_GROUPS) lines.push(`tool -. "other gates" .-> more[${label('more agents')}]`);
+  return ['flowchart LR', ...lines.map((line) => `  ${line}`)].join('\n');
 }

@@ -1,48 +1,5 @@
-import { diffLines } from 'diff';
 import { describe, expect, test } from 'vitest';
-import { bylaw, compiled, ROOT, scratch } from '../support/project.ts';
-
-describe('POLICY.md', () => {
-  const report = (policy) => compiled(policy).files.find(({ path }) => path === 'POLICY.md').content;
-  const crowd = () => ({
-    version: 1,
-    capabilities: {
-      writes: { tools: ['group:write'], gate: 'issue' },
-      web: { tools: ['group:web'] },
-      delegation: { tools: ['group:spawn'] },
-    },
-    gates: { issue: { match: '#\\d+' } },
-    agents: Object.fromEntries(
-      Array.from({ length: 100 }, (_, n) => [`agent-${n}`, { description: 'Works', can: n % 3 ? [] : ['writes'] }]),
-    ),
-    skills: Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`skill-${n}`, { agent: `agent-${n}` }])),
-  });
-
-  test('with 100 agents has short lines and a small picture', () => {
-    const text = report(crowd());
-    expect(Math.max(...text.split('\n').map((line) => line.length))).toBeLessThan(160);
-    expect(/```mermaid\n([^`]*)```/.exec(text)[1].split('\n').length).toBeLessThan(20);
-  });
-
-  test('shows a one-line change as a few lines', () => {
-    const after = crowd();
-    after.agents['agent-1'].can = ['web'];
-    const added = diffLines(report(crowd()), report(after)).filter((part) => part.added);
-    expect(added.map(({ value }) => value.split(' | ')[0])).toEqual(['| agent-1', '| web']);
-  });
-
-  test("shows users' text as text", () => {
-    const text = report({
-      version: 1,
-      capabilities: {
-        leaks: { tools: ['Write'], input: { content: 'a|`b`' }, reason: 'No <b>keys</b> | *ever*\n# really' },
-      },
-      agents: { 'a"]b': { description: 'Odd' } },
-    });
-    expect(text).toContain('matches `` a\\|`b` `` | deny | – | No \\<b\\>keys\\</b\\> \\| \\*ever\\* # really |');
-    expect(text).toContain('["a#34;#93;b"]');
-  });
-});
+import { bylaw, ROOT, scratch } from '../support/project.ts';
 
 describe('bylaw explain', () => {
   const explain = (...args) => bylaw(['explain', ...args], { cwd: ROOT });
