@@ -132,15 +132,19 @@ export function writeAll(
   removals: readonly string[] = [],
 ): WriteFailure | undefined {
   const rollback: (() => void)[] = [];
-  const folders = new Set<string>();
+  const folders = new Map<string, 'found' | 'created'>();
   let path = dir;
 
   function makeFolder(folder: string): void {
     if (folders.has(folder)) return;
-    folders.add(folder);
-    if (existsSync(folder)) return;
+    // A new folder is empty, which saves a system call for each of thousands of skills.
+    if (folders.get(dirname(folder)) !== 'created' && existsSync(folder)) {
+      folders.set(folder, 'found');
+      return;
+    }
     makeFolder(dirname(folder));
-    mkdirSync(folder);
+    mkdirSync(folder, { recursive: true });
+    folders.set(folder, 'created');
     rollback.push(() => removeIfEmpty(folder));
   }
 
@@ -159,13 +163,13 @@ export function writeAll(
     const place = `${dir}/${file.path}`;
     path = place;
     makeFolder(dirname(place));
-    const descriptor = openSync(place, 'wx', file.mode);
-    rollback.push(() => unlinkSync(place));
     try {
-      writeFileSync(descriptor, file.content);
-    } finally {
-      closeSync(descriptor);
+      writeFileSync(place, file.content, { flag: 'wx', mode: file.mode });
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST' && existsSync(place)) unlinkSync(place);
+      throw error;
     }
+    rollback.push(() => unlinkSync(place));
   }
 
   let asides: string[];
