@@ -37,6 +37,9 @@ export function installTargetOf(
 
 /** A command to suggest, for the same policy and folder. */
 export function commandLine(name: string, { policy, dir, target }: InstallOptions): string {
-  const flags = Object.entries({ policy, dir, target: target === 'claude' ? undefined : target });
-  return ['bylaw', name, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, shellWord(value)] : []))].join(' ');
+  const words = ['bylaw', name];
+  if (policy) words.push('--policy', shellWord(policy));
+  if (dir) words.push('--dir', shellWord(dir));
+  if (target !== 'claude') words.push('--target', target);
+  return words.join(' ');
 }

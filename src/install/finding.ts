@@ -7,7 +7,7 @@ export type State = (typeof STATES)[number];
 
 /** One line of a drift report. */
 export interface Finding {
-  /** Relative to the client's folder, or absolute if it lies elsewhere. */
+  /** Relative to the target's folder, or absolute if it lies elsewhere. */
   path: string;
   /** A JSON pointer, for a part of a settings file. */
   pointer?: string;

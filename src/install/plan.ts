@@ -74,7 +74,7 @@ function nextRecord({ target, files, orphans, owned, settings }: DriftScan): App
     version: 1,
     policy: target.policy.name,
     target: target.client,
-    files: [...wanted, ...orphans.flatMap(({ record }) => record ?? [])],
+    files: [...wanted, ...orphans.map(({ record }) => record).filter((record) => record !== undefined)],
     ...(settings?.ownership ?? { settings: [], keep: [] }),
   };
 }

@@ -109,7 +109,8 @@ export function scanDrift(target: InstallTarget): DriftScan {
   const orphanFindings = orphans.map(({ finding }) => finding);
   const removed = new Set(orphanFindings.filter(isChange).map(({ path }) => path));
   const files = target.files.map((file) => compareFile(target, file, owned.get(file.path) ?? [], removed));
-  const findings = [...files.flatMap(({ finding }) => finding ?? []), ...orphanFindings, ...settingsFindings];
+  const fileFindings = files.map(({ finding }) => finding).filter((finding) => finding !== undefined);
+  const findings = [...fileFindings, ...orphanFindings, ...settingsFindings];
   if (record === undefined && recordEntry.kind === 'file') {
     const message =
       'Is damaged or lists a path that bylaw never writes, so it is ignored. "bylaw apply" writes a new one.';
@@ -140,7 +141,8 @@ function foreignHooks({ target, settings }: DriftScan): Finding[] {
   return (settings?.foreign ?? []).map((unit) => {
     const beside = guards
       .filter((guard) => overlaps(target.policy, guard, unit))
-      .flatMap((guard) => scriptOf(guard) ?? []);
+      .map(scriptOf)
+      .filter((script) => script !== undefined);
     const warning =
       beside.length > 0 ? ` It runs beside ${listSome(beside, 2)}, and can block or rewrite the same calls.` : '';
     return {

@@ -9,7 +9,7 @@ import { isLink } from '../entry.ts';
 import { type Finding, ineffective } from '../finding.ts';
 import type { InstallTarget, OtherFolders } from '../target.ts';
 
-/** A folder without the files that are `ours`. A file that cannot be read is missing, as it is to the client. */
+/** A folder without the files that are `ours`. Neither client loads an unreadable file, so it counts as missing. */
 function othersIn(dir: string, ours?: ReadonlySet<string>): Folder {
   const folder = folderAt(dir);
   return {

@@ -40,14 +40,15 @@ function listMembers(printer: Printer, list: unknown[], children: Node[]): Membe
 function objectMembers(printer: Printer, object: JsonObject, children: Node[]): Member[] {
   const { text } = printer;
   const lastIndex = new Map(children.map((property, index) => [property.children?.[0]?.value, index]));
-  const kept = children.flatMap((property, index): Member[] => {
+  const kept: Member[] = [];
+  for (const [index, property] of children.entries()) {
     const [key, value] = property.children ?? [];
-    if (key === undefined || value === undefined || !Object.hasOwn(object, key.value)) return [];
-    // Of two equal keys the last counts. The first stays as it is.
-    if (lastIndex.get(key.value) !== index) return [{ index, print: () => text.slice(key.offset, endOf(value)) }];
+    if (key === undefined || value === undefined || !Object.hasOwn(object, key.value)) continue;
     const head = text.slice(key.offset, value.offset);
-    return [{ index, print: (indent) => head + printValue(printer, object[key.value], value, indent) }];
-  });
+    // Of two equal keys the last counts. The first stays as it is.
+    if (lastIndex.get(key.value) !== index) kept.push({ index, print: () => text.slice(key.offset, endOf(value)) });
+    else kept.push({ index, print: (indent) => head + printValue(printer, object[key.value], value, indent) });
+  }
   const added = Object.keys(object)
     .filter((key) => !lastIndex.has(key))
     .map(
