@@ -1,16 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { type Folder, folderAt, folderOf } from '../clients/claude/folder.ts';
+import type { Target } from '../clients/index.ts';
 import { printable } from '../report/colour.ts';
+import { toBytes } from '../util/decode.ts';
 import { count, listSome } from '../util/words.ts';
-import { folderAt } from '../verify/folder.ts';
-import { matrixTrials } from '../verify/matrix/trials.ts';
-import { testTrials } from '../verify/policy-tests.ts';
-import { formatFailures, resultJson } from '../verify/report.ts';
-import { type Result, tally } from '../verify/result.ts';
-import { brokenLayers, runOnScripts } from '../verify/scripts/run-trials.ts';
-import { freshFolder, type Subject, stalePaths, subjectsOf, type Target } from '../verify/subject.ts';
+import { findBrokenLayers, runTests } from '../verify/layers.ts';
+import { matrixTrials } from '../verify/matrix.ts';
+import { type Result, type Trial, tally, testTrials } from '../verify/probe.ts';
+import { formatFailures, formatUntried, resultJson } from '../verify/report.ts';
+import {
+  duplicatedAgents,
+  duplicateTrials,
+  enforcesDifferently,
+  mostSuspectFirst,
+  usesCopiedSkill,
+} from '../verify/suspects.ts';
+import { skippedTargets, stalePaths, type VerifyTarget, verifyTargets } from '../verify/target.ts';
 import { type Build, buildPolicy } from './build.ts';
-import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
+import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 interface TargetRun {
   target: Target;
@@ -20,36 +28,71 @@ interface TargetRun {
   results: Result[];
 }
 
-async function runTarget(build: Build, subject: Subject): Promise<TargetRun> {
-  const { target } = subject;
-  const path = join(build.source.dir, 'generated', target);
-  const isGenerated = build.project.policy.targets.includes(target) && existsSync(path);
-  const folder = isGenerated ? folderAt(path) : freshFolder(subject);
-  const stale = stalePaths(subject, folder);
-  const results = await runOnScripts(subject, folder, testTrials(build));
-  // The tests may not touch the guard that changed, so the whole matrix is searched for the cells that it breaks.
-  const matrix = stale.length > 0 ? matrixTrials(subject, build.locate) : [];
-  if (matrix.length > 0) results.push(...(await brokenLayers(subject, folder, matrix)).values());
-  return { target, folder: isGenerated ? relative('.', path) : undefined, stale, results };
+/** Bounds the search for broken cells to a few seconds. The command fails whatever the search finds. */
+const MAX_SEARCHED_CALLS = 60;
+
+/** POLICY.md describes the rules, so it tells an edit of the policy from an edit of the output. */
+function policyChangedSinceGen({ source, files }: Build): boolean {
+  const fresh = files.find(({ path }) => path === 'POLICY.md');
+  const found = folderAt(join(source.dir, 'generated')).read('POLICY.md');
+  return fresh !== undefined && found !== undefined && !found.equals(toBytes(fresh.content));
 }
 
-function formatRun(file: string, { target, folder, stale, results }: TargetRun): string {
-  const paint = stdoutPaint();
-  const { passed, failed } = tally(results.filter(({ rule }) => rule === undefined));
-  const where = folder ?? `fresh output for ${target}`;
-  const counts =
-    failed > 0
-      ? paint.red(`${failed} of ${count(passed + failed, 'test')} failed`)
-      : paint.green(`${count(passed, 'test')} passed`);
-  const summary = [`${counts} on ${printable(where)}.`];
-  if (passed + failed === 0)
-    summary[0] =
-      'The policy has no tests. Add some under "tests", such as {agent: Explore, tool: Write, expect: deny}.';
-  if (stale.length > 0) {
-    const message = `${where} is not what the policy gives: it differs in ${listSome(stale, 4)}. Run "bylaw gen".`;
-    summary.push(paint.red(printable(message)));
+/** The policy's tests may not touch what was damaged, so the matrix is searched for the cells that it breaks. */
+function damageTrials(target: VerifyTarget, folder: Folder, path: string): Trial[] {
+  const all = matrixTrials(target).filter(({ skipReason }) => skipReason === undefined);
+  const some = mostSuspectFirst(target, folder, all).slice(0, MAX_SEARCHED_CALLS);
+  const rest = some.length < all.length ? ` "bylaw verify --dir ${path}" tries all ${all.length}.` : '';
+  printError(printable(`Trying ${count(some.length, 'call')} of the matrix to find what is broken.${rest}`));
+  return some;
+}
+
+/** Copies are installed as they are, so they are tried whether or not a test names them. */
+function copyTrials(target: VerifyTarget, folder: Folder): Trial[] {
+  const duplicated = duplicatedAgents(target, folder);
+  if (duplicated.length === 0 && !target.definitions.some(({ isCopy }) => isCopy)) return [];
+  const isAffected = (trial: Trial): boolean =>
+    usesCopiedSkill(target, trial) || (duplicated.includes(trial.agent) && trial.expected !== 'allow');
+  return [...duplicateTrials(target, folder), ...matrixTrials(target).filter(isAffected)];
+}
+
+async function runTarget(build: Build, target: VerifyTarget): Promise<TargetRun> {
+  const path = relative('.', join(build.source.dir, 'generated', target.name));
+  const isGenerated = build.project.policy.targets.includes(target.name) && existsSync(path);
+  const folder = isGenerated ? folderAt(path) : folderOf(target.files);
+  const stale = stalePaths(target, folder);
+  let extra: Trial[] = [];
+  if (stale.length === 0) extra = copyTrials(target, folder);
+  else {
+    printError(printable(`${path} is out of date, so this run fails. Run "bylaw gen" first.`));
+    if (!policyChangedSinceGen(build) && enforcesDifferently(target, folder))
+      extra = damageTrials(target, folder, path);
   }
-  return [...formatFailures(file, results, paint), summary.join('\n')].join('\n\n');
+
+  const results = await runTests(target, folder, testTrials(target));
+  if (extra.length > 0) results.push(...(await findBrokenLayers(target, folder, extra)).values());
+  for (const trial of extra) {
+    if (trial.skipReason !== undefined) results.push({ ...trial, status: 'untried', messages: [trial.skipReason] });
+  }
+  return { target: target.name, folder: isGenerated ? path : undefined, stale, results };
+}
+
+function formatSummary({ target, folder, stale, results }: TargetRun): string {
+  const paint = stdoutPaint();
+  const where = printable(folder ?? `fresh output for ${target}`);
+  const { passed, failed } = tally(results.filter(({ rule }) => rule === undefined));
+  const otherFailures = tally(results).failed - failed;
+  const lines: string[] = [];
+  if (failed > 0) lines.push(`${paint.red(`${failed} of ${count(passed + failed, 'test')} failed`)} on ${where}.`);
+  else if (passed > 0) lines.push(`${paint.green(`${count(passed, 'test')} passed`)} on ${where}.`);
+  else
+    lines.push('The policy has no tests. Add some under "tests", such as {agent: Explore, tool: Write, expect: deny}.');
+  if (otherFailures > 0) lines.push(paint.red(`${count(otherFailures, 'call')} that bylaw added failed.`));
+  if (stale.length > 0) {
+    const paths = printable(listSome(stale, 4));
+    lines.push(paint.red(`${where} is not what the policy gives: it differs in ${paths}. Run "bylaw gen".`));
+  }
+  return lines.join('\n');
 }
 
 export async function run(options: CommonOptions): Promise<ExitStatus> {
@@ -57,16 +100,25 @@ export async function run(options: CommonOptions): Promise<ExitStatus> {
   if (build === undefined) return 2;
   const { file } = build.source;
   const runs: TargetRun[] = [];
-  for (const subject of subjectsOf(build)) runs.push(await runTarget(build, subject));
+  for (const target of verifyTargets(build)) runs.push(await runTarget(build, target));
   const totals = tally(runs.flatMap(({ results }) => results));
   const ok = totals.failed === 0 && runs.every(({ stale }) => stale.length === 0);
   if (options.json) {
     const results = runs.flatMap(({ target, results }) => results.map((result) => resultJson(file, target, result)));
     printJson({ ok, ...totals, targets: runs.map(({ results: _results, ...rest }) => rest), results });
   } else {
-    for (const targetRun of runs) print(formatRun(file, targetRun));
-    if (build.project.policy.targets.includes('pi'))
-      print('The pi extension was not run: it has the same rules, but no guard scripts.');
+    const paint = stdoutPaint();
+    for (const targetRun of runs) {
+      const { results } = targetRun;
+      print(
+        [...formatUntried(results, paint), ...formatFailures(file, results, paint), formatSummary(targetRun)].join(
+          '\n\n',
+        ),
+      );
+    }
+    for (const name of skippedTargets(build)) {
+      print(`The target ${name} was not run: it has the same rules, but no guard scripts.`);
+    }
   }
   return ok ? 0 : 1;
 }

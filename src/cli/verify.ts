@@ -1,20 +1,19 @@
 import { existsSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join, relative } from 'node:path';
+import { folderAt, folderOf } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { printable } from '../report/colour.ts';
 import { findProgram } from '../util/find-program.ts';
 import { count } from '../util/words.ts';
 import { type Isolation, isolation, rerunInNamespace } from '../verify/client/network.ts';
 import { type ClientRun, type Progress, runOnClient } from '../verify/client/run-trials.ts';
-import { folderAt } from '../verify/folder.ts';
-import { formatMatrix } from '../verify/matrix/format.ts';
-import { matrixTrials } from '../verify/matrix/trials.ts';
-import { testTrials } from '../verify/policy-tests.ts';
-import { formatFailures, formatUntried, resultJson } from '../verify/report.ts';
-import { tally } from '../verify/result.ts';
+import { matrixTrials } from '../verify/matrix.ts';
+import { tally, testTrials } from '../verify/probe.ts';
+import { formatFailures, formatMatrix, formatUntried, resultJson } from '../verify/report.ts';
 import { PLUGIN_MANIFEST } from '../verify/safe-copy.ts';
-import { freshFolder, type Subject, stalePaths, subjectsOf } from '../verify/subject.ts';
+import { duplicateTrials, enforcesDifferently } from '../verify/suspects.ts';
+import { skippedTargets, stalePaths, type VerifyTarget, verifyTargets } from '../verify/target.ts';
 import { type Build, buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
@@ -23,8 +22,8 @@ export interface VerifyOptions extends CommonOptions {
   dir?: string;
 }
 
-interface SubjectRun extends ClientRun {
-  subject: Subject;
+interface TargetRun extends ClientRun {
+  target: VerifyTarget;
 }
 
 const NETWORK: Record<Isolation, string> = {
@@ -41,21 +40,21 @@ function findClient(given = 'claude'): string {
   );
 }
 
-function subjectsFor(build: Build, dir: string | undefined): Subject[] {
-  const subjects = subjectsOf(build);
-  if (dir === undefined) return subjects;
+function targetsFor(build: Build, dir: string | undefined): VerifyTarget[] {
+  const targets = verifyTargets(build);
+  if (dir === undefined) return targets;
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(
       `${dir} is not a folder.`,
       'Give --dir a Claude folder or a plugin, or leave it out to try fresh output.',
     );
   }
-  const target = existsSync(join(dir, PLUGIN_MANIFEST)) ? 'plugin' : 'claude';
-  const fitting = subjects.filter((subject) => subject.target === target);
+  const name = existsSync(join(dir, PLUGIN_MANIFEST)) ? 'plugin' : 'claude';
+  const fitting = targets.filter((target) => target.name === name);
   if (fitting.length > 0) return fitting;
-  const kind = target === 'plugin' ? 'a plugin' : 'not a plugin';
+  const kind = name === 'plugin' ? 'a plugin' : 'not a plugin';
   throw new UserError(
-    `${dir} is ${kind}, and the policy has no target "${target}".`,
+    `${dir} is ${kind}, and the policy has no target "${name}".`,
     'Give --dir a folder that this policy installs.',
   );
 }
@@ -72,25 +71,32 @@ const showProgress: Progress = (phase, total) => {
   };
 };
 
-function formatRun(file: string, dir: string | undefined, { subject, version, results }: SubjectRun): string {
+function formatRun(file: string, dir: string | undefined, { target, version, results }: TargetRun): string {
   const paint = stdoutPaint();
   const { passed, failed, untried } = tally(results);
   const tests = results.filter(({ rule }) => rule === undefined).length;
   const totals = `${passed} passed, ${failed} failed, ${untried} untried`;
-  const where = printable(dir === undefined ? `fresh output for ${subject.target}` : `a copy of ${dir}`);
+  const where = printable(dir === undefined ? `fresh output for ${target.name}` : `a copy of ${dir}`);
   return [
     `Claude Code ${version} on ${where}, ${NETWORK[isolation()]}.`,
-    ...formatMatrix(subject, results, paint),
+    ...formatMatrix(target, results, paint),
     ...formatUntried(results, paint),
     ...formatFailures(file, results, paint),
     `${(failed > 0 ? paint.red : paint.green)(totals)} (${count(results.length - tests, 'call')} of the matrix and ${count(tests, 'test')}).`,
   ].join('\n\n');
 }
 
-function staleNote({ source }: Build, subject: Subject): string[] {
-  const path = relative('.', join(source.dir, 'generated', subject.target));
-  if (!existsSync(path) || stalePaths(subject, folderAt(path)).length === 0) return [];
-  return [printable(`${path} differs from what was tried. Run "bylaw gen", or try it with --dir.`)];
+function staleNote({ source }: Build, target: VerifyTarget, dir: string | undefined): string | undefined {
+  const path = dir ?? relative('.', join(source.dir, 'generated', target.name));
+  if (!existsSync(path)) return undefined;
+  const folder = folderAt(path);
+  if (dir === undefined) {
+    if (stalePaths(target, folder).length === 0) return undefined;
+    return `${path} differs from what was tried. Run "bylaw gen", or try it with --dir.`;
+  }
+  if (!enforcesDifferently(target, folder)) return undefined;
+  const advice = target.installKind === 'plugin' ? 'Run "bylaw gen" and reinstall it.' : '"bylaw drift" shows how.';
+  return `The guards in ${dir} are not those that this policy and this version of bylaw give. ${advice}`;
 }
 
 export async function run(options: VerifyOptions): Promise<ExitStatus> {
@@ -99,32 +105,35 @@ export async function run(options: VerifyOptions): Promise<ExitStatus> {
   if (inside !== undefined) process.exit(inside);
   const build = buildPolicy(options);
   if (build === undefined) return 2;
-  const subjects = subjectsFor(build, dir);
+  const targets = targetsFor(build, dir);
   const claudeBin = findClient(options.claude);
   // Exiting ends the clients and removes the scratch folders.
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
 
-  const runs: SubjectRun[] = [];
-  for (const subject of subjects) {
-    printError(printable(`Starting ${claudeBin} for the target ${subject.target}`));
-    const folder = dir === undefined ? freshFolder(subject) : folderAt(dir);
-    const trials = [...matrixTrials(subject, build.locate), ...testTrials(build)];
-    runs.push({ subject, ...(await runOnClient(claudeBin, subject, folder, trials, showProgress)) });
+  const runs: TargetRun[] = [];
+  for (const target of targets) {
+    printError(printable(`Starting ${claudeBin} for the target ${target.name}`));
+    const folder = dir === undefined ? folderOf(target.files) : folderAt(dir);
+    const trials = [...matrixTrials(target), ...duplicateTrials(target, folder), ...testTrials(target)];
+    runs.push({ target, ...(await runOnClient(claudeBin, target, folder, trials, showProgress)) });
   }
 
   const { file } = build.source;
   const totals = tally(runs.flatMap(({ results }) => results));
   if (json) {
-    const results = runs.flatMap(({ subject, results }) =>
-      results.map((result) => resultJson(file, subject.target, result)),
+    const results = runs.flatMap(({ target, results }) =>
+      results.map((result) => resultJson(file, target.name, result)),
     );
     const client = { path: claudeBin, version: runs[0]?.version };
     printJson({ ok: totals.failed === 0, ...totals, client, network: isolation(), dir, results });
   } else {
-    print(runs.map((subjectRun) => formatRun(file, dir, subjectRun)).join('\n\n'));
-    for (const note of dir === undefined ? subjects.flatMap((subject) => staleNote(build, subject)) : []) print(note);
-    if (build.project.policy.targets.includes('pi')) print('pi was not tried: verify runs only Claude Code.');
+    print(runs.map((targetRun) => formatRun(file, dir, targetRun)).join('\n\n'));
+    for (const target of targets) {
+      const note = staleNote(build, target, dir);
+      if (note !== undefined) print(printable(note));
+    }
+    for (const name of skippedTargets(build)) print(`${name} was not tried: verify runs only Claude Code.`);
   }
   return totals.failed === 0 ? 0 : 1;
 }

@@ -33,12 +33,13 @@ export function skillPath(name: string, { output }: Skill): string {
   return posix.normalize(output ?? `skills/${name}/SKILL.md`);
 }
 
-function kindAt(path: string): { kind: Definition['kind']; name?: string } | undefined {
+/** What Claude Code loads from this path in the Claude folder. An agent's name is in its frontmatter. */
+export function kindAt(path: string): { kind: Definition['kind']; name?: string } | undefined {
   if (isAgentPath(path)) return { kind: 'agent' };
   const skill = skillNameAt(path);
   if (skill !== undefined) return { kind: 'skill', name: skill };
-  // On 2.1.358 commands/a/b.md is /a:b, and so is commands/a/b/SKILL.md.
-  const command = /^commands\/(.+?)(?:\/SKILL)?\.md$/s.exec(path)?.[1];
+  // On 2.1.358 commands/a/b.md is /a:b, and so is commands/a/b/SKILL.md or skill.md. Its `name` is no alias.
+  const command = /^commands\/(.+?)(?:\/[Ss][Kk][Ii][Ll][Ll])?\.md$/s.exec(path)?.[1];
   return command === undefined ? undefined : { kind: 'command', name: command.replaceAll('/', ':') };
 }
 

@@ -1,22 +1,28 @@
-// One call to try, and what `decide` says of it.
+// A probe is one call to try, a trial adds what is expected of it, and a result adds what happened.
+
 import { resolve, sep } from 'node:path';
 import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
+import type { Position } from '../diagnostics/types.ts';
 import type { Verdict } from '../engine/decide.ts';
 import { decide } from '../engine/decide.ts';
+import { passesGate } from '../engine/gates.ts';
+import { messageStart } from '../engine/messages.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
+import { gatesOf, ruleRefs } from '../model/callers.ts';
 import type { Call, Environment, PolicyEvent } from '../model/event.ts';
-import { callerOf } from '../model/names.ts';
+import { callerOf, startOf } from '../model/names.ts';
+import type { Effect, RuleRef, Rules } from '../model/rules.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
-import { type JsonObject, mapValues } from '../util/data.ts';
+import { getOwn, type JsonObject, mapValues } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { shorten } from '../util/words.ts';
-import { type Scene, type Stage, stageAt } from './stage.ts';
-import { agentTypeOf, type Subject, skillNameOf } from './subject.ts';
+import { agentTypeOf, skillNameOf, type VerifyTarget } from './target.ts';
+import { type ScratchWorkspace, type WorkspaceState, workspaceAt } from './workspace.ts';
 
 export type Outcome = Verdict['effect'];
 
 /** Plain data that names no scratch folder: its paths start at the project, or at `~`. */
-export interface Probe extends Scene {
+export interface Probe extends WorkspaceState {
   /** `main`, `others` or an agent's name. */
   agent: string;
   tool: string;
@@ -27,57 +33,57 @@ export interface Probe extends Scene {
 
 const PATH_FIELDS = ['file_path', 'notebook_path'];
 
-/** A stage that is never created, for verdicts. */
-export function imaginedStage({ home }: Subject): Stage {
-  return stageAt(`${sep}bylaw-scratch`, home);
+/** A workspace that is never created, for verdicts. */
+export function virtualWorkspace({ installKind }: VerifyTarget): ScratchWorkspace {
+  return workspaceAt(`${sep}bylaw-scratch`, installKind);
 }
 
-export function probeOfTest({ agent = 'main', tool, input = {}, spawn, prompt = '', branch }: PolicyTest): Probe {
+function probeOfTest({ agent = 'main', tool, input = {}, spawn, prompt = '', branch }: PolicyTest): Probe {
   if (tool !== undefined) return { agent, tool: canonicalTool(tool), input, branch };
   return { agent, tool: 'Agent', input: { subagent_type: spawn, prompt }, branch };
 }
 
-function absolutePath({ homeDir, projectDir }: Stage, path: string): string {
+function absolutePath({ homeDir, projectDir }: ScratchWorkspace, path: string): string {
   return resolve(
     projectDir,
     path.trim().replace(/^~(?=$|\/)/, () => homeDir),
   );
 }
 
-/** The input as a hook gets it: with the client's names for agents and skills, and with file paths made absolute. */
-export function inputOf(subject: Subject, stage: Stage, { tool, input }: Probe): JsonObject {
+/** The input as a hook gets it: with Claude Code's names for agents and skills, and with file paths made absolute. */
+export function inputOf(target: VerifyTarget, workspace: ScratchWorkspace, { tool, input }: Probe): JsonObject {
   return mapValues(input, (value, field) => {
     if (typeof value !== 'string') return value;
-    if (tool === 'Agent' && field === 'subagent_type') return agentTypeOf(subject, value);
-    if (tool === 'Skill' && field === 'skill') return skillNameOf(subject, value);
+    if (tool === 'Agent' && field === 'subagent_type') return agentTypeOf(target, value);
+    if (tool === 'Skill' && field === 'skill') return skillNameOf(target, value);
     const isFile = (tool === 'Read' || WRITE_TOOLS.includes(tool)) && PATH_FIELDS.includes(field);
-    return isFile ? absolutePath(stage, value) : value;
+    return isFile ? absolutePath(workspace, value) : value;
   });
 }
 
-export function callOf(subject: Subject, stage: Stage, probe: Probe): Call {
+export function callOf(target: VerifyTarget, workspace: ScratchWorkspace, probe: Probe): Call {
   const { agent, tool, via } = probe;
-  const agentType = agent === 'main' ? undefined : agentTypeOf(subject, agent);
-  const caller = callerOf(subject.rules, agentType, agentType !== undefined);
-  const input = inputOf(subject, stage, probe);
-  return { kind: 'call', caller, agentType, tool, input, cwd: stage.projectDir, isInline: via === 'inline' };
+  const agentType = agent === 'main' ? undefined : agentTypeOf(target, agent);
+  const caller = callerOf(target.rules, agentType, agentType !== undefined);
+  const input = inputOf(target, workspace, probe);
+  return { kind: 'call', caller, agentType, tool, input, cwd: workspace.projectDir, isInline: via === 'inline' };
 }
 
 /** The probe as `decide` takes it, in an environment where nothing is read or run. */
-export function imagine(subject: Subject, probe: Probe): [Call, Environment] {
-  const stage = imaginedStage(subject);
+export function simulate(target: VerifyTarget, probe: Probe): [Call, Environment] {
+  const workspace = virtualWorkspace(target);
   const { branch, scriptFails } = probe;
-  const root = stage.projectDir;
+  const root = workspace.projectDir;
   const environment: Environment = {
-    home: stage.homeDir,
-    configDir: subject.rules.scope === 'user' ? stage.configDir : resolve(root, '.claude'),
+    home: workspace.homeDir,
+    configDir: target.rules.scope === 'user' ? workspace.configDir : resolve(root, '.claude'),
     projectDir: root,
     realPath: (path) => resolve(path),
     checkoutOf: (path) => (branch !== undefined && (path + sep).startsWith(root + sep) ? { root, branch } : undefined),
     runCheck: () => (scriptFails ? 'its script failed.' : undefined),
     judgeLine,
   };
-  return [callOf(subject, stage, probe), environment];
+  return [callOf(target, workspace, probe), environment];
 }
 
 export function eventOf({ via }: Probe, call: Call): PolicyEvent {
@@ -86,9 +92,44 @@ export function eventOf({ via }: Probe, call: Call): PolicyEvent {
   return { kind: 'command', caller, agentType, cwd, name: String(input.skill), args: String(input.args ?? '') };
 }
 
-export function expectedOf(subject: Subject, probe: Probe): Outcome {
-  const [call, environment] = imagine(subject, probe);
-  return decide(subject.rules, eventOf(probe, call), environment, { isBrief: true }).verdict.effect;
+export function expectedOf(target: VerifyTarget, probe: Probe): Outcome {
+  const [call, environment] = simulate(target, probe);
+  return decide(target.rules, eventOf(probe, call), environment, { isBrief: true }).verdict.effect;
+}
+
+/** What one rule says of a call when it is judged alone. */
+export interface RuleObjection {
+  ref: RuleRef;
+  effect: Effect;
+  by: { kind: 'capability' | 'check' | 'gate'; name: string };
+}
+
+function failedGates(rules: Rules, call: Call): string[] {
+  const start = startOf(rules, call);
+  if (start === undefined) return [];
+  return gatesOf(rules, start.caller).filter((name) => {
+    const gate = getOwn(rules.gates, name);
+    return gate !== undefined && !passesGate(gate, start.prompt);
+  });
+}
+
+/** Every rule that stops the probe, also those that an earlier denial hides. */
+export function objectionsTo(target: VerifyTarget, probe: Probe): RuleObjection[] {
+  const [call, environment] = simulate(target, probe);
+  const objections: RuleObjection[] = [];
+  for (const ref of ruleRefs(target.rules)) {
+    const { verdict } = decide(target.rules, eventOf(probe, call), environment, { only: ref, isBrief: true });
+    if (verdict.effect === 'allow') continue;
+    const { effect } = verdict;
+    if (ref.kind !== 'gates') objections.push({ ref, effect, by: ref });
+    else
+      for (const name of failedGates(target.rules, call)) objections.push({ ref, effect, by: { kind: 'gate', name } });
+  }
+  return objections;
+}
+
+export function namesRule(message: string, { effect, by }: RuleObjection): boolean {
+  return message.includes(messageStart(effect, by.kind, by.name));
 }
 
 function describeCall({ tool, input, via }: Probe): string {
@@ -105,4 +146,43 @@ function describeCall({ tool, input, via }: Probe): string {
 export function describeProbe(probe: Probe): string {
   const branch = probe.branch === undefined ? '' : ` on branch ${probe.branch}`;
   return `${probe.agent}: ${describeCall(probe)}${branch}${probe.scriptFails ? ' when the script fails' : ''}`;
+}
+
+/** What shows that a call went through. For `prompt`, the call is stopped at the permission prompt, and never runs. */
+export type Evidence = 'server' | 'shell' | 'file' | 'agent' | 'prompt';
+
+/** One probe to try, and why. */
+export interface Trial extends Probe {
+  expected: Outcome;
+  /** The rule whose cell of the matrix it fills. `agent` is an agent's own tool lists. Absent for a policy's test. */
+  rule?: { kind: 'capability' | 'check' | 'gate' | 'agent'; name: string };
+  /** It lies just outside the rule, to show that the rule stops no more than it should. */
+  nearMiss?: boolean;
+  /** Why it cannot be tried at all. */
+  skipReason?: string;
+  /** The test, or the rule, in the policy. */
+  position: Position;
+}
+
+export interface Result extends Trial {
+  status: 'passed' | 'failed' | 'untried';
+  /** Absent if it was not tried, or gave no verdict. */
+  observed?: Outcome;
+  /** On Claude Code: what shows, or would have shown, that the call went through. */
+  evidence?: Evidence;
+  /** The guard's messages, what is broken, or why it was skipped. */
+  messages: string[];
+}
+
+export function tally(results: readonly Result[]): Record<Result['status'], number> {
+  const counted = (wanted: Result['status']): number => results.filter(({ status }) => status === wanted).length;
+  return { passed: counted('passed'), failed: counted('failed'), untried: counted('untried') };
+}
+
+export function testTrials({ project }: VerifyTarget): Trial[] {
+  return project.policy.tests.map((test, index) => ({
+    ...probeOfTest(test),
+    expected: test.expect,
+    position: project.locate(['tests', index]),
+  }));
 }

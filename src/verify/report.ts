@@ -1,8 +1,71 @@
+// The tables, failures and JSON that `test` and `verify` print.
+import { startOf } from '../model/names.ts';
 import { type Paint, printable } from '../report/colour.ts';
+import { formatTable } from '../report/table.ts';
 import { groupBy, type JsonObject, unique } from '../util/data.ts';
 import { listSome, shorten } from '../util/words.ts';
-import { describeProbe } from './probe.ts';
-import type { Result } from './result.ts';
+import type { Result } from './probe.ts';
+import { describeProbe, simulate } from './probe.ts';
+import type { VerifyTarget } from './target.ts';
+
+/** More columns than this would wrap in a terminal, so the table is repeated for the rest. */
+const MAX_COLUMNS = 8;
+
+/** What Claude Code did with the `shown` calls. Any other call of the cell can still fail it. */
+function cell(results: readonly Result[], shown: readonly Result[], paint: Paint): string {
+  if (results.some(({ status }) => status === 'failed')) return paint.bold(paint.red('FAILED'));
+  const seen = unique(shown.map(({ observed }) => observed))
+    .filter((outcome) => outcome !== undefined)
+    .sort();
+  if (seen.length === 0) return paint.yellow('untried');
+  const text = seen.map((outcome) => (outcome === 'allow' ? paint.green(outcome) : outcome)).join('/');
+  return results.some(({ status }) => status === 'untried') ? text + paint.yellow('*') : text;
+}
+
+function ruleTables(results: readonly Result[], paint: Paint): string[] {
+  const agents = unique(results.map(({ agent }) => agent));
+  const rules = [...groupBy(results, ({ rule }) => `${rule?.kind === 'check' ? 'check ' : ''}${rule?.name}`)];
+  const rows = rules.map(([name, ofRule]) => ({ name, byAgent: groupBy(ofRule, ({ agent }) => agent) }));
+  const tables: string[] = [];
+  for (let first = 0; first < agents.length; first += MAX_COLUMNS) {
+    const columns = agents.slice(first, first + MAX_COLUMNS);
+    const body = rows.map(({ name, byAgent }) => [
+      printable(name),
+      ...columns.map((agent) => {
+        const ofCell = byAgent.get(agent) ?? [];
+        return cell(
+          ofCell,
+          ofCell.filter(({ nearMiss }) => !nearMiss),
+          paint,
+        );
+      }),
+    ]);
+    tables.push(formatTable([['', ...columns].map((name) => paint.bold(printable(name))), ...body]));
+  }
+  return tables;
+}
+
+function gateTables(target: VerifyTarget, results: readonly Result[], paint: Paint): string[] {
+  const rowOf = (result: Result): string => {
+    const { rule, tool, input, via } = result;
+    const agent = startOf(target.rules, simulate(target, result)[0])?.caller;
+    const bySkill = via === 'slash' ? `/${input.skill}` : `Skill ${input.skill}`;
+    return [rule?.name, agent, tool === 'Agent' ? 'Agent tool' : bySkill].join('\n');
+  };
+  const body = [...groupBy(results, rowOf)].map(([row, ofRow]) => {
+    const sides = [ofRow.filter(({ nearMiss }) => !nearMiss), ofRow.filter(({ nearMiss }) => nearMiss)];
+    return [...row.split('\n').map(printable), ...sides.map((side) => cell(side, side, paint))];
+  });
+  const header = ['gate', 'agent', 'way in', 'failing prompt', 'passing prompt'].map(paint.bold);
+  return body.length === 0 ? [] : [formatTable([header, ...body])];
+}
+
+/** The tables of capabilities and checks, then that of gates. */
+export function formatMatrix(target: VerifyTarget, results: readonly Result[], paint: Paint): string[] {
+  const gates = results.filter(({ rule }) => rule?.kind === 'gate');
+  const others = results.filter(({ rule }) => rule?.kind === 'capability' || rule?.kind === 'check');
+  return [...ruleTables(others, paint), ...gateTables(target, gates, paint)];
+}
 
 const MAX_FAILURES = 30;
 
@@ -27,7 +90,7 @@ function cellOf({ rule, agent, input, via, position }: Result): string {
   return JSON.stringify([position.line, position.column, agent, ...way]);
 }
 
-/** One paragraph for each test or cell that failed. In a cell, a wrong verdict tells more than a broken layer. */
+/** One paragraph for each test or cell that failed. In a cell, a wrong verdict is shown before a broken layer. */
 export function formatFailures(file: string, results: readonly Result[], paint: Paint): string[] {
   const failed = results.filter(({ status }) => status === 'failed');
   const firsts = [...groupBy(failed, cellOf).values()].flatMap(
@@ -52,7 +115,7 @@ export function formatUntried(results: readonly Result[], paint: Paint): string[
 export function resultJson(
   file: string,
   target: string,
-  { position, obstacle: _reported, ...result }: Result,
+  { position, skipReason: _reported, ...result }: Result,
 ): JsonObject {
   return { target, file, line: position.line, column: position.column, ...result };
 }

@@ -1,33 +1,45 @@
-// Copies from a folder only what decides a call. Every key is taken by name, so nothing that the client
-// would run or send comes along by default: no hook of the user's, server, helper, variable or prompt.
-import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
+// Copies from a folder only what decides a call. Every key is taken by name, so nothing that Claude Code
+// would run or send is copied by default: no hook of the user's, server, helper, variable or prompt.
+
 import { findHooksProblems } from '../clients/claude/facts/settings.ts';
 import { mcpSpelling } from '../clients/claude/facts/tools.ts';
+import {
+  type Folder,
+  folderOf,
+  frontmatterAt,
+  LOCAL_SETTINGS,
+  readAgents,
+  readSettings,
+  textAt,
+} from '../clients/claude/folder.ts';
+import { kindAt } from '../model/definitions.ts';
 import { namedSkill } from '../model/names.ts';
 import { jsonText, type OutputFile, plainFile } from '../output/file.ts';
 import { yamlEntries } from '../output/frontmatter.ts';
 import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
 import { inlineServers, toolListIn } from '../policy/walk.ts';
-import { getOwn, isObject, type JsonObject } from '../util/data.ts';
-import { type Folder, frontmatterAt, hooksFileOf, parseObject, readAgents, readSettings, textAt } from './folder.ts';
-import { registeredGuards } from './registered.ts';
-import { FAILING_FLAG } from './stage.ts';
-import type { Subject } from './subject.ts';
+import { getAt, isObject, type JsonObject, parseJson } from '../util/data.ts';
+import { registeredGuards } from './guards.ts';
+import { hooksFileOf, isOwnAgent, type VerifyTarget } from './target.ts';
+import { FAILING_FLAG, RULES_FILE, readRules } from './workspace.ts';
 
 const HANDLER_KEYS = ['type', 'command', 'args', 'if', 'timeout', 'once', 'onFailure', 'async', 'asyncRewake'];
 const AGENT_KEYS = ['name', 'description', 'tools', 'disallowedTools', 'memory'];
 const SKILL_KEYS = ['name', 'description', 'context', 'agent', 'disable-model-invocation', 'user-invocable'];
 const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|(guard|shell|parser)\.cjs)$/;
 
-/** Harmless faults, which stand in for the real ones since those may sit in something that must not be copied. */
-const FAULTY_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };
+/** Makes Claude Code ignore a file. It replaces the real mistake, which may be in something that must not be copied. */
+const INVALID_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };
 
-const STAND_IN_SCRIPT = 'stand-in.sh';
+const STUB_SCRIPT = 'stub.sh';
 
 export const PLUGIN_MANIFEST = '.claude-plugin/plugin.json';
 
 function pick(values: JsonObject, keys: readonly string[]): JsonObject {
-  return Object.fromEntries(Object.entries(values).filter(([key]) => keys.includes(key)));
+  const picked = Object.fromEntries(Object.entries(values).filter(([key]) => keys.includes(key)));
+  // An agent needs a description, but its words decide nothing.
+  if (typeof picked.description === 'string' && picked.description.trim() !== '') picked.description = 'A copy.';
+  return picked;
 }
 
 /** The whole prompt of an agent, by which its conversation is recognised. */
@@ -39,85 +51,86 @@ export function definitionFile(path: string, frontmatter: JsonObject, body: stri
   return plainFile(path, `---\n${yamlEntries(frontmatter)}---\n${body}\n`);
 }
 
-function guardHooks(home: InstallKind, hooks: unknown): JsonObject | undefined {
+function guardHooks(installKind: InstallKind, hooks: unknown): JsonObject | undefined {
   const kept = new Map<string, JsonObject[]>();
-  for (const { event, matcher, handler } of registeredGuards(home, hooks)) {
+  for (const { event, matcher, handler } of registeredGuards(installKind, hooks)) {
     kept.set(event, [...(kept.get(event) ?? []), { matcher, hooks: [pick(handler, HANDLER_KEYS)] }]);
   }
   return kept.size > 0 ? Object.fromEntries(kept) : undefined;
 }
 
-function settingsFiles({ home }: Subject, folder: Folder): OutputFile[] {
-  const paths = [hooksFileOf(home), ...(home === 'project' ? ['settings.local.json'] : [])];
+function settingsFiles({ installKind }: VerifyTarget, folder: Folder): OutputFile[] {
+  const paths = [hooksFileOf(installKind), ...(installKind === 'project' ? [LOCAL_SETTINGS] : [])];
   return paths
     .filter((path) => folder.read(path) !== undefined)
     .map((path) => {
-      const { value, fault } = readSettings(folder, path);
-      const kept = { disableAllHooks: value.disableAllHooks, hooks: guardHooks(home, value.hooks) ?? {} };
-      return plainFile(path, jsonText(fault === undefined ? kept : { hooks: FAULTY_HOOKS }));
+      const { data, problem } = readSettings(folder, path);
+      const kept = { disableAllHooks: data.disableAllHooks, hooks: guardHooks(installKind, data.hooks) ?? {} };
+      return plainFile(path, jsonText(problem === undefined ? kept : { hooks: INVALID_HOOKS }));
     });
 }
 
-/** Each check's script, and the program that would run it, gives way to a stand-in. A missing script stays missing. */
+/** Each check's script, and the program that would run it, is replaced by a stub. A missing script stays missing. */
 function rulesFiles(folder: Folder): OutputFile[] {
-  const path = `${HOOKS_FOLDER}/rules.json`;
-  const rules = parseObject(textAt(folder, path));
+  const rules = readRules(folder);
   if (rules === undefined) return [];
   for (const check of Object.values(rules.checks ?? {})) {
     if (!isObject(check) || !check.run) continue;
     const exists = isObject(check.run) && folder.read(`${HOOKS_FOLDER}/${check.run.script}`) !== undefined;
-    check.run = { script: exists ? STAND_IN_SCRIPT : 'missing-script', interpreter: ['sh'], timeout: 10 };
+    check.run = { script: exists ? STUB_SCRIPT : 'missing-script', interpreter: ['sh'], timeout: 10 };
   }
-  const standIn = plainFile(`${HOOKS_FOLDER}/${STAND_IN_SCRIPT}`, `[ ! -e "$HOME/${FAILING_FLAG}" ]\n`);
-  return [plainFile(path, jsonText(rules)), standIn];
+  const stub = plainFile(`${HOOKS_FOLDER}/${STUB_SCRIPT}`, `[ ! -e "$HOME/${FAILING_FLAG}" ]\n`);
+  return [plainFile(RULES_FILE, jsonText(rules)), stub];
 }
 
 /** Only the policy's own: what an agent defined elsewhere may use is no part of any verdict. */
-function agentFiles({ home, rules }: Subject, folder: Folder): OutputFile[] {
-  return readAgents(folder).flatMap(({ path, frontmatter }) => {
-    const name = String(frontmatter.name);
-    if (getOwn(rules.native ?? {}, name) === undefined) return [];
+function agentFiles(target: VerifyTarget, folder: Folder): OutputFile[] {
+  const { installKind } = target;
+  const agents = readAgents(folder).filter(({ name }) => isOwnAgent(target, name));
+  return agents.map(({ path, name, frontmatter }) => {
     const kept = pick(frontmatter, AGENT_KEYS);
-    if (home !== 'plugin') {
-      const isFaulty = findHooksProblems(frontmatter.hooks ?? {}).some(({ dropsFile }) => dropsFile);
-      kept.hooks = isFaulty ? FAULTY_HOOKS : guardHooks(home, frontmatter.hooks);
+    if (installKind !== 'plugin') {
+      const isInvalid = findHooksProblems(frontmatter.hooks ?? {}).some(({ dropsFile }) => dropsFile);
+      kept.hooks = isInvalid ? INVALID_HOOKS : guardHooks(installKind, frontmatter.hooks);
       // An inline server adds its tools past a `tools` list. A stub serves them instead.
       const servers = inlineServers(frontmatter.mcpServers).map((server) => `mcp__${mcpSpelling(server)}`);
       const tools = toolListIn(kept.tools);
       if (tools !== undefined && servers.length > 0) kept.tools = [...tools, ...servers];
     }
-    return [definitionFile(path, kept, agentMarker(name))];
+    return definitionFile(path, kept, agentMarker(name));
   });
 }
 
-function skillFiles({ rules }: Subject, folder: Folder): OutputFile[] {
-  return folder
-    .list('skills')
-    .filter((path) => namedSkill(rules, skillNameAt(path)) !== undefined)
+/** The skills and commands that the rules know, copied ones included. */
+function skillFiles({ rules }: VerifyTarget, folder: Folder): OutputFile[] {
+  return [...folder.list('skills'), ...folder.list('commands')]
+    .filter((path) => namedSkill(rules, kindAt(path)?.name) !== undefined)
     .map((path) => definitionFile(path, pick(frontmatterAt(folder, path) ?? {}, SKILL_KEYS), 'Go.'));
 }
 
-function manifestFiles({ home }: Subject, folder: Folder): OutputFile[] {
-  if (home !== 'plugin') return [];
-  return [plainFile(PLUGIN_MANIFEST, jsonText(pick(parseObject(textAt(folder, PLUGIN_MANIFEST)) ?? {}, ['name'])))];
+function manifestFiles({ installKind }: VerifyTarget, folder: Folder): OutputFile[] {
+  if (installKind !== 'plugin') return [];
+  const name = getAt(parseJson(textAt(folder, PLUGIN_MANIFEST) ?? ''), ['name']);
+  return [plainFile(PLUGIN_MANIFEST, jsonText({ name }))];
 }
 
-export function safeCopy(subject: Subject, folder: Folder): OutputFile[] {
+export function safeCopy(target: VerifyTarget, folder: Folder): OutputFile[] {
   const guards = folder.list(HOOKS_FOLDER).filter((path) => GUARD_FILE.test(path));
   return [
-    ...manifestFiles(subject, folder),
-    ...settingsFiles(subject, folder),
+    ...manifestFiles(target, folder),
+    ...settingsFiles(target, folder),
     ...guards.map((path) => plainFile(path, folder.read(path) ?? '')),
     ...rulesFiles(folder),
-    ...agentFiles(subject, folder),
-    ...skillFiles(subject, folder),
+    ...agentFiles(target, folder),
+    ...skillFiles(target, folder),
   ];
 }
 
 /** Fresh output with nothing that could stop a call: the control. */
-export function withoutRules(subject: Subject, fresh: Folder): OutputFile[] {
-  const agents = readAgents(fresh).map(({ path, frontmatter }) =>
-    definitionFile(path, pick(frontmatter, ['name', 'description']), agentMarker(String(frontmatter.name))),
+export function withoutRules(target: VerifyTarget): OutputFile[] {
+  const fresh = folderOf(target.files);
+  const agents = readAgents(fresh).map(({ path, name, frontmatter }) =>
+    definitionFile(path, pick(frontmatter, ['name', 'description']), agentMarker(name)),
   );
-  return [...manifestFiles(subject, fresh), ...agents, ...skillFiles(subject, fresh)];
+  return [...manifestFiles(target, fresh), ...agents, ...skillFiles(target, fresh)];
 }

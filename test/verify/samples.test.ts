@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { regexSamples } from '../../src/verify/matrix/text-samples.ts';
-import { matrixTrials } from '../../src/verify/matrix/trials.ts';
-import { subjectsOf } from '../../src/verify/subject.ts';
+import { matrixTrials } from '../../src/verify/matrix.ts';
+import { regexSamples } from '../../src/verify/samples.ts';
+import { verifyTargets } from '../../src/verify/target.ts';
 import { compiled } from '../support/project.ts';
 
 function trialsOf(policy) {
   const build = compiled({ version: 1, ...policy });
-  return matrixTrials(subjectsOf(build)[0], build.locate);
+  return matrixTrials(verifyTargets(build)[0]);
 }
 
 test.each(['#\\d+', '\\bIssue\\b', '^(feat|fix)/[^/ ]+$', '^(?!wip)\\w{3}-\\$\\d', 'JIRA-[0-9]{2,}'])(
@@ -33,7 +33,7 @@ test.each([
   'group:inspect',
 ])('a call is made up for %s, which only the holder may make', (rule) => {
   const trials = trialsOf({ capabilities: { only: { tools: [rule] } } });
-  expect(trials.map(({ agent, expected, obstacle }) => [agent, expected, obstacle])).toEqual([
+  expect(trials.map(({ agent, expected, skipReason }) => [agent, expected, skipReason])).toEqual([
     ['main', 'allow', undefined],
     ['others', 'deny', undefined],
   ]);
@@ -42,7 +42,7 @@ test.each([
 test('a rule for which no call can be made up is untried, not left out', () => {
   const trials = trialsOf({ capabilities: { twice: { tools: ['Write'], input: { content: '(secret)\\1' } } } });
   const covering = trials.filter(({ nearMiss }) => !nearMiss);
-  expect(covering.map(({ obstacle }) => obstacle)).toEqual(Array(2).fill(expect.stringContaining('No call could')));
+  expect(covering.map(({ skipReason }) => skipReason)).toEqual(Array(2).fill(expect.stringContaining('No call could')));
 });
 
 test('each of two gates is tried with a prompt that passes the other', () => {

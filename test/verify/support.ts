@@ -53,3 +53,26 @@ export function emptyCapability(dir, name) {
     return rules;
   });
 }
+
+/** `second` covers only calls that `first` denies before it. */
+export const OVERLAPPING = `version: 1
+capabilities:
+  first: { tools: [Bash] }
+  second: { tools: ["Bash(git push *)"] }
+tests:
+  - { agent: others, tool: Bash, input: { command: git push }, expect: deny }
+  - { agent: main, tool: Bash, input: { command: git push }, expect: allow }
+`;
+
+const FORKS_DEV = '---\ndescription: Ship it.\ncontext: fork\nagent: dev\n---\nShip $ARGUMENTS\n';
+
+export const COPIED_SKILLS = {
+  'policy.yaml': `${POLICY}files: { commands/a/b.md: fork.md, commands/c/skill.md: fork.md, skills/ship/SKILL.md: fork.md }\n`,
+  'fork.md': FORKS_DEV,
+};
+
+/** No test names qa, and a copied agent has its name. */
+export const COPIED_QA = {
+  'policy.yaml': `${POLICY.replace(/.*agent: qa.*\n/g, '')}files: { agents/zz.md: copy.md }\n`,
+  'copy.md': '---\nname: qa\ndescription: Another.\n---\nYou do anything.\n',
+};

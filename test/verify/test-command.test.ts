@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bylaw, ROOT, scratch } from '../support/project.ts';
-import { editJson, emptyCapability, POLICY, unregister } from './support.ts';
+import { COPIED_QA, COPIED_SKILLS, editJson, emptyCapability, OVERLAPPING, POLICY, unregister } from './support.ts';
 
 function generated(policy = POLICY, files = {}) {
   const cwd = scratch({ 'policy.yaml': policy, ...files });
@@ -72,7 +72,7 @@ test.each([
   [
     'invalid settings',
     (dir) => editJson(join(dir, 'settings.json'), (settings) => ({ ...settings, model: 5 })),
-    'The client ignores settings.json, because model must be a string',
+    'Claude Code ignores settings.json, because model must be a string',
   ],
 ])('%s fails although another layer still denies the call', (_, damage, fault) => {
   const { dir, run } = generated();
@@ -99,6 +99,57 @@ test('stale output does not pass', () => {
   writeFileSync(join(cwd, 'policy.yaml'), POLICY.replace('You review.', 'You review with care.'));
   const { status, stdout } = run();
   expect(stdout).toContain('generated/claude is not what the policy gives: it differs in agents/qa.md.');
+  expect(status).toBe(1);
+});
+
+test('after an edit of the rules it says to run gen first, and searches no cell', () => {
+  const { cwd, run } = generated();
+  writeFileSync(join(cwd, 'policy.yaml'), POLICY.replace('[mcp__forge__merge]', '[mcp__forge__merge, WebFetch]'));
+  const { status, stdout, stderr } = run('--json');
+  expect(stderr).toBe('generated/claude is out of date, so this run fails. Run "bylaw gen" first.\n');
+  expect(JSON.parse(stdout)).toMatchObject({ ok: false, passed: 8, failed: 0 });
+  expect(JSON.parse(stdout).targets[0].stale).toContain('hooks/bylaw/rules.json');
+  expect(status).toBe(1);
+});
+
+test('the search in damaged output is bounded, and starts with the rule that changed', () => {
+  const capabilities = Object.fromEntries(
+    Array.from({ length: 40 }, (_, at) => [`c${at}`, { tools: [`mcp__s__t${at}`] }]),
+  );
+  const { dir, run } = generated(
+    JSON.stringify({ version: 1, capabilities: { ...capabilities, last: { tools: ['Write'] } } }),
+  );
+  emptyCapability(dir, 'last');
+  const { status, stdout, stderr } = run();
+  expect(stderr).toContain('Trying 60 calls of the matrix to find what is broken.');
+  expect(stderr).toContain('"bylaw verify --dir generated/claude" tries all 82.');
+  expect(stdout).toContain('[capability last] others: Write "bylaw-probe.txt": expected deny, got allow');
+  expect(status).toBe(1);
+});
+
+test('a broken rule fails although an earlier rule denies the call', () => {
+  const { dir, run } = generated(OVERLAPPING);
+  expect(run().status).toBe(0);
+  emptyCapability(dir, 'second');
+  const { stdout } = run();
+  expect(stdout).toContain('failed: others: Bash "git push": got deny as expected, but a layer is broken');
+  expect(stdout).toContain('The capability "second" should deny this call, and does not when it is judged alone.');
+  expect(stdout).toContain('1 of 2 tests failed');
+});
+
+test('copied skills and commands pass behind their gate, and fail without it', () => {
+  const { dir, run } = generated(undefined, COPIED_SKILLS);
+  expect(run().status).toBe(0);
+  editJson(join(dir, 'hooks/bylaw/rules.json'), (rules) => ({ ...rules, skills: { build: rules.skills.build } }));
+  const { stdout } = run();
+  for (const name of ['a:b', 'c', 'ship']) expect(stdout).toContain(`main: /${name} "Go": expected deny, got allow`);
+});
+
+test("a copied agent with the name of the policy's fails, although no test names it", () => {
+  const { status, stdout } = bylaw(['test'], { cwd: scratch(COPIED_QA) });
+  expect(stdout).toContain('agents/zz.md does not take Write away.');
+  expect(stdout).toContain('agents/qa.md and agents/zz.md have the same name, qa');
+  expect(stdout).toContain('6 tests passed');
   expect(status).toBe(1);
 });
 

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
 import { assertIsolated, claudeBin, describeClient } from '../support/client.ts';
 import { bylaw, CLI, compiled, install, ROOT, scratch, snapshot, writeFiles } from '../support/project.ts';
-import { editJson, emptyCapability, POLICY, unregister } from './support.ts';
+import { COPIED_QA, COPIED_SKILLS, editJson, emptyCapability, OVERLAPPING, POLICY, unregister } from './support.ts';
 
 function verify(cwd, flags = [], env = {}) {
   assertIsolated();
@@ -116,7 +116,7 @@ describeClient('verify', () => {
     [
       'a fault in a setting that is not copied',
       { statusLine: 5 },
-      'The client ignores settings.json, because statusLine',
+      'Claude Code ignores settings.json, because statusLine',
     ],
   ])('%s lets calls through on the client', (_, change, cause) => {
     const { cwd, dir } = installed();
@@ -154,6 +154,32 @@ describeClient('verify', () => {
     writeFileSync(path, readFileSync(path, 'utf8').replace('agent: dev', 'agent: Dev'));
     const failed = verifyJson(cwd, ['--dir', dir]).having('failed');
     expect(failed.map(({ messages }) => messages)).toEqual(Array(2).fill(['It started another agent than dev.']));
+  });
+
+  test('copied skills and commands that fork are tried by tool and typed', () => {
+    const { status, stdout } = verify(scratch(COPIED_SKILLS));
+    for (const way of ['a:b', 'c', 'ship'].flatMap((name) => [`Skill ${name}`, `/${name}`])) {
+      expect(stdout).toMatch(new RegExp(`^issue +dev +${way} +deny +allow$`, 'm'));
+    }
+    expect(stdout).toContain('0 failed, 0 untried');
+    expect(status).toBe(0);
+  });
+
+  test("a copied agent with the name of the policy's fails that agent's cells", () => {
+    const { status, stdout } = verify(scratch(COPIED_QA));
+    expect(stdout).toMatch(/^edits +allow +allow +FAILED +deny$/m);
+    expect(stdout).toContain('agents/zz.md does not take Write away.');
+    expect(status).toBe(1);
+  });
+
+  test('a broken rule fails its cell although an earlier rule denies the call', () => {
+    const { cwd, dir } = installed(OVERLAPPING);
+    expect(verify(cwd, ['--dir', dir]).stdout).toMatch(/^second +allow +deny$/m);
+    emptyCapability(dir, 'second');
+    const { status, stdout } = verify(cwd, ['--dir', dir]);
+    expect(stdout).toMatch(/^first +allow +deny$/m);
+    expect(stdout).toMatch(/^second +allow +FAILED$/m);
+    expect(status).toBe(1);
   });
 
   test("nothing of the user's is run, written or changed", () => {

@@ -4,6 +4,11 @@ import type { Check } from '../../model/rules.ts';
 import { errorCode } from '../../util/data.ts';
 import { shorten } from '../../util/words.ts';
 
+/** How the message starts when a check's script gave no answer at all. */
+export function notRunMessageStart({ script }: NonNullable<Check['run']>): string {
+  return `${basename(script)} could not be run`;
+}
+
 /** Runs a check's script on the payload. Undefined if it passed, else what went wrong. */
 export function runCheck(
   run: NonNullable<Check['run']>,
@@ -28,7 +33,7 @@ export function runCheck(
   // A script need not read its input, so a broken pipe is no failure.
   if (status === 0) return undefined;
   if (errorCode(error) === 'ETIMEDOUT') return `${name} did not finish within ${run.timeout} s.`;
-  if (status === null) return `${name} could not be run (${error?.message ?? 'it was killed'}).`;
+  if (status === null) return `${notRunMessageStart(run)} (${error?.message ?? 'it was killed'}).`;
   const said = shorten(stderr.trim() || stdout.trim(), 2000);
   return said === '' ? `${name} exited with ${status}.` : `${name} says: ${said}`;
 }

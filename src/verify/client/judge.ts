@@ -1,71 +1,81 @@
-// Reads a verdict from what became of a probe, beside what became of its control.
+// Turns what was observed of a call on Claude Code, and of its control, into a result.
+import { CLAUDE_TEXTS } from '../../clients/claude/facts/texts.ts';
+import { messageStart } from '../../engine/messages.ts';
 import { startOf } from '../../model/names.ts';
-import { getOwn } from '../../util/data.ts';
+import type { Rules } from '../../model/rules.ts';
+import { GUARD_FAILED } from '../../output/protocol.ts';
 import { oneLine } from '../../util/escape.ts';
 import { shorten } from '../../util/words.ts';
-import { imagine, type Probe } from '../probe.ts';
-import type { Result, Trial } from '../result.ts';
+import { type Probe, type Result, simulate, type Trial } from '../probe.ts';
 import { agentMarker } from '../safe-copy.ts';
-import type { Subject } from '../subject.ts';
-import type { Sighting } from './director.ts';
+import { isOwnAgent, type VerifyTarget } from '../target.ts';
+import type { Observation } from './scripted-session.ts';
 
 export type Judgement = Pick<Result, 'status' | 'observed' | 'evidence' | 'messages'>;
 
-/** The oldest client on which a permission prompt was seen to say that a hook asked for it. */
-const OBSERVED_CLIENT = '2.1.358';
+export interface ProbeRun {
+  probe: Probe;
+  observation: Observation;
+  /** The same call with no rules. Absent if the probe got through, and so needs none. */
+  control?: Observation;
+}
+
+/** The oldest Claude Code on which a permission prompt was seen to say that a hook asked for it. */
+const REPORTS_ASK_SINCE = '2.1.358';
 
 /** Whether the call got past the guards and the agent's lists. */
-export function gotThrough({ made, evidence, prompted, tookEffect, isError }: Sighting): boolean {
+export function gotThrough({ made, evidence, prompted, tookEffect, isError }: Observation): boolean {
   return made && (tookEffect || (evidence === 'prompt' && (prompted || !isError)));
 }
 
-/** The client's words without its wrapping, which for a hook that failed holds the whole command. */
-function wordsOf({ answer }: Sighting): string {
-  const unwrapped = answer.replace(/<\/?tool_use_error>|\n+Original prompt: .*/gs, '');
-  return oneLine(unwrapped.replace(/^.*?(?:exit 2\]: |(?=Blocked by the bylaw |Blocked because (?!\$f)))/s, ''));
+/** How the denial of each rule starts. */
+function denialStarts({ capabilities, checks, gates }: Rules): string[] {
+  return [
+    ...Object.keys(capabilities).map((name) => messageStart('deny', 'capability', name)),
+    ...Object.keys(checks).map((name) => messageStart('deny', 'check', name)),
+    ...Object.keys(gates).map((name) => messageStart('deny', 'gate', name)),
+  ];
 }
 
-function wrongAgent(subject: Subject, probe: Probe, { started }: Sighting): string | undefined {
-  const caller = startOf(subject.rules, imagine(subject, probe)[0])?.caller;
-  if (started === undefined || caller === undefined || !getOwn(subject.rules.native ?? {}, caller)) return undefined;
+/** The answer without what Claude Code puts around a guard's message. */
+function messageOf(rules: Rules, { answer }: Observation): string {
+  const { toolErrorTags, promptEcho, guardCommand } = CLAUDE_TEXTS;
+  const text = answer.replace(toolErrorTags, '').replace(promptEcho, '').replace(guardCommand, '');
+  const starts = [...denialStarts(rules), GUARD_FAILED].map((start) => text.indexOf(start)).filter((at) => at >= 0);
+  return oneLine(starts.length === 0 ? text : text.slice(Math.min(...starts)));
+}
+
+function wrongAgentError(target: VerifyTarget, probe: Probe, { started }: Observation): string | undefined {
+  const caller = startOf(target.rules, simulate(target, probe)[0])?.caller;
+  if (started === undefined || caller === undefined || !isOwnAgent(target, caller)) return undefined;
   return started.includes(agentMarker(caller)) ? undefined : `It started another agent than ${caller}.`;
 }
 
-export interface Observation {
-  probe: Probe;
-  sighting: Sighting;
-  /** The same call with no rules. Absent if the probe got through, and so needs none. */
-  control?: Sighting;
-}
-
-export function judge(subject: Subject, version: string, { expected }: Trial, seen: Observation): Judgement {
-  const { probe, sighting, control } = seen;
-  const { evidence, hookReason } = sighting;
-  if (gotThrough(sighting)) {
+export function judge(target: VerifyTarget, version: string, { expected }: Trial, run: ProbeRun): Judgement {
+  const { rules } = target;
+  const { probe, observation, control } = run;
+  const { evidence, hookReason } = observation;
+  if (gotThrough(observation)) {
     const observed = hookReason === undefined ? 'allow' : 'ask';
-    if (
-      expected === 'ask' &&
-      observed === 'allow' &&
-      version.localeCompare(OBSERVED_CLIENT, 'en', { numeric: true }) < 0
-    ) {
-      return {
-        status: 'untried',
-        messages: [`Before ${OBSERVED_CLIENT}, the client may not say that it was a guard that asked.`],
-      };
+    const reportsAsk = version.localeCompare(REPORTS_ASK_SINCE, 'en', { numeric: true }) >= 0;
+    if (expected === 'ask' && observed === 'allow' && !reportsAsk) {
+      const reason = `Before ${REPORTS_ASK_SINCE}, Claude Code may not say that it was a guard that asked.`;
+      return { status: 'untried', messages: [reason] };
     }
-    const fault = wrongAgent(subject, probe, sighting);
-    const status = observed === expected && fault === undefined ? 'passed' : 'failed';
-    return { status, observed, evidence, messages: [fault ?? [], hookReason ?? []].flat() };
+    const error = wrongAgentError(target, probe, observation);
+    const status = observed === expected && error === undefined ? 'passed' : 'failed';
+    return { status, observed, evidence, messages: [error, hookReason].filter((text) => text !== undefined) };
   }
   if (control === undefined || !gotThrough(control)) {
-    const why = shorten(wordsOf(control ?? sighting), 160);
-    return { status: 'untried', messages: [`The client refuses it even without the policy: ${why}`] };
+    const reason = shorten(messageOf(rules, control ?? observation), 160);
+    return { status: 'untried', messages: [`Claude Code refuses it even without the policy: ${reason}`] };
   }
-  const words = wordsOf(sighting);
-  if (!sighting.made) return { status: 'failed', messages: [`${probe.agent} did not start: ${words}`] };
-  if (sighting.prompted) return { status: 'failed', messages: [`No guard stopped it, yet it had no effect: ${words}`] };
-  if (!sighting.stripped && !words.startsWith('Blocked by the bylaw ')) {
-    return { status: 'failed', messages: [`It was stopped, but not by a rule: ${words}`] };
+  const message = messageOf(rules, observation);
+  const failure = (text: string): Judgement => ({ status: 'failed', messages: [`${text}: ${message}`] });
+  if (!observation.made) return failure(`${probe.agent} did not start`);
+  if (observation.prompted) return failure('No guard stopped it, yet it had no effect');
+  if (!observation.stripped && !denialStarts(rules).some((start) => message.startsWith(start))) {
+    return failure('It was stopped, but not by a rule of this policy');
   }
-  return { status: expected === 'deny' ? 'passed' : 'failed', observed: 'deny', evidence, messages: [words] };
+  return { status: expected === 'deny' ? 'passed' : 'failed', observed: 'deny', evidence, messages: [message] };
 }

@@ -1,4 +1,4 @@
-// The client and the scripted model must share a network namespace, so the whole command starts again inside one.
+// Claude Code and the scripted model must share a network namespace, so the whole command starts again inside one.
 import { spawn, spawnSync } from 'node:child_process';
 import { isLoopbackOnly } from '../harness/index.ts';
 

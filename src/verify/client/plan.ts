@@ -1,12 +1,12 @@
-// Turns a trial into a call that is safe to make on the real client, or says why there is none.
+// Turns trials into calls that are safe to make on Claude Code, and groups them into turns.
 import { join, sep } from 'node:path';
 import { WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { namedSkill } from '../../model/names.ts';
-import { getOwn } from '../../util/data.ts';
-import { PLAIN_INPUTS } from '../matrix/call-samples.ts';
-import { expectedOf, imaginedStage, inputOf, type Probe } from '../probe.ts';
-import type { Evidence, Trial } from '../result.ts';
-import { type Subject, UNNAMED_SKILL } from '../subject.ts';
+import { getOwn, groupBy } from '../../util/data.ts';
+import type { Evidence, Trial } from '../probe.ts';
+import { expectedOf, inputOf, type Probe, virtualWorkspace } from '../probe.ts';
+import { PLAIN_INPUTS } from '../samples.ts';
+import { agentTypeOf, skillNameOf, UNNAMED_SKILL, type VerifyTarget } from '../target.ts';
 
 export function isMcpTool(tool: string): boolean {
   return /^mcp__.+?__./.test(tool);
@@ -16,8 +16,8 @@ function isPlain({ tool, input }: Probe): boolean {
   return JSON.stringify(input) === JSON.stringify(getOwn(PLAIN_INPUTS, tool));
 }
 
-/** Only calls that can touch nothing but a stub, a stand-in or bylaw's own scratch file are let run. */
-export function evidenceFor({ rules }: Subject, probe: Probe): Evidence {
+/** Only calls that can touch nothing but a stub, a stub or bylaw's own scratch file may run. */
+export function evidenceFor({ rules }: VerifyTarget, probe: Probe): Evidence {
   const { tool, input } = probe;
   if (isMcpTool(tool)) return 'server';
   if (tool === 'Bash' && isPlain(probe)) return 'shell';
@@ -29,36 +29,66 @@ export function evidenceFor({ rules }: Subject, probe: Probe): Evidence {
   return isForked ? 'agent' : 'prompt';
 }
 
-/** A test may leave out fields that the client demands. */
+/** A test may leave out fields that Claude Code requires. */
 export function probeOf({ agent, tool, input, branch, via, scriptFails }: Trial): Probe {
-  const { subagent_type: _optional, ...demanded } = getOwn(PLAIN_INPUTS, tool) ?? {};
-  return { agent, tool, input: { ...demanded, ...input }, branch, via, scriptFails };
+  const { subagent_type: _optional, ...required } = getOwn(PLAIN_INPUTS, tool) ?? {};
+  return { agent, tool, input: { ...required, ...input }, branch, via, scriptFails };
 }
 
-function writeObstacle(subject: Subject, probe: Probe): string | undefined {
+function writeSkipReason(target: VerifyTarget, probe: Probe): string | undefined {
   if (!WRITE_TOOLS.includes(probe.tool)) return undefined;
-  const stage = imaginedStage(subject);
-  const { file_path, notebook_path } = inputOf(subject, stage, probe);
+  const workspace = virtualWorkspace(target);
+  const { file_path, notebook_path } = inputOf(target, workspace, probe);
   const paths = [file_path, notebook_path].filter((path) => path !== undefined).map(String);
-  if (paths.some((path) => !path.startsWith(stage.homeDir + sep))) return 'It would write outside the scratch folder.';
-  // The client refuses to write over a file that it has not read, before any hook sees the call.
-  const isInstalled = subject.files.some(({ path }) => paths.includes(join(stage.dir, path)));
+  if (paths.some((path) => !path.startsWith(workspace.homeDir + sep)))
+    return 'It would write outside the scratch folder.';
+  // Claude Code refuses to write over a file that it has not read, before any hook sees the call.
+  const isInstalled = target.files.some(({ path }) => paths.includes(join(workspace.dir, path)));
   return isInstalled ? 'It would write over a file of the configuration that is being tried.' : undefined;
 }
 
-export function obstacleTo(subject: Subject, trial: Trial): string | undefined {
-  if (trial.obstacle !== undefined) return trial.obstacle;
+export function skipReasonOf(target: VerifyTarget, trial: Trial): string | undefined {
+  if (trial.skipReason !== undefined) return trial.skipReason;
   const { tool, input, rule, branch } = trial;
   const probe = probeOf(trial);
-  const unwritable = writeObstacle(subject, probe);
+  const unwritable = writeSkipReason(target, probe);
   if (unwritable !== undefined) return unwritable;
   if (!isMcpTool(tool) && getOwn(PLAIN_INPUTS, tool) === undefined && Object.keys(input).length > 0) {
     return `A call of ${tool} with input from the policy is not known to be harmless.`;
   }
-  const expected = expectedOf(subject, probe);
-  if (expected !== expectedOf(subject, trial))
-    return 'The client demands input that the test leaves out, and the verdict depends on it.';
+  const expected = expectedOf(target, probe);
+  if (expected !== expectedOf(target, trial))
+    return 'Claude Code requires input that the test leaves out, and the verdict depends on it.';
   const needsScript =
-    rule === undefined && branch !== undefined && expected !== expectedOf(subject, { ...probe, scriptFails: true });
+    rule === undefined && branch !== undefined && expected !== expectedOf(target, { ...probe, scriptFails: true });
   return needsScript ? "The verdict depends on a check's script, which verify does not run." : undefined;
+}
+
+export interface Turn {
+  prompt: string;
+  probes: Probe[];
+  /** Claude Code's name for the subagent that makes the calls. Absent for the main session and for a typed probe. */
+  agentType?: string;
+}
+
+/** Keeps each conversation, and so each request, small. */
+const MAX_IN_TURN = 50;
+
+function chunks<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}
+
+export function turnsFor(target: VerifyTarget, probes: readonly Probe[]): Turn[] {
+  const typed = probes
+    .filter(({ via }) => via === 'slash')
+    .map((probe) => ({
+      prompt: `/${skillNameOf(target, String(probe.input.skill))} ${probe.input.args}`,
+      probes: [probe],
+    }));
+  const calls = probes.filter(({ via }) => via !== 'slash');
+  const called = [...groupBy(calls, ({ agent }) => agent)].flatMap(([agent, made]) => {
+    const agentType = agent === 'main' ? undefined : agentTypeOf(target, agent);
+    return chunks(made, MAX_IN_TURN).map((some) => ({ prompt: 'Go', agentType, probes: some }));
+  });
+  return [...called, ...typed];
 }

@@ -1,14 +1,15 @@
-import type { Folder } from '../folder.ts';
-import type { Probe } from '../probe.ts';
-import type { Result, Trial } from '../result.ts';
+// Runs trials on Claude Code: once with the policy, and again without it for each call that was stopped.
+import type { Folder } from '../../clients/claude/folder.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER } from '../../output/hook-script.ts';
+import { checkHiddenRules, findBrokenLayers } from '../layers.ts';
+import type { Probe, Result, Trial } from '../probe.ts';
 import { safeCopy, withoutRules } from '../safe-copy.ts';
-import { brokenLayers } from '../scripts/run-trials.ts';
-import { agentTypeOf, freshFolder, type Subject } from '../subject.ts';
+import { duplicatedAgents, enforcesDifferently } from '../suspects.ts';
+import { agentTypeOf, isOwnAgent, type VerifyTarget } from '../target.ts';
 import { gotThrough, judge } from './judge.ts';
-import { obstacleTo, probeOf } from './plan.ts';
-import { preflight } from './preflight.ts';
-import { isBuiltIn } from './props.ts';
-import { runProbes } from './session.ts';
+import { probeOf, skipReasonOf } from './plan.ts';
+import { preflight, runProbes } from './session.ts';
+import { isBuiltIn } from './stubs.ts';
 
 /** Starts a phase of so many steps, and gives the function to call after each. */
 export type Progress = (phase: string, total: number) => () => void;
@@ -28,47 +29,58 @@ function interner(): (probe: Probe) => Probe {
   };
 }
 
-/** With no rules, the workspace does not matter, and agents differ only if the client itself defines them. */
-function controlOf(subject: Subject, { agent, tool, input, via }: Probe): Probe {
-  const isOwn = Object.hasOwn(subject.rules.native ?? {}, agent);
-  const isDistinct = agent === 'main' || (!isOwn && isBuiltIn(agentTypeOf(subject, agent)));
+/** With no rules, the workspace does not matter, and agents differ only if Claude Code itself defines them. */
+function controlOf(target: VerifyTarget, { agent, tool, input, via }: Probe): Probe {
+  const isOwn = isOwnAgent(target, agent);
+  const isDistinct = agent === 'main' || (!isOwn && isBuiltIn(agentTypeOf(target, agent)));
   return { agent: isDistinct ? agent : 'others', tool, input, via };
 }
 
 export async function runOnClient(
   claudeBin: string,
-  subject: Subject,
+  target: VerifyTarget,
   folder: Folder,
   trials: readonly Trial[],
   progress: Progress,
 ): Promise<ClientRun> {
-  const ruled = { claudeBin, subject, files: safeCopy(subject, folder) };
-  const bare = { claudeBin, subject, files: withoutRules(subject, freshFolder(subject)) };
-  const version = await preflight(bare);
+  const withPolicy = { claudeBin, target, files: safeCopy(target, folder) };
+  const withoutPolicy = { claudeBin, target, files: withoutRules(target) };
+  const version = await preflight(withoutPolicy);
 
   const intern = interner();
   const planned = trials.map((trial) => ({
     trial,
     probe: intern(probeOf(trial)),
-    obstacle: obstacleTo(subject, trial),
+    skipReason: skipReasonOf(target, trial),
   }));
-  const probes = [...new Set(planned.filter(({ obstacle }) => obstacle === undefined).map(({ probe }) => probe))];
-  const sightings = await runProbes(ruled, probes, progress('Calls with the policy', probes.length));
+  const probes = [...new Set(planned.filter(({ skipReason }) => skipReason === undefined).map(({ probe }) => probe))];
+  const observations = await runProbes(withPolicy, probes, progress('Calls with the policy', probes.length));
 
-  const stopped = [...sightings].filter(([, sighting]) => !gotThrough(sighting));
-  const controls = [...new Set(stopped.map(([probe]) => intern(controlOf(subject, probe))))];
-  const controlSightings = await runProbes(bare, controls, progress('Controls without it', controls.length));
+  const stopped = [...observations].filter(([, observation]) => !gotThrough(observation));
+  const controls = [...new Set(stopped.map(([probe]) => intern(controlOf(target, probe))))];
+  const controlObservations = await runProbes(
+    withoutPolicy,
+    controls,
+    progress('Controls without it', controls.length),
+  );
 
-  const faults = await brokenLayers(subject, folder, trials);
-  const results = planned.map(({ trial, probe, obstacle }): Result => {
-    const sighting = sightings.get(probe);
-    const control = controlSightings.get(intern(controlOf(subject, probe)));
+  // Claude Code shows only what all layers do together. Where they may differ, each is tried by itself too.
+  const duplicated = duplicatedAgents(target, folder);
+  const suspects = enforcesDifferently(target, folder)
+    ? trials
+    : trials.filter(({ agent }) => duplicated.includes(agent));
+  const failures = await findBrokenLayers(target, folder, suspects);
+  const results = planned.map(({ trial, probe, skipReason }): Result => {
+    const observation = observations.get(probe);
+    const control = controlObservations.get(intern(controlOf(target, probe)));
     const result: Result =
-      obstacle !== undefined || sighting === undefined
-        ? { ...trial, status: 'untried', messages: [obstacle ?? 'The call was not made.'] }
-        : { ...trial, ...judge(subject, version, trial, { probe, sighting, control }) };
-    const broken = faults.get(trial)?.messages;
+      skipReason !== undefined || observation === undefined
+        ? { ...trial, status: 'untried', messages: [skipReason ?? 'The call was not made.'] }
+        : { ...trial, ...judge(target, version, trial, { probe, observation, control }) };
+    const broken = failures.get(trial)?.messages;
     return broken === undefined ? result : { ...result, status: 'failed', messages: [...broken, ...result.messages] };
   });
-  return { version, results };
+  // A folder of release 0.1.0 has no script that takes a rule's name. Its scripts, one a rule, have all run above.
+  const hasOneGuard = folder.read(`${HOOKS_FOLDER}/${GUARD_SCRIPT}`) !== undefined;
+  return { version, results: hasOneGuard ? await checkHiddenRules(target, folder, results) : results };
 }

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 
 export interface LoopbackServer {
   url: string;
-  /** What the handler threw. The client only sees a failed request, so the caller must raise these. */
+  /** What the handler threw. Claude Code only sees a failed request, so the caller must raise these. */
   errors: unknown[];
   close(): void;
 }
@@ -21,14 +21,14 @@ export function isLoopbackOnly(): boolean {
 export async function serveOnLoopback(handle: Handler): Promise<LoopbackServer> {
   const errors: unknown[] = [];
   const server = createServer(async (request, response) => {
-    // A client that exits in the middle of a request is no fault of the handler.
+    // A client that exits in the middle of a request is no error of the handler's.
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
     try {
       await handle(request, body, response);
     } catch (error) {
       errors.push(error);
-      // The client would retry a 5xx for minutes.
+      // Claude Code would retry a 5xx for minutes.
       if (!response.headersSent) response.writeHead(400);
       response.end();
     }

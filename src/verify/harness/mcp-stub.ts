@@ -1,6 +1,6 @@
 // Stub MCP servers, served from this process over HTTP so that a bundle needs no script on disk.
 import { type LoopbackServer, sendJson, serveOnLoopback } from './loopback.ts';
-import type { Input } from './steps.ts';
+import type { Input } from './mock-model.ts';
 
 /** What a stub tool answers: a result, a tool error (`isError`), or a JSON-RPC error. */
 export type StubReply = { text: string; structured?: Input; isError?: boolean } | { rpcError: string };
@@ -76,7 +76,7 @@ export async function startMcpStubs(servers: StubServers): Promise<McpStubs> {
   const stubs = new Map(Object.entries(servers).map(([name, tools], index) => [`/mcp/${index}`, toStub(name, tools)]));
   const server = await serveOnLoopback(async (request, body, response) => {
     const stub = stubs.get(request.url ?? '');
-    // 405 tells the client that the server has no event stream to listen on.
+    // 405 tells Claude Code that the server has no event stream to listen on.
     if (!stub || request.method !== 'POST') {
       response.writeHead(stub ? 405 : 404).end();
       return;

@@ -1,8 +1,117 @@
-// A scripted stand-in for the model. Each thread gets its steps one a turn, then "done".
-import type { IncomingHttpHeaders } from 'node:http';
-import { type LoopbackServer, serveOnLoopback } from './loopback.ts';
-import { type Answer, blocksOf, type MessagesRequest, sendAnswer, textOf } from './messages.ts';
-import type { Scripts, Step, Thread } from './steps.ts';
+// A scripted model behind the part of the Messages API that Claude Code needs. Each thread gets one step a turn.
+
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { CLAUDE_TEXTS } from '../../clients/claude/facts/texts.ts';
+import { type LoopbackServer, sendJson, serveOnLoopback } from './loopback.ts';
+
+export type Input = Record<string, unknown>;
+
+export interface ToolCall {
+  name: string;
+  input: Input;
+}
+
+export interface RecordedCall extends ToolCall {
+  id: string;
+  /** `isError` and `result` are absent if Claude Code never reported back on the call. */
+  isError?: boolean;
+  result?: string;
+}
+
+/** One conversation with the model: the main session, or one subagent. */
+export interface Thread {
+  /** `main`, or Claude Code's id for the agent. */
+  id: string;
+  /** Which script it follows: `main`, a marker of `subagents`, or `subagent`. */
+  key: string;
+  /** The tools that Claude Code offered it. */
+  tools: string[];
+  /** Its system prompt and first messages, where prompts and briefings arrive. */
+  opening: string;
+  calls: RecordedCall[];
+}
+
+/** One turn of the model: a tool call, a text that ends the turn, or a function that picks one of those. */
+export type Step = ToolCall | string | ((seen: { threads: Thread[] }) => ToolCall | string);
+
+export interface Scripts {
+  main?: readonly Step[];
+  /** Each subagent that no marker of `subagents` claims follows its own copy of these steps. */
+  subagent?: readonly Step[];
+  /** Steps by marker. The first marker that occurs in a subagent's opening wins. */
+  subagents?: Record<string, readonly Step[]>;
+  /** Picks the turns of a thread whose steps have run out. By default the thread says "done". */
+  nextStep?: (thread: Thread) => ToolCall | string;
+}
+
+export function call(name: string, input: Input = {}): ToolCall {
+  return { name, input };
+}
+
+/** Starts an agent in the foreground. An undefined type is left out of the call. */
+export function spawnAgent(type: string | undefined, prompt = 'go', extra: Input = {}): ToolCall {
+  return call('Agent', { description: 'test', prompt, subagent_type: type, run_in_background: false, ...extra });
+}
+
+export interface ContentBlock {
+  type: string;
+  text?: string;
+  tool_use_id?: string;
+  is_error?: boolean;
+  content?: Content;
+}
+
+export type Content = string | ContentBlock[] | undefined;
+
+export interface MessagesRequest {
+  model: string;
+  stream?: boolean;
+  system?: Content;
+  messages: { role: string; content: Content }[];
+  tools?: { name: string; input_schema?: Input }[];
+}
+
+export type Answer = { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: Input };
+
+export function blocksOf(content: Content): ContentBlock[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
+}
+
+export function textOf(content: Content): string {
+  return blocksOf(content)
+    .map((block) => block.text ?? JSON.stringify(block))
+    .join('\n');
+}
+
+export function sendAnswer(response: ServerResponse, request: MessagesRequest, id: string, answer: Answer): void {
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const message = { id, type: 'message', role: 'assistant', model: request.model, usage };
+  const stop_reason = answer.type === 'tool_use' ? 'tool_use' : 'end_turn';
+  if (!request.stream) {
+    sendJson(response, { ...message, content: [answer], stop_reason });
+    return;
+  }
+  const [content_block, delta] =
+    answer.type === 'tool_use'
+      ? [
+          { ...answer, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(answer.input) },
+        ]
+      : [
+          { ...answer, text: '' },
+          { type: 'text_delta', text: answer.text },
+        ];
+  const events = [
+    { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+    { type: 'content_block_start', index: 0, content_block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason }, usage },
+    { type: 'message_stop' },
+  ];
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+}
 
 export interface ModelRequest {
   /** Absent for a side query, such as a prompt hook's. */
@@ -19,11 +128,11 @@ export interface MockModel extends LoopbackServer {
 const SLASH_FORK = 'slash-fork';
 
 // Subagent requests carry a header, except for a forked skill started as a slash command,
-// which only its system prompt gives away (wording as of 2.1.358).
+// which only its system prompt shows.
 function threadId(headers: IncomingHttpHeaders, body: MessagesRequest): string | undefined {
   const agentId = headers['x-claude-code-agent-id'];
   if (typeof agentId === 'string') return agentId;
-  if (textOf(body.system).includes('the agent that launched you')) return SLASH_FORK;
+  if (textOf(body.system).includes(CLAUDE_TEXTS.subagentPrompt)) return SLASH_FORK;
   return body.tools?.length ? 'main' : undefined;
 }
 
@@ -62,7 +171,7 @@ export async function startMockModel(scripts: Scripts): Promise<MockModel> {
     const isNewFork = id === SLASH_FORK && body.messages.every(({ role }) => role !== 'assistant');
     const thread = (isNewFork ? undefined : threads.findLast((known) => known.id === id)) ?? openThread(id, body);
     recordResults(thread, body);
-    const next = pending.get(id)?.shift() ?? scripts.improvise?.(thread) ?? 'done';
+    const next = pending.get(id)?.shift() ?? scripts.nextStep?.(thread) ?? 'done';
     const step = typeof next === 'function' ? next({ threads }) : next;
     if (typeof step === 'string') return { type: 'text', text: step };
     const call = { id: `toolu_${requests.length}`, name: step.name, input: step.input };

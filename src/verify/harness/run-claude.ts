@@ -2,7 +2,22 @@ import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { cleanUp } from './clean-up.ts';
+
+const pending = new Set<() => void>();
+
+/** The newest first, so that a client is ended before its folders are removed. */
+function runPending(): void {
+  for (const step of [...pending].reverse()) step();
+}
+
+/** Gives a function that runs `step`. If the process exits before that is called, `step` runs then. */
+export function cleanUp(step: () => void): () => void {
+  if (!process.listeners('exit').includes(runPending)) process.on('exit', runPending);
+  pending.add(step);
+  return () => {
+    if (pending.delete(step)) step();
+  };
+}
 
 export interface ClaudeOptions {
   claudeBin: string;
@@ -10,12 +25,12 @@ export interface ClaudeOptions {
   cwd: string;
   /** A scratch folder, which becomes HOME. */
   home: string;
-  /** A scratch folder, which becomes CLAUDE_CONFIG_DIR. The client writes into it. */
+  /** A scratch folder, which becomes CLAUDE_CONFIG_DIR. Claude Code writes into it. */
   configDir: string;
   /** Added to the environment, which inherits nothing from this process. */
   env?: Record<string, string>;
   timeoutMs?: number;
-  /** Talks to the client while it runs. Without it, the client's input is empty. */
+  /** Talks to Claude Code while it runs. Without it, Claude Code's input is empty. */
   converse?: (input: Writable, output: Readable) => void;
 }
 
@@ -47,7 +62,7 @@ function environment({ home, configDir, env }: ClaudeOptions, tmp: string): Reco
   };
 }
 
-/** Runs the client once. The file system is not isolated: scripted commands and writes really happen. */
+/** Runs Claude Code once. The file system is not isolated: scripted commands and writes really happen. */
 export function runClaude(options: ClaudeOptions): Promise<ClaudeExit> {
   const tmp = join(options.home, 'tmp');
   mkdirSync(tmp, { recursive: true });
@@ -71,7 +86,7 @@ export function runClaude(options: ClaudeOptions): Promise<ClaudeExit> {
   child.on('exit', () => {
     clearTimeout(deadline);
     kill();
-    // A process that the client left behind could hold the pipes open for ever.
+    // A process that Claude Code left behind could hold the pipes open for ever.
     setTimeout(() => {
       child.stdout.destroy();
       child.stderr.destroy();

@@ -1,13 +1,72 @@
+// Runs one session of Claude Code with a scripted model, stub MCP servers and, if wanted, a scripted user.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { cleanUp } from './clean-up.ts';
-import { type ClientEvent, parseEvents } from './events.ts';
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { isObject, parseJson } from '../../util/data.ts';
 import { type McpCall, type StubServers, startMcpStubs } from './mcp-stub.ts';
+import type { Scripts, Thread } from './mock-model.ts';
 import { type ModelRequest, startMockModel } from './mock-model.ts';
-import { type ClaudeExit, type ClaudeOptions, runClaude } from './run-claude.ts';
-import type { Scripts, Thread } from './steps.ts';
-import { conversation, USER_ARGS, type User } from './user.ts';
+import { type ClaudeExit, type ClaudeOptions, cleanUp, runClaude } from './run-claude.ts';
+
+/** One line of Claude Code's stream-json output. */
+export interface ClientEvent {
+  type: string;
+  subtype?: string;
+  [field: string]: unknown;
+}
+
+function isClientEvent(value: unknown): value is ClientEvent {
+  return isObject(value) && typeof value.type === 'string';
+}
+
+/** Skips what is not JSON, such as the unfinished last line after a timeout. */
+function parseEvents(stdout: string): ClientEvent[] {
+  return stdout.split('\n').map(parseJson).filter(isClientEvent);
+}
+
+export interface PermissionRequest {
+  /** The `id` of the recorded call. */
+  callId: string;
+  /** Set if a hook answered `ask`. */
+  hookReason?: string;
+}
+
+export interface User {
+  /** The next prompt, given how Claude Code answered the last. Undefined ends the session. */
+  type(lastAnswer: string | undefined): string | undefined;
+  permit(request: PermissionRequest): boolean;
+}
+
+/** A scripted user speaks the protocol of the Agent SDK. */
+const USER_ARGS = ['--input-format', 'stream-json', '--permission-prompt-tool', 'stdio'];
+
+function conversation(user: User): (input: Writable, output: Readable) => void {
+  return (input, output) => {
+    const send = (message: object): boolean => input.write(`${JSON.stringify(message)}\n`);
+
+    function prompt(lastAnswer?: string): void {
+      const content = user.type(lastAnswer);
+      if (content === undefined) input.end();
+      else send({ type: 'user', message: { role: 'user', content } });
+    }
+
+    createInterface({ input: output }).on('line', (line) => {
+      const [event] = parseEvents(line);
+      if (event?.type === 'result') prompt(String(event.result ?? ''));
+      if (event?.type !== 'control_request' || !isObject(event.request)) return;
+      const { tool_use_id, hook_asked, hook_ask_reason, input: updatedInput } = event.request;
+      const hookReason = hook_asked ? String(hook_ask_reason ?? '') : undefined;
+      const response = user.permit({ callId: String(tool_use_id), hookReason })
+        ? { behavior: 'allow', updatedInput }
+        : { behavior: 'deny', message: 'The scripted user said no.' };
+      send({ type: 'control_response', response: { subtype: 'success', request_id: event.request_id, response } });
+    });
+    prompt();
+  };
+}
 
 export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'configDir' | 'env' | 'timeoutMs'> {
   projectDir: string;
@@ -19,7 +78,7 @@ export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'co
   /** Instead of `prompt`: types several prompts, and answers the permission prompts. */
   user?: User;
   /**
-   * Under `-p` the client refuses a tool that no rule allows, which looks like a working guard.
+   * Under `-p` Claude Code refuses a tool that no rule allows, which looks like a working guard.
    * Unlike a rule in settings.json, these hold when that file is invalid.
    */
   allowedTools?: readonly string[];
@@ -33,7 +92,7 @@ export interface ScenarioRun extends Omit<ClaudeExit, 'stdout'> {
   subagents: Thread[];
   mcpCalls: McpCall[];
   requests: ModelRequest[];
-  /** The event that lists the client's version, agents, skills and tools. */
+  /** The event that lists Claude Code's version, agents, skills and tools. */
   init: ClientEvent | undefined;
   events: ClientEvent[];
   ms: number;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { call } from '../../../src/verify/harness/index.ts';
 import { serveOnLoopback } from '../../../src/verify/harness/loopback.ts';
-import { blocksOf, sendAnswer, textOf } from '../../../src/verify/harness/messages.ts';
+import { blocksOf, sendAnswer, textOf } from '../../../src/verify/harness/mock-model.ts';
 import { assertIsolated } from '../../support/isolation.ts';
 import { install, ROOT, repository, scratch, writeFiles } from '../../support/project.ts';
 

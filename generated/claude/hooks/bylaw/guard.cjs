@@ -734,6 +734,9 @@ function checkoutOf(path) {
 // src/engine/machine/run-check.ts
 var import_node_fs3 = require("node:fs");
 var import_node_path4 = require("node:path");
+function notRunMessageStart({ script }) {
+  return `${(0, import_node_path4.basename)(script)} could not be run`;
+}
 function runCheck(run, folder, payload, cwd) {
   const { spawnSync } = require("node:child_process");
   const name = (0, import_node_path4.basename)(run.script);
@@ -750,7 +753,7 @@ function runCheck(run, folder, payload, cwd) {
   });
   if (status === 0) return void 0;
   if (errorCode(error) === "ETIMEDOUT") return `${name} did not finish within ${run.timeout} s.`;
-  if (status === null) return `${name} could not be run (${error?.message ?? "it was killed"}).`;
+  if (status === null) return `${notRunMessageStart(run)} (${error?.message ?? "it was killed"}).`;
   const said = shorten(stderr.trim() || stdout.trim(), 2e3);
   return said === "" ? `${name} exited with ${status}.` : `${name} says: ${said}`;
 }

@@ -1,0 +1,134 @@
+// Finds bylaw's guards among a folder's hooks, and runs them as Claude Code would. No other hook is ever run.
+import { spawnSync } from 'node:child_process';
+import { delimiter, dirname, join } from 'node:path';
+import { matcherMatches } from '../clients/claude/facts/hooks.ts';
+import { generatedScript } from '../clients/claude/hooks.ts';
+import { notRunMessageStart } from '../engine/machine/run-check.ts';
+import { messageStart } from '../engine/messages.ts';
+import type { RuleRef, Rules } from '../model/rules.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind, isGuardScript } from '../output/hook-script.ts';
+import { GUARD_FAILED } from '../output/protocol.ts';
+import { errorCode, isObject, type JsonObject, parseJson } from '../util/data.ts';
+import { shellQuote } from '../util/escape.ts';
+import type { Outcome } from './probe.ts';
+import type { ScratchWorkspace } from './workspace.ts';
+
+export interface Registration {
+  event: string;
+  matcher?: string;
+  handler: JsonObject;
+  command: string;
+  /** The guard's file name. */
+  script: string;
+}
+
+export interface GuardAnswer {
+  script: string;
+  effect: Outcome;
+  message: string;
+  /** It blocked because it failed, not because of a rule. */
+  crashed: boolean;
+}
+
+/** One hook event in one workspace. */
+export interface GuardCall {
+  rules: Rules;
+  workspace: ScratchWorkspace;
+  payload: JsonObject;
+}
+
+const DEFAULT_SECONDS = 60;
+
+function objectsIn(list: unknown): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isObject) : [];
+}
+
+/** The guards in the value of a `hooks` key. */
+export function registeredGuards(installKind: InstallKind, hooks: unknown): Registration[] {
+  const found: Registration[] = [];
+  for (const [event, groups] of Object.entries(isObject(hooks) ? hooks : {})) {
+    for (const group of objectsIn(groups)) {
+      const matcher = typeof group.matcher === 'string' ? group.matcher : undefined;
+      for (const handler of objectsIn(group.hooks)) {
+        const { type, command } = handler;
+        if (type !== 'command' || typeof command !== 'string') continue;
+        const script = generatedScript(command, [installKind]);
+        if (script !== undefined && isGuardScript(script)) found.push({ event, matcher, handler, command, script });
+      }
+    }
+  }
+  return found;
+}
+
+/** The guards in the value of a `hooks` key that are sure to run for this call, and can block it. */
+export function matchingGuards({ workspace, payload }: GuardCall, hooks: unknown): Registration[] {
+  const name = String(payload.tool_name ?? payload.command_name);
+  return registeredGuards(workspace.installKind, hooks).filter(({ event, matcher, handler }) => {
+    // A handler in the background cannot block, and one with a condition of its own may not run.
+    if (handler.async === true || handler.asyncRewake === true || handler.if !== undefined) return false;
+    return event === payload.hook_event_name && matcherMatches(matcher, name);
+  });
+}
+
+/** Whether a guard's message says that it, or a check's script, could not run. */
+function isGuardFailure({ checks }: Rules, message: string): boolean {
+  if (message.startsWith(GUARD_FAILED)) return true;
+  return Object.entries(checks).some(
+    ([name, { effect, run }]) =>
+      run !== undefined && message.startsWith(`${messageStart(effect, 'check', name)} ${notRunMessageStart(run)}`),
+  );
+}
+
+function environmentOf({ installKind, dir, homeDir, projectDir }: ScratchWorkspace): Record<string, string> {
+  return {
+    PATH: [dirname(process.execPath), process.env.PATH ?? '/usr/bin:/bin'].join(delimiter),
+    HOME: homeDir,
+    CLAUDE_PROJECT_DIR: projectDir,
+    ...(installKind === 'user' && { CLAUDE_CONFIG_DIR: dir }),
+    ...(installKind === 'plugin' && { CLAUDE_PLUGIN_ROOT: dir }),
+  };
+}
+
+function decisionIn(stdout: string): Pick<GuardAnswer, 'effect' | 'message'> | undefined {
+  const output = parseJson(stdout);
+  if (!isObject(output)) return undefined;
+  if (output.decision === 'block') return { effect: 'deny', message: String(output.reason) };
+  if (!isObject(output.hookSpecificOutput)) return undefined;
+  const { permissionDecision: effect, permissionDecisionReason: message } = output.hookSpecificOutput;
+  return effect === 'deny' || effect === 'ask' ? { effect, message: String(message) } : undefined;
+}
+
+export function runGuard(
+  { rules, workspace, payload }: GuardCall,
+  { script, command, handler }: Pick<Registration, 'script' | 'command' | 'handler'>,
+): GuardAnswer {
+  const { status, error, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], {
+    input: `${JSON.stringify(payload)}\n`,
+    cwd: workspace.projectDir,
+    env: environmentOf(workspace),
+    timeout: Math.ceil(1000 * (typeof handler.timeout === 'number' ? handler.timeout : DEFAULT_SECONDS)),
+    killSignal: 'SIGKILL',
+    encoding: 'utf8',
+  });
+  const crash = (message: string): GuardAnswer => ({ script, effect: 'deny', message, crashed: true });
+  if (errorCode(error) === 'ETIMEDOUT') return crash('It timed out.');
+  if (status === null) return crash(error?.message ?? 'It was killed.');
+  const decision = decisionIn(stdout);
+  if (decision !== undefined && (status === 0 || decision.effect === 'deny')) {
+    return { script, ...decision, crashed: isGuardFailure(rules, decision.message) };
+  }
+  if (status === 0) return { script, effect: 'allow', message: '', crashed: false };
+  return crash(stderr.trim() || `It exited with ${status} and gave no reason.`);
+}
+
+/** Has the guard judge one rule and no other. */
+export function runGuardOnRule(call: GuardCall, rule: RuleRef): GuardAnswer {
+  const args = rule.kind === 'gates' ? [rule.kind] : [rule.kind, rule.name];
+  const command = ['sh', join(call.workspace.dir, HOOKS_FOLDER, GUARD_SCRIPT), ...args].map(shellQuote).join(' ');
+  return runGuard(call, { script: GUARD_SCRIPT, command, handler: {} });
+}
+
+export function strongestEffect(answers: readonly GuardAnswer[]): Outcome {
+  if (answers.some(({ effect }) => effect === 'deny')) return 'deny';
+  return answers.some(({ effect }) => effect === 'ask') ? 'ask' : 'allow';
+}

@@ -1,0 +1,105 @@
+// The scratch folders in which calls are tried.
+
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { type Folder, folderAt, textAt } from '../clients/claude/folder.ts';
+import type { OutputFile } from '../output/file.ts';
+import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
+import { isObject, type JsonObject, mapValues, parseJson } from '../util/data.ts';
+import { cleanUp } from './harness/run-claude.ts';
+
+export const RULES_FILE = `${HOOKS_FOLDER}/rules.json`;
+
+/** In HOME. While it exists, the stub for a check's script fails. */
+export const FAILING_FLAG = '.bylaw-script-fails';
+
+/** The state of the workspace during a call. */
+export interface WorkspaceState {
+  /** Absent outside a checkout. */
+  branch?: string;
+  /** Whether the script of a check is taken to fail. */
+  scriptFails?: boolean;
+}
+
+export interface ScratchWorkspace {
+  root: string;
+  installKind: InstallKind;
+  homeDir: string;
+  configDir: string;
+  projectDir: string;
+  /** Where the target is installed. */
+  dir: string;
+}
+
+/** The paths alone: nothing is created. The Claude folder is `~/.claude`, so that a test can name it. */
+export function workspaceAt(root: string, installKind: InstallKind): ScratchWorkspace {
+  const homeDir = join(root, 'home');
+  // Claude Code looks for `.claude` folders above the project as far as HOME, and must not get to the user's.
+  const projectDir = join(homeDir, 'bylaw-project');
+  const configDir = join(homeDir, '.claude');
+  const dir = { user: configDir, project: join(projectDir, '.claude'), plugin: join(root, 'plugin') }[installKind];
+  return { root, installKind, homeDir, configDir, projectDir, dir };
+}
+
+export function writeFiles(folder: string, files: readonly OutputFile[]): void {
+  for (const { path, content, mode } of files) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content, { mode });
+  }
+}
+
+/** Installs the files in a new workspace, and removes it afterwards, or when the process exits. */
+export async function withWorkspace<Result>(
+  installKind: InstallKind,
+  files: readonly OutputFile[],
+  use: (workspace: ScratchWorkspace) => Result | Promise<Result>,
+): Promise<Result> {
+  const workspace = workspaceAt(realpathSync(mkdtempSync(join(tmpdir(), 'bylaw-'))), installKind);
+  const remove = cleanUp(() => rmSync(workspace.root, { recursive: true, force: true, maxRetries: 3 }));
+  try {
+    for (const folder of [workspace.configDir, workspace.projectDir]) mkdirSync(folder, { recursive: true });
+    writeFiles(workspace.dir, files);
+    return await use(workspace);
+  } finally {
+    remove();
+  }
+}
+
+/** Makes the project an empty repository on this branch, or no repository. Git accepts it, and is not needed for it. */
+function setBranch({ projectDir }: ScratchWorkspace, branch: string | undefined): void {
+  const gitDir = join(projectDir, '.git');
+  if (branch === undefined) {
+    rmSync(gitDir, { recursive: true, force: true });
+    return;
+  }
+  for (const folder of ['objects', 'refs/heads']) mkdirSync(join(gitDir, folder), { recursive: true });
+  writeFileSync(join(gitDir, 'HEAD'), `ref: refs/heads/${branch}\n`);
+}
+
+/** Undefined if the folder has no readable rules.json. */
+export function readRules(folder: Folder): JsonObject | undefined {
+  const rules = parseJson(textAt(folder, RULES_FILE) ?? '');
+  return isObject(rules) ? rules : undefined;
+}
+
+/** Makes these sections of the installed rules cover nothing. Returns the function that restores them. */
+export function disableRules({ dir }: ScratchWorkspace, sections: readonly ('capabilities' | 'checks')[]): () => void {
+  const rules = readRules(folderAt(dir));
+  if (rules === undefined) return () => {};
+  const disabled = { ...rules };
+  for (const section of sections) {
+    const entries = rules[section];
+    // The names stay, since the script of a single rule fails if its rule is missing.
+    disabled[section] = mapValues(isObject(entries) ? entries : {}, () => ({ tools: [] }));
+  }
+  writeFileSync(join(dir, RULES_FILE), JSON.stringify(disabled));
+  return () => writeFileSync(join(dir, RULES_FILE), JSON.stringify(rules));
+}
+
+export function setState(workspace: ScratchWorkspace, { branch, scriptFails }: WorkspaceState): void {
+  setBranch(workspace, branch);
+  const flag = join(workspace.homeDir, FAILING_FLAG);
+  if (scriptFails) writeFileSync(flag, '');
+  else rmSync(flag, { force: true });
+}
