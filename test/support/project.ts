@@ -97,9 +97,9 @@ export function install({ files }: ReturnType<typeof compiled>, folder: string, 
 }
 
 /** Runs the built CLI with a home and client folders of its own, which do not exist unless `env` says otherwise. */
-export function bylaw(args: string[], { cwd, env = {} }: { cwd: string; env?: Record<string, string | undefined> }) {
+export function bylaw(args: string[], { cwd, env = {}, cli = CLI }) {
   const home = scratch();
-  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [cli, ...args], {
     cwd,
     encoding: 'utf8',
     maxBuffer: 1 << 28,
