@@ -98,6 +98,33 @@ describeClient('on the real client', () => {
     expect(readFileSync(project.path('log.txt'), 'utf8')).toBe("it's $HOME\n");
   });
 
+  test("the guard runs once for a call, although settings.json and the agent's file both register it", async () => {
+    const checks = { counted: { tools: ['Bash(touch *)'], run: 'count.sh' } };
+    const project = installed({ checks, agents: { dev: { description: 'Works' } } }, { 'count.sh': 'echo >> runs\n' });
+    await project.run({ main: [spawnAgent('dev')], subagent: [call('Bash', { command: 'touch made' })] });
+    expect([existsSync(project.path('made')), readFileSync(project.path('runs'), 'utf8')]).toEqual([true, '\n']);
+  });
+
+  test.each([
+    ['commands/ship.md', 'ship'],
+    ['commands/team/ship.md', 'team:ship'],
+    ['skills/ship/SKILL.md', 'ship'],
+  ])('a copied %s that forks an agent must pass its gate', async (path, name) => {
+    const policy = {
+      capabilities: { writes: { tools: ['Write'], gate: 'issue' } },
+      gates: { issue: { match: '#' } },
+      agents: { dev: { description: 'Works', can: ['writes'] } },
+      files: { [path]: 'ship.md' },
+    };
+    const source = '---\ndescription: Ships\ncontext: fork\nagent: dev\n---\nShip $ARGUMENTS.\n';
+    const project = installed(policy, { 'ship.md': source });
+    const called = await project.run({ main: ['it', '#4'].map((args) => call('Skill', { skill: name, args })) });
+    expect(called.main.calls[0].result).toContain('gate "issue"');
+    expect(called.subagents).toHaveLength(1);
+    const typed = async (args) => (await project.run({ prompt: `/${name} ${args}` })).subagents.length;
+    expect([await typed('it'), await typed('#4')]).toEqual([0, 1]);
+  });
+
   test('a path rule still holds after a cd into a nested repository', async () => {
     const capabilities = { vendored: { tools: ['Edit(vendor/**)'], holders: 'none' } };
     const project = installed({ capabilities }, {}, { 'project/vendor/lib/a': '' });

@@ -55,6 +55,22 @@ describeClient('the root policy, with only --plugin-dir', () => {
     );
   });
 
+  test("a second policy's plugin, whose guard has the very same command, is enforced too", async () => {
+    const project = team(PLUGIN);
+    const capabilities = { reads: { tools: ['mcp__pal-e-docs__get_note'] } };
+    const second = compiled({ version: 1, name: 'second', targets: ['plugin'], capabilities });
+    const run = await project.run({
+      extraArgs: ['--plugin-dir', install(second, join(project.home, 'second'), 'plugin')],
+      main: [spawnAgent('Explore'), docs('update_note')],
+      subagent: [docs('get_note'), docs('create_note')],
+    });
+    expect(run.subagents[0].calls.map(({ result }) => /capability "(.*?)"/.exec(result)?.[1])).toEqual([
+      'reads',
+      'docs-writes',
+    ]);
+    expect(run.arrived).toEqual(['update_note']);
+  });
+
   test('the label hook runs, and tells the model what it lacks', async () => {
     const run = await team(PLUGIN).run({
       mcpServers: { forgejo: ['submit_pr'] },
