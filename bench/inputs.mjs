@@ -62,6 +62,30 @@ export function bylawInput(folder, size) {
   write(folder, 'policy.yaml', stringify(policy));
 }
 
+/** N agents and N capabilities, each on one MCP tool or one command. Each agent holds three. */
+export function matrixInput(folder, size) {
+  const rule = (index) => (index % 4 === 0 ? `Bash(tool-${index} *)` : `mcp__server__tool_${index}`);
+  const capabilities = range(size).map((index) => [`capability-${index}`, { tools: [rule(index)] }]);
+  const agents = range(size).map((index) => [
+    `agent-${index}`,
+    { description: agent(index).description, can: range(3).map((step) => `capability-${(index + step) % size}`) },
+  ]);
+  const policy = { capabilities: Object.fromEntries(capabilities), agents: Object.fromEntries(agents) };
+  write(folder, 'policy.yaml', stringify({ version: 1, ...policy, silence: ['escalation'] }));
+}
+
+/** One server with N tools, half of which write, and twenty agents, of which half have a list of their own. */
+export function serverInput(folder, size) {
+  const tools = range(size).map((index) => `${index % 2 === 0 ? 'get' : 'set'}_${index}`);
+  const agents = range(20).map((index) => [
+    `agent-${index}`,
+    { description: agent(index).description, tools: index % 2 === 0 ? ['Read', 'Grep', 'mcp__server'] : undefined },
+  ]);
+  const capabilities = { writes: { tools: ['mcp__server'], except: ['mcp__server__get_*'] } };
+  const policy = { version: 1, servers: { server: { tools } }, capabilities, agents: Object.fromEntries(agents) };
+  write(folder, 'policy.yaml', stringify(policy));
+}
+
 export function rulesyncInput(folder, size) {
   const guard = (matcher, name) => ({
     matcher,

@@ -1,14 +1,15 @@
-// Usage: pnpm bench [guards] [gen] [scale] [drift] [limits]
+// Usage: pnpm bench [guards] [output] [gen] [scale] [matrix] [diff] [drift] [limits]
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ensureBuilt, root } from '../scripts/ensure.mjs';
 import { medians, peakMegabytes, printTable, runJob } from './measure.mjs';
 
 await ensureBuilt();
-// It needs the dependencies that were just installed.
-const { bylawInput, rulerInput, rulesyncInput, write } = await import('./inputs.mjs');
+// These need the dependencies that were just installed.
+const { parse, stringify } = await import('yaml');
+const { bylawInput, matrixInput, rulerInput, rulesyncInput, serverInput, write } = await import('./inputs.mjs');
 
 const peers = join(root, 'bench/peers');
 const CLI = join(root, 'dist/bylaw.cjs');
@@ -103,61 +104,160 @@ function scale() {
   printTable('10,000 agents and 10,000 skills', ['Command', 'ms', 'Times 1,000', 'Peak MB', 'Times 1,000'], rows);
 }
 
-function installed() {
+function run(cwd, ...args) {
+  runJob({ name: args.join(' '), argv: [process.execPath, CLI, ...args], cwd, env });
+}
+
+function git(cwd, ...args) {
+  const argv = ['git', '-c', 'user.name=Bench', '-c', 'user.email=bench@example.invalid', ...args];
+  return spawnSync(argv[0], argv.slice(1), { cwd, env, encoding: 'utf8', maxBuffer: 1 << 28 }).stdout;
+}
+
+function commitAll(cwd) {
+  git(cwd, 'init', '-q');
+  git(cwd, 'add', '-A');
+  git(cwd, 'commit', '-qm', 'Start');
+}
+
+/** A copy of this repository's policy, changed by `edit`. */
+function rootPolicy(edit = () => {}, cwd = folder()) {
+  const policy = parse(readFileSync(join(root, 'policy.yaml'), 'utf8'));
+  edit(policy);
+  cpSync(join(root, 'prompts'), join(cwd, 'prompts'), { recursive: true });
+  write(cwd, 'policy.yaml', stringify(policy));
+  return cwd;
+}
+
+function installed(cwd = root) {
   const configDir = folder();
-  runJob({ name: 'apply', argv: [process.execPath, CLI, 'apply', '--dir', configDir], cwd: root, env });
+  run(cwd, 'apply', '--dir', configDir);
   return configDir;
 }
 
+/** Every hook that Claude Code would run for the call: from settings.json and the agent's file, each command once. */
+function hookCommands(configDir, agent, tool) {
+  const agentFile = join(configDir, `agents/${agent}.md`);
+  const sources = [JSON.parse(readFileSync(join(configDir, 'settings.json'), 'utf8'))];
+  if (existsSync(agentFile)) sources.push(parse(readFileSync(agentFile, 'utf8').split('---')[1]));
+  const groups = sources.flatMap(({ hooks }) => hooks?.PreToolUse ?? []);
+  const matching = groups.filter(({ matcher }) => new RegExp(matcher).test(tool));
+  return [...new Set(matching.flatMap(({ hooks }) => hooks.map(({ command }) => command)))];
+}
+
+/** All the hooks of one call, with a payload of the size and key order that Claude Code sends. */
+function callJob(name, configDir, agent_type, tool_name, tool_input, status) {
+  const commands = hookCommands(configDir, agent_type, tool_name);
+  if (commands.length !== 1) throw new Error(`${name} runs ${commands.length} hooks, and the benchmark times one.`);
+  const captured = JSON.parse(readFileSync(join(root, 'test/fixtures/payloads/PreToolUse.mcp.subagent.json'), 'utf8'));
+  const input = JSON.stringify({ ...captured, cwd: root, agent_type, tool_name, tool_input });
+  return { name, argv: ['/bin/sh', '-c', commands[0]], input, env: { ...env, CLAUDE_CONFIG_DIR: configDir }, status };
+}
+
 function guards() {
-  const configDir = installed();
-  const handlers = JSON.parse(readFileSync(join(configDir, 'settings.json'), 'utf8')).hooks.PreToolUse.flatMap(
-    (group) => group.hooks,
-  );
-  const guard = (name, script, agent_type, tool_name, tool_input, status) => ({
-    name,
-    argv: ['/bin/sh', '-c', handlers.find(({ command }) => command.includes(`/${script}.sh`)).command],
-    input: JSON.stringify({
-      cwd: root,
-      agent_id: 'a1',
-      agent_type,
-      hook_event_name: 'PreToolUse',
-      tool_name,
-      tool_input,
+  const team = installed();
+  const tenRules = installed(
+    rootPolicy((policy) => {
+      const commands =
+        'npm publish,git reset --hard,git clean,rm -rf,docker rm,kubectl delete,terraform apply,sudo,curl';
+      for (const [index, command] of commands.split(',').entries()) {
+        policy.capabilities[`rule-${index}`] = { tools: [`Bash(${command} *)`] };
+      }
     }),
-    env: { ...env, CLAUDE_CONFIG_DIR: configDir },
-    status,
-  });
-  const writing = (bytes) => ({
-    file_path: join(root, 'a.txt'),
-    content: 'a line of text.\n'.repeat(Math.ceil(bytes / 16)),
-  });
-  const search = { command: 'cd src && grep -rn needle . 2>/dev/null | head -20' };
+  );
+  const mainLacks = installed(
+    rootPolicy((policy) => {
+      policy.capabilities['open-work'].holders = 'none';
+    }),
+  );
+  const bash = (name, configDir, agent, command) => callJob(name, configDir, agent, 'Bash', { command });
+  const commit = 'git add -A && git commit -m "Fix it" && git push';
   const jobs = [
     { name: 'node -e 0', argv: [process.execPath, '-e', '0'], env },
     { name: 'sh -c cat', argv: ['/bin/sh', '-c', 'cat'], input: 'x', env },
-    guard('a caller that holds the capability', 'block-write-tools', 'dev', 'Bash', search),
-    guard('a denied MCP tool', 'block-docs-writes', 'dev', 'mcp__pal-e-docs__create_note', {}, 2),
-    guard('a read-only command', 'block-write-tools', 'Explore', 'Bash', search),
-    guard('a command against a deny list', 'block-force-push', 'dev', 'Bash', {
-      command: 'git add -A && git commit -m "Fix it" && git push',
-    }),
-    guard('a command with a substitution, which needs the parser', 'block-write-tools', 'Explore', 'Bash', {
-      command: 'for f in $(ls); do cat "$f"; done',
-    }),
+    callJob('no rule can object: main holds the capability too', team, 'dev', 'mcp__forgejo__submit_pr', {}),
+    callJob('no rule can object: main lacks it', mainLacks, 'dev', 'mcp__forgejo__submit_pr', {}),
+    callJob('a denied MCP tool', team, 'dev', 'mcp__pal-e-docs__create_note', {}, 2),
+    bash('ls, under ten command rules', tenRules, 'dev', 'ls'),
+    bash('three git commands, under ten command rules', tenRules, 'dev', commit),
+    bash('a search, for a read-only agent', team, 'Explore', 'cd src && grep -rn needle . 2>/dev/null | head -20'),
+    bash('a loop, which needs the parser', team, 'Explore', 'for f in $(ls); do cat "$f"; done'),
   ];
   const ms = medians(jobs, 101);
   printTable(
-    'One guard, as registered',
+    'All the guards of one call',
     ['Call', 'ms', 'Times node -e 0'],
     jobs.map(({ name }) => [name, ms[name], ms[name] / ms['node -e 0']]),
   );
 
   // Apart and last, since starting a child from a large process is slow, and that would flatter the ratios above.
-  const writes = [0.001, 1, 10].map((size) =>
-    guard(`${size} MB`, 'block-config-edits', 'dev', 'Write', writing(size * 1_000_000)),
-  );
+  const writes = [0.001, 1, 10].map((size) => {
+    const content = 'a line of text.\n'.repeat(Math.ceil((size * 1_000_000) / 16));
+    return callJob(`${size} MB`, team, 'dev', 'Write', { file_path: join(scratch, 'a.txt'), content });
+  });
   printTable('A path rule on a Write', ['Size', 'ms'], Object.entries(medians(writes, 11)));
+}
+
+/** The lines that git shows as added or removed in generated/, after an edit to this repository's policy. */
+function changedLines(edit) {
+  const cwd = rootPolicy();
+  run(cwd, 'gen');
+  commitAll(cwd);
+  run(rootPolicy(edit, cwd), 'gen');
+  git(cwd, 'add', '-A');
+  const counts = git(cwd, 'diff', '--cached', '--numstat', '--no-renames', '--', 'generated', ':!*/agents/new.md');
+  return String(counts.match(/\d+(?=\t)/g).reduce((sum, count) => sum + Number(count), 0));
+}
+
+function output() {
+  const rows = ['WebSearch', 'mcp__tracker__close', 'Bash(npm publish *)', 'Read(**/.env)', 'group:web'].map((rule) => [
+    `a new capability on ${rule}`,
+    changedLines((policy) => {
+      policy.capabilities.new = { tools: [rule], reason: 'Ask the main session.' };
+    }),
+  ]);
+  const agent = changedLines((policy) => {
+    policy.agents.new = { description: 'Writes tests.', can: ['write-tools', 'shell'], briefing: 'Read the plan.' };
+  });
+  const qa = readFileSync(join(installed(), 'agents/qa.md'), 'utf8').split('\n');
+  printTable(
+    'The generated diff',
+    ['Change', 'Lines'],
+    [...rows, ['a new agent, beside its own file', agent], ["qa's frontmatter", String(qa.indexOf('---', 1) + 1)]],
+  );
+}
+
+function megabytesIn(dir) {
+  const files = readdirSync(dir, { recursive: true }).map((path) => statSync(join(dir, path)));
+  return files.reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0) / 1e6;
+}
+
+function matrix() {
+  const jobs = [20, 200].map((size) => {
+    const cwd = inputFor(matrixInput, size);
+    const before = () => rmSync(join(cwd, 'generated'), { recursive: true, force: true });
+    return { name: `${size} by ${size}`, argv: [process.execPath, CLI, 'gen'], cwd, env, before };
+  });
+  const ms = medians(jobs, 9);
+  printTable(
+    'gen, agents by capabilities',
+    ['Policy', 'ms', 'Times the first', 'Output MB'],
+    jobs.map(({ name, cwd }) => [name, ms[name], ms[name] / ms[jobs[0].name], megabytesIn(join(cwd, 'generated'))]),
+  );
+}
+
+function diff() {
+  const jobs = [200, 2000].map((size) => {
+    const cwd = inputFor(serverInput, size);
+    commitAll(cwd);
+    serverInput(cwd, size + 1);
+    return { name: `${size} MCP tools`, argv: [process.execPath, CLI, 'diff'], cwd, env };
+  });
+  const ms = medians(jobs, 9);
+  printTable(
+    'diff',
+    ['Policy', 'ms', 'Times the first'],
+    jobs.map(({ name }) => [name, ms[name], ms[name] / ms[jobs[0].name]]),
+  );
 }
 
 function drift() {
@@ -193,7 +293,7 @@ function limits() {
   );
 }
 
-const PARTS = { guards, gen, scale, drift, limits };
+const PARTS = { guards, output, gen, scale, matrix, diff, drift, limits };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 try {
   if (chosen.some((name) => !Object.hasOwn(PARTS, name)))
