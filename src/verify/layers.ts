@@ -218,7 +218,7 @@ function enforcingFiles({ installKind }: VerifyTarget, folder: Folder): OutputFi
   return files;
 }
 
-/** Runs the policy's tests on a copy of the folder. The scripts of checks really run, but only in a test with a branch. */
+/** Runs the policy's tests on a copy of the folder. A test with a branch runs the checks' real scripts. */
 export function runTests(target: VerifyTarget, folder: Folder, trials: readonly Trial[]): Promise<Result[]> {
   return withWorkspace(target.installKind, enforcingFiles(target, folder), (workspace) => {
     const layers = readLayers(target, folder, workspace, true);

@@ -28,7 +28,7 @@ const AGENT_KEYS = ['name', 'description', 'tools', 'disallowedTools', 'memory']
 const SKILL_KEYS = ['name', 'description', 'context', 'agent', 'disable-model-invocation', 'user-invocable'];
 const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|(guard|shell|parser)\.cjs)$/;
 
-/** Makes Claude Code ignore a file. It replaces the real mistake, which may be in something that must not be copied. */
+/** Makes Claude Code ignore a file. It replaces the real mistake, which may not be safe to copy. */
 const INVALID_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };
 
 const STUB_SCRIPT = 'stub.sh';

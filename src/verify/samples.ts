@@ -18,7 +18,7 @@ import { UNNAMED_SKILL, type VerifyTarget } from './target.ts';
 /** What replaces a star. */
 export const PLACEHOLDER = 'bylaw-probe';
 
-/** Anchors, word boundaries and lookarounds, which the generator does not take. Escapes and classes are stepped over. */
+/** Anchors, word boundaries and lookarounds, which the generator does not take. Escapes and classes are skipped. */
 const ASSERTION = /\\[bB]|(\\.|\[(?:\\.|[^\]\\])*\])|[$^]|\(\?<?[=!](?:\\.|[^()\\]|\([^()]*\))*\)/gs;
 
 /** Texts that match, shortest first, and the same on every run. */
@@ -156,10 +156,10 @@ export function samplesOf(target: VerifyTarget, prompts: Prompts, selector: Call
   const isCovered = (sample: Sample): boolean =>
     coverageOf(target.rules, selector, ...simulate(target, { agent: 'main', ...sample })) !== undefined;
   const find = (rule: ToolRule, wanted: boolean): Sample[] =>
-    guessesFor(target, prompts, rule).flatMap(
-      (guesses) =>
-        guesses.flatMap((guess) => withFields(selector, guess)).find((guess) => isCovered(guess) === wanted) ?? [],
-    );
+    guessesFor(target, prompts, rule)
+      .map((guesses) => guesses.flatMap((guess) => withFields(selector, guess)))
+      .map((guesses) => guesses.find((guess) => isCovered(guess) === wanted))
+      .filter((guess) => guess !== undefined);
   const found = selector.tools.map((rule) => ({ rule, samples: find(rule, true) }));
   const exempting = [...(selector.except ?? []), ...(selector.input === undefined ? [] : selector.tools)];
   return {

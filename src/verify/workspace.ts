@@ -66,7 +66,7 @@ export async function withWorkspace<Result>(
   }
 }
 
-/** Makes the project an empty repository on this branch, or no repository. Git accepts it, and is not needed for it. */
+/** Makes the project an empty repository on this branch, or no repository. It does not need git. */
 function setBranch({ projectDir }: ScratchWorkspace, branch: string | undefined): void {
   const gitDir = join(projectDir, '.git');
   if (branch === undefined) {

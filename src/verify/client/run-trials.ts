@@ -80,7 +80,7 @@ export async function runOnClient(
     const broken = failures.get(trial)?.messages;
     return broken === undefined ? result : { ...result, status: 'failed', messages: [...broken, ...result.messages] };
   });
-  // A folder of release 0.1.0 has no script that takes a rule's name. Its scripts, one a rule, have all run above.
+  // Release 0.1.0 registers one script for each rule, so no rule hides another there.
   const hasOneGuard = folder.read(`${HOOKS_FOLDER}/${GUARD_SCRIPT}`) !== undefined;
   return { version, results: hasOneGuard ? await checkHiddenRules(target, folder, results) : results };
 }

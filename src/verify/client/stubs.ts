@@ -6,7 +6,7 @@ import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { folderAt, readAgents } from '../../clients/claude/folder.ts';
 import { namedSkill, startOf } from '../../model/names.ts';
 import { executableFile, jsonText, type OutputFile, plainFile } from '../../output/file.ts';
-import { groupBy, type JsonObject, mapValues, unique } from '../../util/data.ts';
+import { type JsonObject, unique } from '../../util/data.ts';
 import { shellQuote } from '../../util/escape.ts';
 import type { Scenario } from '../harness/index.ts';
 import { type Probe, simulate } from '../probe.ts';
@@ -63,9 +63,12 @@ function writeStubAgents(workspace: ScratchWorkspace, types: readonly string[]):
 }
 
 function stubServers(tools: readonly string[]): Record<string, string[]> {
-  const parts = tools.filter(isMcpTool).flatMap((name) => splitMcpName(name) ?? []);
-  const servers = Object.fromEntries(groupBy(parts, ({ server }) => server));
-  return mapValues(servers, (served) => served.flatMap(({ tool }) => tool ?? []));
+  const servers = new Map<string, string[]>();
+  for (const name of tools.filter(isMcpTool)) {
+    const { server, tool } = splitMcpName(name) ?? {};
+    if (server !== undefined && tool !== undefined) servers.set(server, [...(servers.get(server) ?? []), tool]);
+  }
+  return Object.fromEntries(servers);
 }
 
 export interface Setup extends Omit<Scenario, 'claudeBin'> {
@@ -98,7 +101,7 @@ export function installStubs(workspace: ScratchWorkspace, target: VerifyTarget, 
     extraArgs: [
       // Every call now comes to the permission prompt, after the guards and before it runs.
       ...['--settings', JSON.stringify({ permissions: { ask: tools } }), '--strict-mcp-config'],
-      ...['--config-sources', workspace.installKind === 'project' ? 'user,project,local' : 'user'],
+      ...['--setting-sources', workspace.installKind === 'project' ? 'user,project,local' : 'user'],
       ...plugins.flatMap((folder) => ['--plugin-dir', folder]),
     ],
     env: {
@@ -129,7 +132,8 @@ function outsideAgents(target: VerifyTarget, probes: readonly Probe[]): string[]
 function listedMcpTools({ rules }: VerifyTarget): string[] {
   return Object.values(rules.native ?? {})
     .flatMap(({ tools = [] }) => tools)
-    .flatMap((entry) => splitMcpName(entry) ?? [])
+    .map(splitMcpName)
+    .filter((name) => name !== undefined)
     .map(({ server, tool = '*' }) => `mcp__${server}__${tool === '*' ? PLACEHOLDER : tool}`)
     .filter((tool) => /^[\w-]+$/.test(tool));
 }
