@@ -1,5 +1,5 @@
 // Who holds what, and which skill or copied file leads to which caller.
-import { checkApplies, gatesOf, holds } from '../model/callers.ts';
+import { checkApplies, gatesOf } from '../model/callers.ts';
 import type { Definition } from '../model/definitions.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, skillStart } from '../model/names.ts';
@@ -68,11 +68,6 @@ export function forkedSkills(rules: Rules): ForkedSkill[] {
     if (start !== undefined) forked.push({ skill, caller: start.caller, agent: start.name });
   }
   return forked;
-}
-
-/** The capabilities that `target` holds and `caller` does not. */
-export function gainsBetween(rules: Rules, caller: string, target: string): string[] {
-  return heldBy(rules, target).filter((capability) => !holds(rules, caller, capability));
 }
 
 /** A copied file that answers to the name of an agent or skill that the policy defines. */

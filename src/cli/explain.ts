@@ -8,7 +8,6 @@ import { judgeLine } from '../engine/shell/judge.ts';
 import { defaultFolder } from '../install/target.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
-import { knownTools } from '../model/strip.ts';
 import { printable } from '../report/colour.ts';
 import { inputFrom } from '../report/explain/argument.ts';
 import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
@@ -20,6 +19,14 @@ import { type CommonOptions, type ExitStatus, print, printError, printJson, stdo
 
 export interface ExplainOptions extends CommonOptions {
   branch?: string;
+}
+
+interface LocatedReason {
+  file: string;
+  line: number;
+  column: number;
+  sourceLine: string;
+  text: string;
 }
 
 function callerNamed({ rules }: Build, agent: string): Pick<Call, 'caller' | 'agentType'> {
@@ -50,21 +57,19 @@ function environmentFor({ rules, source }: Build, branch: string | undefined): E
 function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
   const decision = decide(build.rules, call, environmentFor(build, branch));
   const { verdict } = decision;
-  const located = (
-    reasons: Reason[],
-  ): { file: string; line: number; column: number; sourceLine: string; text: string }[] =>
+  const located = (reasons: Reason[]): LocatedReason[] =>
     reasons.map(({ path, text }) => {
       const { line, column, sourceLine } = build.locate(path, true);
       return { file: build.source.file, line, column, sourceLine, text };
     });
   const reasons = located(reasonsFor(build, call, decision));
-  const ownRules = located(ownRulesFor(build.project.policy, call));
+  const ownRules = located(ownRulesFor(build, call));
   if (json) {
     printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, reasons, ownRules });
     return;
   }
   const paint = stdoutPaint();
-  const show = ({ file, line, sourceLine, text }: (typeof reasons)[number]): string =>
+  const show = ({ file, line, sourceLine, text }: LocatedReason): string =>
     `  ${printable(`${file}:${line}: ${text}`)}\n    ${paint.dim(printable(shorten(sourceLine.trim(), 160)))}`;
   const colour = { allow: paint.green, ask: paint.yellow, deny: paint.red }[verdict.effect];
   const open = reasons.length === 0 ? 'No capability, gate or check covers this call.' : 'bylaw has no objection.';
@@ -84,13 +89,13 @@ export function run(options: ExplainOptions, [agent, toolName, argument]: string
   }
   const caller = callerNamed(build, agent);
   if (toolName === undefined) {
-    const report = callerReport(build, caller.caller);
+    const report = callerReport(build, caller);
     if (options.json) printJson(report);
     else print(formatCaller(build, report, build.source.file, stdoutPaint()));
     return 0;
   }
   const tool = canonicalTool(toolName);
-  const known = knownTools(build.project.policy);
+  const known = [...build.tools];
   if (!known.includes(tool) && !/^mcp__[\w-]+__[\w-]+$/.test(tool)) {
     throw new UserError(
       `Unknown tool "${toolName}".`,

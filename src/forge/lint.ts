@@ -1,8 +1,8 @@
 import { accessTo } from '../analysis/access.ts';
-import type { LintContext } from '../analysis/lint/context.ts';
-import { IDENTIFIER } from '../analysis/lint/names.ts';
+import { IDENTIFIER } from '../analysis/lint/definitions.ts';
+import type { LintContext } from '../analysis/lint/index.ts';
 import { callerListProblems } from '../analysis/lint/rules.ts';
-import { toolNameProblems } from '../analysis/lint/tool-names.ts';
+import { toolNameProblems } from '../analysis/lint/tools.ts';
 import { mcpSpelling, splitMcpName } from '../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import { suggest } from '../util/suggest.ts';

@@ -42,4 +42,51 @@ describe('bylaw explain', () => {
     );
     expect(bylaw(['explain', 'main', 'Read'], { cwd }).stdout).not.toContain('audit');
   });
+
+  test('names hooks and permission rules from extra, skills and copies', () => {
+    const hooks = (command) => ({ PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] });
+    const cwd = scratch({
+      'policy.yaml': JSON.stringify({
+        version: 1,
+        extra: { hooks: hooks('session'), permissions: { deny: ['Bash(rm *)'] } },
+        agents: { qa: { description: 'Reviews' }, dev: { description: 'Works', hooks: hooks('dev-only') } },
+        skills: { lint: { extra: { hooks: hooks('skill') } } },
+        files: { 'agents/old.md': 'old.md' },
+      }),
+      'old.md': `---\nname: qa\ndescription: Old\nhooks: ${JSON.stringify(hooks('copy'))}\n---\n`,
+    });
+    const { ownRules } = JSON.parse(bylaw(['explain', 'qa', 'Bash', 'ls', '--json'], { cwd }).stdout);
+    expect(ownRules.map(({ text }) => text)).toEqual([
+      expect.stringContaining('the copied agents/old.md can replace qa'),
+      'your PreToolUse hook session',
+      'your PreToolUse hook skill, once /lint is used',
+      'your PreToolUse hook copy, in agents/old.md',
+      'your deny rule Bash(rm *)',
+    ]);
+  });
+
+  test('shows a grant that never works, and what a chain of agents reaches', () => {
+    const cwd = scratch({
+      'policy.yaml': JSON.stringify({
+        version: 1,
+        capabilities: {
+          writes: { tools: ['group:write', 'group:shell'] },
+          tests: { tools: ['Bash(npm test *)'] },
+          starts: { tools: ['group:spawn'], except: ['Agent(helper)'] },
+        },
+        agents: {
+          qa: { description: 'Reviews', can: ['tests'] },
+          helper: { description: 'Helps', can: ['starts'] },
+          dev: { description: 'Works', can: ['writes'] },
+        },
+      }),
+    });
+    expect(bylaw(['explain'], { cwd }).stdout).toMatch(/^tests +yes +blocked +no/m);
+    expect(bylaw(['explain', 'qa'], { cwd }).stdout).toMatch(/Can reach: +writes by starting helper .* starts dev/);
+    expect(JSON.parse(bylaw(['explain', 'qa', '--json'], { cwd }).stdout)).toMatchObject({
+      capabilities: { tests: 'allow' },
+      blocked: { tests: { capabilities: ['writes'], toolLists: false } },
+      canReach: [{ through: ['helper'] }, { capabilities: ['writes'], through: ['helper', 'dev'] }],
+    });
+  });
 });

@@ -54,7 +54,7 @@ describe('POLICY.md', () => {
   const team = () => {
     const { capabilities, gates, checks, agents } = parse(readFileSync(join(ROOT, 'policy.yaml'), 'utf8'));
     const plain = Object.entries(agents).map(([name, { can, tools }]) => [name, { description: 'Works', can, tools }]);
-    return { version: 1, capabilities, gates, checks, agents: Object.fromEntries(plain) };
+    return { version: 1, capabilities, gates, checks, agents: Object.fromEntries(plain), skills: { plan: {} } };
   };
 
   test.each([

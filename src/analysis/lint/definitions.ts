@@ -1,20 +1,101 @@
-import { BUILT_IN_AGENTS, LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
+// The names in a policy, and its agents and skills.
+import { BUILT_IN_AGENTS, LISTED_AGENTS, looseName } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
 import { MAX_CONTEXT_LENGTH } from '../../clients/claude/facts/hooks.ts';
 import { CATALOGUE } from '../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { isReserved } from '../../model/names.ts';
 import { textOf } from '../../policy/project.ts';
 import type { Agent, Skill } from '../../policy/schema/definitions.ts';
+import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf } from '../../policy/walk.ts';
 import { getOwn } from '../../util/data.ts';
+import { foldCase } from '../../util/paths.ts';
 import { suggest } from '../../util/suggest.ts';
-import type { LintContext } from './context.ts';
+import { collisionText, copyCollisions } from '../matrix.ts';
+import type { LintContext } from './index.ts';
+
+export const IDENTIFIER = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u;
+const INVISIBLE = /^$|^\s|\s$|[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/u;
+
+function badName(path: PolicyPath, cause: string, hint: string): Problem[] {
+  return [keyProblem('bad-name', path, `${JSON.stringify(path.at(-1))} ${cause}.`, hint)];
+}
+
+function unfitFileName(path: PolicyPath, name: string, hasOwnPath: boolean): Problem[] {
+  if (INVISIBLE.test(name)) return badName(path, 'is empty or contains an invisible character', 'Type the name again.');
+  if (hasOwnPath || !/[\\/]|^\.\.?$/.test(name)) return [];
+  return badName(path, 'cannot be a file name', 'Rename it, or give its path under "output".');
+}
+
+function agentNameProblems(name: string, { external, output }: Agent): Problem[] {
+  const path = ['agents', name];
+  if (isReserved(name)) return badName(path, 'is reserved', `Use the top-level "${name}" key instead.`);
+  if (name.startsWith('-')) return badName(path, 'starts with "-", so Claude Code would drop the agent', 'Rename it.');
+  if (name.includes(':') && !external) {
+    return badName(
+      path,
+      'contains ":", so Claude Code would drop the agent',
+      'For a plugin\'s agent, add "external: true".',
+    );
+  }
+  const builtIn = external && BUILT_IN_AGENTS.find((known) => known !== name && looseName(known) === looseName(name));
+  if (builtIn) return badName(path, 'is not how Claude Code spells its built-in agent', `Did you mean "${builtIn}"?`);
+  return unfitFileName(path, name, external === true || output !== undefined);
+}
+
+/** A key, or a further name of the skill `owner`. */
+interface Name {
+  path: PolicyPath;
+  name: string;
+  owner: string;
+}
+
+function collisions(entries: Name[], fold: (name: string) => string): Problem[] {
+  const first = new Map<string, string>();
+  const problems: Problem[] = [];
+  for (const { path, name, owner } of entries) {
+    const earlier = first.get(fold(name)) ?? owner;
+    first.set(fold(name), earlier);
+    if (earlier === owner) continue;
+    const message = `Claude Code or a file system cannot tell "${name}" from "${earlier}".`;
+    problems.push({ ...problem('name-collision', path, message, 'Rename one of them.'), atKey: path.length === 2 });
+  }
+  return problems;
+}
+
+export function nameProblems(policy: Policy): Problem[] {
+  const keys = (section: 'agents' | 'skills' | 'capabilities' | 'gates' | 'checks'): Name[] =>
+    Object.keys(policy[section]).map((name) => ({ path: [section, name], name, owner: name }));
+  const skillNames = keys('skills');
+  for (const [owner, { name }] of Object.entries(policy.skills)) {
+    if (name !== undefined) skillNames.push({ path: ['skills', owner, 'name'], name, owner });
+  }
+  const plain = 'Use letters, digits, "-", "_" and ".".';
+  const problems = [...keys('capabilities'), ...keys('gates'), ...keys('checks')]
+    .filter(({ name }) => !IDENTIFIER.test(name))
+    .flatMap(({ path }) => badName(path, 'cannot be the name of a rule', plain));
+  if (!IDENTIFIER.test(policy.name.replaceAll(' ', '-'))) {
+    problems.push(problem('bad-name', ['name'], 'The policy cannot have this name.', plain));
+  }
+  return [
+    ...problems,
+    ...Object.entries(policy.agents).flatMap(([name, agent]) => agentNameProblems(name, agent)),
+    ...Object.entries(policy.skills).flatMap(([name, { output }]) =>
+      unfitFileName(['skills', name], name, output !== undefined),
+    ),
+    ...collisions(keys('agents'), looseName),
+    ...collisions(skillNames, foldCase),
+    ...collisions(keys('capabilities'), foldCase),
+    ...collisions(keys('checks'), foldCase),
+  ];
+}
 
 const KEYS_OF_EXTERNAL = ['external', 'can', 'cannot', 'briefing', 'description', 'silence'];
 
-const WARNING_CODES = Object.entries(CATALOGUE).flatMap(([code, { severity }]) =>
-  severity === 'warning' ? [code] : [],
-);
+const WARNING_CODES = Object.entries(CATALOGUE)
+  .filter(([, { severity }]) => severity === 'warning')
+  .map(([code]) => code);
 
 function silenceProblems(path: PolicyPath, silence: string[] = []): Problem[] {
   return silence.flatMap((code, index) => {
@@ -30,11 +111,11 @@ function agentProblems(name: string, agent: Agent): Problem[] {
   const path = ['agents', name];
   const problems = silenceProblems(path, agent.silence);
   if (agent.external) {
-    const hint = 'Remove it, or remove "external". Capabilities do hold for an external agent.';
-    const idle = Object.keys(agent).filter((key) => !KEYS_OF_EXTERNAL.includes(key));
+    const hint = 'Remove it, or remove "external". Capabilities do apply to an external agent.';
+    const unused = Object.keys(agent).filter((key) => !KEYS_OF_EXTERNAL.includes(key));
     return [
       ...problems,
-      ...idle.map((key) =>
+      ...unused.map((key) =>
         keyProblem(
           'conflicting-keys',
           [...path, key],
@@ -50,7 +131,7 @@ function agentProblems(name: string, agent: Agent): Problem[] {
       problem(
         'missing-key',
         [...path, 'description'],
-        `The client does not load "${name}" without a "description".`,
+        `Claude Code does not load "${name}" without a "description".`,
         hint,
       ),
     );
@@ -60,7 +141,7 @@ function agentProblems(name: string, agent: Agent): Problem[] {
       problem(
         'unsafe-path',
         [...path, 'output'],
-        `The client loads no agent from "${agent.output}".`,
+        `Claude Code loads no agent from "${agent.output}".`,
         'Use a path like agents/team/name.md.',
       ),
     );
@@ -88,28 +169,26 @@ function skillProblems({ policy, agents }: LintContext, name: string, skill: Ski
       problem(
         'unsafe-path',
         [...path, 'output'],
-        `The client loads no skill from "${skill.output}".`,
+        `Claude Code loads no skill from "${skill.output}".`,
         'Use a path like skills/name/SKILL.md.',
       ),
     );
   }
   const { agent } = skill;
   if (agent === undefined) return problems;
+  const { isolation, silence = [] } = getOwn(policy.agents, agent) ?? {};
   if (!agents.has(agent) || (BUILT_IN_AGENTS.includes(agent) && !LISTED_AGENTS.includes(agent))) {
-    const message = `Unknown agent "${agent}". The client would run the skill as general-purpose.`;
+    const message = `Unknown agent "${agent}". Claude Code would run the skill as general-purpose.`;
     const choices = [...Object.keys(policy.agents), ...LISTED_AGENTS].filter((choice) => choice !== agent);
     const declare = `If it is defined elsewhere, add "${agent}: {external: true}" under "agents".`;
     problems.push(problem('unknown-agent', [...path, 'agent'], message, suggest(agent, choices, declare)));
-  } else if (
-    getOwn(policy.agents, agent)?.isolation !== undefined &&
-    !getOwn(policy.agents, agent)?.silence?.includes('fork-ignores-isolation')
-  ) {
+  } else if (isolation !== undefined && !silence.includes('fork-ignores-isolation')) {
     const hint = 'Have the prompt enter a worktree first, then add "silence: [fork-ignores-isolation]".';
     problems.push(
       problem(
         'fork-ignores-isolation',
         [...path, 'agent'],
-        `The client ignores the isolation of "${agent}" when a skill starts it.`,
+        `Claude Code ignores the isolation of "${agent}" when a skill starts it.`,
         hint,
       ),
     );
@@ -140,17 +219,16 @@ function pathAsTextProblems({ policy }: LintContext): Problem[] {
       Object.entries(policy[section]).map(([name, { prompt }]) => ({ path: [section, name, 'prompt'], text: prompt })),
     ),
   ];
-  return texts.flatMap(({ path, text }) =>
-    typeof text === 'string' && /^[^\s@]+\.(md|txt)$/.test(text)
-      ? [
-          problem(
-            'text-is-a-path',
-            path,
-            'The model would get this name, not the file.',
-            `Did you mean "{file: ${text}}"?`,
-          ),
-        ]
-      : [],
+  const message = 'The model would get this name, not the file.';
+  return texts
+    .filter(({ text }) => typeof text === 'string' && /^[^\s@]+\.(md|txt)$/.test(text))
+    .map(({ path, text }) => problem('text-is-a-path', path, message, `Did you mean "{file: ${text}}"?`));
+}
+
+function copyProblems(context: LintContext): Problem[] {
+  const hint = 'Rename one of the two, or take the copy out of "files".';
+  return copyCollisions(context).map((found) =>
+    keyProblem('copy-collision', found.copy.path, collisionText(found), hint),
   );
 }
 
@@ -159,6 +237,7 @@ export function definitionProblems(context: LintContext): Problem[] {
   return [
     ...Object.entries(agents).flatMap(([name, agent]) => agentProblems(name, agent)),
     ...Object.entries(skills).flatMap(([name, skill]) => skillProblems(context, name, skill)),
+    ...copyProblems(context),
     ...briefingProblems(context),
     ...pathAsTextProblems(context),
     ...silenceProblems([], context.policy.silence),

@@ -1,18 +1,57 @@
+// Mistakes of meaning in a policy. Each file beside this one checks one part.
+import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
+import { mcpSpelling } from '../../clients/claude/facts/tools.ts';
 import { isError } from '../../diagnostics/catalogue.ts';
 import type { PolicyPath, Problem } from '../../diagnostics/types.ts';
+import type { Definition } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
-import { type LintContext, lintContext } from './context.ts';
-import { definitionProblems } from './definitions.ts';
-import { accessProblems } from './effective-access.ts';
+import type { UserHook } from '../../model/settings.ts';
+import type { Policy } from '../../policy/schema/policy.ts';
+import { groupBy } from '../../util/data.ts';
+import { accessProblems } from './access.ts';
+import { definitionProblems, nameProblems } from './definitions.ts';
 import { extraProblems } from './extra.ts';
 import { hookProblems } from './hooks.ts';
-import { nameProblems } from './names.ts';
-import { nativeListProblems } from './native-lists.ts';
-import { ruleProblems } from './rules.ts';
+import { ruleProblems, testProblems } from './rules.ts';
 import { settingsProblems } from './settings.ts';
-import { testProblems } from './tests.ts';
+import { nativeListProblems } from './tools.ts';
 
-/** A part that was dropped for a fault of shape looks absent to the lint, which must not say so again. */
+/** What the checks share. The names include entries that were dropped for an error, so that it is reported once. */
+export interface LintContext extends Model {
+  policy: Policy;
+  /** By their names as Claude Code spells them. True if the server's tools are listed. */
+  servers: Map<string, boolean>;
+  capabilities: Set<string>;
+  gates: Set<string>;
+  /** Those of the policy and the built-in ones. */
+  agents: Set<string>;
+  /** The hooks under `extra`, by their agent or skill. Those of settings.json are under undefined. */
+  extraHooks: Map<Definition | undefined, UserHook[]>;
+}
+
+function lintContext(model: Model, dropped: readonly PolicyPath[]): LintContext {
+  const { policy } = model.project;
+  const names = (section: 'capabilities' | 'gates' | 'agents'): string[] => [
+    ...Object.keys(policy[section]),
+    ...dropped.filter((path) => path[0] === section && path.length === 2).map((path) => String(path[1])),
+  ];
+  return {
+    ...model,
+    policy,
+    servers: new Map(
+      Object.entries(policy.servers).map(([name, { tools = [] }]) => [mcpSpelling(name), tools.length > 0]),
+    ),
+    capabilities: new Set(names('capabilities')),
+    gates: new Set(names('gates')),
+    agents: new Set([...names('agents'), ...BUILT_IN_AGENTS]),
+    extraHooks: groupBy(
+      model.hooks.filter(({ source }) => source === 'extra'),
+      ({ owner }) => owner,
+    ),
+  };
+}
+
+/** A part that was dropped for its wrong shape looks absent to the lint, which must not report it again. */
 function followsFromDrop(dropped: readonly PolicyPath[]): (problem: Problem) => boolean {
   const parts = new Set(dropped.map((path) => JSON.stringify(path)));
   const owners = new Set(dropped.map((path) => JSON.stringify(path.slice(0, -1))));
@@ -30,19 +69,18 @@ export function lint(
   moreChecks: readonly ((context: LintContext) => Problem[])[],
 ): Problem[] {
   const context = lintContext(model, dropped);
-  const { policy, rules } = context;
-  const isEcho = followsFromDrop(dropped);
+  const isRepeat = followsFromDrop(dropped);
   const problems = [
-    ...nameProblems(policy),
+    ...nameProblems(context.policy),
     ...ruleProblems(context),
     ...testProblems(context),
     ...definitionProblems(context),
     ...nativeListProblems(context),
     ...hookProblems(context),
-    ...settingsProblems(policy),
-    ...extraProblems(context, rules),
+    ...settingsProblems(context),
+    ...extraProblems(context),
     ...moreChecks.flatMap((check) => check(context)),
-  ].filter((problem) => !isEcho(problem));
+  ].filter((problem) => !isRepeat(problem));
   // What an agent can do in the end means little while a rule is misspelt.
-  return dropped.length > 0 || problems.some(isError) ? problems : [...problems, ...accessProblems(context, rules)];
+  return dropped.length > 0 || problems.some(isError) ? problems : [...problems, ...accessProblems(context)];
 }

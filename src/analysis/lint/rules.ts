@@ -1,16 +1,20 @@
+// Capabilities, gates and checks, who holds them, and the policy's tests.
+
+import { looseName } from '../../clients/claude/facts/agents.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { isReserved } from '../../model/names.ts';
+import type { PolicyTest } from '../../policy/schema/rules.ts';
 import { callersOf, entriesAt } from '../../policy/walk.ts';
-import { suggest } from '../../util/suggest.ts';
-import type { LintContext } from './context.ts';
-import { branchPatternProblems, regexProblems } from './regex.ts';
-import { scopeProblems } from './scopes.ts';
+import { nearMiss, suggest } from '../../util/suggest.ts';
+import type { LintContext } from './index.ts';
+import { branchPatternProblems, inputFieldProblems, regexProblems, selectorProblems } from './selectors.ts';
+import { toolNameProblems } from './tools.ts';
 
 function capabilityProblems(context: LintContext): Problem[] {
   return Object.entries(context.policy.capabilities).flatMap(([name, capability]) => {
     const path = ['capabilities', name];
     const { gate } = capability;
-    const problems = scopeProblems(context, path, capability);
+    const problems = selectorProblems(context, path, capability);
     if (gate === undefined || context.gates.has(gate)) return problems;
     return [
       ...problems,
@@ -24,7 +28,8 @@ function holderProblems({ policy, capabilities }: LintContext): Problem[] {
     const can = entriesAt([...path, 'can'], value.can);
     const cannot = entriesAt([...path, 'cannot'], value.cannot);
     const unknown = [...can, ...cannot].filter((entry) => !capabilities.has(entry.value));
-    const both = cannot.filter((entry) => can.some((other) => other.value === entry.value));
+    const granted = new Set(can.map((entry) => entry.value));
+    const both = cannot.filter((entry) => granted.has(entry.value));
     return [
       ...unknown.map((at) =>
         problem(
@@ -91,7 +96,7 @@ function checkProblems(context: LintContext): Problem[] {
     const path = ['checks', name];
     const { branch, notBranch, run, timeout } = check;
     const problems = [
-      ...scopeProblems(context, path, check),
+      ...selectorProblems(context, path, check),
       ...callerListProblems(context, [...path, 'agents'], check.agents),
       ...branchPatternProblems([...path, 'branch'], branch),
       ...branchPatternProblems([...path, 'notBranch'], notBranch),
@@ -128,4 +133,59 @@ export function ruleProblems(context: LintContext): Problem[] {
     ...gateProblems(context),
     ...checkProblems(context),
   ];
+}
+
+/** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
+function testAgentProblems({ agents }: LintContext, path: PolicyPath, name: string | undefined): Problem[] {
+  if (name === undefined || isReserved(name) || agents.has(name)) return [];
+  const near = nearMiss(name, ['main', ...agents]);
+  if (near === undefined) return [];
+  if (path.at(-1) === 'spawn' && looseName(name) === looseName(near)) return [];
+  return [
+    problem(
+      'rule-matches-nothing',
+      path,
+      `The policy has no agent "${name}", so this tests "others".`,
+      `Did you mean "${near}"?`,
+    ),
+  ];
+}
+
+function testToolProblems(context: LintContext, path: PolicyPath, tool: string | undefined): Problem[] {
+  if (tool === undefined) return [];
+  if (!/^[\w-]+$/.test(tool)) {
+    return [
+      problem('bad-value', path, `"${tool}" is a rule, not a tool.`, 'Name one tool, and put the rest under "input".'),
+    ];
+  }
+  // A test may well ask about an MCP tool that the server gains later.
+  return tool.startsWith('mcp__') && nearMiss(tool, context.tools) === undefined
+    ? []
+    : toolNameProblems(context, path, tool);
+}
+
+function oneTestProblems(context: LintContext, test: PolicyTest, path: PolicyPath): Problem[] {
+  const { agent, tool, spawn } = test;
+  if ((tool === undefined) === (spawn === undefined)) {
+    const code = tool === undefined ? 'missing-key' : 'conflicting-keys';
+    return [problem(code, path, 'A test needs either "tool" or "spawn".', 'Give it exactly one of the two.')];
+  }
+  const misplaced = tool === undefined ? 'input' : 'prompt';
+  const hint = '"input" goes with "tool", and "prompt" with "spawn".';
+  const problems = [
+    ...inputFieldProblems([...path, 'input'], test.input ?? {}, tool === undefined ? [] : [tool]),
+    ...testToolProblems(context, [...path, 'tool'], tool),
+    ...testAgentProblems(context, [...path, 'agent'], agent),
+    ...testAgentProblems(context, [...path, 'spawn'], spawn),
+  ];
+  if (test[misplaced] !== undefined) {
+    problems.push(
+      keyProblem('conflicting-keys', [...path, misplaced], `"${misplaced}" does nothing in this test.`, hint),
+    );
+  }
+  return problems;
+}
+
+export function testProblems(context: LintContext): Problem[] {
+  return context.policy.tests.flatMap((test, index) => oneTestProblems(context, test, ['tests', index]));
 }

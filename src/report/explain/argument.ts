@@ -1,5 +1,5 @@
 import { UserError } from '../../diagnostics/user-error.ts';
-import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject, parseJson } from '../../util/data.ts';
 
 const MAIN_FIELDS: Record<string, string> = {
   Bash: 'command',
@@ -17,20 +17,11 @@ const MAIN_FIELDS: Record<string, string> = {
   SendMessage: 'to',
 };
 
-function asJson(argument: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(argument);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The input of a call from one argument on the command line: the tool's main field, or all of it as JSON. */
 export function inputFrom(tool: string, argument: string | undefined): JsonObject {
   if (argument === undefined) return {};
-  const json = asJson(argument);
-  if (json !== undefined) return json;
+  const json = parseJson(argument);
+  if (isObject(json)) return json;
   const [, name, rest] = /^\s*(\S+?):?(?:\s+(.*))?$/s.exec(argument) ?? [];
   if (tool === 'Agent') return { subagent_type: name, prompt: rest };
   if (tool === 'Skill') return { skill: name, args: rest };

@@ -1,32 +1,42 @@
-import { routeFinder } from '../../analysis/escalation.ts';
+// `bylaw explain` without a tool: the matrix, and one caller.
+import { blockersText } from '../../analysis/access.ts';
+import { chainsFrom, chainText } from '../../analysis/chains.ts';
+import { escalationOf } from '../../analysis/escalation.ts';
 import { forkedSkills, type MatrixRow, matrixOf, matrixRowOf } from '../../analysis/matrix.ts';
+import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
-import type { Paint } from '../colour.ts';
+import { type Paint, printable } from '../colour.ts';
 import { formatTable } from '../table.ts';
-import { holdingPath } from './reasons.ts';
+import { copiesDefining, grantPath } from './reasons.ts';
 
-function cell(standing: MatrixRow['capabilities'][string], paint: Paint): string {
-  if (standing === 'allow') return paint.green('yes');
-  return standing === 'ask' ? paint.yellow('ask') : paint.dim('no');
+function cell({ capabilities, blocked }: MatrixRow, capability: string, paint: Paint): string {
+  if (Object.hasOwn(blocked, capability)) return paint.red('blocked');
+  const effect = getOwn(capabilities, capability);
+  if (effect === 'allow') return paint.green('yes');
+  return effect === 'ask' ? paint.yellow('ask') : paint.dim('no');
 }
 
 /** The shorter side goes across, so that the matrix fits a terminal. */
 export function formatMatrix({ rules }: Model, paint: Paint): string {
   const matrix = matrixOf(rules);
-  const header = ['', ...Object.keys(rules.capabilities), '(gates)', '(checks)'];
-  const rows = matrix.map(({ name, capabilities, gates, checks }) => [
-    name,
-    ...Object.values(capabilities).map((standing) => cell(standing, paint)),
-    gates.join(',') || '-',
-    checks.join(',') || '-',
+  const capabilities = Object.keys(rules.capabilities);
+  const header = ['', ...capabilities, '(gates)', '(checks)'];
+  const rows = matrix.map((row) => [
+    row.name,
+    ...capabilities.map((capability) => cell(row, capability, paint)),
+    row.gates.join(',') || '-',
+    row.checks.join(',') || '-',
   ]);
   const upright = [header, ...rows];
   const [top = [], ...rest] =
     rows.length < header.length ? header.map((_, column) => upright.map((row) => row[column] ?? '')) : upright;
-  const legend = '"others" is every agent that is not listed. For more: bylaw explain AGENT [TOOL [ARGUMENT]]';
+  let legend = '"others" is every agent that is not listed. For more: bylaw explain AGENT [TOOL [ARGUMENT]]';
+  if (matrix.some(({ blocked }) => Object.keys(blocked).length > 0)) {
+    legend = `"blocked" is a capability that the caller holds and can never use.\n${legend}`;
+  }
   return `${formatTable([top.map(paint.bold), ...rest])}\n\n${paint.dim(legend)}`;
 }
 
@@ -37,20 +47,34 @@ export interface CallerReport extends MatrixRow {
   /** The skills that start it. */
   skills: string[];
   canStart: string[];
+  /** What it lacks and can reach by starting agents, each with the agents on the way. */
+  canReach: { capabilities: string[]; through: string[]; text: string }[];
+  /** The copied files that define or replace it. */
+  copies: string[];
 }
 
-export function callerReport({ rules }: Model, caller: string): CallerReport {
+export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType'>): CallerReport {
+  const { rules } = model;
+  const { caller } = who;
   const { tools, disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, caller) ?? {};
+  const escalation = escalationOf(rules);
+  const forks = forkedSkills(rules).filter((fork) => fork.caller === caller);
   return {
     ...matrixRowOf(rules, caller),
     tools,
     disallowedTools: unique([...disallowed, ...stripped]),
-    skills: forkedSkills(rules).flatMap((fork) => (fork.caller === caller ? [fork.skill] : [])),
-    canStart: unique(routeFinder(rules)(caller).map(({ agent }) => agent)),
+    skills: forks.map(({ skill }) => skill),
+    canStart: escalation.canStart(caller),
+    canReach: chainsFrom(escalation, caller).map((chain) => ({
+      capabilities: chain.gains,
+      through: chain.routes.map(({ agent }) => agent),
+      text: chainText(chain, chain.gains.length),
+    })),
+    copies: copiesDefining(model, who).map(({ text }) => text),
   };
 }
 
-function scopeText({ tools, except = [], input }: CallSelector): string {
+function selectorText({ tools, except = [], input }: CallSelector): string {
   const list = (rules: CallSelector['tools']): string =>
     listSome(
       rules.map(({ text }) => text),
@@ -60,25 +84,28 @@ function scopeText({ tools, except = [], input }: CallSelector): string {
 }
 
 export function formatCaller(model: Model, report: CallerReport, file: string, paint: Paint): string {
-  const { name, tools, disallowedTools, gates, checks, skills, canStart } = report;
-  const capabilities = Object.entries(model.rules.capabilities).map(([capability, scope]) => {
-    const { line } = model.project.locate(holdingPath(model.project.policy, name, capability), true);
+  const { name, blocked, tools, disallowedTools, gates, checks, skills, canStart, canReach, copies } = report;
+  const capabilities = Object.entries(model.rules.capabilities).map(([capability, selector]) => {
+    const { line } = model.project.locate(grantPath(model.project.policy, name, capability), true);
+    const blockers = getOwn(blocked, capability);
+    const note = blockers === undefined ? '' : ` (never works: ${blockersText(blockers)})`;
     return [
-      cell(report.capabilities[capability] ?? 'deny', paint),
+      cell(report, capability, paint),
       capability,
       paint.dim(`${file}:${line}`),
-      scopeText(scope),
+      printable(selectorText(selector) + note),
     ];
   });
   const facts = [
-    ['Offered only', tools && (tools.join(', ') || 'no tools')],
-    ['Not offered', listSome(disallowedTools, 12)],
-    ['Gates to start it', name === 'main' ? undefined : gates.join(', ') || 'none'],
-    ['Started by', listSome(skills.map((skill) => `/${skill}`))],
-    ['Can start', listSome(canStart) || 'no agent'],
-    ['Checks', checks.join(', ')],
-  ].flatMap(([label, value]) => (value ? [[`${label}:`, value]] : []));
-  return [paint.bold(name), ...(capabilities.length > 0 ? [formatTable(capabilities)] : []), formatTable(facts)].join(
-    '\n\n',
-  );
+    ['Offered only:', tools && (tools.join(', ') || 'no tools')],
+    ['Not offered:', listSome(disallowedTools, 12)],
+    ['Gates to start it:', name === 'main' ? undefined : gates.join(', ') || 'none'],
+    ['Started by:', listSome(skills.map((skill) => `/${skill}`))],
+    ['Can start:', listSome(canStart) || 'no agent'],
+    ...canReach.map(({ text }) => ['Can reach:', text]),
+    ['Checks:', checks.join(', ')],
+    ...copies.map((text) => ['Note:', text]),
+  ];
+  const shown = facts.filter(([, value]) => value).map((row) => row.map((text = '') => printable(text)));
+  return [paint.bold(name), formatTable(capabilities), formatTable(shown)].filter((part) => part !== '').join('\n\n');
 }

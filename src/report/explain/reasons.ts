@@ -1,12 +1,15 @@
+// The lines of the policy behind one verdict: the steps of its trace, and whatever else of the user's sees the call.
 import { matcherMatches, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts';
 import { entryNamesTool } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import type { Decision, Objection, Pass } from '../../engine/decide.ts';
+import type { Definition } from '../../model/definitions.ts';
 import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
-import { callersOf, entriesAt, groupsIn, handlersIn } from '../../policy/walk.ts';
-import { getOwn, isObject } from '../../util/data.ts';
+import { callersOf, entriesAt } from '../../policy/walk.ts';
+import { getAt, getOwn } from '../../util/data.ts';
+import { handlerText, hookScope } from '../hooks.ts';
 
 /** A part of the policy that bears on a verdict. */
 export interface Reason {
@@ -14,58 +17,102 @@ export interface Reason {
   text: string;
 }
 
-/** The line that settles whether a caller holds a capability: its `can` or `cannot`, or else the capability itself. */
-export function holdingPath(policy: Policy, caller: string, capability: string): PolicyPath {
+/** The line that decides whether a caller holds a capability: its `can` or `cannot`, or else the capability itself. */
+export function grantPath(policy: Policy, caller: string, capability: string): PolicyPath {
   const { path = [], value = {} } = callersOf(policy).find(({ name }) => name === caller) ?? {};
   const entries = [...entriesAt([...path, 'can'], value.can), ...entriesAt([...path, 'cannot'], value.cannot)];
   return entries.find((entry) => entry.value === capability)?.path ?? ['capabilities', capability, 'holders'];
 }
 
-function objectionReason({ by: { kind, name }, rule = 0 }: Objection, { caller }: Call): Reason {
-  if (kind === 'native') return { path: ['agents', caller, name], text: `the "${name}" of ${caller}` };
-  if (kind === 'gate') return { path: ['gates', name, 'match'], text: `the gate ${name}` };
-  if (kind === 'check') return { path: ['checks', name], text: `the check ${name}` };
-  return { path: ['capabilities', name, 'tools', rule], text: `${name} covers it, and ${caller} does not hold that` };
+function objectionReason({ project }: Model, { caller }: Call, { by: { kind, name }, rule = 0 }: Objection): Reason {
+  switch (kind) {
+    case 'native': {
+      const inExtra = ['agents', caller, 'extra', name];
+      const path = getAt(project.policy, inExtra) === undefined ? ['agents', caller, name] : inExtra;
+      return { path, text: `the "${name}" of ${caller}` };
+    }
+    case 'gate':
+      return { path: ['gates', name, 'match'], text: `the gate ${name}` };
+    case 'check':
+      return { path: ['checks', name], text: `the check ${name}` };
+    case 'capability':
+      return {
+        path: ['capabilities', name, 'tools', rule],
+        text: `${name} covers it, and ${caller} does not hold that`,
+      };
+  }
 }
 
 function passReason({ rules, project }: Model, { caller }: Call, { by: { kind, name }, because }: Pass): Reason {
-  if (because === 'held') return { path: holdingPath(project.policy, caller, name), text: `${caller} holds ${name}` };
-  if (because === 'excepted') return { path: ['capabilities', name, 'except'], text: `${name} excepts it` };
-  if (kind === 'gate') return { path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` };
-  const text =
-    getOwn(rules.checks, name)?.run === undefined
-      ? `the check ${name} passes here`
-      : `the script of the check ${name} has the last word, and was not run`;
-  return { path: ['checks', name], text };
+  switch (kind) {
+    case 'capability':
+      if (because === 'excepted') return { path: ['capabilities', name, 'except'], text: `${name} excepts it` };
+      return { path: grantPath(project.policy, caller, name), text: `${caller} holds ${name}` };
+    case 'gate':
+      return { path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` };
+    case 'check': {
+      const hasScript = getOwn(rules.checks, name)?.run !== undefined;
+      const text = hasScript
+        ? `the script of the check ${name} decides, and was not run`
+        : `the check ${name} passes here`;
+      return { path: ['checks', name], text };
+    }
+  }
 }
 
 export function reasonsFor(model: Model, call: Call, { verdict, trace }: Decision): Reason[] {
-  if (verdict.effect !== 'allow') return [objectionReason(verdict, call)];
+  if (verdict.effect !== 'allow') return [objectionReason(model, call, verdict)];
   return trace.filter((step) => step.effect === 'allow').map((step) => passReason(model, call, step));
 }
 
-/** The user's own hooks and permission rules that also see this tool. They have a say that bylaw cannot predict. */
-export function ownRulesFor(policy: Policy, { caller, tool }: Call): Reason[] {
-  const groups = [
-    ...groupsIn(['hooks'], policy.hooks),
-    ...groupsIn(['agents', caller, 'hooks'], getOwn(policy.agents, caller)?.hooks),
-  ];
-  const hooks = groups
-    .filter(({ event, value }) => TOOL_EVENTS.includes(event) && matcherMatches(value.matcher, tool))
-    .flatMap((group) =>
-      handlersIn(group).map(({ path, value }) => {
-        const what = value.script ?? value.command ?? value.url ?? `of type ${value.type}`;
-        return { path, text: `your ${group.event} hook ${what}${value.if === undefined ? '' : `, if ${value.if}`}` };
-      }),
-    );
-  const { permissions } = policy.settings;
-  const rules = ['deny', 'ask'].flatMap((list) => {
-    const entries: unknown = isObject(permissions) ? permissions[list] : undefined;
-    return (Array.isArray(entries) ? entries : []).flatMap((entry: unknown, index) =>
-      typeof entry === 'string' && entryNamesTool(entry, tool)
-        ? [{ path: ['settings', 'permissions', list, index], text: `your ${list} rule ${entry}` }]
-        : [],
-    );
-  });
-  return [...hooks, ...rules];
+/** An agent that the policy does not name is one of `others`, and goes by the name that was asked about. */
+function defines({ kind, name }: Definition, { caller, agentType }: Pick<Call, 'caller' | 'agentType'>): boolean {
+  return kind === 'agent' && name === (caller === 'others' ? agentType : caller);
+}
+
+/** The copied files that define the caller, or replace the policy's own definition of it. */
+export function copiesDefining({ rules, definitions }: Model, who: Pick<Call, 'caller' | 'agentType'>): Reason[] {
+  return definitions
+    .filter((definition) => definition.isCopy && defines(definition, who))
+    .map(({ path, file, name }) => {
+      const isReplaced = Object.hasOwn(rules.native ?? {}, name);
+      const effect = isReplaced ? `can replace ${name}, with none of its stripped tools` : `defines ${name}`;
+      return { path, text: `the copied ${file} ${effect}; its own tool lists are not judged here` };
+    });
+}
+
+function hooksOn({ hooks }: Model, call: Call): Reason[] {
+  const reasons: Reason[] = [];
+  for (const hook of hooks) {
+    const { owner, event, matcher, source, file, path } = hook;
+    if (!TOOL_EVENTS.includes(event) || !matcherMatches(matcher, call.tool)) continue;
+    if (owner?.kind === 'agent' ? !defines(owner, call) : owner?.frontmatter.context === 'fork') continue;
+    let text = `your ${event} hook ${handlerText(hook)}`;
+    if (source === 'copy') text += `, in ${file}`;
+    if (owner !== undefined && owner.kind !== 'agent') text += `, ${hookScope(hook)}`;
+    reasons.push({ path, text });
+  }
+  return reasons;
+}
+
+function permissionRulesOn({ settings }: Model, { tool }: Call): Reason[] {
+  const reasons: Reason[] = [];
+  for (const { value, path, file } of settings.filter(({ key }) => key === 'permissions')) {
+    for (const list of ['deny', 'ask']) {
+      const entries = getAt(value, [list]);
+      for (const [index, entry] of Array.isArray(entries) ? entries.entries() : []) {
+        if (typeof entry !== 'string' || !entryNamesTool(entry, tool)) continue;
+        const text = `your ${list} rule ${entry}`;
+        reasons.push(
+          file === 'settings.json' ? { path: [...path, list, index], text } : { path, text: `${text}, in ${file}` },
+        );
+      }
+    }
+  }
+  return reasons;
+}
+
+/** What else of the user's sees the call. These have a say that bylaw cannot predict. */
+export function ownRulesFor(model: Model, call: Call): Reason[] {
+  return [...copiesDefining(model, call), ...hooksOn(model, call), ...permissionRulesOn(model, call)];
 }

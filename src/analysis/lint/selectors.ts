@@ -1,3 +1,5 @@
+// The `tools`, `except` and `input` of a rule, and the regexes of a policy.
+
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
@@ -6,19 +8,63 @@ import type { ToolRule } from '../../model/tool-rules/index.ts';
 import { includesRule, matchesAllCalls, matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
 import { parseToolRule } from '../../model/tool-rules/parse.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
-import { getOwn, unique } from '../../util/data.ts';
+import { errorMessage, getOwn, unique } from '../../util/data.ts';
 import { nearMiss, suggest } from '../../util/suggest.ts';
-import type { LintContext } from './context.ts';
-import { regexProblems } from './regex.ts';
-import { toolNameProblems } from './tool-names.ts';
+import type { LintContext } from './index.ts';
+import { toolNameProblems } from './tools.ts';
 
-interface ScopeEntry {
+export function regexProblems(path: PolicyPath, pattern: string | undefined): Problem[] {
+  if (pattern === undefined) return [];
+  if (pattern.includes('\b')) {
+    const hint = 'In double quotes YAML reads \\b as a backspace. Put the pattern in single quotes.';
+    return [problem('bad-regex', path, 'The pattern contains a backspace character.', hint)];
+  }
+  if (/^[‘’“”].*[‘’“”]$/s.test(pattern)) {
+    return [
+      problem('bad-regex', path, 'These curly quotes would be part of the pattern.', "Type plain ' quotes instead."),
+    ];
+  }
+  if (/^\/(\^.*\/[a-z]*|.*\$\/[a-z]*|.+\/g?ig?)$/s.test(pattern)) {
+    const hint = 'Write it without slashes or flags, and [Aa] for either case.';
+    return [problem('bad-regex', path, 'These slashes would be part of the pattern.', hint)];
+  }
+  try {
+    new RegExp(pattern).test('');
+  } catch (error) {
+    const hint = pattern.includes('(?i')
+      ? 'There are no inline flags. Write [Aa] for either case.'
+      : "Regexes are JavaScript's, without slashes.";
+    return [
+      problem('bad-regex', path, `Not a valid regex: ${errorMessage(error).split(': ').at(-1)?.toLowerCase()}.`, hint),
+    ];
+  }
+  // Valid in JavaScript, but as plain letters, so the rule would silently miss.
+  const foreign = /(?<!\\)(?:\\\\)*(\\[AZz]|\\[pP]\{)|(\[:[a-z]+:\])/.exec(pattern);
+  if (foreign === null) return [];
+  const message = `"${foreign[1] ?? foreign[2]}" is not special in a JavaScript regex without flags.`;
+  return [problem('bad-regex', path, message, 'Use ^, $, \\d, \\s, \\w or a range such as [a-z].')];
+}
+
+export function branchPatternProblems(path: PolicyPath, pattern: string | undefined): Problem[] {
+  const problems = regexProblems(path, pattern);
+  if (problems.length > 0 || !/^\/|^[\w/.^$-]+,? /.test(pattern ?? '')) return problems;
+  return [
+    problem(
+      'bad-regex',
+      path,
+      'No branch starts with / or contains a space.',
+      "Write one regex, such as '^(main|master)$'.",
+    ),
+  ];
+}
+
+interface SelectorEntry {
   tools: string | string[];
   except?: string | string[];
   input?: Record<string, string>;
 }
 
-/** Agents and skills may be defined elsewhere, so only a near miss is worth a word. */
+/** Agents and skills may be defined elsewhere, so only a near miss is reported. */
 function misspeltName(
   { agents, policy }: LintContext,
   path: PolicyPath,
@@ -32,20 +78,22 @@ function misspeltName(
   return [problem('rule-matches-nothing', path, `The policy has no ${kind} "${name}".`, `Did you mean "${near}"?`)];
 }
 
+/** Adds to `problems`, and gives the rules that have none. */
 function readRules(context: LintContext, entries: At<string>[], problems: Problem[]): At<ToolRule>[] {
-  return entries.flatMap(({ path, value }) => {
+  const rules: At<ToolRule>[] = [];
+  for (const { path, value } of entries) {
     const rule = parseToolRule(value);
     if (rule.kind === 'bad') {
       problems.push(problem(value.startsWith('group:') ? 'unknown-tool' : 'bad-rule', path, rule.message, rule.hint));
-      return [];
+      continue;
     }
-    const faults = rule.kind === 'tool' ? toolNameProblems(context, path, value) : [];
-    problems.push(
-      ...faults,
-      ...(rule.kind === 'agent' || rule.kind === 'skill' ? misspeltName(context, path, rule.kind, rule.name) : []),
-    );
-    return faults.length > 0 ? [] : [{ path, value: rule }];
-  });
+    if (rule.kind === 'agent' || rule.kind === 'skill')
+      problems.push(...misspeltName(context, path, rule.kind, rule.name));
+    const unknown = rule.kind === 'tool' ? toolNameProblems(context, path, value) : [];
+    problems.push(...unknown);
+    if (unknown.length === 0) rules.push({ path, value: rule });
+  }
+  return rules;
 }
 
 export function inputFieldProblems(path: PolicyPath, input: object, tools: string[]): Problem[] {
@@ -65,18 +113,18 @@ export function inputFieldProblems(path: PolicyPath, input: object, tools: strin
 }
 
 /** The `tools`, `except` and `input` of a capability or check. */
-export function scopeProblems(context: LintContext, path: PolicyPath, scope: ScopeEntry): Problem[] {
+export function selectorProblems(context: LintContext, path: PolicyPath, selector: SelectorEntry): Problem[] {
   const problems: Problem[] = [];
-  const entries = entriesAt([...path, 'tools'], scope.tools);
+  const entries = entriesAt([...path, 'tools'], selector.tools);
   if (entries.length === 0)
     problems.push(problem('bad-rule', [...path, 'tools'], '"tools" is empty.', 'Name the calls to cover.'));
   const tools = readRules(context, entries, problems);
-  const areToolsWhole = tools.length === entries.length;
+  const areToolsValid = tools.length === entries.length;
   const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
 
-  const except = readRules(context, entriesAt([...path, 'except'], scope.except), problems);
+  const except = readRules(context, entriesAt([...path, 'except'], selector.except), problems);
   for (const { path: at, value } of except) {
-    if (!areToolsWhole || toolsOf(value).some((glob) => covered.some((other) => mayOverlap(glob, other)))) continue;
+    if (!areToolsValid || toolsOf(value).some((glob) => covered.some((other) => mayOverlap(glob, other)))) continue;
     problems.push(
       problem(
         'rule-matches-nothing',
@@ -97,10 +145,10 @@ export function scopeProblems(context: LintContext, path: PolicyPath, scope: Sco
     const message = 'Monitor and PowerShell run commands too, and this does not cover them.';
     problems.push(problem('partial-shell', bash.path, message, 'Write group:shell instead.'));
   }
-  const { input = {} } = scope;
+  const { input = {} } = selector;
   return [
     ...problems,
     ...Object.entries(input).flatMap(([field, pattern]) => regexProblems([...path, 'input', field], pattern)),
-    ...inputFieldProblems([...path, 'input'], input, areToolsWhole ? covered : []),
+    ...inputFieldProblems([...path, 'input'], input, areToolsValid ? covered : []),
   ];
 }
