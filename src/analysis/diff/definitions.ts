@@ -182,6 +182,13 @@ function editChanges(comparison: Comparison, old: Definition, now: Definition): 
   else if (old.file !== now.file) changes.push(...change('other', `${label} moved to ${now.file}`));
   if (isLoaded(old) && !isLoaded(now)) changes.push(...change('widening', `Claude Code no longer loads ${label}`));
   if (old.prompt.trimEnd() !== now.prompt.trimEnd()) changes.push(...change('other', `the prompt of ${label} changed`));
+  if (now.kind === 'agent' && now.isCopy && !old.isCopy) {
+    changes.push(...change('widening', `${label} is now a copied file, into which bylaw writes no limits`));
+  }
+  // Rules know an external agent by its bare name, and a plugin's own agent by its prefixed one.
+  if (had.external && !has.external && !now.isCopy) {
+    changes.push(...change('widening', `${label} is no longer external, so other rules may apply to it`));
+  }
   if (now.kind === 'agent') return changes;
   return [
     ...changes,

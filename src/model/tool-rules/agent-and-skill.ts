@@ -1,7 +1,9 @@
 // `Agent(name)` and `Skill(name)`: starting one agent, or using one skill. A name may hold `*`.
 import { looseName } from '../../clients/claude/facts/agents.ts';
+import { getOwn } from '../../util/data.ts';
 import { matchesStars } from '../../util/escape.ts';
 import { agentTypes, namedSkill, sentSkillName, startOf } from '../names.ts';
+import type { Rules } from '../rules.ts';
 import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
 
 export interface AgentRule {
@@ -40,12 +42,18 @@ export const agentKind: RuleKind<AgentRule> = {
   includes: (wide, narrow) => wide.name === narrow.name,
 };
 
+/** Looking up a name that no skill has reads them all, which is too slow to do for each of thousands of skills. */
+function isNameOf(rules: Rules, name: string, skill: string): boolean {
+  const names = [skill, ...(getOwn(rules.skills, skill)?.aliases ?? [])];
+  return names.some((known) => name.endsWith(known)) && namedSkill(rules, name) === skill;
+}
+
 export const skillKind: RuleKind<SkillRule> = {
   tools: () => ['Skill'],
   matchesAllCalls: () => false,
   matchesCall({ name }, { input }, { rules }): boolean {
     const skill = namedSkill(rules, input.skill);
-    if (skill !== undefined && (skill === namedSkill(rules, name) || matchesStars(name, skill))) return true;
+    if (skill !== undefined && (isNameOf(rules, name, skill) || matchesStars(name, skill))) return true;
     return typeof input.skill === 'string' && matchesStars(name, sentSkillName(input.skill));
   },
   includes: (wide, narrow) => wide.name === narrow.name,

@@ -171,6 +171,13 @@ test.each([
   ['tester gains docs', (p) => renameQa(p, { can: ['docs'] })],
   ['lead may now start dev', (p) => set(p.agents.lead, { tools: ['Agent(qa, dev)', 'Read'] })],
   ['qa is now offered', (p) => p.agents.qa.tools.push('mcp__other')],
+  [
+    'dev is now a copied file',
+    (p, f) => [
+      set(p.agents, { dev: { external: true, can: ['writes'] } }),
+      set(f, { 'claude/agents/dev.md': markdown({ name: 'dev', description: 'Dev' }) }),
+    ],
+  ],
   ['qa is now defined elsewhere', (p) => set(p.agents, { qa: { external: true } })],
   ['scout is no longer defined elsewhere', (p) => set(p.agents, { scout: { description: 'Scout' } })],
   ['"futureKey" of qa changed', (p) => set(p.agents.qa, { extra: { futureKey: SECRET } })],
@@ -280,6 +287,19 @@ test('a key that the tables do not list is a widening', () => {
   const [before, after] = [compiled(p, f), compiled(p, f)];
   for (const entry of [after.project.policy, after.project.policy.capabilities.docs]) entry.future = 1;
   expect(changesBetween(before, after).map(({ direction }) => direction)).toEqual(['widening', 'widening']);
+});
+
+test("a plugin's copied agent that is no longer external is a widening", () => {
+  const policy = { version: 1, targets: ['plugin'] };
+  const copied = compiled(
+    { ...policy, agents: { qa: { external: true } }, files: { 'agents/qa.md': 'qa.md' } },
+    { 'qa.md': markdown({ name: 'qa', description: 'QA' }) },
+  );
+  const own = compiled({ ...policy, agents: { qa: { description: 'QA' } } });
+  expect(changesBetween(copied, own)[0]).toEqual({
+    direction: 'widening',
+    message: expect.stringContaining('no longer external'),
+  });
 });
 
 test('a new name is a widening only for a plugin', () => {

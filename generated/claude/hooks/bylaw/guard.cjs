@@ -307,12 +307,16 @@ var agentKind = {
   },
   includes: (wide, narrow) => wide.name === narrow.name
 };
+function isNameOf(rules, name, skill) {
+  const names = [skill, ...getOwn(rules.skills, skill)?.aliases ?? []];
+  return names.some((known) => name.endsWith(known)) && namedSkill(rules, name) === skill;
+}
 var skillKind = {
   tools: () => ["Skill"],
   matchesAllCalls: () => false,
   matchesCall({ name }, { input }, { rules }) {
     const skill = namedSkill(rules, input.skill);
-    if (skill !== void 0 && (skill === namedSkill(rules, name) || matchesStars(name, skill))) return true;
+    if (skill !== void 0 && (isNameOf(rules, name, skill) || matchesStars(name, skill))) return true;
     return typeof input.skill === "string" && matchesStars(name, sentSkillName(input.skill));
   },
   includes: (wide, narrow) => wide.name === narrow.name
