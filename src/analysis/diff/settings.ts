@@ -88,7 +88,7 @@ const sandbox: Compare = (field) => {
   const { before, after } = field;
   const isNew = before === undefined && isObject(after) && after.enabled === true;
   const changes = sandboxFields(field);
-  return isNew ? changes.filter((item) => !isWidening(item)) : changes;
+  return isNew ? changes.map((item) => (isWidening(item) ? { ...item, direction: 'other' } : item)) : changes;
 };
 
 const CREDENTIAL = /(^|_)(TOKEN|SECRET|PASSWORD|KEY)$/;
