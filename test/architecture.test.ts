@@ -7,7 +7,7 @@ import { ROOT } from './support/project.ts';
 const LAYERS = [
   ['util/'],
   ['diagnostics/'],
-  ['clients/claude/facts/', 'clients/pi/facts/'],
+  ['clients/claude/facts/', 'clients/pi/facts/', 'clients/targets.ts'],
   ['policy/', 'forge/schema.ts'],
   ['model/'],
   ['engine/'],

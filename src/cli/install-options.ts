@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
+import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { defaultFolder, type InstallClient, type InstallTarget } from '../install/target.ts';
+import { CLIENT_FOLDERS, defaultFolder, type InstallTarget } from '../install/target.ts';
 import { filesIn } from '../output/file.ts';
 import { toBytes } from '../util/decode.ts';
 import { shellWord } from '../util/escape.ts';
@@ -10,7 +11,7 @@ import type { CommonOptions } from './io.ts';
 
 export interface InstallOptions extends CommonOptions {
   dir?: string;
-  target: InstallClient;
+  target: ClientName;
 }
 
 /** An unset variable in `--dir "$DIR"` must not install into the current folder. */
@@ -30,7 +31,7 @@ export function installTargetOf(
   }
   const dir = givenFolder(options) ?? defaultFolder(client, policy.scope, source.dir);
   const files = filesIn(client, all);
-  const shared = client === 'claude' ? files.find(({ path }) => path === SETTINGS) : undefined;
+  const shared = CLIENT_FOLDERS[client].sharesSettings ? files.find(({ path }) => path === SETTINGS) : undefined;
   const settings = shared && JSON.parse(toBytes(shared.content).toString());
   return { client, dir, policy, inputs: source.inputs, files: files.filter((file) => file !== shared), settings };
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { version } from '#assets';
+import { CLIENT_NAMES } from '../clients/targets.ts';
 import type { ExitStatus } from './io.ts';
 
 /** Each command's code is loaded only when it runs. */
@@ -29,13 +30,13 @@ function installOptions(added: Command): Command {
   return added
     .option('--dir <dir>', "the folder to use (default: by the policy's scope)")
     .addOption(
-      new Option('--target <target>', 'the client whose folder it is').choices(['claude', 'pi']).default('claude'),
+      new Option('--target <target>', 'the client whose folder it is').choices(CLIENT_NAMES).default('claude'),
     );
 }
 
 export function createProgram(): Command {
   const program = new Command('bylaw')
-    .description('Compiles one policy.yaml into Claude Code configuration that the client enforces.')
+    .description('Compiles one policy.yaml into configuration that Claude Code enforces.')
     .version(version)
     .exitOverride()
     .showHelpAfterError('Run with --help for usage.')
@@ -119,7 +120,7 @@ export function createProgram(): Command {
     ['verify', 'verify --dir ~/.claude'],
     () => import('./verify.ts'),
   )
-    .option('--claude <bin>', 'the client to run (default: claude on the PATH)')
+    .option('--claude <bin>', 'the Claude Code to run (default: claude on the PATH)')
     .option('--dir <dir>', 'try a copy of this installed folder instead of fresh output');
 
   return program;

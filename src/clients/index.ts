@@ -1,14 +1,12 @@
 import type { Problem } from '../diagnostics/types.ts';
 import type { Model } from '../model/model.ts';
 import { inFolder, type OutputFile } from '../output/file.ts';
-import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
 import { claude } from './claude/index.ts';
 import { plugin } from './claude/plugin.ts';
 import type { Client } from './client.ts';
 import { pi } from './pi/index.ts';
-
-export type Target = Policy['targets'][number];
+import type { Target } from './targets.ts';
 
 const CLIENTS: Record<Target, Client> = { claude, plugin, pi };
 

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { FLAGS, isAgentPath, readFlag, readFrontmatter, skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { splitToolList } from '../clients/claude/facts/tools.ts';
+import type { ClientName } from '../clients/targets.ts';
 import type { OutputFile } from '../output/file.ts';
 import { type JsonObject, mapValues, unique } from '../util/data.ts';
-import { toBytes } from '../util/decode.ts';
+import { decodeUtf8, toBytes } from '../util/decode.ts';
 import { digest } from '../util/digest.ts';
 import { toLf } from '../util/words.ts';
-import type { InstallClient } from './target.ts';
 
 /** What a client takes from a Markdown file. */
 export interface Meaning {
@@ -32,7 +32,7 @@ function entriesOf(value: unknown): string[] | undefined {
   return items.every((item) => typeof item === 'string') ? items.flatMap(splitToolList) : undefined;
 }
 
-function plainValue(client: InstallClient, isAgent: boolean, key: string, value: unknown): unknown {
+function plainValue(client: ClientName, isAgent: boolean, key: string, value: unknown): unknown {
   const entries = TOOL_LISTS.includes(key) || ORDERED_LISTS.includes(key) ? entriesOf(value) : undefined;
   if (entries !== undefined) return TOOL_LISTS.includes(key) ? unique(entries).sort() : entries;
   if (client === 'pi' || typeof value !== 'string') return value;
@@ -44,10 +44,10 @@ function plainValue(client: InstallClient, isAgent: boolean, key: string, value:
 }
 
 /** Undefined for a file in which every byte counts, such as a script. */
-export function meaningOf(client: InstallClient, path: string, content: string | Uint8Array): Meaning | undefined {
+export function meaningOf(client: ClientName, path: string, content: string | Uint8Array): Meaning | undefined {
   const bytes = toBytes(content);
   if (!isMarkdown(path) || !isUtf8(bytes)) return undefined;
-  const text = bytes.toString().replace(/^\ufeff/, '');
+  const text = decodeUtf8(bytes);
   const read = isDefinition(path) ? readFrontmatter(text) : undefined;
   // pi has no second try at bad YAML.
   if (read === undefined || (read.repaired && client === 'pi')) return { values: {}, body: toLf(text).trim() };
@@ -55,7 +55,7 @@ export function meaningOf(client: InstallClient, path: string, content: string |
   return { values, body: toLf(read.body).trim() };
 }
 
-export function meaningDigest(client: InstallClient, path: string, content: string | Uint8Array): string | undefined {
+export function meaningDigest(client: ClientName, path: string, content: string | Uint8Array): string | undefined {
   const meaning = meaningOf(client, path, content);
   return meaning && digest(meaning);
 }
@@ -63,7 +63,7 @@ export function meaningDigest(client: InstallClient, path: string, content: stri
 const wantedMeanings = new WeakMap<OutputFile, string | undefined>();
 
 /** Remembered, since `apply` plans twice: before it takes the lock, and after. */
-export function wantedMeaning(client: InstallClient, file: OutputFile): string | undefined {
+export function wantedMeaning(client: ClientName, file: OutputFile): string | undefined {
   if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningDigest(client, file.path, file.content));
   return wantedMeanings.get(file);
 }

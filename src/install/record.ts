@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { isPrivate } from '../clients/claude/folder.ts';
+import { CLIENT_NAMES } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { isObject } from '../util/data.ts';
 import { foldCase, isContained } from '../util/paths.ts';
@@ -40,7 +41,7 @@ const ownedSetting = z.object({
 export const recordSchema = z.object({
   version: z.literal(1),
   policy: z.string(),
-  target: z.enum(['claude', 'pi']),
+  target: z.enum(CLIENT_NAMES),
   files: z.array(ownedFile),
   settings: z.array(ownedSetting),
   /** The user's lists and objects that were empty until we added to them, and stay when we leave. */

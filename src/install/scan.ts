@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsBelow, SETTINGS } from '../clients/claude/folder.ts';
 import type { SettingsDocument } from '../clients/claude/settings-file.ts';
+import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { isObject, type JsonObject } from '../util/data.ts';
 import { parentsOf } from '../util/paths.ts';
@@ -16,7 +17,7 @@ import { type Backup, leadingUnfinished, listBackups, readJournal } from './jour
 import { type ApplyRecord, type OwnedFile, RECORD, readRecord } from './record.ts';
 import { hookName, scriptOf } from './settings/describe.ts';
 import { type Merge, mergeSettings, settingsDocument } from './settings/merge.ts';
-import type { InstallClient, InstallTarget } from './target.ts';
+import type { InstallTarget } from './target.ts';
 
 export interface SettingsScan extends Merge {
   found: Entry;
@@ -71,11 +72,7 @@ function commandsIn(settings: JsonObject): string {
 }
 
 /** The record of another policy or another target, if it still owns something. */
-export function otherOwner(
-  name: string,
-  client: InstallClient,
-  records: readonly ApplyRecord[],
-): ApplyRecord | undefined {
+export function otherOwner(name: string, client: ClientName, records: readonly ApplyRecord[]): ApplyRecord | undefined {
   return records.find(
     (record) =>
       (record.policy !== name || record.target !== client) && record.files.length + record.settings.length > 0,
@@ -120,7 +117,7 @@ export function scanDrift(target: InstallTarget): DriftScan {
 }
 
 /** Where configuration lives. The rest of the folder is transcripts and caches, and is never listed. */
-const CONFIGURATION: Record<InstallClient, { folders: string[]; files: string[] }> = {
+const CONFIGURATION: Record<ClientName, { folders: string[]; files: string[] }> = {
   claude: { folders: ['agents', 'commands', 'hooks', 'output-styles', 'rules', 'skills'], files: ['CLAUDE.md'] },
   pi: { folders: ['agents', 'extensions', 'prompts', 'skills'], files: ['AGENTS.md'] },
 };

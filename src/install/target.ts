@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { SETTINGS } from '../clients/claude/folder.ts';
+import type { ClientName } from '../clients/targets.ts';
 import { checkoutOf } from '../engine/machine/checkout.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
 import type { OutputFile } from '../output/file.ts';
@@ -9,11 +10,9 @@ import type { Policy } from '../policy/schema/policy.ts';
 import type { JsonObject } from '../util/data.ts';
 import { realPath } from '../util/system.ts';
 
-export type InstallClient = 'claude' | 'pi';
-
 /** The folder of Claude Code or pi, and what a policy wants in it. */
 export interface InstallTarget {
-  client: InstallClient;
+  client: ClientName;
   /** Absolute. It may not exist yet. */
   dir: string;
   policy: Policy;
@@ -31,13 +30,30 @@ export function wantedPaths({ files, settings }: InstallTarget): string[] {
   return settings === undefined ? paths : [...paths, SETTINGS];
 }
 
-export function userFolder(client: InstallClient): string {
-  if (client === 'claude') return userConfigDir();
-  // pi expands a leading `~` itself.
-  return resolve((process.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=$|\/)/, homedir));
+/** What installing has to know of each client's folder. */
+interface ClientFolder {
+  userFolder(): string;
+  /** Whether settings.json is shared with the user, and so merged rather than replaced. */
+  sharesSettings: boolean;
+  /** Whether the client also reads the project folders above the one that it starts in. */
+  searchesUpward: boolean;
 }
 
-export function defaultFolder(client: InstallClient, scope: Policy['scope'], policyDir: string): string {
+export const CLIENT_FOLDERS: Record<ClientName, ClientFolder> = {
+  claude: { userFolder: userConfigDir, sharesSettings: true, searchesUpward: true },
+  pi: {
+    // pi expands a leading `~` itself.
+    userFolder: () => resolve((process.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=$|\/)/, homedir)),
+    sharesSettings: false,
+    searchesUpward: false,
+  },
+};
+
+export function userFolder(client: ClientName): string {
+  return CLIENT_FOLDERS[client].userFolder();
+}
+
+export function defaultFolder(client: ClientName, scope: Policy['scope'], policyDir: string): string {
   return scope === 'user' ? userFolder(client) : join(policyDir, `.${client}`);
 }
 
@@ -55,8 +71,7 @@ export function otherFoldersOf({ dir, client, policy }: InstallTarget): OtherFol
   const isOther = (folder: string): boolean => existsSync(folder) && realPath(folder) !== realPath(dir);
   if (policy.scope === 'project') return { user: [user].filter(isOther), project: [] };
   const folders = [process.cwd()];
-  // pi looks only in the folder that it starts in.
-  const root = client === 'claude' ? checkoutOf(process.cwd())?.root : undefined;
+  const root = CLIENT_FOLDERS[client].searchesUpward ? checkoutOf(process.cwd())?.root : undefined;
   for (let folder = process.cwd(); root !== undefined && folder.length > root.length; folder = dirname(folder))
     folders.unshift(dirname(folder));
   const project = folders.map((folder) => join(folder, `.${client}`));

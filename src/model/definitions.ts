@@ -6,7 +6,7 @@ import { type Project, textOf } from '../policy/project.ts';
 import type { Agent, Skill } from '../policy/schema/definitions.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../policy/walk.ts';
 import type { JsonObject } from '../util/data.ts';
-import { decode } from '../util/decode.ts';
+import { decodeUtf8 } from '../util/decode.ts';
 import type { Copy } from './copies.ts';
 
 export interface Definition {
@@ -46,7 +46,7 @@ export function kindAt(path: string): { kind: Definition['kind']; name?: string 
 function copiedDefinition({ path, bytes, origin }: Copy): Definition | undefined {
   const found = kindAt(path);
   if (found === undefined) return undefined;
-  const text = decode(bytes);
+  const text = decodeUtf8(bytes);
   const { values: frontmatter = {}, body: prompt = text } = readFrontmatter(text) ?? {};
   const name = found.name ?? frontmatter.name;
   // Claude Code loads no agent without a name.

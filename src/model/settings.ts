@@ -2,7 +2,7 @@
 import type { PolicyPath } from '../diagnostics/types.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { getOwn, isObject, type JsonObject, parseJson } from '../util/data.ts';
-import { decode } from '../util/decode.ts';
+import { decodeUtf8 } from '../util/decode.ts';
 import type { Copy } from './copies.ts';
 import type { Definition } from './definitions.ts';
 
@@ -38,7 +38,7 @@ function copiedSettings(copies: readonly Copy[]): { file: string; path: PolicyPa
   return copies
     .filter(({ path }) => SETTINGS_FILES.includes(path))
     .map(({ path, bytes, origin }) => {
-      const values = parseJson(decode(bytes));
+      const values = parseJson(decodeUtf8(bytes));
       return { file: path, path: origin, values: isObject(values) ? values : {} };
     });
 }

@@ -1,10 +1,10 @@
 // Says in words how an agent or a skill on disk differs from the policy's.
 
+import type { ClientName } from '../clients/targets.ts';
 import type { Finding } from '../install/finding.ts';
 import { isDefinition, meaningOf } from '../install/meaning.ts';
 import { hookName } from '../install/settings/describe.ts';
 import { handlersOf } from '../install/settings/units.ts';
-import type { InstallClient } from '../install/target.ts';
 import { getOwn, type JsonObject, unique } from '../util/data.ts';
 import { canonical } from '../util/digest.ts';
 import { maskSecrets } from '../util/secrets.ts';
@@ -57,7 +57,7 @@ function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense)
 }
 
 /** Such as "qa: Bash is no longer disallowed". */
-export function meaningOfFinding(client: InstallClient, { path, state, contents }: Finding): string[] {
+export function meaningOfFinding(client: ClientName, { path, state, contents }: Finding): string[] {
   if (contents === undefined || !isDefinition(path)) return [];
   const tense = state === 'edited' ? 'past' : 'future';
   const pair = [contents.found, contents.wanted].map((content) => meaningOf(client, path, content));

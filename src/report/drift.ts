@@ -1,5 +1,5 @@
+import type { ClientName } from '../clients/targets.ts';
 import { byState, type Finding, isChange, isDrift, needsForce, type State } from '../install/finding.ts';
-import type { InstallClient } from '../install/target.ts';
 import { toBytes } from '../util/decode.ts';
 import { holdsPrivateKey, maskSecrets } from '../util/secrets.ts';
 import { type Paint, printable } from './colour.ts';
@@ -21,7 +21,7 @@ const STATE_TEXTS: Record<State, { heading: string; message: string }> = {
 const MAX_DIFF_LINES = 120;
 
 export interface ReportStyle {
-  client: InstallClient;
+  client: ClientName;
   paint: Paint;
   withDiffs: boolean;
 }
@@ -61,7 +61,7 @@ export function formatFindings(findings: readonly Finding[], style: ReportStyle)
   });
 }
 
-export function findingsAsJson(findings: readonly Finding[], client: InstallClient): object[] {
+export function findingsAsJson(findings: readonly Finding[], client: ClientName): object[] {
   return byState(findings)
     .flatMap(([, group]) => group)
     .map((finding) => {

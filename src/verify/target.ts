@@ -3,7 +3,7 @@ import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { type Folder, SETTINGS } from '../clients/claude/folder.ts';
 import { claude } from '../clients/claude/index.ts';
 import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin-limits.ts';
-import type { Target } from '../clients/index.ts';
+import type { Target } from '../clients/targets.ts';
 import type { Compiled } from '../compile.ts';
 import { type Definition, skillPath } from '../model/definitions.ts';
 import type { Model } from '../model/model.ts';

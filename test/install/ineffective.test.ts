@@ -84,6 +84,17 @@ test('a foreign hook is a warning only on a tool that ours guard', () => {
   expect(run('drift')).toMatchObject({ status: 0, stdout: expect.stringContaining('runs beside guard.sh') });
 });
 
+test('a foreign hook on a listed tool is a warning also when Claude Code respells the server', () => {
+  const policy = {
+    version: 1,
+    servers: { 'my.docs': { tools: ['put', 'get'] } },
+    capabilities: { docs: { tools: ['mcp__my_docs__p*'] } },
+  };
+  const hooks = { PreToolUse: ['.*__put', '.*__get'].map((matcher) => ({ matcher, hooks: [command('mine')] })) };
+  const { findings } = applied(policy, { 'settings.json': JSON.stringify({ hooks }) });
+  expect(findings().map(({ warning }) => warning)).toEqual([true, undefined]);
+});
+
 const fakeClient = (version) => `#!/bin/sh\n: > "$HOME/ran"\necho "${version} (Claude Code)"\n`;
 
 test.each([

@@ -73,12 +73,17 @@ function scopeFindings({ dir, policy, files }: InstallTarget): Finding[] {
 export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Finding[] {
   const otherFolders = otherFoldersOf(target);
   const ours = new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
-  if (target.client === 'pi') return piDefinitions(target, ours, otherFolders);
-  const document = settings && (options.afterApply ? settings.merged : settingsDocument(settings.found));
-  return [
-    ...settingsFindings(target, document && 'data' in document ? document.data : {}, otherFolders),
-    ...claudeDefinitions(target, ours, otherFolders),
-    ...scopeFindings(target),
-    ...machineFindings(target, options.mayRunClient === true),
-  ];
+  switch (target.client) {
+    case 'pi':
+      return piDefinitions(target, ours, otherFolders);
+    case 'claude': {
+      const document = settings && (options.afterApply ? settings.merged : settingsDocument(settings.found));
+      return [
+        ...settingsFindings(target, document && 'data' in document ? document.data : {}, otherFolders),
+        ...claudeDefinitions(target, ours, otherFolders),
+        ...scopeFindings(target),
+        ...machineFindings(target, options.mayRunClient === true),
+      ];
+    }
+  }
 }

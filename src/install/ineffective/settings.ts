@@ -2,7 +2,6 @@
 
 import { basename, join } from 'node:path';
 import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
-import { BUILT_IN_TOOLS, splitToolList } from '../../clients/claude/facts/tools.ts';
 import {
   fatalSettingsProblems,
   folderAt,
@@ -11,6 +10,7 @@ import {
   SETTINGS,
   type Settings,
 } from '../../clients/claude/folder.ts';
+import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import type { JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
@@ -24,18 +24,12 @@ export function guardsOf({ settings }: InstallTarget): HandlerUnit[] {
 }
 
 /** Whether one call can fire both handlers. It tries the known tools, and the names that the matchers spell out. */
-export function overlaps({ servers }: Policy, left: HandlerUnit, right: HandlerUnit): boolean {
+export function overlaps(policy: Policy, left: HandlerUnit, right: HandlerUnit): boolean {
   if (left.at[1] !== right.at[1]) return false;
   const matchers = [left, right].map(({ group }) => matcherOf(group) ?? '');
   if (!matchers.every((matcher) => typeof matcher === 'string')) return false;
   if (matchers.includes('') || matchers[0] === matchers[1]) return true;
-  const names = [
-    ...BUILT_IN_TOOLS,
-    ...Object.entries(servers).flatMap(([server, { tools }]) =>
-      splitToolList(tools).map((tool) => `mcp__${server}__${tool}`),
-    ),
-    ...(matchers.join(' ').match(/[\w-]+/g) ?? []),
-  ];
+  const names = [...knownTools(policy), ...(matchers.join(' ').match(/[\w-]+/g) ?? [])];
   return names.some((name) => matchers.every((matcher) => matcherMatches(matcher, name)));
 }
 

@@ -1,4 +1,5 @@
 // Describes settings and hooks for a report, without their secrets.
+import { mentionedScript } from '../../clients/claude/hooks.ts';
 import { isObject, mapValues } from '../../util/data.ts';
 import { maskSecrets } from '../../util/secrets.ts';
 import { shorten } from '../../util/words.ts';
@@ -23,9 +24,8 @@ export function describeHandler({ group, value }: HandlerUnit, keys: readonly st
   return `${JSON.stringify(withoutSecrets({ matcher: matcherOf(group), ...handler }, []), null, 2)}\n`;
 }
 
-/** The name of the generated script that a handler's command mentions. */
-export function scriptOf({ value: { command } }: HandlerUnit): string | undefined {
-  return typeof command === 'string' ? /\/hooks\/bylaw\/([^/"'\s]+\.sh)/.exec(command)?.[1] : undefined;
+export function scriptOf({ value }: HandlerUnit): string | undefined {
+  return mentionedScript(value.command);
 }
 
 /** Names a hook by its script or its matcher. A command is never quoted, since people put tokens there. */

@@ -1,5 +1,6 @@
 // Three-way comparison of hook handlers. Claude Code strips markers and reorders keys, so a handler is known by its
 // content: by the hashes in the record, or by the generated script that it runs.
+import { generatedScript } from '../../clients/claude/hooks.ts';
 import type { JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { listWords } from '../../util/words.ts';
@@ -25,12 +26,8 @@ interface Context extends Comparison {
   added: Map<Group, Group>;
 }
 
-/** Whether the command is one that only bylaw writes. */
-function isGenerated(unit: HandlerUnit): boolean {
-  const { command } = unit.value;
-  return (
-    typeof command === 'string' && scriptOf(unit) !== undefined && /^[df]=".*; sh "\$f" \|\| exit [12]$/s.test(command)
-  );
+function isGenerated({ value }: HandlerUnit): boolean {
+  return generatedScript(value.command) !== undefined;
 }
 
 /** New groups go last, since of two identical commands Claude Code keeps the last. */

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { TARGETS } from '../../clients/targets.ts';
 import { forgeSchema } from '../../forge/schema.ts';
 import { agentSchema, callerSchema, skillSchema } from './definitions.ts';
 import { hooksSchema } from './hooks.ts';
@@ -26,7 +27,7 @@ const pluginSchema = mapping({
   metadata: optional(anyMapping, 'Free-form data.'),
 });
 
-const targets = z.array(z.enum(['claude', 'plugin', 'pi'])).check(z.minLength(1));
+const targets = z.array(z.enum(TARGETS)).check(z.minLength(1));
 
 /** The only definition of the policy format. */
 export const policySchema = mapping({

@@ -1,6 +1,7 @@
 import { render } from '#assets';
-import { clientsOf, type Target } from '../../clients/index.ts';
+import { clientsOf } from '../../clients/index.ts';
 import type { LayerPlan } from '../../clients/layers.ts';
+import type { Target } from '../../clients/targets.ts';
 import type { Model } from '../../model/model.ts';
 import { notice } from '../../output/file.ts';
 import { markdownText } from '../../util/escape.ts';

@@ -2,7 +2,8 @@
 import { reachText } from '../../analysis/chains.ts';
 import { escalationOf } from '../../analysis/escalation.ts';
 import { callerNames, collisionText, copyCollisions } from '../../analysis/matrix.ts';
-import { clientsOf, type Target } from '../../clients/index.ts';
+import { clientsOf } from '../../clients/index.ts';
+import type { Target } from '../../clients/targets.ts';
 import type { Model } from '../../model/model.ts';
 import type { Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';

@@ -2,8 +2,8 @@
 import { blockerFinder, blockersText } from '../../analysis/access.ts';
 import { callerNames, forkedSkills, heldBy, startGates } from '../../analysis/matrix.ts';
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
-import type { Target } from '../../clients/index.ts';
 import type { LayerPlan, RuleLayers } from '../../clients/layers.ts';
+import type { Target } from '../../clients/targets.ts';
 import type { Model } from '../../model/model.ts';
 import { callerNamed } from '../../model/names.ts';
 import type { CallSelector, Rules } from '../../model/rules.ts';
