@@ -183,7 +183,7 @@ function verdictOn({ rules }, event) {
 
 const STRICTNESS = ['allow', 'ask', 'deny'];
 
-test('a call that goes from stopped to allowed is reported as a widening', { timeout: 30_000 + RUNS * 100 }, () => {
+test('a call that goes from stopped to allowed is reported as a widening', { timeout: RUNS * 600 }, () => {
   const seen = { opened: 0, quiet: 0, capability: 0, check: 0, gate: 0, native: 0, command: 0 };
   const property = fc.property(parts, fc.array(edit, { minLength: 1, maxLength: 2 }), (given, edits) => {
     const [before, after] = [compileParts(given), compileParts(edited(given, edits))];
