@@ -107,7 +107,7 @@ function heldBy(rules: Rules, caller: string): string[] {
   return getOwn(rules.callers, caller)?.holds ?? [];
 }
 
-export function routeFinder(rules: Rules): (caller: string) => Route[] {
+function routeFinder(rules: Rules): (caller: string) => Route[] {
   const routes = routesOf(rules);
   const limits = Object.entries(rules.capabilities)
     .filter(([, { tools }]) => tools.some((rule) => START_TOOLS.some((tool) => matchesSomeCalls(rule, tool))))
