@@ -27,11 +27,16 @@ export function containsCalls(rules: Rules, wide: ToolRule, narrow: ToolRule, to
     case 'domain':
       return wide.kind === 'domain' && matchesStars(wide.host, narrow.host);
     case 'path':
-      return wide.kind === 'path' && (includesRule([wide], narrow) || globMatchesFile(wide, narrow));
+      if (wide.kind !== 'path' || !isInside(narrow.prefix, wide.prefix)) return false;
+      return includesRule([wide], narrow) || globMatchesFile(wide, narrow);
+    case 'command':
+      // Every pair of capabilities is compared, so the cheap test comes first.
+      return (
+        wide.kind === 'command' && narrow.pattern.startsWith(wide.pattern.slice(0, -2)) && includesRule([wide], narrow)
+      );
     case 'tool':
     case 'group':
     case 'inspect':
-    case 'command':
       return wide.kind === narrow.kind && includesRule([wide], narrow);
   }
 }
@@ -47,7 +52,7 @@ function mayBeInlineSkill(rules: Rules, name: string): boolean {
 function globMatchesFile(glob: PathRule, file: PathRule): boolean {
   const isAnywhere = glob.base === 'absolute' && glob.prefix === '';
   if (glob.access !== file.access || (glob.base !== file.base && !isAnywhere)) return false;
-  if (glob.regex === '' || file.regex !== '' || !isInside(file.prefix, glob.prefix)) return false;
+  if (glob.regex === '' || file.regex !== '') return false;
   return new RegExp(glob.regex).test(file.prefix.slice(glob.prefix.length).replace(/^\//, ''));
 }
 
