@@ -39,6 +39,7 @@ export function kindAt(path: string): { kind: Definition['kind']; name?: string 
   const skill = skillNameAt(path);
   if (skill !== undefined) return { kind: 'skill', name: skill };
   // On 2.1.358 commands/a/b.md is /a:b, and so is commands/a/b/SKILL.md or skill.md. Its `name` is no alias.
+  if (/^commands\/skill\.md$/i.test(path)) return { kind: 'command', name: 'commands' };
   const command = /^commands\/(.+?)(?:\/[Ss][Kk][Ii][Ll][Ll])?\.md$/s.exec(path)?.[1];
   return command === undefined ? undefined : { kind: 'command', name: command.replaceAll('/', ':') };
 }

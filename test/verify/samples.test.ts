@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { kindAt } from '../../src/model/definitions.ts';
 import { matrixTrials } from '../../src/verify/matrix.ts';
 import { regexSamples } from '../../src/verify/samples.ts';
 import { verifyTargets } from '../../src/verify/target.ts';
@@ -57,4 +58,13 @@ test('each of two gates is tried with a prompt that passes the other', () => {
     ['plan', '#1', 'deny'],
     ['plan', '#1 plan', 'allow'],
   ]);
+});
+
+test.each([
+  ['commands/a/b.md', 'a:b'],
+  ['commands/a/b/SKILL.md', 'a:b'],
+  ['commands/a/skill.md', 'a'],
+  ['commands/SKILL.md', 'commands'],
+])('%s is the command /%s', (path, name) => {
+  expect(kindAt(path)).toEqual({ kind: 'command', name });
 });
