@@ -66,27 +66,43 @@ function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry)
   return getOwn(policy.agents, name)?.external ? { holds, external: true } : { holds };
 }
 
-function skillRules({ kind, name, file, frontmatter }: Definition, agents: Set<string>): SkillRules {
+/** The agents that a skill's `agent` can name, by each name that Claude Code knows them by. */
+function agentsByType(policy: Policy, definitions: readonly Definition[]): Map<string, string> {
+  const agents = new Map<string, string>();
+  for (const { name } of definitions.filter(({ kind }) => kind === 'agent')) {
+    for (const prefix of prefixesOf(policy)) agents.set(prefix + name, name);
+  }
+  const external = Object.keys(policy.agents).filter((name) => policy.agents[name]?.external);
+  for (const name of [...external, ...LISTED_AGENTS]) agents.set(name, name);
+  return agents;
+}
+
+function skillRules(
+  policy: Policy,
+  { kind, name, file, isCopy, frontmatter }: Definition,
+  agents: Map<string, string>,
+): SkillRules {
   const names = kind === 'skill' ? unique([frontmatter.name, skillNameAt(file)]) : [];
   const others = names.filter((alias) => typeof alias === 'string').filter((alias) => alias !== name);
   const aliases = others.length > 0 ? others : undefined;
   const { context, agent } = frontmatter;
   if (context !== 'fork') return { aliases };
+  // bylaw adds a plugin's prefix itself, but not in a copy.
+  if (!isCopy && typeof agent === 'string' && Object.hasOwn(policy.agents, agent)) return { agent, aliases };
   // Under `extra` and in a copy the name is unchecked, and Claude Code runs an unknown one as general-purpose.
-  return { agent: typeof agent === 'string' && agents.has(agent) ? agent : DEFAULT_AGENT, aliases };
+  return { agent: agents.get(String(agent)) ?? DEFAULT_AGENT, aliases };
 }
 
 function skillsOf(policy: Policy, definitions: readonly Definition[]): Record<string, SkillRules> {
   const defined = groupBy(definitions, ({ kind }) => kind);
-  const agents = new Set([...Object.keys(policy.agents), ...LISTED_AGENTS]);
-  for (const { name } of defined.get('agent') ?? []) agents.add(name);
+  const agents = agentsByType(policy, definitions);
   const skills: [string, SkillRules][] = [];
   const taken = new Set<string>();
   // A skill hides a command of the same name.
   for (const definition of [...(defined.get('skill') ?? []), ...(defined.get('command') ?? [])]) {
     if (taken.has(definition.name)) continue;
     taken.add(definition.name);
-    const skill = skillRules(definition, agents);
+    const skill = skillRules(policy, definition, agents);
     // A copy that does not fork stays unknown to the rules, so `group:spawn` covers it like any skill from elsewhere.
     if (!definition.isCopy || skill.agent !== undefined) skills.push([definition.name, skill]);
   }

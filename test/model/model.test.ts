@@ -54,3 +54,25 @@ test('the rules know each copied skill or command that forks, and whom it starts
     typo: { agent: 'general-purpose' },
   });
 });
+
+test.each([
+  [['claude'], 'dev', 'general-purpose'],
+  [['plugin'], 'general-purpose', 'dev'],
+  [['claude', 'plugin'], 'dev', 'dev'],
+])(
+  'with the targets %j, a copy that forks dev starts %s, and one that forks team:dev starts %s',
+  (targets, ...started) => {
+    const policy = {
+      version: 1,
+      name: 'team',
+      targets,
+      agents: { dev: { description: 'Works' } },
+      files: { commands: 'c' },
+    };
+    const { rules } = compiled(policy, {
+      'c/bare.md': file({ context: 'fork', agent: 'dev' }),
+      'c/full.md': file({ context: 'fork', agent: 'team:dev' }),
+    });
+    expect([rules.skills.bare.agent, rules.skills.full.agent]).toEqual(started);
+  },
+);
