@@ -3,7 +3,7 @@ import type { JsonObject } from '../util/data.ts';
 import type { Check } from './rules.ts';
 import type { JudgeLine } from './shell-line.ts';
 
-interface Origin {
+export interface Origin {
   /** A key of `Rules.callers`. */
   caller: string;
   /** The client's name for the caller, if it has one. */

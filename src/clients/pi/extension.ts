@@ -18,13 +18,25 @@ declare module '#assets' {
 }
 
 function inPi(rule: ToolRule): ToolRule[] {
-  if (rule.kind === 'tool') return [{ ...rule, name: piSpelling(rule.name) }];
-  // A rule that protects the guards in the Claude folder protects them in pi's too.
-  const isAboutHooks = rule.kind === 'path' && rule.base === 'config' && /^hooks(\/bylaw)?$/.test(rule.prefix);
-  return isAboutHooks ? [rule, { ...rule, prefix: rule.prefix.replace('hooks', 'extensions') }] : [rule];
+  switch (rule.kind) {
+    case 'tool':
+      return [{ ...rule, name: piSpelling(rule.name) }];
+    case 'path': {
+      // A rule that protects the guard in the Claude folder protects it in pi's too.
+      const isAboutHooks = rule.base === 'config' && /^hooks(\/bylaw)?$/.test(rule.prefix);
+      return isAboutHooks ? [rule, { ...rule, prefix: rule.prefix.replace('hooks', 'extensions') }] : [rule];
+    }
+    case 'group':
+    case 'inspect':
+    case 'command':
+    case 'agent':
+    case 'skill':
+    case 'domain':
+      return [rule];
+  }
 }
 
-function scopeInPi<Entry extends CallSelector>(entry: Entry): Entry {
+function selectorInPi<Entry extends CallSelector>(entry: Entry): Entry {
   return { ...entry, tools: entry.tools.flatMap(inPi), except: entry.except?.flatMap(inPi) };
 }
 
@@ -34,8 +46,8 @@ function piRules(rules: Rules): Rules {
   return {
     ...rules,
     prefixes: [''],
-    capabilities: mapValues(capabilities, scopeInPi),
-    checks: mapValues(checks, scopeInPi),
+    capabilities: mapValues(capabilities, selectorInPi),
+    checks: mapValues(checks, selectorInPi),
     skills: {},
   };
 }

@@ -813,24 +813,41 @@ function agentIn(payload) {
 }
 
 // src/clients/claude/runtime/events.ts
+var PROTOCOLS = {
+  call: {
+    hookEvents: ["PreToolUse", "PreSkillShellCommand"],
+    decode(payload, origin) {
+      const tool = optionalText(payload, "tool_name");
+      if (!tool || !isObject(payload.tool_input)) throw new Error("the payload names no tool, or has no input");
+      const isInline = payload.hook_event_name === "PreSkillShellCommand";
+      return { kind: "call", ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
+    },
+    encode({ effect, message }, hookEvent) {
+      const hookEventName = hookEvent === "PreSkillShellCommand" ? hookEvent : "PreToolUse";
+      return { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: message } };
+    }
+  },
+  command: {
+    hookEvents: ["UserPromptExpansion"],
+    decode(payload, origin) {
+      const name = optionalText(payload, "command_name");
+      if (!name) throw new Error("the payload names no command");
+      return { kind: "command", ...origin, name, args: optionalText(payload, "command_args") };
+    },
+    encode: ({ message }) => ({ decision: "block", reason: message })
+  }
+};
+function protocolOf(hookEvent) {
+  return Object.values(PROTOCOLS).find(({ hookEvents }) => hookEvents.some((name) => name === hookEvent)) ?? PROTOCOLS.call;
+}
 function eventIn(rules, payload) {
   const { agentType, isSubagent } = agentIn(payload);
   const cwd = optionalText(payload, "cwd") || process.cwd();
   const origin = { caller: callerOf(rules, agentType, isSubagent), agentType, cwd };
-  if (payload.hook_event_name === "UserPromptExpansion") {
-    const name = optionalText(payload, "command_name");
-    if (!name) throw new Error("the payload names no command");
-    return { kind: "command", ...origin, name, args: optionalText(payload, "command_args") };
-  }
-  const tool = optionalText(payload, "tool_name");
-  if (!tool || !isObject(payload.tool_input)) throw new Error("the payload names no tool, or has no input");
-  const isInline = payload.hook_event_name === "PreSkillShellCommand";
-  return { kind: "call", ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
+  return protocolOf(payload.hook_event_name).decode(payload, origin);
 }
-function answerFor(eventName, { effect, message }) {
-  if (eventName === "UserPromptExpansion") return { decision: "block", reason: message };
-  const hookEventName = eventName === "PreSkillShellCommand" ? eventName : "PreToolUse";
-  return { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: message } };
+function answerFor(hookEvent, answer2) {
+  return protocolOf(hookEvent).encode(answer2, hookEvent);
 }
 
 // src/clients/claude/runtime/guard.ts

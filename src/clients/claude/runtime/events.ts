@@ -1,31 +1,62 @@
 // Between Claude Code's hook protocol and `decide`.
 import type { Objection } from '../../../engine/decide.ts';
-import type { PolicyEvent } from '../../../model/event.ts';
+import type { Origin, PolicyEvent } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
 import { isObject, type JsonObject } from '../../../util/data.ts';
 import { agentIn, optionalText } from '../facts/payload.ts';
 import { canonicalTool } from '../facts/tools.ts';
 
-/** Throws on a payload that names no call or command, so that the guard fails closed. */
+type Answer = Pick<Objection, 'effect' | 'message'>;
+
+interface Protocol {
+  /** The hook events that carry this kind of event. */
+  hookEvents: string[];
+  /** Throws on a payload that lacks what it needs, so that the guard fails closed. */
+  decode(payload: JsonObject, origin: Origin): PolicyEvent;
+  /** Each event wants its own shape. On 2.1.358 the wrong one shows the user an error dump. */
+  encode(answer: Answer, hookEvent: unknown): JsonObject;
+}
+
+const PROTOCOLS: Record<PolicyEvent['kind'], Protocol> = {
+  call: {
+    hookEvents: ['PreToolUse', 'PreSkillShellCommand'],
+    decode(payload, origin): PolicyEvent {
+      const tool = optionalText(payload, 'tool_name');
+      if (!tool || !isObject(payload.tool_input)) throw new Error('the payload names no tool, or has no input');
+      const isInline = payload.hook_event_name === 'PreSkillShellCommand';
+      return { kind: 'call', ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
+    },
+    encode({ effect, message }, hookEvent): JsonObject {
+      const hookEventName = hookEvent === 'PreSkillShellCommand' ? hookEvent : 'PreToolUse';
+      return { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: message } };
+    },
+  },
+  command: {
+    hookEvents: ['UserPromptExpansion'],
+    decode(payload, origin): PolicyEvent {
+      const name = optionalText(payload, 'command_name');
+      if (!name) throw new Error('the payload names no command');
+      return { kind: 'command', ...origin, name, args: optionalText(payload, 'command_args') };
+    },
+    encode: ({ message }) => ({ decision: 'block', reason: message }),
+  },
+};
+
+/** A person may register a rule's script for another event that carries a call, such as PermissionRequest. */
+function protocolOf(hookEvent: unknown): Protocol {
+  return (
+    Object.values(PROTOCOLS).find(({ hookEvents }) => hookEvents.some((name) => name === hookEvent)) ?? PROTOCOLS.call
+  );
+}
+
 export function eventIn(rules: Rules, payload: JsonObject): PolicyEvent {
   const { agentType, isSubagent } = agentIn(payload);
   const cwd = optionalText(payload, 'cwd') || process.cwd();
   const origin = { caller: callerOf(rules, agentType, isSubagent), agentType, cwd };
-  if (payload.hook_event_name === 'UserPromptExpansion') {
-    const name = optionalText(payload, 'command_name');
-    if (!name) throw new Error('the payload names no command');
-    return { kind: 'command', ...origin, name, args: optionalText(payload, 'command_args') };
-  }
-  const tool = optionalText(payload, 'tool_name');
-  if (!tool || !isObject(payload.tool_input)) throw new Error('the payload names no tool, or has no input');
-  const isInline = payload.hook_event_name === 'PreSkillShellCommand';
-  return { kind: 'call', ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
+  return protocolOf(payload.hook_event_name).decode(payload, origin);
 }
 
-/** Each event wants its own shape. On 2.1.358 the wrong one shows the user an error dump. */
-export function answerFor(eventName: unknown, { effect, message }: Pick<Objection, 'effect' | 'message'>): JsonObject {
-  if (eventName === 'UserPromptExpansion') return { decision: 'block', reason: message };
-  const hookEventName = eventName === 'PreSkillShellCommand' ? eventName : 'PreToolUse';
-  return { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: message } };
+export function answerFor(hookEvent: unknown, answer: Answer): JsonObject {
+  return protocolOf(hookEvent).encode(answer, hookEvent);
 }

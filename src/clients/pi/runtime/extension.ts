@@ -1,4 +1,5 @@
 import { readInstalled } from '../../../engine/machine/environment.ts';
+import type { PolicyEvent } from '../../../model/event.ts';
 import { errorMessage, getOwn } from '../../../util/data.ts';
 import type { Briefings, Context, PromptOptions } from './host.ts';
 import { type Block, type Installation, PI_REPAIR_ADVICE, type Pi, type ToolCallEvent } from './host.ts';
@@ -83,10 +84,17 @@ export function register(pi: Pi, installation: Installation): void {
     brief(systemPromptOptions, readInstalled<Briefings>(installation.folder, 'briefings.json'), agentType(context));
   });
 
-  pi.on('tool_call', async (event, context): Promise<Block | undefined> => {
-    const reason = await reasonToBlock(event, context).catch(
-      (error) => `Blocked because the bylaw guard failed: ${errorMessage(error).split('\n')[0]}. ${PI_REPAIR_ADVICE}`,
-    );
-    return reason === undefined ? undefined : { block: true, reason };
-  });
+  const subscriptions: Record<PolicyEvent['kind'], (() => void) | undefined> = {
+    call: () =>
+      pi.on('tool_call', async (event, context): Promise<Block | undefined> => {
+        const reason = await reasonToBlock(event, context).catch(
+          (error) =>
+            `Blocked because the bylaw guard failed: ${errorMessage(error).split('\n')[0]}. ${PI_REPAIR_ADVICE}`,
+        );
+        return reason === undefined ? undefined : { block: true, reason };
+      }),
+    // pi never forks a skill, so a typed command starts no agent.
+    command: undefined,
+  };
+  for (const subscribe of Object.values(subscriptions)) subscribe?.();
 }
