@@ -61,9 +61,10 @@ async function bundle(entry, options) {
   });
   /** @type {Set<string>} */
   const packages = new Set();
-  for (const path of Object.keys(metafile.inputs)) {
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.entries(output.inputs));
+  for (const [path, { bytesInOutput }] of inputs) {
     const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
-    if (folder) packages.add(folder);
+    if (folder && bytesInOutput > 0) packages.add(folder);
   }
   return { text: outputFiles.map(({ text }) => text).join(''), packages: [...packages].sort() };
 }

@@ -2,7 +2,7 @@ import { render } from '#assets';
 import { accessTo } from '../analysis/access.ts';
 import { toolMatcher } from '../clients/claude/facts/hooks.ts';
 import type { Model } from '../model/model.ts';
-import { agentNames, isReserved } from '../model/names.ts';
+import { agentNames, callerNamed } from '../model/names.ts';
 import { jsonText, notice, type OutputFile, plainFile } from '../output/file.ts';
 import type { HookScript } from '../output/hook-script.ts';
 import { REPAIR_ADVICE } from '../output/protocol.ts';
@@ -100,12 +100,7 @@ export function labelFiles(model: Model): OutputFile[] {
   return [bundleFile(model, BUNDLE), plainFile(CONFIG_FILE, jsonText({ $comment: notice(project), ...config }))];
 }
 
-/** The generated section for the prompt of an agent, or of a skill wired to it. Empty if it can trigger no transition. */
-export function labelSection({ project, rules }: Model, agent: string): string {
-  const caller = !isReserved(agent) && Object.hasOwn(rules.callers, agent) ? agent : 'others';
-  const transitions = transitionsOf(project.policy)
-    .map(([, transition]) => transition)
-    .filter((transition) => countsFor(transition, caller) && accessTo(rules, caller, transition.after) !== 'none');
+function sectionText(transitions: readonly LabelTransition[]): string {
   if (transitions.length === 0) return '';
   return render('label-section.md', {
     hasPull: transitions.some(({ about }) => about === 'pull'),
@@ -120,4 +115,20 @@ export function labelSection({ project, rules }: Model, agent: string): string {
       })),
     })),
   });
+}
+
+/** For an agent, the generated section of its prompt and of a skill wired to it. Empty if it can trigger no transition. */
+export function labelSections({ project, rules }: Model): (agent: string) => string {
+  const all = transitionsOf(project.policy);
+  const texts = new Map<string, string>();
+  return (agent) => {
+    const caller = callerNamed(rules, agent);
+    const own = all.filter(
+      ([, transition]) => countsFor(transition, caller) && accessTo(rules, caller, transition.after) !== 'none',
+    );
+    const key = own.map(([name]) => name).join(' ');
+    const text = texts.get(key) ?? sectionText(own.map(([, transition]) => transition));
+    texts.set(key, text);
+    return text;
+  };
 }

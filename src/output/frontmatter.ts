@@ -10,6 +10,13 @@ const LEFT_RAW = /-(?=--)|[\u007f-\u00a0\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** Most names and descriptions: words that need no quotes in any YAML, and so no serialiser. */
 const PLAIN_WORDS = /^(?!(?:y|n|yes|no|on|off|true|false|null|e[-\d]*)$)[a-z][a-z\d]*(?:(?:-|[,.]? )[a-z\d]+)*\.?$/i;
 
+/** The same for tool names, of which an agent may list thousands. */
+const PLAIN_TOOL = /^mcp__\w+(?:-\w+)*$/;
+
+function isPlain(value: unknown): boolean {
+  return typeof value === 'string' && (PLAIN_WORDS.test(value) || PLAIN_TOOL.test(value));
+}
+
 function escapeCharacter(character: string): string {
   const code = character.charCodeAt(0).toString(16);
   return code.length <= 2 ? `\\x${code}` : `\\u${code}`;
@@ -33,16 +40,17 @@ export function yamlEntries(entries: JsonObject): string {
 /** Like `yamlEntries`, but serialises each distinct entry once: many agents share their tool lists and hooks. */
 export function yamlWriter(): (entries: JsonObject) => string {
   const written = new Map<string, string>();
-  return (entries) =>
-    Object.entries(entries)
-      .map(([key, value]) => {
-        if (value === undefined) return '';
-        if (typeof value === 'string' && PLAIN_WORDS.test(key) && PLAIN_WORDS.test(value)) return `${key}: ${value}\n`;
-        // JSON alone cannot tell null from an infinite number.
-        const json = JSON.stringify([key, value]);
-        const text = written.get(json) ?? yamlEntries({ [key]: value });
-        if (!json.includes('null')) written.set(json, text);
-        return text;
-      })
-      .join('');
+  function entryText([key, value]: [string, unknown]): string {
+    if (value === undefined) return '';
+    if (isPlain(key) && isPlain(value)) return `${key}: ${value}\n`;
+    if (isPlain(key) && Array.isArray(value) && value.length > 0 && value.every(isPlain)) {
+      return `${key}:\n  - ${value.join('\n  - ')}\n`;
+    }
+    const json = JSON.stringify([key, value]);
+    const text = written.get(json) ?? yamlEntries({ [key]: value });
+    // JSON alone cannot tell null from an infinite number.
+    if (!json.includes('null')) written.set(json, text);
+    return text;
+  }
+  return (entries) => Object.entries(entries).map(entryText).join('');
 }

@@ -9,37 +9,35 @@ import { shellQuote } from '../../util/escape.ts';
 
 declare module '#assets' {
   interface Templates {
-    'briefing.sh': { notice: string; event: string; cases: Case[]; closing: string };
+    'briefing.sh': { notice: string; event: string; cases: { patterns: string; words: string }[] };
   }
 }
 
 const BRIEFING_SECONDS = 10;
 
-interface Case {
-  patterns: string;
-  /** The briefing as the inside of a JSON string, a line at a time so that its diff is small. */
-  lines: string[];
-}
-
-function jsonLines({ project }: Model, briefing: Text | undefined): string[] {
+/** The briefing as shell words that make up the inside of a JSON string, one for each line so that its diff is small. */
+function briefingWords({ project }: Model, briefing: Text | undefined): string {
   const text = textOf(project, briefing);
-  return text.trim() === '' ? [] : text.split(/(?<=\n)/).map((line) => JSON.stringify(line).slice(1, -1));
+  if (text.trim() === '') return '';
+  const lines = text.split(/(?<=\n)/).map((line) => shellQuote(JSON.stringify(line).slice(1, -1)));
+  return lines.join(' \\\n    ');
 }
 
 /** These payloads hold no tool input, so the shell can find the caller by itself and no Node is needed. */
 function briefingScript(model: Model, fileName: string, event: string, fallback: Text | undefined): HookScript[] {
-  const otherwise = jsonLines(model, fallback);
-  const cases = Object.entries(model.project.policy.agents).flatMap(([name, { briefing }]): Case[] => {
-    const lines = jsonLines(model, briefing);
-    if (lines.length === 0 && otherwise.length === 0) return [];
-    const spellings = agentTypes(model.rules, name).flatMap((type) =>
-      ['', ' '].map((gap) => `"agent_type":${gap}${JSON.stringify(type)}`),
+  const otherwise = briefingWords(model, fallback);
+  const cases: { patterns: string; words: string }[] = [];
+  for (const [name, { briefing }] of Object.entries(model.project.policy.agents)) {
+    const words = briefingWords(model, briefing);
+    if (words === '' && otherwise === '') continue;
+    const fields = agentTypes(model.rules, name).flatMap((type) =>
+      ['', ' '].map((space) => `"agent_type":${space}${JSON.stringify(type)}`),
     );
-    return [{ patterns: spellings.map((text) => `*${shellQuote(text)}*`).join(' | '), lines }];
-  });
-  if (otherwise.length > 0) cases.push({ patterns: '*', lines: otherwise });
+    cases.push({ patterns: fields.map((text) => `*${shellQuote(text)}*`).join(' | '), words });
+  }
+  if (otherwise !== '') cases.push({ patterns: '*', words: otherwise });
   if (cases.length === 0) return [];
-  const content = render('briefing.sh', { notice: notice(model.project), event, cases, closing: '"}}' });
+  const content = render('briefing.sh', { notice: notice(model.project), event, cases });
   return [{ fileName, content, triggers: [{ event }], timeout: BRIEFING_SECONDS }];
 }
 

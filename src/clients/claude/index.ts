@@ -1,5 +1,5 @@
 // The Claude folder, and what a plugin shares with it.
-import { labelFiles, labelScripts, labelSection } from '../../forge/hooks.ts';
+import { labelFiles, labelScripts, labelSections } from '../../forge/hooks.ts';
 import { isOffered } from '../../model/callers.ts';
 import { agentPath } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
@@ -8,6 +8,7 @@ import { definitionWriter, skillFiles } from '../../output/definitions.ts';
 import { copiedFile, executableFile, inFolder, jsonText, type OutputFile, plainFile } from '../../output/file.ts';
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
+import type { Hooks } from '../../policy/schema/hooks.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';
 import type { Client } from '../client.ts';
@@ -40,17 +41,25 @@ export function claudePlan(model: Model): LayerPlan {
   };
 }
 
-/** For each agent, the rules that its own file registers the guard for. */
-function rulesByAgent({ rules }: LayerPlan): Map<string, RuleLayers[]> {
-  const byAgent = new Map<string, RuleLayers[]>();
-  for (const layers of rules) {
-    for (const agent of layers.hookedAgents) {
-      const list = byAgent.get(agent) ?? [];
-      list.push(layers);
-      byAgent.set(agent, list);
+/** For each agent, the guard's registration in its own file. Agents under the same rules share the work. */
+function agentGuards(rules: Rules, { kind, plan }: Layout): (agent: string) => Hooks {
+  const indexes = new Map<string, number[]>();
+  for (const [index, { hookedAgents }] of plan.rules.entries()) {
+    for (const agent of hookedAgents) {
+      const list = indexes.get(agent) ?? [];
+      list.push(index);
+      indexes.set(agent, list);
     }
   }
-  return byAgent;
+  const registered = new Map<string, Hooks>();
+  return (agent) => {
+    const list = indexes.get(agent) ?? [];
+    const key = list.join();
+    const layers = (): RuleLayers[] => list.flatMap((index) => plan.rules[index] ?? []);
+    const hooks = registered.get(key) ?? registrations(kind, [guardHook(rules, layers(), 'agent')]);
+    registered.set(key, hooks);
+    return hooks;
+  };
 }
 
 /** The agent's frontmatter, without the tools that it can never use. */
@@ -68,14 +77,14 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   const { kind, plan } = layout;
   const user = userHooks(model, kind);
   const write = definitionWriter(project);
-  const hookedRules = rulesByAgent(plan);
+  const guardOf = agentGuards(rules, layout);
+  const sectionOf = labelSections(model);
 
   const agents = ownAgents(policy).map(([name, agent]) => {
     const given = strippedFrontmatter(rules, name, agent);
-    const guard = registrations(kind, [guardHook(rules, hookedRules.get(name) ?? [], 'agent')]);
-    const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guard) ?? given.hooks;
+    const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guardOf(name)) ?? given.hooks;
     const frontmatter = { ...given, hooks };
-    const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, labelSection(model, name));
+    const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, sectionOf(name));
     return plainFile(layout.agentPath(name, agent), text, ['agents', name]);
   });
 
@@ -83,7 +92,7 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
     const given = skillFrontmatter(skill);
     const frontmatter = { ...given, hooks: mergeHooks(user.resolve(skill.hooks)) ?? given.hooks };
     const agent = getOwn(rules.skills, name)?.agent;
-    const section = agent && labelSection(model, agent);
+    const section = agent && sectionOf(agent);
     const text = write(layout.adaptSkill?.(frontmatter, name) ?? frontmatter, skill.prompt, section);
     return skillFiles(project, name, skill, text);
   });

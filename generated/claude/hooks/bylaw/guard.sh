@@ -41,22 +41,20 @@ is() {
 }
 
 # Sets $value to a top-level field of the payload, or to nothing if it has none. Nothing is parsed, so this fails unless
-# the key stands once, before the tool's input, with plain text as its value.
+# the key stands once before the tool's input, with plain text as its value.
 read_field() {
   value=
-  case $payload in
+  case $head in
     *"\"$1\""*"\"$1\""*) return 1 ;;
-    *"\"$1\""*) ;;
-    *) return 0 ;;
+    *[\{,]"\"$1\":\""*) value=${head#*"\"$1\":\""} ;;
+    *) case $payload in *"\"$1\""*) return 1 ;; *) return 0 ;; esac ;;
   esac
-  case $head in *[\{,]"\"$1\":\""*) ;; *) return 1 ;; esac
-  value=${head#*"\"$1\":\""}
   value=${value%%\"*}
   case $value in '' | *\\*) return 1 ;; esac
 }
 
 read_call() {
-  case $payload in '{'*',"tool_input":'*'}') ;; *) return 1 ;; esac
+  case $payload in '{"tool_input"'*) return 1 ;; '{'*',"tool_input":'*'}') ;; *) return 1 ;; esac
   head=${payload%%,\"tool_input\":*}
   # Cutting a field out takes time by the square of its position.
   [ ${#head} -lt 8192 ] &&

@@ -4,43 +4,26 @@
 #
 # Gives each caller its briefing at SessionStart. It never blocks.
 
+brief() {
+  printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' "$@" '"}}'
+}
+
 case $(cat) in
-  *'"agent_type":"dev"'* | *'"agent_type": "dev"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' \
-      'Read the plan that your issue names before you start.' \
-      '"}}'
-    ;;
-  *'"agent_type":"qa"'* | *'"agent_type": "qa"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' \
-      'Judge the pull request against its issue and plan.' \
-      '"}}'
-    ;;
-  *'"agent_type":"issue-creator"'* | *'"agent_type": "issue-creator"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' \
-      'Follow the issue template in the docs.' \
-      '"}}'
-    ;;
-  *'"agent_type":"general-purpose"'* | *'"agent_type": "general-purpose"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' \
-      'You are Dottie. You research, and keep the docs in order.' \
-      '"}}'
-    ;;
-  *'"agent_type":"fork"'* | *'"agent_type": "fork"'*)
-    ;;
-  *)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' \
-      'You are Betty Sue. You coordinate the agents and own the docs; the agents own the repositories.\n' \
-      '\n' \
-      'Work moves in this order: research, plan, issue, pull request, review, merge.\n' \
-      '\n' \
-      '- Research needs no reference. Use Explore for code, and general-purpose for anything else.\n' \
-      '- Write the plan in the docs with /plan. Its slug starts with `plan-`.\n' \
-      '- Start issue-creator with the plan'\''s slug and one phase.\n' \
-      '- Start dev, and later qa, with the issue or pull request, such as `owner/repo#42`.\n' \
-      '- Merge only after qa has approved and the user agrees. Then bring the plan up to date.\n' \
-      '\n' \
-      'When an agent reports a change that the docs need, make it yourself.\n' \
-      '"}}'
-    ;;
+  *'"agent_type":"dev"'* | *'"agent_type": "dev"'*) brief 'Read the plan that your issue names before you start.' ;;
+  *'"agent_type":"qa"'* | *'"agent_type": "qa"'*) brief 'Judge the pull request against its issue and plan.' ;;
+  *'"agent_type":"issue-creator"'* | *'"agent_type": "issue-creator"'*) brief 'Follow the issue template in the docs.' ;;
+  *'"agent_type":"general-purpose"'* | *'"agent_type": "general-purpose"'*) brief 'You are Dottie. You research, and keep the docs in order.' ;;
+  *'"agent_type":"fork"'* | *'"agent_type": "fork"'*) ;;
+  *) brief 'You are Betty Sue. You coordinate the agents and own the docs; the agents own the repositories.\n' \
+    '\n' \
+    'Work moves in this order: research, plan, issue, pull request, review, merge.\n' \
+    '\n' \
+    '- Research needs no reference. Use Explore for code, and general-purpose for anything else.\n' \
+    '- Write the plan in the docs with /plan. Its slug starts with `plan-`.\n' \
+    '- Start issue-creator with the plan'\''s slug and one phase.\n' \
+    '- Start dev, and later qa, with the issue or pull request, such as `owner/repo#42`.\n' \
+    '- Merge only after qa has approved and the user agrees. Then bring the plan up to date.\n' \
+    '\n' \
+    'When an agent reports a change that the docs need, make it yourself.\n' ;;
 esac
 exit 0

@@ -4,26 +4,14 @@
 #
 # Gives each caller its briefing at SubagentStart. It never blocks.
 
+brief() {
+  printf '%s' '{"hookSpecificOutput":{"hookEventName":"SubagentStart","additionalContext":"' "$@" '"}}'
+}
+
 case $(cat) in
-  *'"agent_type":"dev"'* | *'"agent_type": "dev"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SubagentStart","additionalContext":"' \
-      'Read the plan that your issue names before you start.' \
-      '"}}'
-    ;;
-  *'"agent_type":"qa"'* | *'"agent_type": "qa"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SubagentStart","additionalContext":"' \
-      'Judge the pull request against its issue and plan.' \
-      '"}}'
-    ;;
-  *'"agent_type":"issue-creator"'* | *'"agent_type": "issue-creator"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SubagentStart","additionalContext":"' \
-      'Follow the issue template in the docs.' \
-      '"}}'
-    ;;
-  *'"agent_type":"general-purpose"'* | *'"agent_type": "general-purpose"'*)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SubagentStart","additionalContext":"' \
-      'You are Dottie. You research, and keep the docs in order.' \
-      '"}}'
-    ;;
+  *'"agent_type":"dev"'* | *'"agent_type": "dev"'*) brief 'Read the plan that your issue names before you start.' ;;
+  *'"agent_type":"qa"'* | *'"agent_type": "qa"'*) brief 'Judge the pull request against its issue and plan.' ;;
+  *'"agent_type":"issue-creator"'* | *'"agent_type": "issue-creator"'*) brief 'Follow the issue template in the docs.' ;;
+  *'"agent_type":"general-purpose"'* | *'"agent_type": "general-purpose"'*) brief 'You are Dottie. You research, and keep the docs in order.' ;;
 esac
 exit 0

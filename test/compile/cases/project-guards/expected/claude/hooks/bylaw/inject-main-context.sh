@@ -4,16 +4,14 @@
 #
 # Gives each caller its briefing at SessionStart. It never blocks.
 
+brief() {
+  printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' "$@" '"}}'
+}
+
 case $(cat) in
-  *'"agent_type":"writer"'* | *'"agent_type": "writer"'*)
-    ;;
-  *'"agent_type":"reader"'* | *'"agent_type": "reader"'*)
-    ;;
-  *)
-    printf '%s' '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"' \
-      'First line.\n' \
-      'It'\''s the \"second\".' \
-      '"}}'
-    ;;
+  *'"agent_type":"writer"'* | *'"agent_type": "writer"'*) ;;
+  *'"agent_type":"reader"'* | *'"agent_type": "reader"'*) ;;
+  *) brief 'First line.\n' \
+    'It'\''s the \"second\".' ;;
 esac
 exit 0
