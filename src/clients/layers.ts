@@ -19,7 +19,7 @@ export interface RuleLayers {
   agents: string[];
   /** What the rule takes out of those agents' tools, as the client spells it. */
   stripped: string[];
-  /** Those of `agents` whose own file registers the guard for this rule. */
+  /** Those of `agents` whose own file must register the guard. */
   hookedAgents: string[];
 }
 

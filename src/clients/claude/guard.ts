@@ -65,7 +65,7 @@ function commandTriggers(rules: Rules): Trigger[] {
   return [{ event: 'UserPromptExpansion', matcher }];
 }
 
-/** The guard's hook for these rules, in the session's settings or in one agent's file. */
+/** The guard's hook, for the session's settings or for an agent's file. */
 export function guardHook(rules: Rules, layers: readonly RuleLayers[], place: 'session' | 'agent'): Hook {
   const triggers: Record<PolicyEvent['kind'], Trigger[]> = {
     call: callTriggers(layers),

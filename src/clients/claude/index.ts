@@ -8,11 +8,10 @@ import { definitionWriter, skillFiles } from '../../output/definitions.ts';
 import { copiedFile, executableFile, inFolder, jsonText, type OutputFile, plainFile } from '../../output/file.ts';
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
-import type { Hooks } from '../../policy/schema/hooks.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';
 import type { Client } from '../client.ts';
-import { activeRules, type LayerPlan, type RuleLayers, strippedTools } from '../layers.ts';
+import { activeRules, type LayerPlan, strippedTools } from '../layers.ts';
 import { briefingScripts } from './briefings.ts';
 import { guardFiles, guardHook } from './guard.ts';
 import { mergeHooks, registrations, userHooks } from './hooks.ts';
@@ -41,27 +40,6 @@ export function claudePlan(model: Model): LayerPlan {
   };
 }
 
-/** For each agent, the guard's registration in its own file. Agents under the same rules share the work. */
-function agentGuards(rules: Rules, { kind, plan }: Layout): (agent: string) => Hooks {
-  const indexes = new Map<string, number[]>();
-  for (const [index, { hookedAgents }] of plan.rules.entries()) {
-    for (const agent of hookedAgents) {
-      const list = indexes.get(agent) ?? [];
-      list.push(index);
-      indexes.set(agent, list);
-    }
-  }
-  const registered = new Map<string, Hooks>();
-  return (agent) => {
-    const list = indexes.get(agent) ?? [];
-    const key = list.join();
-    const layers = (): RuleLayers[] => list.flatMap((index) => plan.rules[index] ?? []);
-    const hooks = registered.get(key) ?? registrations(kind, [guardHook(rules, layers(), 'agent')]);
-    registered.set(key, hooks);
-    return hooks;
-  };
-}
-
 /** The agent's frontmatter, without the tools that it can never use. */
 function strippedFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
   const { disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, name) ?? {};
@@ -77,12 +55,14 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   const { kind, plan } = layout;
   const user = userHooks(model, kind);
   const write = definitionWriter(project);
-  const guardOf = agentGuards(rules, layout);
+  const hookedAgents = new Set(plan.rules.flatMap((layers) => layers.hookedAgents));
+  const agentGuard = registrations(kind, [guardHook(rules, plan.rules, 'agent')]);
   const sectionOf = labelSections(model);
 
   const agents = ownAgents(policy).map(([name, agent]) => {
     const given = strippedFrontmatter(rules, name, agent);
-    const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guardOf(name)) ?? given.hooks;
+    const guard = hookedAgents.has(name) ? agentGuard : undefined;
+    const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guard) ?? given.hooks;
     const frontmatter = { ...given, hooks };
     const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, sectionOf(name));
     return plainFile(layout.agentPath(name, agent), text, ['agents', name]);
