@@ -1,6 +1,6 @@
 // What a caller can really use: each tool, and each capability that it holds.
-import { allows, disallows, splitMcpName } from '../clients/claude/facts/tools.ts';
-import { checkApplies, holds, isOffered } from '../model/callers.ts';
+import { allows, disallows, splitMcpName, withoutBrackets } from '../clients/claude/facts/tools.ts';
+import { checkApplies, holds, isOffered, toolListsOf } from '../model/callers.ts';
 import type { CallSelector, Capability, NativeLists, Rules } from '../model/rules.ts';
 import { mayOverlap } from '../model/strip.ts';
 import {
@@ -89,7 +89,7 @@ function listsOffer({ tools, disallowed }: NativeLists, { grant: { except = [] }
   if (!tool.includes('*')) return false;
   return (tools ?? []).some((entry) => {
     const mcp = splitMcpName(entry);
-    const listed = mcp !== undefined && mcp.tool === undefined ? `${entry}__*` : entry.replace(/\(.*/s, '');
+    const listed = mcp !== undefined && mcp.tool === undefined ? `${entry}__*` : withoutBrackets(entry);
     const isCovered = listed.includes('*') ? mayOverlap(tool, listed) : matchesStars(tool, listed);
     return isCovered && !disallows(disallowed, listed) && !except.some((rule) => matchesAllCalls(rule, listed));
   });
@@ -123,7 +123,7 @@ export function blockerFinder(rules: Rules): (caller: string, capability: string
   return (caller, capability) => {
     const grant = getOwn(rules.capabilities, capability);
     if (grant === undefined || knownCalls(grant).length === 0) return undefined;
-    const lists = getOwn(rules.native ?? {}, caller);
+    const lists = toolListsOf(rules, caller);
     const capabilities: string[] = [];
     let toolLists = false;
     for (const calls of knownCalls(grant)) {

@@ -1,12 +1,12 @@
 // Whom each caller can start, and which capabilities it can reach through them, however many agents lie between.
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
-import { isOffered } from '../model/callers.ts';
+import { heldBy, isOffered } from '../model/callers.ts';
 import type { Environment } from '../model/event.ts';
 import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
-import { getOwn, type JsonObject, memoize, unique } from '../util/data.ts';
+import { type JsonObject, memoize, unique } from '../util/data.ts';
 import { forkedSkills } from './matrix.ts';
 
 /** A call of the Agent or Skill tool. */
@@ -46,14 +46,18 @@ export interface Escalation {
   chainFrom(caller: string, capability?: string): Chain | undefined;
 }
 
+function notNeeded(): never {
+  throw new Error('a rule on starting an agent asked about the machine');
+}
+
 /** Starting an agent involves no path, command or branch, so none of this is ever asked for. */
 const NO_ENVIRONMENT: Environment = {
   home: '/',
   configDir: '/',
-  realPath: (path) => path,
-  checkoutOf: () => undefined,
-  runCheck: () => undefined,
-  judgeLine: () => ({ kind: 'open' }),
+  realPath: notNeeded,
+  checkoutOf: notNeeded,
+  runCheck: notNeeded,
+  judgeLine: notNeeded,
 };
 
 export function coversStart(rules: Rules, selector: CallSelector, { tool, input }: StartCall): boolean {
@@ -68,10 +72,11 @@ const UNNAMED = '(unnamed)';
 
 /** The names that `except` lets through. One of them may be an agent or skill that the policy does not define. */
 function exceptedNames({ capabilities }: Rules, kind: 'agent' | 'skill'): string[] {
-  const names = Object.values(capabilities).flatMap(({ except = [] }) =>
-    except.flatMap((rule) => (rule.kind === kind ? [rule.name] : [])),
-  );
-  return unique(names);
+  const names = new Set<string>();
+  for (const { except = [] } of Object.values(capabilities)) {
+    for (const rule of except) if (rule.kind === kind) names.add(rule.name);
+  }
+  return [...names];
 }
 
 function routesOf(rules: Rules): Route[] {
@@ -101,10 +106,6 @@ function routesOf(rules: Rules): Route[] {
       .map((skill) => bySkill(forksTo, 'a skill defined elsewhere', skill))
       .filter(isForeign),
   ];
-}
-
-function heldBy(rules: Rules, caller: string): string[] {
-  return getOwn(rules.callers, caller)?.holds ?? [];
 }
 
 function routeFinder(rules: Rules): (caller: string) => Route[] {

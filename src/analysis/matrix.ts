@@ -1,10 +1,10 @@
 // Who holds what, and which skill or copied file leads to which caller.
-import { checkApplies, gatesOf } from '../model/callers.ts';
+import { checkApplies, gatesOf, heldBy } from '../model/callers.ts';
 import type { Definition } from '../model/definitions.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, skillStart } from '../model/names.ts';
 import type { Effect, Rules } from '../model/rules.ts';
-import { getOwn, mapValues } from '../util/data.ts';
+import { mapValues } from '../util/data.ts';
 import { type Blockers, blockerFinder } from './access.ts';
 
 /** One caller and the rules on it. These fields are in `explain --json`. */
@@ -21,10 +21,6 @@ export interface MatrixRow {
 /** With main first and others last, also beside an agent whose name is a number. */
 export function callerNames(rules: Rules): string[] {
   return ['main', ...agentNames(rules), 'others'];
-}
-
-export function heldBy(rules: Rules, caller: string): string[] {
-  return getOwn(rules.callers, caller)?.holds ?? [];
 }
 
 /** Nobody starts main, so it has none. */

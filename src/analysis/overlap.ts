@@ -9,7 +9,7 @@ import type { Rules } from '../model/rules.ts';
 import { mayOverlap } from '../model/strip.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import { includesRule, matchesAllCalls, type ToolRule, toolsOf } from '../model/tool-rules/index.ts';
-import type { PathRule } from '../model/tool-rules/path.ts';
+import { isWithinPrefix, type PathRule } from '../model/tool-rules/path.ts';
 import { getOwn } from '../util/data.ts';
 import { matchesStars } from '../util/escape.ts';
 import { foldCase } from '../util/paths.ts';
@@ -27,7 +27,7 @@ export function containsCalls(rules: Rules, wide: ToolRule, narrow: ToolRule, to
     case 'domain':
       return wide.kind === 'domain' && matchesStars(wide.host, narrow.host);
     case 'path':
-      if (wide.kind !== 'path' || !isInside(narrow.prefix, wide.prefix)) return false;
+      if (wide.kind !== 'path' || !isWithinPrefix(narrow.prefix, wide.prefix)) return false;
       return includesRule([wide], narrow) || globMatchesFile(wide, narrow);
     case 'command':
       // Every pair of capabilities is compared, so the cheap test comes first.
@@ -54,10 +54,6 @@ function globMatchesFile(glob: PathRule, file: PathRule): boolean {
   if (glob.access !== file.access || (glob.base !== file.base && !isAnywhere)) return false;
   if (glob.regex === '' || file.regex !== '') return false;
   return new RegExp(glob.regex).test(file.prefix.slice(glob.prefix.length).replace(/^\//, ''));
-}
-
-function isInside(path: string, folder: string): boolean {
-  return folder === '' || `${path}/`.startsWith(`${folder}/`);
 }
 
 /** Whether some call of the tool may match both rules. The tool may be a glob. */
@@ -90,7 +86,7 @@ function reverse(text: string): string {
 
 function pathsMayOverlap(left: PathRule, right: PathRule): boolean {
   const [one, other] = [foldCase(left.prefix), foldCase(right.prefix)];
-  return left.base !== right.base || isInside(one, other) || isInside(other, one);
+  return left.base !== right.base || isWithinPrefix(one, other) || isWithinPrefix(other, one);
 }
 
 /** The words of a pattern before its first `*`, without wrappers or the program's folder. */

@@ -29,7 +29,7 @@ interface LocatedReason {
   text: string;
 }
 
-function callerNamed({ rules }: Build, agent: string): Pick<Call, 'caller' | 'agentType'> {
+function callerFromArgument({ rules }: Build, agent: string): Pick<Call, 'caller' | 'agentType'> {
   if (Object.hasOwn(rules.callers, agent)) return { caller: agent };
   const caller = callerOf(rules, agent, true);
   if (caller === 'others') {
@@ -87,7 +87,7 @@ export function run(options: ExplainOptions, [agent, toolName, argument]: string
     else print(formatMatrix(build, stdoutPaint()));
     return 0;
   }
-  const caller = callerNamed(build, agent);
+  const caller = callerFromArgument(build, agent);
   if (toolName === undefined) {
     const report = callerReport(build, caller);
     if (options.json) printJson(report);

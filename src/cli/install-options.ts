@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { SETTINGS } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { CLIENT_FOLDERS, defaultFolder, type InstallTarget } from '../install/target.ts';

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join, relative } from 'node:path';
+import { PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { folderAt, folderOf } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { printable } from '../report/colour.ts';
@@ -11,7 +12,6 @@ import { type ClientRun, type Progress, runOnClient } from '../verify/client/run
 import { matrixTrials } from '../verify/matrix.ts';
 import { tally, testTrials } from '../verify/probe.ts';
 import { formatFailures, formatMatrix, formatUntried, resultJson } from '../verify/report.ts';
-import { PLUGIN_MANIFEST } from '../verify/safe-copy.ts';
 import { duplicateTrials, enforcesDifferently } from '../verify/suspects.ts';
 import { skippedTargets, stalePaths, type VerifyTarget, verifyTargets } from '../verify/target.ts';
 import { type Build, buildPolicy } from './build.ts';

@@ -1,5 +1,5 @@
 import { allows } from '../clients/claude/facts/tools.ts';
-import { checkApplies, gatesOf, holds, isOffered, ruleRefs } from '../model/callers.ts';
+import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
 import type { Call, Environment, PolicyEvent } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
 import type { Check, Effect, RuleRef, Rules } from '../model/rules.ts';
@@ -126,7 +126,7 @@ function stepsOf(context: Context, rule: RuleRef, event: PolicyEvent): Step[] {
 
 function nativeObjection(rules: Rules, { caller, tool, isInline }: Call): Objection | undefined {
   if (isInline || isOffered(rules, caller, tool)) return undefined;
-  const name = allows(getOwn(rules.native ?? {}, caller)?.tools, tool) ? 'disallowedTools' : 'tools';
+  const name = allows(toolListsOf(rules, caller)?.tools, tool) ? 'disallowedTools' : 'tools';
   const message = `Claude Code does not offer ${tool} to ${caller}, because of its "${name}" list.`;
   return { effect: 'deny', by: { kind: 'native', name }, message };
 }

@@ -3,6 +3,7 @@
 // the result both compiles and reproduces the folder.
 import { isDeepStrictEqual } from 'node:util';
 import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { type Compilation, type Compiled, compile } from '../compile.ts';
 import { isError } from '../diagnostics/catalogue.ts';
 import { type Diagnostic, diagnostic, type PolicyPath, type Position, type Problem } from '../diagnostics/types.ts';
@@ -119,10 +120,7 @@ function changesForDifferences(draft: Draft, notes: Notes, { files }: Compiled):
     const keys = found?.body === definition.body ? differingKeys(definition.values, found.values) : [undefined];
     return keys.map((key) => demoteKey(draft, notes, definition, key, 'A policy would change what this file says.'));
   });
-  return [
-    ...definitions,
-    ...(draft.settings ? changesForSettings(draft.settings, notes, textAt('settings.json')) : []),
-  ];
+  return [...definitions, ...(draft.settings ? changesForSettings(draft.settings, notes, textAt(SETTINGS)) : [])];
 }
 
 /** Changes the draft. */

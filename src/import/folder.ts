@@ -3,7 +3,8 @@
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { isPersonal, SETTINGS, STATE_NAMES } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
+import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import { diagnostic } from '../diagnostics/types.ts';
 import { errorCode } from '../util/data.ts';
 import { foldCase, isContained, isInside, parentsOf } from '../util/paths.ts';
@@ -21,7 +22,7 @@ export const COPIED_PLACES = ['commands', 'rules', 'output-styles', 'hooks'];
 /** Where people keep hook scripts with their libraries. One is copied only if a hook runs something in it. */
 export const SCRIPT_PLACES = ['scripts', 'bin'];
 
-export const PLACES = ['agents', 'skills', 'settings.json', ...COPIED_PLACES];
+export const PLACES = ['agents', 'skills', SETTINGS, ...COPIED_PLACES];
 
 export const PRIVATE = 'private, and never copied';
 

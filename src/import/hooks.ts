@@ -2,6 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
+import { handlersIn } from '../clients/claude/facts/hooks.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { STATE_NAMES } from '../clients/claude/folder.ts';
 import { type Diagnostic, diagnostic, type PolicyPath, type Position } from '../diagnostics/types.ts';
 import { type Arg, literalArg, programName } from '../engine/shell/arg.ts';
@@ -56,20 +58,10 @@ function commandAt(owner: SourceValues, path: PolicyPath, handler: unknown): Hoo
   return [{ owner, path: [...path, 'command'], command: handler.command, args }];
 }
 
-function itemsOf(value: unknown): [number, unknown][] {
-  return Array.isArray(value) ? [...value.entries()] : [];
-}
-
 /** Those of the hooks, and of the two settings that run a script for the display. */
 export function hookCommandsOf(owner: SourceValues): HookCommand[] {
   const { hooks, statusLine, fileSuggestion } = owner.values;
-  const handlers = Object.entries(isObject(hooks) ? hooks : {}).flatMap(([event, groups]) =>
-    itemsOf(groups).flatMap(([index, group]) =>
-      itemsOf(isObject(group) && group.hooks).flatMap(([at, handler]) =>
-        commandAt(owner, ['hooks', event, index, 'hooks', at], handler),
-      ),
-    ),
-  );
+  const handlers = handlersIn(hooks).flatMap(({ path, handler }) => commandAt(owner, ['hooks', ...path], handler));
   return [
     ...handlers,
     ...commandAt(owner, ['statusLine'], statusLine),
@@ -161,8 +153,7 @@ function inputDiagnostic(path: string, position: Position, name: string): Diagno
 
 function importScript({ folder }: ImportContext, path: string, files: Map<string, FolderFile>): void {
   const place = placeOf(path);
-  const isNeverImported =
-    [...STATE_NAMES, 'plugins', 'skills', 'settings.json'].includes(place) || path.endsWith('.md');
+  const isNeverImported = [...STATE_NAMES, 'plugins', 'skills', SETTINGS].includes(place) || path.endsWith('.md');
   if (files.has(path) || isNeverImported || !hasEntry(join(folder.root, path))) return;
   const isNewPlace = SCRIPT_PLACES.includes(place) && !folder.visits.has(realPath(join(folder.root, place)));
   const libraries = isNewPlace ? filesAt(folder, place, true) : [];

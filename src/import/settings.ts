@@ -1,5 +1,5 @@
 import { type ParseError, parseTree, visit } from 'jsonc-parser';
-import { findSettingsProblems } from '../clients/claude/facts/settings.ts';
+import { fatalSettingsProblems, SETTINGS } from '../clients/claude/facts/settings.ts';
 import { diagnostic } from '../diagnostics/types.ts';
 import { isObject, parseJson } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
@@ -7,7 +7,6 @@ import { type Folder, filesAt, leaveOut, PRIVATE, readFound } from './folder.ts'
 import { isTooDeep, positionIn, secretDiagnostics, sourceText, withLf } from './source-text.ts';
 import type { Settings } from './types.ts';
 
-const PATH = 'settings.json';
 const DROPPED = 'Claude Code drops all of settings.json, hooks and deny rules included';
 
 /** The same text and positions without the values of `env`, so that no excerpt can show one. */
@@ -37,18 +36,18 @@ function reportInvalid(folder: Folder, text: string): undefined {
   const sourceLine = position.sourceLine.replace(/[\p{L}\p{N}]/gu, '*');
   const message = `${DROPPED}, since it is not one JSON object in UTF-8.`;
   const hint = 'Look for a comment or a trailing comma. Fix it and import again: "bylaw apply" stops at it too.';
-  folder.notes.diagnostics.push(diagnostic('not-loaded', PATH, { ...position, sourceLine }, message, hint));
-  leaveOut(folder, PATH, 'not valid JSON');
+  folder.notes.diagnostics.push(diagnostic('not-loaded', SETTINGS, { ...position, sourceLine }, message, hint));
+  leaveOut(folder, SETTINGS, 'not valid JSON');
   return undefined;
 }
 
 /** All of settings.json but `env`. */
 export function readSettings(folder: Folder): Settings | undefined {
-  const found = filesAt(folder, PATH);
-  for (const { path } of found) if (path !== PATH) leaveOut(folder, path, 'not read');
+  const found = filesAt(folder, SETTINGS);
+  for (const { path } of found) if (path !== SETTINGS) leaveOut(folder, path, 'not read');
   const [file] = readFound(
     folder,
-    found.filter(({ path }) => path === PATH),
+    found.filter(({ path }) => path === SETTINGS),
   );
   if (file === undefined) return undefined;
   const text = withLf(decodeUtf8(file.bytes));
@@ -56,19 +55,21 @@ export function readSettings(folder: Folder): Settings | undefined {
   const parsed = parseJson(text);
   if (!isObject(parsed)) return reportInvalid(folder, text);
   if (isTooDeep(parsed)) {
-    leaveOut(folder, PATH, 'nested too deep');
+    leaveOut(folder, SETTINGS, 'nested too deep');
     return undefined;
   }
 
   const { env, ...values } = parsed;
   const shown = withoutEnv(text);
-  const source = sourceText(PATH, shown, shown);
-  folder.notes.diagnostics.push(...source.losses, ...secretDiagnostics(PATH, shown));
+  const source = sourceText(SETTINGS, shown, shown);
+  folder.notes.diagnostics.push(...source.losses, ...secretDiagnostics(SETTINGS, shown));
   if (env !== undefined) leaveOut(folder, '"env" in settings.json', PRIVATE);
-  const envProblem = env === undefined ? undefined : findSettingsProblems({ env }).find(({ dropsFile }) => dropsFile);
+  const [envProblem] = fatalSettingsProblems({ env });
   if (envProblem !== undefined) {
     const message = `${DROPPED}: ${envProblem.message}.`;
-    folder.notes.diagnostics.push(diagnostic('not-loaded', PATH, source.locate(['env'], true), message, 'Correct it.'));
+    folder.notes.diagnostics.push(
+      diagnostic('not-loaded', SETTINGS, source.locate(['env'], true), message, 'Correct it.'),
+    );
   }
   return { source, values, extraKeys: new Set(), validGroups: new Map() };
 }

@@ -2,7 +2,7 @@
 
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fatalSettingsProblems, SETTINGS } from '../clients/claude/folder.ts';
+import { fatalSettingsProblems, SETTINGS } from '../clients/claude/facts/settings.ts';
 import { unique } from '../util/data.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { isBehindLink } from './files.ts';

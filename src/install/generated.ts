@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { LOCAL_SETTINGS, SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
 import { NOTICE_START, type OutputFile, plainFile } from '../output/file.ts';
@@ -78,7 +79,7 @@ export function compareOutput(folder: string, files: readonly OutputFile[]): Out
 }
 
 const LOADED_FOLDERS = ['agents', 'skills', 'commands', 'hooks', 'rules'];
-const CLAUDE_FILES = ['.credentials.json', 'history.jsonl', 'settings.local.json', 'settings.json'];
+const CLAUDE_FILES = ['.credentials.json', 'history.jsonl', LOCAL_SETTINGS, SETTINGS];
 
 function isClaudeFolder(path: string): boolean {
   const real = realPath(path);

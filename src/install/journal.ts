@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
-import { SETTINGS } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { errorCode } from '../util/data.ts';
 import { sha256 } from '../util/digest.ts';

@@ -1,7 +1,7 @@
 // Turns a drift scan into steps, in an order that leaves a working folder after each of them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { SETTINGS } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { jsonText } from '../output/file.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';

@@ -2,11 +2,12 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathsBelow, SETTINGS } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
+import { pathsBelow } from '../clients/claude/folder.ts';
 import type { SettingsDocument } from '../clients/claude/settings-file.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { isObject, type JsonObject } from '../util/data.ts';
+import { groupBy, isObject, type JsonObject } from '../util/data.ts';
 import { parentsOf } from '../util/paths.ts';
 import { listSome } from '../util/words.ts';
 import { type Entry, readEntry } from './entry.ts';
@@ -87,8 +88,7 @@ export function scanDrift(target: InstallTarget): DriftScan {
   const unfinished = leadingUnfinished(listBackups(dir));
   const interrupted = unfinished.flatMap((backup) => readJournal(backup)?.records ?? []);
   const records = record === undefined ? interrupted : [record, ...interrupted];
-  const owned = new Map<string, OwnedFile[]>();
-  const base = { target, recordEntry, record, unfinished, owned };
+  const base = { target, recordEntry, record, unfinished };
 
   const owner = otherOwner(policy.name, client, records);
   if (owner !== undefined) {
@@ -96,11 +96,11 @@ export function scanDrift(target: InstallTarget): DriftScan {
       owner.target !== client
         ? `The ${owner.target} target owns this folder, and this run is for ${client}. Pass --target ${owner.target}, or another --dir.`
         : `The policy "${owner.policy}" owns this folder, and this one is "${policy.name}". If you renamed it, change "policy" in this file too.`;
-    return { ...base, files: [], orphans: [], findings: [fatalConflict(RECORD, message)] };
+    return { ...base, owned: new Map(), files: [], orphans: [], findings: [fatalConflict(RECORD, message)] };
   }
 
-  for (const file of records.flatMap(({ files }) => files))
-    owned.set(file.path, [...(owned.get(file.path) ?? []), file]);
+  const ownedFiles = records.flatMap(({ files }) => files);
+  const owned = groupBy(ownedFiles, ({ path }) => path);
   const { settings, findings: settingsFindings } = scanSettings(target, records);
   const orphans = findOrphans(target, owned, commandsIn(settings?.merged.data ?? {}));
   const orphanFindings = orphans.map(({ finding }) => finding);
@@ -113,7 +113,7 @@ export function scanDrift(target: InstallTarget): DriftScan {
       'Is damaged or lists a path that bylaw never writes, so it is ignored. "bylaw apply" writes a new one.';
     findings.push({ path: RECORD, state: 'unmanaged', message, isWarning: true });
   }
-  return { ...base, findings, files, orphans, settings };
+  return { ...base, owned, findings, files, orphans, settings };
 }
 
 /** Where configuration lives. The rest of the folder is transcripts and caches, and is never listed. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { SETTINGS } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { checkoutOf } from '../engine/machine/checkout.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';

@@ -1,7 +1,7 @@
 // Reverts the steps of a journal, last first. A step that is already reverted is skipped, so it can be run again.
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { SETTINGS } from '../clients/claude/folder.ts';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { sha256 } from '../util/digest.ts';
 import { causeOf, realPath } from '../util/system.ts';

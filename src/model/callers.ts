@@ -1,10 +1,14 @@
 // Which rules apply to a caller.
 import { allows, disallows } from '../clients/claude/facts/tools.ts';
 import { getOwn, unique } from '../util/data.ts';
-import type { Check, RuleRef, Rules } from './rules.ts';
+import type { Check, NativeLists, RuleRef, Rules } from './rules.ts';
+
+export function heldBy(rules: Rules, caller: string): string[] {
+  return getOwn(rules.callers, caller)?.holds ?? [];
+}
 
 export function holds(rules: Rules, caller: string, capability: string): boolean {
-  return getOwn(rules.callers, caller)?.holds.includes(capability) ?? false;
+  return heldBy(rules, caller).includes(capability);
 }
 
 export function checkApplies({ agents }: Check, caller: string): boolean {
@@ -13,15 +17,22 @@ export function checkApplies({ agents }: Check, caller: string): boolean {
 
 /** The gates that a prompt must pass to start this agent. */
 export function gatesOf(rules: Rules, agent: string): string[] {
-  const held = getOwn(rules.callers, agent)?.holds ?? [];
-  return unique(held.flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
+  return unique(heldBy(rules, agent).flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
+}
+
+/** Undefined unless the policy defines the agent, and so writes its file. */
+export function toolListsOf({ native = {} }: Rules, agent: string): NativeLists | undefined {
+  return getOwn(native, agent);
+}
+
+export function offers({ tools, disallowed, stripped }: NativeLists, tool: string): boolean {
+  return allows(tools, tool) && !disallows(disallowed, tool) && !disallows(stripped, tool);
 }
 
 /** Whether the caller's own file lets the client offer it the tool. */
-export function isOffered({ native = {} }: Rules, caller: string, tool: string): boolean {
-  const lists = getOwn(native, caller);
-  if (lists === undefined) return true;
-  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
+export function isOffered(rules: Rules, caller: string, tool: string): boolean {
+  const lists = toolListsOf(rules, caller);
+  return lists === undefined || offers(lists, tool);
 }
 
 /** Every rule, in the order in which they are judged. Checks come last, since they may run a script. */

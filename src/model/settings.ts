@@ -1,4 +1,7 @@
 // The user's own settings and hooks, however they got into the policy: by a key, under `extra`, or in a copied file.
+
+import { handlersIn } from '../clients/claude/facts/hooks.ts';
+import { LOCAL_SETTINGS, PLUGIN_HOOKS, SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { getOwn, isObject, type JsonObject, parseJson } from '../util/data.ts';
@@ -32,7 +35,7 @@ export interface UserHook {
 }
 
 /** The copied files from which Claude Code reads settings or hooks. The second is a plugin's. */
-const SETTINGS_FILES = ['settings.local.json', 'hooks/hooks.json'];
+const SETTINGS_FILES = [LOCAL_SETTINGS, PLUGIN_HOOKS];
 
 function copiedSettings(copies: readonly Copy[]): { file: string; path: PolicyPath; values: JsonObject }[] {
   return copies
@@ -46,7 +49,7 @@ function copiedSettings(copies: readonly Copy[]): { file: string; path: PolicyPa
 export function settingsOf(policy: Policy, copies: readonly Copy[]): Setting[] {
   const given = (['settings', 'extra'] as const).flatMap((section) =>
     Object.entries(policy[section]).map(([key, value]) => ({
-      file: 'settings.json',
+      file: SETTINGS,
       key,
       value,
       path: [section, key],
@@ -58,24 +61,12 @@ export function settingsOf(policy: Policy, copies: readonly Copy[]): Setting[] {
   return [...given, ...copied].filter(({ key }) => key !== 'hooks');
 }
 
-function objectsIn(list: unknown): [index: number, item: JsonObject][] {
-  const entries: [number, unknown][] = Array.isArray(list) ? [...list.entries()] : [];
-  return entries.filter((entry): entry is [number, JsonObject] => isObject(entry[1]));
-}
-
-/** What is not in the shape of a hook is skipped. */
 function hooksIn(hooks: unknown, place: Pick<UserHook, 'file' | 'owner' | 'source' | 'path'>): UserHook[] {
-  const found: UserHook[] = [];
-  for (const [event, groups] of Object.entries(isObject(hooks) ? hooks : {})) {
-    for (const [groupIndex, group] of objectsIn(groups)) {
-      const matcher = typeof group.matcher === 'string' ? group.matcher : undefined;
-      for (const [index, handler] of objectsIn(group.hooks)) {
-        const path = place.source === 'copy' ? place.path : [...place.path, event, groupIndex, 'hooks', index];
-        found.push({ ...place, event, matcher, handler, path });
-      }
-    }
-  }
-  return found;
+  return handlersIn(hooks).map((found) => ({
+    ...place,
+    ...found,
+    path: place.source === 'copy' ? place.path : [...place.path, ...found.path],
+  }));
 }
 
 function policyHooks(
@@ -96,7 +87,7 @@ export function hooksOf(policy: Policy, definitions: readonly Definition[], copi
     return policyHooks(entry ?? {}, { file, owner, path });
   });
   return [
-    ...policyHooks(policy, { file: 'settings.json', path: [] }),
+    ...policyHooks(policy, { file: SETTINGS, path: [] }),
     ...copiedSettings(copies).flatMap(({ file, path, values }) =>
       hooksIn(values.hooks, { file, source: 'copy', path }),
     ),

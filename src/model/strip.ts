@@ -2,8 +2,7 @@ import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName, splitToolList } from '../cli
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
 import type { Capability, SkillRules } from './rules.ts';
-import type { ToolRule } from './tool-rules/index.ts';
-import { matchesAllCalls, matchesSomeCalls, rulesAbout, toolsOf } from './tool-rules/index.ts';
+import { matchesAllCalls, matchesSomeCalls, rulesAbout, type ToolRule, toolsOf } from './tool-rules/index.ts';
 
 /** Every tool that the policy knows by name. */
 export function knownTools(policy: Policy): string[] {

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { handlersIn } from '../clients/claude/facts/hooks.ts';
 import { type PolicyPath, type Position, type Problem, problem } from '../diagnostics/types.ts';
 import { decode, decodeText, toBytes } from '../util/decode.ts';
 import { toLf } from '../util/words.ts';
@@ -6,7 +7,7 @@ import { MAX_POLICY_BYTES, type PolicySource, type Project } from './project.ts'
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
 import { validate } from './validate.ts';
-import { type At, callersOf, handlersIn, hookGroupsOf } from './walk.ts';
+import { type At, callersOf } from './walk.ts';
 import { parseYaml } from './yaml/parse.ts';
 import { locator, positionsIn } from './yaml/positions.ts';
 import { toData } from './yaml/to-data.ts';
@@ -25,6 +26,11 @@ function referencesOf(policy: Policy): Reference[] {
     if (Array.isArray(text)) for (const [index, part] of text.entries()) addText([...path, index], part);
     else if (typeof text === 'object') add('text', [...path, 'file'], text.file);
   }
+  function addHookScripts(owner: PolicyPath, hooks: unknown): void {
+    for (const { path, handler } of handlersIn(hooks)) {
+      if (typeof handler.script === 'string') add('script', [...owner, 'hooks', ...path, 'script'], handler.script);
+    }
+  }
   for (const { path, value } of callersOf(policy)) addText([...path, 'briefing'], value.briefing);
   for (const [name, { prompt }] of Object.entries(policy.agents)) addText(['agents', name, 'prompt'], prompt);
   for (const [name, { prompt, files }] of Object.entries(policy.skills)) {
@@ -32,8 +38,9 @@ function referencesOf(policy: Policy): Reference[] {
     add('folder', ['skills', name, 'files'], files);
   }
   for (const [name, { run }] of Object.entries(policy.checks)) add('script', ['checks', name, 'run'], run);
-  for (const { path, value } of hookGroupsOf(policy).flatMap(handlersIn)) {
-    add('script', [...path, 'script'], value.script);
+  addHookScripts([], policy.hooks);
+  for (const section of ['agents', 'skills'] as const) {
+    for (const [name, { hooks }] of Object.entries(policy[section])) addHookScripts([section, name], hooks);
   }
   for (const [destination, source] of Object.entries(policy.files)) add('any', ['files', destination], source);
   return references;

@@ -8,7 +8,6 @@ import {
   nativeSkillFields,
   type Skill,
 } from './schema/definitions.ts';
-import type { Handler, HookGroup, Hooks } from './schema/hooks.ts';
 import type { Policy } from './schema/policy.ts';
 
 export interface At<Value> {
@@ -32,25 +31,6 @@ export function callersOf(policy: Policy): (At<CallerEntry> & { name: string })[
 /** The agents for which a file is written. */
 export function ownAgents(policy: Policy): [string, Agent][] {
   return Object.entries(policy.agents).filter(([, agent]) => !agent.external);
-}
-
-export function groupsIn(path: PolicyPath, hooks: Hooks | undefined): (At<HookGroup> & { event: string })[] {
-  return Object.entries(hooks ?? {}).flatMap(([event, groups = []]) =>
-    groups.map((value, index) => ({ event, path: [...path, event, index], value })),
-  );
-}
-
-/** The user's own hook groups: in settings, in agents and in skills. */
-export function hookGroupsOf(policy: Policy): (At<HookGroup> & { event: string })[] {
-  return [
-    ...groupsIn(['hooks'], policy.hooks),
-    ...Object.entries(policy.agents).flatMap(([name, { hooks }]) => groupsIn(['agents', name, 'hooks'], hooks)),
-    ...Object.entries(policy.skills).flatMap(([name, { hooks }]) => groupsIn(['skills', name, 'hooks'], hooks)),
-  ];
-}
-
-export function handlersIn({ path, value }: At<HookGroup>): At<Handler>[] {
-  return value.hooks.map((handler, index) => ({ path: [...path, 'hooks', index], value: handler }));
 }
 
 function pick(entry: JsonObject, fields: object): JsonObject {

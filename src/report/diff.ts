@@ -1,5 +1,4 @@
-import type { Change, Direction } from '../analysis/diff/change.ts';
-import { DIRECTIONS } from '../analysis/diff/index.ts';
+import { type Change, DIRECTIONS, type Direction } from '../analysis/diff/change.ts';
 import { markdownCode, markdownText, oneLine } from '../util/escape.ts';
 import type { Paint } from './colour.ts';
 
@@ -9,10 +8,10 @@ const TITLES: Record<Direction, string> = { widening: 'Widenings', narrowing: 'N
 const MAX_IN_COMMENT = 100;
 
 function sections(changes: readonly Change[]): { direction: Direction; title: string; messages: string[] }[] {
-  return DIRECTIONS.flatMap((direction) => {
+  return DIRECTIONS.map((direction) => {
     const messages = changes.filter((change) => change.direction === direction).map(({ message }) => oneLine(message));
-    return messages.length > 0 ? [{ direction, title: `${TITLES[direction]} (${messages.length})`, messages }] : [];
-  });
+    return { direction, title: `${TITLES[direction]} (${messages.length})`, messages };
+  }).filter(({ messages }) => messages.length > 0);
 }
 
 export function formatChanges(changes: readonly Change[], ref: string, paint: Paint): string {

@@ -69,3 +69,13 @@ export function memoize<Key, Value extends object>(compute: (key: Key) => Value)
     return result;
   };
 }
+
+/** Gives one value to each of the space-separated names. */
+export function each<Value>(value: Value, names: string): Record<string, Value> {
+  return Object.fromEntries(
+    names
+      .trim()
+      .split(/\s+/)
+      .map((name) => [name, value]),
+  );
+}

@@ -1,7 +1,7 @@
 // Finds bylaw's guards among a folder's hooks, and runs them as Claude Code would. No other hook is ever run.
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
-import { matcherMatches } from '../clients/claude/facts/hooks.ts';
+import { handlersIn, matcherMatches } from '../clients/claude/facts/hooks.ts';
 import { generatedScript } from '../clients/claude/hooks.ts';
 import { notRunMessageStart } from '../engine/machine/run-check.ts';
 import { messageStart } from '../engine/messages.ts';
@@ -39,23 +39,14 @@ export interface GuardCall {
 
 const DEFAULT_SECONDS = 60;
 
-function objectsIn(list: unknown): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isObject) : [];
-}
-
 /** The guards in the value of a `hooks` key. */
 export function registeredGuards(installKind: InstallKind, hooks: unknown): Registration[] {
   const found: Registration[] = [];
-  for (const [event, groups] of Object.entries(isObject(hooks) ? hooks : {})) {
-    for (const group of objectsIn(groups)) {
-      const matcher = typeof group.matcher === 'string' ? group.matcher : undefined;
-      for (const handler of objectsIn(group.hooks)) {
-        const { type, command } = handler;
-        if (type !== 'command' || typeof command !== 'string') continue;
-        const script = generatedScript(command, [installKind]);
-        if (script !== undefined && isGuardScript(script)) found.push({ event, matcher, handler, command, script });
-      }
-    }
+  for (const { event, matcher, handler } of handlersIn(hooks)) {
+    const { type, command } = handler;
+    if (type !== 'command' || typeof command !== 'string') continue;
+    const script = generatedScript(command, [installKind]);
+    if (script !== undefined && isGuardScript(script)) found.push({ event, matcher, handler, command, script });
   }
   return found;
 }

@@ -2,8 +2,7 @@
 import { forkedSkills, matrixOf } from '../analysis/matrix.ts';
 import { readFlag } from '../clients/claude/facts/frontmatter.ts';
 import type { Check } from '../model/rules.ts';
-import type { Trial } from './probe.ts';
-import { expectedOf, type Probe } from './probe.ts';
+import { expectedOf, type Probe, type Trial } from './probe.ts';
 import { PLACEHOLDER, type Prompts, promptsFor, regexSamples, samplesOf } from './samples.ts';
 import { skillDefinition, type VerifyTarget } from './target.ts';
 import type { WorkspaceState } from './workspace.ts';

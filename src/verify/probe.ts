@@ -3,8 +3,7 @@
 import { resolve, sep } from 'node:path';
 import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Position } from '../diagnostics/types.ts';
-import type { Verdict } from '../engine/decide.ts';
-import { decide } from '../engine/decide.ts';
+import { decide, type Verdict } from '../engine/decide.ts';
 import { passesGate } from '../engine/gates.ts';
 import { messageStart } from '../engine/messages.ts';
 import { judgeLine } from '../engine/shell/judge.ts';

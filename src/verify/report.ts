@@ -4,8 +4,7 @@ import { type Paint, printable } from '../report/colour.ts';
 import { formatTable } from '../report/table.ts';
 import { groupBy, type JsonObject, unique } from '../util/data.ts';
 import { listSome, shorten } from '../util/words.ts';
-import type { Result } from './probe.ts';
-import { describeProbe, simulate } from './probe.ts';
+import { describeProbe, type Result, simulate } from './probe.ts';
 import type { VerifyTarget } from './target.ts';
 
 /** More columns than this would wrap in a terminal, so the table is repeated for the rest. */

@@ -1,17 +1,9 @@
 // Copies from a folder only what decides a call. Every key is taken by name, so nothing that Claude Code
 // would run or send is copied by default: no hook of the user's, server, helper, variable or prompt.
 
-import { findHooksProblems } from '../clients/claude/facts/settings.ts';
+import { findHooksProblems, LOCAL_SETTINGS, PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { mcpSpelling } from '../clients/claude/facts/tools.ts';
-import {
-  type Folder,
-  folderOf,
-  frontmatterAt,
-  LOCAL_SETTINGS,
-  readAgents,
-  readSettings,
-  textAt,
-} from '../clients/claude/folder.ts';
+import { type Folder, folderOf, frontmatterAt, readAgents, readSettings, textAt } from '../clients/claude/folder.ts';
 import { kindAt } from '../model/definitions.ts';
 import { namedSkill } from '../model/names.ts';
 import { jsonText, type OutputFile, plainFile } from '../output/file.ts';
@@ -32,8 +24,6 @@ const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|(guard|shell
 const INVALID_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };
 
 const STUB_SCRIPT = 'stub.sh';
-
-export const PLUGIN_MANIFEST = '.claude-plugin/plugin.json';
 
 function pick(values: JsonObject, keys: readonly string[]): JsonObject {
   const picked = Object.fromEntries(Object.entries(values).filter(([key]) => keys.includes(key)));

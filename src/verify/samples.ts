@@ -8,8 +8,7 @@ import { agentNames, callerOf } from '../model/names.ts';
 import type { CallSelector, Gate } from '../model/rules.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import type { Group } from '../model/tool-rules/group.ts';
-import type { ToolRule } from '../model/tool-rules/index.ts';
-import { matchesSomeCalls } from '../model/tool-rules/index.ts';
+import { matchesSomeCalls, type ToolRule } from '../model/tool-rules/index.ts';
 import { getOwn, type JsonObject, mapValues, unique } from '../util/data.ts';
 import { matchesStars, shellQuote } from '../util/escape.ts';
 import { type Probe, simulate } from './probe.ts';
@@ -37,7 +36,7 @@ export function regexSamples(pattern: string): string[] {
 }
 
 /** A path for the glob in `Edit(glob)` or `Read(glob)`, as a probe spells it. */
-export function pathSample(glob: string, configDir: string): string {
+function pathSample(glob: string, configDir: string): string {
   return glob
     .replace(/^\/\//, '/')
     .replace(/^\$CONFIG(?=\/|$)/, configDir)
@@ -50,7 +49,7 @@ export function pathSample(glob: string, configDir: string): string {
 }
 
 /** A command for the pattern in `Bash(pattern)`. */
-export function commandSample(pattern: string): string {
+function commandSample(pattern: string): string {
   const words = parsePattern(pattern).words.flatMap((word, index) => {
     if (word === ANY_WORDS) return index === 0 ? [PLACEHOLDER] : [];
     return [word.join('') || PLACEHOLDER];

@@ -1,10 +1,12 @@
 // One target of a policy as `test` and `verify` see it, and Claude Code's names for its agents and skills.
 import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
-import { type Folder, SETTINGS } from '../clients/claude/folder.ts';
+import { PLUGIN_HOOKS, SETTINGS } from '../clients/claude/facts/settings.ts';
+import type { Folder } from '../clients/claude/folder.ts';
 import { claude } from '../clients/claude/index.ts';
 import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin-limits.ts';
 import type { Target } from '../clients/targets.ts';
 import type { Compiled } from '../compile.ts';
+import { toolListsOf } from '../model/callers.ts';
 import { type Definition, skillPath } from '../model/definitions.ts';
 import type { Model } from '../model/model.ts';
 import { callerOf } from '../model/names.ts';
@@ -51,7 +53,7 @@ export function verifyTargets({ files, ...model }: Compiled): VerifyTarget[] {
 
 /** The file that registers the guard for the whole session. */
 export function hooksFileOf(installKind: InstallKind): string {
-  return installKind === 'plugin' ? 'hooks/hooks.json' : SETTINGS;
+  return installKind === 'plugin' ? PLUGIN_HOOKS : SETTINGS;
 }
 
 /** The paths at which a folder lacks, or differs from, fresh output. */
@@ -61,7 +63,7 @@ export function stalePaths({ files }: VerifyTarget, folder: Folder): string[] {
 
 /** Whether bylaw writes the agent's file. */
 export function isOwnAgent({ rules }: Model, name: string): boolean {
-  return getOwn(rules.native ?? {}, name) !== undefined;
+  return toolListsOf(rules, name) !== undefined;
 }
 
 /** The skill or command behind a key of `Rules.skills`. A skill hides a command of the same name. */

@@ -1,10 +1,12 @@
 // A change, and the ways to compare one field. A field that no table lists is compared by `unclassified`.
 import { toolListIn } from '../../policy/walk.ts';
 import { getOwn, groupBy, isObject, unique } from '../../util/data.ts';
-import { compareText, listSome, shorten } from '../../util/words.ts';
+import { canonical } from '../../util/digest.ts';
+import { listSome, shorten } from '../../util/words.ts';
 
 /** A narrowing is shown to be stricter, and `other` is listed as harmless. Everything else is a widening. */
-export type Direction = 'widening' | 'narrowing' | 'other';
+export const DIRECTIONS = ['widening', 'narrowing', 'other'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
 
 export interface Change {
   direction: Direction;
@@ -31,15 +33,6 @@ export function without(items: readonly string[], others: readonly string[]): st
 
 export function keysOfBoth(before: object, after: object): string[] {
   return unique([...Object.keys(after), ...Object.keys(before)]);
-}
-
-/** The same text for equal data: key order and absent keys make no difference. */
-export function canonical(value: unknown): string {
-  const sorted = (_key: string, item: unknown): unknown =>
-    isObject(item)
-      ? Object.fromEntries(Object.entries(item).sort(([left], [right]) => compareText(left, right)))
-      : item;
-  return JSON.stringify(value ?? null, sorted);
 }
 
 export function isSame(before: unknown, after: unknown): boolean {
@@ -192,13 +185,3 @@ export const allowlist: Compare = (field) => {
   const isNew = field.before === undefined && Array.isArray(field.after);
   return isNew ? change('narrowing', `${subjectOf(field)} is new`) : grantList(field);
 };
-
-/** A table that compares each of the keys in the same way. */
-export function each(compare: Compare, keys: string): Record<string, Compare> {
-  return Object.fromEntries(
-    keys
-      .trim()
-      .split(/\s+/)
-      .map((key) => [key, compare]),
-  );
-}

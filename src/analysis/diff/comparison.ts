@@ -5,7 +5,8 @@ import type { Model } from '../../model/model.ts';
 import type { Rules } from '../../model/rules.ts';
 import type { UserHook } from '../../model/settings.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
-import { canonical, keysOfBoth, type Pair, pairUp } from './change.ts';
+import { canonical } from '../../util/digest.ts';
+import { keysOfBoth, type Pair, pairUp } from './change.ts';
 
 /** A caller that can run under the new policy. */
 export interface CallerPair {

@@ -1,9 +1,9 @@
 // Changes to agents, skills and commands, whether the policy defines them or copies them.
 import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
-import { allows, disallows, splitToolList } from '../../clients/claude/facts/tools.ts';
+import { allows, splitToolList, withoutBrackets } from '../../clients/claude/facts/tools.ts';
 import { nativeLists } from '../../model/build.ts';
-import { checkApplies, gatesOf, holds } from '../../model/callers.ts';
+import { checkApplies, gatesOf, heldBy, holds, offers, toolListsOf } from '../../model/callers.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
 import { skillStart } from '../../model/names.ts';
@@ -37,7 +37,7 @@ function startLimit({ tools }: NativeLists): string[] | undefined {
 }
 
 function strippedFrom({ rules }: Model, { name, isCopy }: Definition): string[] {
-  return isCopy ? [] : (getOwn(rules.native ?? {}, name)?.stripped ?? []);
+  return isCopy ? [] : (toolListsOf(rules, name)?.stripped ?? []);
 }
 
 function offerChanges(comparison: Comparison, label: string, old: Definition, now: Definition): Change[] {
@@ -53,16 +53,12 @@ function offerChanges(comparison: Comparison, label: string, old: Definition, no
     .flatMap(({ tools = [], disallowed }) => [...tools, ...disallowed])
     .filter((entry) => entry !== '*')
     .map((entry) =>
-      entry
-        .replace(/\(.*/s, '')
+      withoutBrackets(entry)
         .replace(/^Task$/, 'Agent')
         .replace(/^mcp__(?!.*__|\*$).*/, '$&__*'),
     );
   const candidates = unique([...named, ...before.tools, ...after.tools, ...had.stripped, '*']);
-  const offered = (lists: NativeLists): string[] =>
-    candidates.filter(
-      (tool) => allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool),
-    );
+  const offered = (lists: NativeLists): string[] => candidates.filter((tool) => offers(lists, tool));
   const [was, is] = [offered(had), offered(has)];
   const limit = startLimit(had)?.map((name) => newName(comparison, 'agent', name));
   const canStillStart = was.includes('Agent') && is.includes('Agent');
@@ -127,7 +123,7 @@ function forkOf(
 }
 
 function holdings({ rules }: Model, agent: string): string[] {
-  return getOwn(rules.callers, callerIn(rules, agent))?.holds ?? [];
+  return heldBy(rules, callerIn(rules, agent));
 }
 
 /** Why running as `to` may let more through than running as `from`, both under the new policy. */

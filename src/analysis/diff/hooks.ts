@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { matcherMatches, readMatcher } from '../../clients/claude/facts/hooks.ts';
+import { SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { type Copy, copiesOf } from '../../model/copies.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
@@ -9,8 +10,9 @@ import type { UserHook } from '../../model/settings.ts';
 import { scriptAt } from '../../policy/scripts.ts';
 import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { toBytes } from '../../util/decode.ts';
+import { canonical } from '../../util/digest.ts';
 import { shorten } from '../../util/words.ts';
-import { type Change, canonical, change, type Direction, pairUp } from './change.ts';
+import { type Change, change, type Direction, pairUp } from './change.ts';
 import type { Comparison, Side } from './comparison.ts';
 import { settingsFiles, settingsName } from './settings.ts';
 
@@ -185,7 +187,7 @@ function expectedFiles({ before, after, skills }: Comparison, settings: string[]
 
 export function fileChanges(comparison: Comparison): Change[] {
   const { before, after } = comparison;
-  const settings = settingsFiles(before, after).filter((file) => file !== 'settings.json');
+  const settings = settingsFiles(before, after).filter((file) => file !== SETTINGS);
   const files = new Map(copiedFiles(after, settings).map((copy) => [copy.path, copy]));
   return pairUp(expectedFiles(comparison, settings), files, []).flatMap(({ name, before: old, after: now }) => {
     const direction = [old, now].every((copy) => copy === undefined || isDocument(copy)) ? 'other' : 'widening';

@@ -6,15 +6,15 @@ import type { Forge, Transition } from '../../forge/schema.ts';
 import type { Model } from '../../model/model.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getAt, getOwn } from '../../util/data.ts';
+import { canonical } from '../../util/digest.ts';
 import { maskSecrets } from '../../util/secrets.ts';
 import { count } from '../../util/words.ts';
 import {
   type Change,
   type Compare,
-  canonical,
   change,
   changeOf,
-  type Direction,
+  DIRECTIONS,
   elsewhere,
   fieldChanges,
   harmless,
@@ -30,8 +30,6 @@ import { definitionChanges } from './definitions.ts';
 import { fileChanges, mayBlock, sessionHookChanges } from './hooks.ts';
 import { ruleChanges } from './rules.ts';
 import { settingChanges } from './settings.ts';
-
-export const DIRECTIONS: Direction[] = ['widening', 'narrowing', 'other'];
 
 const POLICY_FIELDS: Record<keyof Policy, Compare> = {
   version: unclassified,

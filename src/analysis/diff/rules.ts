@@ -1,18 +1,18 @@
 // Changes to capabilities, gates and checks, and to what callers reach by starting other agents.
 import { disallows } from '../../clients/claude/facts/tools.ts';
-import { checkApplies, gatesOf } from '../../model/callers.ts';
+import { checkApplies, gatesOf, heldBy, toolListsOf } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { agentTypes } from '../../model/names.ts';
 import type { CallSelector, Capability, Check, Effect, Gate, Rules } from '../../model/rules.ts';
 import { includesRule, selectsSomeCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getOwn, type JsonObject, memoize, unique } from '../../util/data.ts';
+import { canonical } from '../../util/digest.ts';
 import { listSome } from '../../util/words.ts';
 import { coversStart, escalationOf, type StartCall } from '../escalation.ts';
 import {
   type Change,
   type Compare,
-  canonical,
   change,
   changeOf,
   elsewhere,
@@ -194,7 +194,7 @@ function policyEntry({ project }: Model, section: 'capabilities' | 'gates' | 'ch
 }
 
 function holdingsIn(rules: Rules): (caller: string) => Set<string> {
-  return memoize((caller: string) => new Set(getOwn(rules.callers, caller)?.holds));
+  return memoize((caller: string) => new Set(heldBy(rules, caller)));
 }
 
 function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): Change[] {
@@ -216,7 +216,7 @@ function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): C
       return change(lacked.length > 0 ? 'widening' : 'other', message);
     }
     const edits = selectorChanges(comparison, name, old, now);
-    if (!edits.some(isWidening) && lacks.some((caller) => Object.hasOwn(after.rules.native ?? {}, caller))) {
+    if (!edits.some(isWidening) && lacks.some((caller) => toolListsOf(after.rules, caller) !== undefined)) {
       edits.push(
         ...changeOf(
           'widening',

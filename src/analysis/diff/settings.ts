@@ -1,8 +1,8 @@
 // Changes to settings, from `settings`, `extra` or a copied file. A key that is not listed here is a widening.
 import type { PermissionMode } from '../../clients/claude/facts/agents.ts';
-import { findSettingsProblems } from '../../clients/claude/facts/settings.ts';
+import { fatalSettingsProblems, SETTINGS } from '../../clients/claude/facts/settings.ts';
 import type { Model } from '../../model/model.ts';
-import { getOwn, isObject, type JsonObject, parseJson, unique } from '../../util/data.ts';
+import { each, getOwn, isObject, type JsonObject, parseJson, unique } from '../../util/data.ts';
 import { decode } from '../../util/decode.ts';
 import {
   allowlist,
@@ -10,7 +10,6 @@ import {
   type Compare,
   changeOf,
   denyList,
-  each,
   fieldChanges,
   grantList,
   harmless,
@@ -109,7 +108,7 @@ const env: Compare = (field) => {
     : harmless(field);
 };
 
-const SETTINGS: Record<string, Compare> = {
+const SETTING_FIELDS: Record<string, Compare> = {
   permissions,
   sandbox,
   env,
@@ -148,11 +147,11 @@ const SETTINGS: Record<string, Compare> = {
 /** The files in the Claude folder that hold settings, or hooks for every caller. */
 export function settingsFiles(...models: Model[]): string[] {
   const entries = models.flatMap(({ settings, hooks }) => [...settings, ...hooks.filter(({ owner }) => !owner)]);
-  return unique(['settings.json', ...entries.map(({ file }) => file)]);
+  return unique([SETTINGS, ...entries.map(({ file }) => file)]);
 }
 
 export function settingsName(file: string): string {
-  return file === 'settings.json' ? 'settings' : file;
+  return file === SETTINGS ? 'settings' : file;
 }
 
 function valuesIn({ settings }: Model, file: string): JsonObject {
@@ -163,9 +162,8 @@ function valuesIn({ settings }: Model, file: string): JsonObject {
 function invalidKeys(model: Model, file: string): string[] {
   const copy = model.copies.find(({ path }) => path === file);
   const values = copy ? parseJson(decode(copy.bytes)) : model.project.policy.extra;
-  if (!copy && file !== 'settings.json') return [];
-  const problems = findSettingsProblems(values).filter(({ dropsFile }) => dropsFile);
-  return problems.map(({ path }) => String(path[0] ?? 'its syntax'));
+  if (!copy && file !== SETTINGS) return [];
+  return fatalSettingsProblems(values).map(({ path }) => String(path[0] ?? 'its syntax'));
 }
 
 export function settingChanges(before: Model, after: Model): Change[] {
@@ -175,6 +173,6 @@ export function settingChanges(before: Model, after: Model): Change[] {
       without(invalidKeys(after, file), invalidKeys(before, file)),
       (list) => `Claude Code now ignores all of ${file}, with its hooks and deny rules, because of ${list}`,
     ),
-    ...fieldChanges(SETTINGS, settingsName(file), valuesIn(before, file), valuesIn(after, file)),
+    ...fieldChanges(SETTING_FIELDS, settingsName(file), valuesIn(before, file), valuesIn(after, file)),
   ]);
 }

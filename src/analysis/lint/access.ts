@@ -1,6 +1,6 @@
 // Warnings about what each caller can do in the end.
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
-import { gatesOf } from '../../model/callers.ts';
+import { gatesOf, toolListsOf } from '../../model/callers.ts';
 import { agentNames } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
@@ -59,7 +59,7 @@ function toolProblems(rules: Rules, name: string, agent: Agent): Problem[] {
       'Cover the shell too: a capability with "tools: [group:write, group:shell]" and "except: [group:inspect]".';
     problems.push(keyProblem('shell-can-write', path, message, hint));
   }
-  const listed = getOwn(rules.native ?? {}, name)?.tools ?? [];
+  const listed = toolListsOf(rules, name)?.tools ?? [];
   const hasSearchTool = !listed.includes('*') && ['Grep', 'Glob'].some((tool) => listed.includes(tool) && !lacks(tool));
   if (!agent.external && bash === 'none' && !hasSearchTool && !lacks('Read')) {
     const message = `"${name}" cannot search: it has no Bash, and Claude Code offers Grep and Glob only when named.`;

@@ -6,6 +6,7 @@ import { findHooksProblems } from '../../clients/claude/facts/settings.ts';
 import { strayHookProblems } from '../../clients/claude/facts/settings-hooks.ts';
 import { isError } from '../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { toolListsOf } from '../../model/callers.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Rules } from '../../model/rules.ts';
 import { nativeAgentFields, nativeSkillFields } from '../../policy/schema/definitions.ts';
@@ -189,7 +190,7 @@ export function withoutKeys(mapping: JsonObject, keys: string[]): JsonObject {
 /** The keys of an agent that its guard needs, and that `extra` could spoil. */
 function guardKeys(rules: Rules, agent: string): string[] {
   const keys: string[] = [];
-  if (getOwn(rules.native ?? {}, agent)?.stripped.length) keys.push('disallowedTools');
+  if (toolListsOf(rules, agent)?.stripped.length) keys.push('disallowedTools');
   const hasRules = Object.keys({ ...rules.checks, ...rules.gates }).length > 0;
   if (hasRules || lackedCapabilities(rules, agent).length > 0) keys.push('hooks');
   return keys;

@@ -4,8 +4,13 @@ import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { mayOverlap } from '../../model/strip.ts';
-import type { ToolRule } from '../../model/tool-rules/index.ts';
-import { includesRule, matchesAllCalls, matchesSomeCalls, toolsOf } from '../../model/tool-rules/index.ts';
+import {
+  includesRule,
+  matchesAllCalls,
+  matchesSomeCalls,
+  type ToolRule,
+  toolsOf,
+} from '../../model/tool-rules/index.ts';
 import { parseToolRule } from '../../model/tool-rules/parse.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
 import { errorMessage, getOwn, unique } from '../../util/data.ts';

@@ -1,5 +1,5 @@
 // Names of tools, and the lists in frontmatter that grant or strip them.
-import { canonicalTool, mcpSpelling, splitMcpName } from '../../clients/claude/facts/tools.ts';
+import { canonicalTool, mcpSpelling, splitMcpName, withoutBrackets } from '../../clients/claude/facts/tools.ts';
 import { type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
 import { matchesStars } from '../../util/escape.ts';
@@ -89,7 +89,7 @@ function nativeEntryProblems(context: LintContext, entry: At<string>, grants: bo
 /** One entry of an agent's or skill's tool list, under its own key or under `extra`. */
 export function listEntryProblems(context: LintContext, key: string, entry: At<string>): Problem[] {
   // These are permission rules, where brackets do work.
-  if (key === 'allowed-tools') return toolNameProblems(context, entry.path, entry.value.replace(/\(.*/s, ''));
+  if (key === 'allowed-tools') return toolNameProblems(context, entry.path, withoutBrackets(entry.value));
   return nativeEntryProblems(context, entry, key === 'tools');
 }
 

@@ -4,16 +4,13 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OutputFile } from '../../output/file.ts';
 import { errorCode, type JsonObject } from '../../util/data.ts';
-import { toBytes } from '../../util/decode.ts';
+import { decodeUtf8, toBytes } from '../../util/decode.ts';
 import { foldCase } from '../../util/paths.ts';
 import { isSecretFile } from '../../util/secrets.ts';
 import { JUNK_NAMES, PACKAGE_FOLDERS, walkFolder } from '../../util/walk-folder.ts';
 import { isAgentPath, readFrontmatter, skillNameAt } from './facts/frontmatter.ts';
-import { findSettingsProblems, type SettingsProblem } from './facts/settings.ts';
+import { fatalSettingsProblems } from './facts/settings.ts';
 import { parseSettings } from './settings-file.ts';
-
-export const SETTINGS = 'settings.json';
-export const LOCAL_SETTINGS = 'settings.local.json';
 
 const TRANSCRIPTS = [
   'history.jsonl',
@@ -118,12 +115,7 @@ export function folderOf(files: readonly OutputFile[]): Folder {
 /** Claude Code reads every file as UTF-8. */
 export function textAt(folder: Folder, path: string): string | undefined {
   const bytes = folder.read(path);
-  return bytes && new TextDecoder().decode(bytes);
-}
-
-/** The problems for which Claude Code ignores the whole file. */
-export function fatalSettingsProblems(data: unknown): SettingsProblem[] {
-  return findSettingsProblems(data).filter(({ dropsFile }) => dropsFile);
+  return bytes && decodeUtf8(bytes);
 }
 
 /** A missing or blank file holds no settings. */

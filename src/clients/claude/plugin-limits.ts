@@ -13,6 +13,7 @@ import { fieldWarning, orSilence } from '../client.ts';
 import { BUILT_IN_AGENTS } from './facts/agents.ts';
 import { skillNameAt } from './facts/frontmatter.ts';
 import { matcherMatches } from './facts/hooks.ts';
+import { SETTINGS } from './facts/settings.ts';
 
 /** Claude Code ignores these in a plugin's agent, and `plugin validate --strict` refuses them. */
 export const IGNORED_AGENT_FIELDS = ['hooks', 'mcpServers', 'permissionMode', 'initialPrompt'];
@@ -49,7 +50,7 @@ function agentLimits(policy: Policy): Problem[] {
 
 function settingLimits({ settings }: Model): Problem[] {
   return settings
-    .filter(({ file }) => file === 'settings.json')
+    .filter(({ file }) => file === SETTINGS)
     .map(({ key, path }) =>
       keyProblem('plugin-ignores', path, `A plugin cannot carry the setting "${key}".`, INSTALL_DIRECTLY),
     );

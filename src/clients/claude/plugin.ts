@@ -9,9 +9,9 @@ import { getOwn, type JsonObject } from '../../util/data.ts';
 import { compareText } from '../../util/words.ts';
 import type { Client } from '../client.ts';
 import type { LayerPlan } from '../layers.ts';
+import { PLUGIN_HOOKS, PLUGIN_MANIFEST } from './facts/settings.ts';
 import { splitToolList } from './facts/tools.ts';
-import type { Layout } from './index.ts';
-import { claudeContents, claudePlan } from './index.ts';
+import { claudeContents, claudePlan, type Layout } from './index.ts';
 import { IGNORED_AGENT_FIELDS, pluginAgentName, pluginErrors, pluginLimits, pluginSkillName } from './plugin-limits.ts';
 
 /** A bare name in `Agent(a, b)` would allow no agent of the plugin. */
@@ -45,12 +45,10 @@ function adaptSkill({ project: { policy }, rules }: Model, frontmatter: JsonObje
   return { name: folder, ...frontmatter, agent: renamed === agent ? frontmatter.agent : renamed };
 }
 
-const HOOKS_FILE = 'hooks/hooks.json';
-
 /** Claude Code ignores the hooks of a plugin's agent. */
 function pluginPlan(model: Model): LayerPlan {
   const plan = claudePlan(model);
-  return { ...plan, registeredIn: HOOKS_FILE, rules: plan.rules.map((layers) => ({ ...layers, hookedAgents: [] })) };
+  return { ...plan, registeredIn: PLUGIN_HOOKS, rules: plan.rules.map((layers) => ({ ...layers, hookedAgents: [] })) };
 }
 
 function pluginLayout(model: Model): Layout {
@@ -79,7 +77,7 @@ function manifestFiles({ name, plugin: fields = {} }: Policy, files: readonly Ou
   const author = typeof fields.author === 'object' ? fields.author : { name: fields.author ?? name };
   const marketplace = { name, description, owner: author, plugins: [{ name, description, source: './' }] };
   return [
-    plainFile('.claude-plugin/plugin.json', jsonText({ name, ...fields, version, description, author })),
+    plainFile(PLUGIN_MANIFEST, jsonText({ name, ...fields, version, description, author })),
     plainFile('.claude-plugin/marketplace.json', jsonText(marketplace)),
   ];
 }
@@ -88,7 +86,7 @@ function pluginFiles(model: Model): OutputFile[] {
   const { files, hooks } = claudeContents(model, pluginLayout(model));
   const description = notice(model.project);
   const contents = [
-    ...(hooks === undefined ? [] : [plainFile(HOOKS_FILE, jsonText({ description, hooks }))]),
+    ...(hooks === undefined ? [] : [plainFile(PLUGIN_HOOKS, jsonText({ description, hooks }))]),
     // Claude Code does not read it there, and `plugin validate --strict` refuses it.
     ...files.filter(({ path }) => path !== 'CLAUDE.md'),
   ];

@@ -1,4 +1,5 @@
 import { isGuarded } from '../../analysis/access.ts';
+import { toolListsOf } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { callerOf } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
@@ -24,7 +25,7 @@ function mappedTools(listed: string[] | undefined, disallowed: string[]): string
 }
 
 export function piTools(rules: Rules, name: string, agent: Agent): PiTools {
-  const { disallowed: given = [], stripped = [] } = getOwn(rules.native ?? {}, name) ?? {};
+  const { disallowed: given = [], stripped = [] } = toolListsOf(rules, name) ?? {};
   const { pi = {} } = agent;
   const listed = toolListIn(agentFrontmatter(agent).tools);
   const isTaken = (tool: string): boolean => disallows([...given, ...stripped], ruleNameOf(tool));

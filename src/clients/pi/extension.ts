@@ -8,8 +8,7 @@ import { type Project, textOf } from '../../policy/project.ts';
 import type { CallerEntry } from '../../policy/schema/definitions.ts';
 import { mapValues } from '../../util/data.ts';
 import { piSpelling } from './facts/tools.ts';
-import type { Briefings } from './runtime/host.ts';
-import { EXTENSION_FOLDER, PI_REPAIR_ADVICE } from './runtime/host.ts';
+import { type Briefings, EXTENSION_FOLDER, PI_REPAIR_ADVICE } from './runtime/host.ts';
 
 declare module '#assets' {
   interface Templates {

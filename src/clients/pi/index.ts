@@ -1,7 +1,6 @@
 import type { Model } from '../../model/model.ts';
 import { definitionWriter } from '../../output/definitions.ts';
-import type { OutputFile } from '../../output/file.ts';
-import { plainFile } from '../../output/file.ts';
+import { type OutputFile, plainFile } from '../../output/file.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { unique } from '../../util/data.ts';
 import { disallows } from '../claude/facts/tools.ts';

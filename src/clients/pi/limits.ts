@@ -9,7 +9,8 @@ import type { Policy } from '../../policy/schema/policy.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter, toolListIn } from '../../policy/walk.ts';
 import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
-import { splitMcpName } from '../claude/facts/tools.ts';
+import { SETTINGS } from '../claude/facts/settings.ts';
+import { splitMcpName, withoutBrackets } from '../claude/facts/tools.ts';
 import { fieldWarning, orSilence } from '../client.ts';
 import { isCarried, piTools } from './agents.ts';
 import { briefingLines } from './extension.ts';
@@ -40,7 +41,7 @@ function agentLimits({ project, rules }: Model, name: string, agent: Agent): Pro
     .map(([field]) => ignored(field, `In pi, "${name}" runs without its "${field}".`));
 
   const lacking = (toolListIn(given.tools) ?? [])
-    .map((entry) => entry.replace(/\(.*/s, ''))
+    .map(withoutBrackets)
     .filter((tool) => tool !== '*' && !tool.startsWith('mcp__') && !Object.values(PI_TOOLS).includes(tool));
   if (lacking.length > 0 && pi.tools === undefined) {
     const hint = orSilence('List its tools under "pi: {tools}"', 'pi-ignores');
@@ -130,7 +131,7 @@ function claudeOnlyLimits({ project: { policy }, settings, hooks }: Model): Prob
   const ignored = (path: PolicyPath, message: string): Problem => keyProblem('pi-ignores', path, message, ACCEPT);
   // The hooks of an agent, a skill or a copy are reported with what holds them.
   const sessionHooks = groupBy(
-    hooks.filter(({ file }) => file === 'settings.json'),
+    hooks.filter(({ file }) => file === SETTINGS),
     ({ event }) => event,
   );
   return [
@@ -138,7 +139,7 @@ function claudeOnlyLimits({ project: { policy }, settings, hooks }: Model): Prob
       ignored(first?.path.slice(0, -3) ?? [], `pi does not run the policy's ${event} hooks.`),
     ),
     ...settings
-      .filter(({ file }) => file === 'settings.json')
+      .filter(({ file }) => file === SETTINGS)
       .map(({ key, path }) => ignored(path, `pi does not get the setting "${key}".`)),
     ...Object.keys(policy.files).map((path) => ignored(['files', path], `"${path}" is not copied to pi.`)),
   ];

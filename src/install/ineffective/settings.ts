@@ -2,14 +2,8 @@
 
 import { basename, join } from 'node:path';
 import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
-import {
-  fatalSettingsProblems,
-  folderAt,
-  LOCAL_SETTINGS,
-  readSettings,
-  SETTINGS,
-  type Settings,
-} from '../../clients/claude/folder.ts';
+import { fatalSettingsProblems, LOCAL_SETTINGS, SETTINGS } from '../../clients/claude/facts/settings.ts';
+import { folderAt, readSettings, type Settings } from '../../clients/claude/folder.ts';
 import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import type { JsonObject } from '../../util/data.ts';

@@ -1,7 +1,7 @@
 // Three-way comparison of hook handlers. Claude Code strips markers and reorders keys, so a handler is known by its
 // content: by the hashes in the record, or by the generated script that it runs.
 import { generatedScript } from '../../clients/claude/hooks.ts';
-import type { JsonObject } from '../../util/data.ts';
+import { groupBy, type JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { listWords } from '../../util/words.ts';
 import { ADOPTED_NOTE, pointerTo, type State } from '../finding.ts';
@@ -119,9 +119,7 @@ function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Comparison
   const isOwned = (unit: HandlerUnit): boolean => owned.has(unit.sha256);
   const identity = (unit: HandlerUnit): string | undefined => unit.identity;
   const pass = (units: HandlerUnit[], key: typeof identity, accepts: typeof isOwned = () => true): void => {
-    const candidates = new Map<unknown, HandlerUnit[]>();
-    for (const unit of [...free].filter(accepts))
-      candidates.set(key(unit), [...(candidates.get(key(unit)) ?? []), unit]);
+    const candidates = groupBy([...free].filter(accepts), key);
     for (const unit of units) {
       const match = pairs.has(unit) ? undefined : candidates.get(key(unit))?.shift();
       if (match === undefined) continue;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
-import { SETTINGS } from '../../clients/claude/folder.ts';
+import { SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { type InvalidSettings, parseSettings, type SettingsDocument } from '../../clients/claude/settings-file.ts';
 import { UserError } from '../../diagnostics/user-error.ts';
 import type { JsonObject } from '../../util/data.ts';

@@ -156,10 +156,15 @@ function isSurelyPath(rule: PathRule, call: Call, environment: Environment): boo
   );
 }
 
+/** For two values of `PathRule.prefix`. A prefix is within itself. */
+export function isWithinPrefix(inner: string, outer: string): boolean {
+  return outer === '' || `${inner}/`.startsWith(`${outer}/`);
+}
+
 function includesPath(wide: PathRule, narrow: PathRule): boolean {
   if (wide.access !== narrow.access || wide.base !== narrow.base) return false;
   if (wide.regex !== '^') return wide.prefix === narrow.prefix && wide.regex === narrow.regex;
-  return wide.prefix === '' || `${narrow.prefix}/`.startsWith(`${wide.prefix}/`);
+  return isWithinPrefix(narrow.prefix, wide.prefix);
 }
 
 export const pathKind: RuleKind<PathRule> = {

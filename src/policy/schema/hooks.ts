@@ -41,5 +41,5 @@ const groups = z.optional(orEmpty(z.array(groupSchema), []));
 export const hooksSchema = mapping(Object.fromEntries(HOOK_EVENTS.map((event) => [event, groups])));
 
 export type Handler = z.output<typeof handlerSchema>;
-export type HookGroup = z.output<typeof groupSchema>;
+type HookGroup = z.output<typeof groupSchema>;
 export type Hooks = Record<string, HookGroup[] | undefined>;

@@ -75,5 +75,4 @@ const textPart = z.union([
 
 export const text = z.union([...textPart.def.options, z.array(textPart)]);
 
-export type TextPart = z.output<typeof textPart>;
 export type Text = z.output<typeof text>;

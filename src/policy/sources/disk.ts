@@ -3,8 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { causeOf } from '../../util/system.ts';
 import { DISK, type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
-import type { InputFile, PolicySource } from '../project.ts';
-import { MAX_POLICY_BYTES } from '../project.ts';
+import { type InputFile, MAX_POLICY_BYTES, type PolicySource } from '../project.ts';
 
 export interface DiskSource extends PolicySource {
   /** Absolute paths of the policy and of its folder. */

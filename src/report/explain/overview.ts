@@ -3,6 +3,7 @@ import { blockersText } from '../../analysis/access.ts';
 import { chainsFrom, chainText } from '../../analysis/chains.ts';
 import { escalationOf } from '../../analysis/escalation.ts';
 import { forkedSkills, type MatrixRow, matrixOf, matrixRowOf } from '../../analysis/matrix.ts';
+import { toolListsOf } from '../../model/callers.ts';
 import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
@@ -56,7 +57,7 @@ export interface CallerReport extends MatrixRow {
 export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType'>): CallerReport {
   const { rules } = model;
   const { caller } = who;
-  const { tools, disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, caller) ?? {};
+  const { tools, disallowed = [], stripped = [] } = toolListsOf(rules, caller) ?? {};
   const escalation = escalationOf(rules);
   const forks = forkedSkills(rules).filter((fork) => fork.caller === caller);
   return {

@@ -1,8 +1,10 @@
 // The lines of the policy behind one verdict: the steps of its trace, and whatever else of the user's sees the call.
 import { matcherMatches, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts';
+import { SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { entryNamesTool } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import type { Decision, Objection, Pass } from '../../engine/decide.ts';
+import { toolListsOf } from '../../model/callers.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
@@ -75,7 +77,7 @@ export function copiesDefining({ rules, definitions }: Model, who: Pick<Call, 'c
   return definitions
     .filter((definition) => definition.isCopy && defines(definition, who))
     .map(({ path, file, name }) => {
-      const isReplaced = Object.hasOwn(rules.native ?? {}, name);
+      const isReplaced = toolListsOf(rules, name) !== undefined;
       const effect = isReplaced ? `can replace ${name}, with none of its stripped tools` : `defines ${name}`;
       return { path, text: `the copied ${file} ${effect}; its own tool lists are not judged here` };
     });
@@ -104,7 +106,7 @@ function permissionRulesOn({ settings }: Model, { tool }: Call): Reason[] {
         if (typeof entry !== 'string' || !entryNamesTool(entry, tool)) continue;
         const text = `your ${list} rule ${entry}`;
         reasons.push(
-          file === 'settings.json' ? { path: [...path, list, index], text } : { path, text: `${text}, in ${file}` },
+          file === SETTINGS ? { path: [...path, list, index], text } : { path, text: `${text}, in ${file}` },
         );
       }
     }

@@ -1,9 +1,10 @@
 // The tables of POLICY.md. Each fact is on one row, so that a small change to the policy is a small diff.
 import { blockerFinder, blockersText } from '../../analysis/access.ts';
-import { callerNames, forkedSkills, heldBy, startGates } from '../../analysis/matrix.ts';
+import { callerNames, forkedSkills, startGates } from '../../analysis/matrix.ts';
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { LayerPlan, RuleLayers } from '../../clients/layers.ts';
 import type { Target } from '../../clients/targets.ts';
+import { heldBy } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { callerNamed } from '../../model/names.ts';
 import type { CallSelector, Rules } from '../../model/rules.ts';

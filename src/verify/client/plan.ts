@@ -3,8 +3,7 @@ import { join, sep } from 'node:path';
 import { WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { namedSkill } from '../../model/names.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
-import type { Evidence, Trial } from '../probe.ts';
-import { expectedOf, inputOf, type Probe, virtualWorkspace } from '../probe.ts';
+import { type Evidence, expectedOf, inputOf, type Probe, type Trial, virtualWorkspace } from '../probe.ts';
 import { PLAIN_INPUTS } from '../samples.ts';
 import { agentTypeOf, skillNameOf, UNNAMED_SKILL, type VerifyTarget } from '../target.ts';
 

@@ -2,13 +2,11 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, type Scenario, spawnAgent, type Thread, type ToolCall, type User } from '../harness/index.ts';
-import type { Evidence } from '../probe.ts';
-import { inputOf, type Probe } from '../probe.ts';
+import { type Evidence, inputOf, type Probe } from '../probe.ts';
 import { PLACEHOLDER } from '../samples.ts';
 import type { VerifyTarget } from '../target.ts';
 import { disableRules, type ScratchWorkspace, setState } from '../workspace.ts';
-import type { Turn } from './plan.ts';
-import { evidenceFor } from './plan.ts';
+import { evidenceFor, type Turn } from './plan.ts';
 import { shellLog } from './stubs.ts';
 
 export interface Observation {

@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
+import { PLUGIN_MANIFEST } from '../../clients/claude/facts/settings.ts';
 import { splitMcpName } from '../../clients/claude/facts/tools.ts';
 import { folderAt, readAgents } from '../../clients/claude/folder.ts';
 import { namedSkill, startOf } from '../../model/names.ts';
@@ -10,7 +11,7 @@ import { type JsonObject, unique } from '../../util/data.ts';
 import { shellQuote } from '../../util/escape.ts';
 import type { Scenario } from '../harness/index.ts';
 import { type Probe, simulate } from '../probe.ts';
-import { agentMarker, definitionFile, PLUGIN_MANIFEST } from '../safe-copy.ts';
+import { agentMarker, definitionFile } from '../safe-copy.ts';
 import { PLACEHOLDER } from '../samples.ts';
 import { agentTypeOf, isOwnAgent, UNNAMED_AGENT, UNNAMED_SKILL, type VerifyTarget } from '../target.ts';
 import { type ScratchWorkspace, writeFiles } from '../workspace.ts';

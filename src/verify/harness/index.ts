@@ -3,5 +3,4 @@ export { isLoopbackOnly } from './loopback.ts';
 export { type McpCall, type StubReply, type StubServers, type StubTool, startMcpStubs } from './mcp-stub.ts';
 export { call, type RecordedCall, type Step, spawnAgent, type Thread, type ToolCall } from './mock-model.ts';
 export { type ClaudeExit, type ClaudeOptions, runClaude } from './run-claude.ts';
-export type { PermissionRequest, User } from './run-scenario.ts';
-export { runScenario, type Scenario, type ScenarioRun } from './run-scenario.ts';
+export { type PermissionRequest, runScenario, type Scenario, type ScenarioRun, type User } from './run-scenario.ts';

@@ -7,8 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { isObject, parseJson } from '../../util/data.ts';
 import { type McpCall, type StubServers, startMcpStubs } from './mcp-stub.ts';
-import type { Scripts, Thread } from './mock-model.ts';
-import { type ModelRequest, startMockModel } from './mock-model.ts';
+import { type ModelRequest, type Scripts, startMockModel, type Thread } from './mock-model.ts';
 import { type ClaudeExit, type ClaudeOptions, cleanUp, runClaude } from './run-claude.ts';
 
 /** One line of Claude Code's stream-json output. */

@@ -1,5 +1,5 @@
 // Hook events, handlers and matchers in Claude Code 2.1.358.
-import { unique } from '../../../util/data.ts';
+import { isObject, type JsonObject, unique } from '../../../util/data.ts';
 import { starsToRegex } from '../../../util/escape.ts';
 import { canonicalTool } from './tools.ts';
 
@@ -84,4 +84,31 @@ export function toolMatcher(globs: readonly string[], except: readonly string[] 
   const names = unique(globs.flatMap((glob) => (glob === 'Agent' ? [glob, 'Task'] : [glob])));
   const unless = except.length > 0 ? `(?!(${except.map(starsToRegex).join('|')})$)` : '';
   return `^${unless}(${names.map(starsToRegex).join('|')})$`;
+}
+
+function objectsIn(list: unknown): [index: number, item: JsonObject][] {
+  const entries: [number, unknown][] = Array.isArray(list) ? [...list.entries()] : [];
+  return entries.filter((entry): entry is [number, JsonObject] => isObject(entry[1]));
+}
+
+export interface FoundHandler {
+  event: string;
+  matcher: string | undefined;
+  handler: JsonObject;
+  /** It starts at the event. */
+  path: (string | number)[];
+}
+
+/** The handlers in the value of a `hooks` key. What is not in the shape of a hook is skipped. */
+export function handlersIn(hooks: unknown): FoundHandler[] {
+  const found: FoundHandler[] = [];
+  for (const [event, groups] of Object.entries(isObject(hooks) ? hooks : {})) {
+    for (const [groupIndex, group] of objectsIn(groups)) {
+      const matcher = typeof group.matcher === 'string' ? group.matcher : undefined;
+      for (const [index, handler] of objectsIn(group.hooks)) {
+        found.push({ event, matcher, handler, path: [event, groupIndex, 'hooks', index] });
+      }
+    }
+  }
+  return found;
 }

@@ -1,23 +1,13 @@
 // The top-level settings of Claude Code 2.1.358, except `hooks`, as tested on that version.
 // Rarely used inner fields are left unchecked.
 import * as z from 'zod/mini';
-import { isObject } from '../../../util/data.ts';
+import { each, isObject } from '../../../util/data.ts';
 import { PERMISSION_MODES } from './agents.ts';
 
 type Shape = Record<string, z.ZodMiniType>;
 
 /** A function, so that only the schemas of the keys that are present get built. */
 type SchemaFor = (value: unknown) => z.ZodMiniType;
-
-/** Gives one value to each of the space-separated names. */
-function each<Value>(value: Value, names: string): Record<string, Value> {
-  return Object.fromEntries(
-    names
-      .trim()
-      .split(/\s+/)
-      .map((name) => [name, value]),
-  );
-}
 
 /** An object with these fields. Claude Code ignores any others. */
 function fields(optional: Shape, required: Shape = {}): z.ZodMiniType {

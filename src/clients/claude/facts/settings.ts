@@ -7,6 +7,12 @@ import { problemsIn, type SettingsProblem, settingsProblem } from './settings-pr
 
 export type { SettingsProblem };
 
+export const SETTINGS = 'settings.json';
+export const LOCAL_SETTINGS = 'settings.local.json';
+/** A plugin has no settings, but these two files. */
+export const PLUGIN_HOOKS = 'hooks/hooks.json';
+export const PLUGIN_MANIFEST = '.claude-plugin/plugin.json';
+
 /** The top-level keys that Claude Code reads. It ignores others. */
 export const KNOWN_SETTINGS: readonly string[] = [
   ...Object.keys({ ...STRICT_SETTINGS, ...LENIENT_SETTINGS }),
@@ -81,4 +87,9 @@ export function findSettingsProblems(settings: unknown): SettingsProblem[] {
 /** The problems in the value of `hooks`. Paths start at the event. */
 export function findHooksProblems(value: unknown): SettingsProblem[] {
   return hooksKeyProblems(value).map((found) => ({ ...found, path: found.path.slice(1) }));
+}
+
+/** The problems for which Claude Code ignores the whole file. */
+export function fatalSettingsProblems(data: unknown): SettingsProblem[] {
+  return findSettingsProblems(data).filter(({ dropsFile }) => dropsFile);
 }

@@ -66,6 +66,11 @@ export function splitToolList(list: string | readonly string[] | undefined): str
   return entry === '' ? entries : [...entries, entry.slice(0, -1)];
 }
 
+/** `Bash` for `Bash(git *)`. */
+export function withoutBrackets(entry: string): string {
+  return entry.includes('(') ? entry.slice(0, entry.indexOf('(')) : entry;
+}
+
 /** What a `tools` or `disallowedTools` list names. Brackets are dropped, and partial globs do nothing. */
 interface ToolList {
   names: Set<string>;
@@ -81,7 +86,7 @@ function readList(entries: readonly string[]): ToolList {
   if (known !== undefined) return known;
   const list: ToolList = { names: new Set(), prefixes: [] };
   for (const entry of entries) {
-    const name = canonicalTool(entry.includes('(') ? entry.slice(0, entry.indexOf('(')) : entry);
+    const name = canonicalTool(withoutBrackets(entry));
     list.names.add(name);
     const mayBeServer = name.startsWith('mcp__') && (name.endsWith('*') || !name.includes('__', 'mcp__'.length));
     const mcp = mayBeServer ? splitMcpName(name) : undefined;

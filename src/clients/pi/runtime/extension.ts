@@ -1,8 +1,17 @@
+// The entry point of pi.cjs. pi calls `register` once for the main session, and once for each subagent.
 import { readInstalled } from '../../../engine/machine/environment.ts';
 import type { PolicyEvent } from '../../../model/event.ts';
 import { errorMessage, getOwn } from '../../../util/data.ts';
-import type { Briefings, Context, PromptOptions } from './host.ts';
-import { type Block, type Installation, PI_REPAIR_ADVICE, type Pi, type ToolCallEvent } from './host.ts';
+import {
+  type Block,
+  type Briefings,
+  type Context,
+  type Installation,
+  PI_REPAIR_ADVICE,
+  type Pi,
+  type PromptOptions,
+  type ToolCallEvent,
+} from './host.ts';
 import { objectionTo } from './judge.ts';
 
 interface Terminal {
@@ -19,12 +28,8 @@ function terminal(): Terminal {
   return shared;
 }
 
-export function lendUi(main: Context): void {
-  terminal().main = main;
-}
-
 /** The user's answer, or undefined where there is nobody to ask. Questions are put one at a time. */
-export async function ask(context: Context, question: string): Promise<boolean | undefined> {
+async function ask(context: Context, question: string): Promise<boolean | undefined> {
   const shared = terminal();
   const asker = context.hasUI ? context : shared.main;
   if (!asker?.hasUI) return undefined;
@@ -34,7 +39,7 @@ export async function ask(context: Context, question: string): Promise<boolean |
 }
 
 /** Puts the briefing of this agent, or of the main session, into the system prompt. */
-export function brief(options: PromptOptions, briefings: Briefings, agentType: string | undefined): void {
+function brief(options: PromptOptions, briefings: Briefings, agentType: string | undefined): void {
   const { section, main, others, agents } = briefings;
   const rendered = (lines: string[]): string => `<${section}>\n${lines.join('\n')}\n</${section}>`;
   // An agent in `append` mode starts from the main session's prompt, and must not take itself for that session.
@@ -45,8 +50,6 @@ export function brief(options: PromptOptions, briefings: Briefings, agentType: s
   options.sections[section] = lines.join('\n');
   options.forceSystemPrompt &&= `${options.forceSystemPrompt}\n\n${rendered(lines)}`;
 }
-
-// The entry point of pi.cjs. pi calls `register` once for the main session, and once for each subagent.
 
 /**
  * The orchestrator opens a subagent's system prompt with its name, before any text of a model's or a user's,
@@ -77,7 +80,7 @@ export function register(pi: Pi, installation: Installation): void {
   }
 
   pi.on('session_start', (_event, context) => {
-    if (agentType(context) === undefined) lendUi(context);
+    if (agentType(context) === undefined) terminal().main = context;
   });
 
   pi.on('before_agent_start', ({ systemPromptOptions }, context) => {

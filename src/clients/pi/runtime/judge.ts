@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Objection } from '../../../engine/decide.ts';
-import { decide } from '../../../engine/decide.ts';
+import { decide, type Objection } from '../../../engine/decide.ts';
 import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
 import type { Call, Environment } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
@@ -22,7 +21,7 @@ function absolutePath(path: unknown, cwd: string): string {
 }
 
 /** A call of pi's as the Claude Code calls that would do the same. One `edit` may hold several. */
-export function callsFor({ toolName, input }: ToolCallEvent, cwd: string): Pick<Call, 'tool' | 'input'>[] {
+function callsFor({ toolName, input }: ToolCallEvent, cwd: string): Pick<Call, 'tool' | 'input'>[] {
   const tool = ruleNameOf(toolName);
   const { path, edits, ...rest } = input;
   switch (toolName) {

@@ -1,3 +1,4 @@
+// A subagent loads extensions again, or none at all. Only the session that starts it can tell that it would be unguarded.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,8 +10,7 @@ import { realPath } from '../../../util/system.ts';
 import { listWords, toLf } from '../../../util/words.ts';
 import { FALLBACK_AGENT, isTrue, loadsExtensions, PI_AGENTS, READ_ONLY_TOOLS, whyDisabled } from '../facts/agents.ts';
 import { piList, ruleNameOf, toolsIn } from '../facts/tools.ts';
-import type { Host } from './host.ts';
-import { EXTENSION_FOLDER, type Installation } from './host.ts';
+import { EXTENSION_FOLDER, type Host, type Installation } from './host.ts';
 
 export interface Definition {
   name: string;
@@ -38,8 +38,6 @@ export function definitionOf(type: unknown, host: Host): Definition {
   if (file === undefined) return { name, frontmatter: getOwn(PI_AGENTS, name) ?? {}, body: '' };
   return { name, ...host.parseFrontmatter(readFileSync(file, 'utf8')) };
 }
-
-// A subagent loads extensions afresh, or none at all. Only the session that starts it can see that coming.
 
 /** A worktree holds only what is committed. Given these two files, the extension blocks if it misses another. */
 function isCommitted(folder: string, cwd: string): boolean {
