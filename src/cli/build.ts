@@ -1,8 +1,8 @@
 import { type Compiled, compile } from '../compile.ts';
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { type DiskSource, openPolicy } from '../policy/sources/disk.ts';
-import { paintFor } from '../report/colour.ts';
 import { formatDiagnostics } from '../report/diagnostics.ts';
+import { paintFor } from '../report/terminal.ts';
 import { type CommonOptions, printError, printJson } from './io.ts';
 
 export interface Build extends Compiled {

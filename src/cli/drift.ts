@@ -1,8 +1,8 @@
 import { countStates, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
 import { findUnmanaged, scanDrift } from '../install/scan.ts';
-import { printable } from '../report/colour.ts';
 import { findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
+import { printable } from '../report/terminal.ts';
 import { buildPolicy } from './build.ts';
 import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
 import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { countStates, isChange, isDrift } from '../install/finding.ts';
 import { compareOutput, type OutputDifference, withManifest, writeOutput } from '../install/generated.ts';
 import { defaultFolder } from '../install/target.ts';
-import { printable } from '../report/colour.ts';
+import { printable } from '../report/terminal.ts';
 import { errorMessage } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { count, listSome } from '../util/words.ts';

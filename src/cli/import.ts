@@ -6,7 +6,7 @@ import { importFolder } from '../import/index.ts';
 import { formatSummary, formatWarnings, type Step } from '../import/report.ts';
 import { writeImport } from '../import/write.ts';
 import { policyIn } from '../policy/sources/disk.ts';
-import { paintFor } from '../report/colour.ts';
+import { paintFor } from '../report/terminal.ts';
 import { shellWord } from '../util/escape.ts';
 import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';

@@ -1,4 +1,4 @@
-import { type Paint, paintFor } from '../report/colour.ts';
+import { type Paint, paintFor } from '../report/terminal.ts';
 
 /** 0: done or clean. 1: differences, a refusal or a failed expectation. 2: bad input or usage, with nothing written. */
 export type ExitStatus = 0 | 1 | 2;

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { UserError } from '../diagnostics/user-error.ts';
-import { paintFor, printable } from '../report/colour.ts';
+import { paintFor, printable } from '../report/terminal.ts';
 import { errorCode, errorMessage, isObject } from '../util/data.ts';
 import { causeOf } from '../util/system.ts';
 import { printError, printJson } from './io.ts';

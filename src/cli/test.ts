@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Folder, folderAt, folderOf } from '../clients/claude/folder.ts';
 import type { Target } from '../clients/targets.ts';
-import { printable } from '../report/colour.ts';
+import { printable } from '../report/terminal.ts';
 import { toBytes } from '../util/decode.ts';
 import { count, listSome } from '../util/words.ts';
 import { findBrokenLayers, runTests } from '../verify/layers.ts';

@@ -7,8 +7,8 @@ import { defaultFolder } from '../install/target.ts';
 import { type UndoResult, undo } from '../install/undo.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { openPolicy } from '../policy/sources/disk.ts';
-import { printable } from '../report/colour.ts';
 import { findingLocation } from '../report/drift.ts';
+import { printable } from '../report/terminal.ts';
 import { commandLine, givenFolder, type InstallOptions } from './install-options.ts';
 import { type ExitStatus, print, printJson } from './io.ts';
 
@@ -32,7 +32,7 @@ function summary(dir: string, { hadBackup, wasIdle, kept, failure }: UndoResult,
     return `Stopped at ${failure.path}: ${failure.cause}. No file is half written.\nRun "${commandLine('undo', options)}" to finish.`;
   if (wasIdle)
     return 'The last run was interrupted and left nothing to revert. Another undo reverts the apply before it.';
-  if (!hadBackup) return `Nothing to undo: ${dir} holds no backup of an apply.`;
+  if (!hadBackup) return `Nothing to undo: ${dir} contains no backup of an apply.`;
   return `Reverted the last apply to ${dir}${kept.length > 0 ? ', but kept what was changed since' : ''}.`;
 }
 

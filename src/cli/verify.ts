@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { folderAt, folderOf } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { printable } from '../report/colour.ts';
+import { printable } from '../report/terminal.ts';
 import { findProgram } from '../util/find-program.ts';
 import { count } from '../util/words.ts';
 import { type Isolation, isolation, rerunInNamespace } from '../verify/client/network.ts';

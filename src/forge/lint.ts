@@ -34,19 +34,19 @@ function variableProblems(key: string, value: string | undefined): Problem[] {
 }
 
 function addressProblems({ url, urlEnv }: Forge): Problem[] {
-  const either = 'Give "url" for a fixed address, or "urlEnv" for the variable that holds it.';
+  const either = 'Give "url" for a fixed address, or "urlEnv" for the variable that contains it.';
   const path = ['forge', 'url'];
   if (url === undefined) {
     return urlEnv === undefined ? [keyProblem('missing-key', path, 'The forge has no address.', either)] : [];
   }
   if (hasCredentials(url)) {
     const hint = `Remove them, and name their variables in "tokenEnv", or "userEnv" and "passwordEnv". ${REVOKE}`;
-    return [problem('secret-in-policy', path, '"url" holds credentials.', hint)];
+    return [problem('secret-in-policy', path, '"url" contains credentials.', hint)];
   }
   if (urlEnv !== undefined) {
     return [keyProblem('conflicting-keys', ['forge', 'urlEnv'], 'The forge has both "url" and "urlEnv".', either)];
   }
-  const reason = url.includes('$') ? 'holds a variable, which is not expanded' : whyBadAddress(url.trim());
+  const reason = url.includes('$') ? 'contains a variable, which is not expanded' : whyBadAddress(url.trim());
   return reason === undefined ? [] : [problem('bad-value', path, `"url" ${reason}.`, either)];
 }
 

@@ -13,10 +13,10 @@ const caseSchema = mapping({
 });
 
 const fieldsSchema = mapping({
-  owner: optional(filledString, "The field that holds the repository's owner."),
-  repo: optional(filledString, "The field that holds the repository's name, or `owner/name`."),
-  number: optional(filledString, 'The field that holds the number of the issue or pull request.'),
-  body: optional(filledString, 'The field of the input that holds the text, for `cases` and {{body}}.'),
+  owner: optional(filledString, "The field that contains the repository's owner."),
+  repo: optional(filledString, "The field that contains the repository's name, or `owner/name`."),
+  number: optional(filledString, 'The field that contains the number of the issue or pull request.'),
+  body: optional(filledString, 'The field of the input that contains the text, for `cases` and {{body}}.'),
 });
 
 const transitionSchema = mapping({
@@ -31,10 +31,10 @@ const transitionSchema = mapping({
 export const forgeSchema = mapping({
   kind: required(z.enum(['forgejo', 'gitea', 'github']), 'Which API the forge speaks.'),
   url: optional(filledString, "The forge's address. Credentials go nowhere else."),
-  urlEnv: optional(filledString, "The environment variable that holds the forge's address."),
-  tokenEnv: optional(filledString, 'The environment variable that holds the access token.'),
-  userEnv: optional(filledString, 'The environment variable that holds the user name, for basic authentication.'),
-  passwordEnv: optional(filledString, 'The environment variable that holds the password of that user.'),
+  urlEnv: optional(filledString, "The environment variable that contains the forge's address."),
+  tokenEnv: optional(filledString, 'The environment variable that contains the access token.'),
+  userEnv: optional(filledString, 'The environment variable that contains the user name, for basic authentication.'),
+  passwordEnv: optional(filledString, 'The environment variable that contains the password of that user.'),
   statusPrefix: required(z._default(filledString, 'status:'), 'An issue keeps one label with this prefix.'),
   transitions: required(named(transitionSchema), 'What happens after which tool, by name.'),
 });

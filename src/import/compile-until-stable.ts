@@ -17,7 +17,7 @@ import { copiedAsIs } from './definitions.ts';
 import { leaveOut } from './folder.ts';
 import { destinationOf, type Layout, layOut, policyText } from './layout.ts';
 import { positionIn } from './source-text.ts';
-import type { Definition, Draft, Notes, Settings } from './types.ts';
+import type { Draft, Notes, SourceDefinition, SourceSettings } from './types.ts';
 
 export interface StablePolicy extends Layout {
   text: string;
@@ -39,12 +39,12 @@ export function compileInMemory(text: string, files: Layout['files']): Compilati
   return compile({ file: 'policy.yaml', bytes: Buffer.from(text), read });
 }
 
-function definitionsByPath({ definitions }: Draft): (path: PolicyPath) => Definition | undefined {
+function definitionsByPath({ definitions }: Draft): (path: PolicyPath) => SourceDefinition | undefined {
   const byName = new Map(definitions.map((one) => [`${one.section}/${one.name}`, one]));
   return ([section, name]) => byName.get(`${section}/${name}`);
 }
 
-function demoteKey(draft: Draft, notes: Notes, definition: Definition, key: unknown, cause: string): Change {
+function demoteKey(draft: Draft, notes: Notes, definition: SourceDefinition, key: unknown, cause: string): Change {
   const { section, values, extraKeys, file, supporting, source } = definition;
   const isMovable = typeof key === 'string' && Object.hasOwn(values, key) && !(section === 'agents' && key === 'name');
   if (isMovable && !extraKeys.has(key)) return () => extraKeys.add(key);
@@ -56,7 +56,12 @@ function demoteKey(draft: Draft, notes: Notes, definition: Definition, key: unkn
   };
 }
 
-function demoteSetting(settings: Settings, notes: Notes, [section, name, index]: PolicyPath, cause: string): Change {
+function demoteSetting(
+  settings: SourceSettings,
+  notes: Notes,
+  [section, name, index]: PolicyPath,
+  cause: string,
+): Change {
   const key = String(name);
   const { extraKeys, validGroups } = settings;
   if (section === 'settings' && !extraKeys.has(key)) return () => extraKeys.add(key);
@@ -98,7 +103,7 @@ function differingKeys(wanted: JsonObject, found: JsonObject): string[] {
   return keys.filter((key) => !isDeepStrictEqual(getOwn(wanted, key), getOwn(found, key)));
 }
 
-function changesForSettings(settings: Settings, notes: Notes, text: string): Change[] {
+function changesForSettings(settings: SourceSettings, notes: Notes, text: string): Change[] {
   const found: JsonObject = JSON.parse(text);
   // Through JSON, which has no negative zero.
   const wanted: JsonObject = JSON.parse(JSON.stringify(settings.values));
@@ -138,14 +143,14 @@ export function compileUntilStable(draft: Draft, notes: Notes): StablePolicy {
   throw new Error(`the imported policy still does not compile after ${MAX_ROUNDS} rounds`);
 }
 
-function pathInSettings({ validGroups, extraKeys }: Settings, path: PolicyPath): PolicyPath {
+function pathInSettings({ validGroups, extraKeys }: SourceSettings, path: PolicyPath): PolicyPath {
   if (path[0] === 'hooks') return path;
   const [, key, event, index, ...rest] = path;
   if (key !== 'hooks' || extraKeys.has(key) || event === undefined || typeof index !== 'number') return path.slice(1);
   return [key, event, index + (validGroups.get(String(event)) ?? 0), ...rest];
 }
 
-function pathInFrontmatter({ values }: Definition, [, , key, ...rest]: PolicyPath): PolicyPath {
+function pathInFrontmatter({ values }: SourceDefinition, [, , key, ...rest]: PolicyPath): PolicyPath {
   if (key === 'extra') return rest;
   if (key !== undefined && Object.hasOwn(values, key)) return [key, ...rest];
   // A warning about the whole agent is most often about its tools.

@@ -13,12 +13,12 @@ import { nativeAgentFields, nativeSkillFields } from '../policy/schema/definitio
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { groupBy } from '../util/data.ts';
 import { decode, decodeText, decodeUtf8 } from '../util/decode.ts';
-import { type Folder, type Found, filesAt, leaveOut, readFound } from './folder.ts';
+import { type Found, filesAt, leaveOut, readFound, type SourceFolder } from './folder.ts';
 import { isTooDeep, positionIn, sourceText } from './source-text.ts';
-import type { Definition, FolderFile } from './types.ts';
+import type { FolderFile, SourceDefinition } from './types.ts';
 
 interface ReadResult {
-  definitions: Definition[];
+  definitions: SourceDefinition[];
   copies: FolderFile[];
 }
 
@@ -79,10 +79,10 @@ function textDiagnostics(path: string, text: string, repaired: boolean): Diagnos
 }
 
 function definitionOf(
-  section: Definition['section'],
+  section: SourceDefinition['section'],
   file: FolderFile,
   { values, body, repaired }: Frontmatter,
-): Definition {
+): SourceDefinition {
   const text = decodeUtf8(file.bytes);
   const yaml = splitFrontmatter(text)?.yaml;
   const source = sourceText(file.path, text, repaired ? repairYaml(yaml ?? '') : (yaml ?? ''));
@@ -96,8 +96,8 @@ function definitionOf(
 }
 
 /** Moves to `copies` the definitions that a policy cannot express. */
-function copyUnsupported(folder: Folder, definitions: Definition[], copies: FolderFile[]): ReadResult {
-  const supported: Definition[] = [];
+function copyUnsupported(folder: SourceFolder, definitions: SourceDefinition[], copies: FolderFile[]): ReadResult {
+  const supported: SourceDefinition[] = [];
   for (const definition of definitions) {
     const { file, supporting, values, source } = definition;
     folder.notes.diagnostics.push(...source.losses);
@@ -115,14 +115,14 @@ function copyUnsupported(folder: Folder, definitions: Definition[], copies: Fold
 
 const NOT_AN_AGENT = 'not an agent to Claude Code';
 
-function whyNotLoaded({ name, values: { description } }: Definition): [key: string, cause: string] | undefined {
+function whyNotLoaded({ name, values: { description } }: SourceDefinition): [key: string, cause: string] | undefined {
   if (name === '') return ['name', 'it has no "name" that is text'];
   if (/^-|:/.test(name)) return ['name', 'its name starts with "-" or contains ":"'];
   const isDescribed = typeof description === 'string' && description !== '';
   return isDescribed ? undefined : ['description', 'it has no "description" that is text'];
 }
 
-function readAgent(folder: Folder, file: FolderFile): Definition[] {
+function readAgent(folder: SourceFolder, file: FolderFile): SourceDefinition[] {
   const refuse = (position: Position, cause: string): [] => {
     const message = `Claude Code does not load this agent, since ${cause}.`;
     folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, position, message, `Fix that, ${THEN_IMPORT}`));
@@ -140,7 +140,7 @@ function readAgent(folder: Folder, file: FolderFile): Definition[] {
   return isDocument ? leaveOut(folder, file.path, NOT_AN_AGENT) : refuse(agent.source.locate([key]), cause);
 }
 
-export function readAgents(folder: Folder): ReadResult {
+export function readAgents(folder: SourceFolder): ReadResult {
   const found = filesAt(folder, 'agents');
   for (const { path } of found) if (!isAgentPath(path)) leaveOut(folder, path, NOT_AN_AGENT);
   const markdown = found.filter(({ path }) => isAgentPath(path));
@@ -158,7 +158,7 @@ export function readAgents(folder: Folder): ReadResult {
   return copyUnsupported(folder, loaded, copies);
 }
 
-function leaveNonSkill(folder: Folder, path: string, files: Found[]): void {
+function leaveNonSkill(folder: SourceFolder, path: string, files: Found[]): void {
   leaveOut(folder, files[0]?.path === path ? path : `${path}/`, 'not a skill to Claude Code');
   const hint = `Move it to skills/<name>/SKILL.md, ${THEN_IMPORT}`;
   // One that a link brings to the top is loaded from there.
@@ -169,7 +169,7 @@ function leaveNonSkill(folder: Folder, path: string, files: Found[]): void {
 }
 
 /** Claude Code loads a skill without frontmatter too. One whose frontmatter it cannot read is copied as it is. */
-function readSkill(folder: Folder, file: FolderFile): Definition | undefined {
+function readSkill(folder: SourceFolder, file: FolderFile): SourceDefinition | undefined {
   const frontmatter = readFrontmatter(decodeUtf8(file.bytes));
   const unread = frontmatter ? undefined : whyNoFrontmatter(file);
   if (unread === undefined) {
@@ -185,7 +185,7 @@ function skillFolder(path: string): string {
   return path.split('/', 2).join('/');
 }
 
-export function readSkills(folder: Folder): ReadResult {
+export function readSkills(folder: SourceFolder): ReadResult {
   const found = filesAt(folder, 'skills');
   const isMain = ({ path }: Found): boolean => skillNameAt(path) !== undefined;
   const mains = readFound(folder, found.filter(isMain));
@@ -196,7 +196,7 @@ export function readSkills(folder: Folder): ReadResult {
     if (!files.some(isMain)) leaveNonSkill(folder, path, files);
     else if (!skillFolders.has(path) && files.length > 1) leaveOut(folder, `${path}/`, 'its SKILL.md was left out');
   }
-  const skills: Definition[] = [];
+  const skills: SourceDefinition[] = [];
   const unreadable: FolderFile[][] = [];
   for (const file of mains) {
     const supporting = supportingFiles.get(skillFolder(file.path)) ?? [];

@@ -40,9 +40,9 @@ export function placeOf(path: string): string {
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const MAX_VISITS = 100;
-const LOOP = 'links to a folder that holds it';
+const LOOP = 'links to a folder that contains it';
 
-export interface Folder {
+export interface SourceFolder {
   /** With links resolved. */
   root: string;
   notes: Notes;
@@ -75,11 +75,11 @@ function excluder(globs: readonly string[]): (path: string) => boolean {
   return (path) => [...parentsOf(path), path].some((part) => matches(part));
 }
 
-export function openFolder(root: string, exclude: readonly string[], notes: Notes): Folder {
+export function openFolder(root: string, exclude: readonly string[], notes: Notes): SourceFolder {
   return { root, notes, isExcluded: excluder(exclude), trusted: [root], visits: new Set(), taken: new Map() };
 }
 
-export function leaveOut({ notes }: Pick<Folder, 'notes'>, path: string, reason: string): [] {
+export function leaveOut({ notes }: Pick<SourceFolder, 'notes'>, path: string, reason: string): [] {
   notes.leftOut.push({ path, reason });
   return [];
 }
@@ -99,25 +99,25 @@ export function hasEntry(path: string): boolean {
   }
 }
 
-function leadsToPrivate({ root }: Folder, path: string, real: string): boolean {
+function leadsToPrivate({ root }: SourceFolder, path: string, real: string): boolean {
   if (isPersonal(slashed(real))) return true;
-  // settings.json may hold `env`, so no other path may copy it.
+  // settings.json may contain `env`, so no other path may copy it.
   const settings = join(root, SETTINGS);
   if (existsSync(settings) && real === realPath(settings)) return path !== SETTINGS;
   return STATE_NAMES.includes(placeOf(slashed(relative(root, real))));
 }
 
-function isTrusted({ trusted }: Folder, real: string): boolean {
+function isTrusted({ trusted }: SourceFolder, real: string): boolean {
   return trusted.some((place) => isInside(real, place));
 }
 
-function noteLink(folder: Folder, path: string, real: string): void {
+function noteLink(folder: SourceFolder, path: string, real: string): void {
   const message = `This links to ${real}, outside the Claude folder, and was imported from there.`;
   const hint = '"bylaw apply" writes through the link. To leave it alone, import with --exclude.';
   folder.notes.diagnostics.push(diagnostic('linked-outside', path, positionIn(''), message, hint));
 }
 
-function trustSkill(folder: Folder, path: string, real: string): void {
+function trustSkill(folder: SourceFolder, path: string, real: string): void {
   if (!isInside(real, folder.root)) folder.trusted.push(real);
   // GNU Stow links each file of a skill on its own.
   if (!existsSync(join(real, 'SKILL.md'))) return;
@@ -127,14 +127,14 @@ function trustSkill(folder: Folder, path: string, real: string): void {
   noteLink(folder, `${path}/SKILL.md`, definition);
 }
 
-function enterFolder(folder: Folder, path: string, real: string): void {
+function enterFolder(folder: SourceFolder, path: string, real: string): void {
   folder.visits.add(real);
   if (!path.includes('/')) folder.trusted.push(real);
   if (/^skills\/[^/]+$/.test(path)) trustSkill(folder, path, real);
 }
 
 /** Why a path is left out, going by its name alone. */
-function whySkipped({ isExcluded }: Folder, path: string): string | undefined {
+function whySkipped({ isExcluded }: SourceFolder, path: string): string | undefined {
   if (isExcluded(path)) return 'excluded';
   if (isPersonal(path)) return PRIVATE;
   if (isByproduct(path)) return 'a log, a cache or installed packages';
@@ -142,7 +142,7 @@ function whySkipped({ isExcluded }: Folder, path: string): string | undefined {
 }
 
 /** Why an entry is left out, going by what it is and where it leads. */
-function whyRejected(folder: Folder, entry: WalkEntry, isNamed: boolean): string | undefined {
+function whyRejected(folder: SourceFolder, entry: WalkEntry, isNamed: boolean): string | undefined {
   switch (entry.kind) {
     case 'error':
       return errorCode(entry.error) === 'ENOENT' ? 'links to nothing' : `unreadable: ${causeOf(entry.error)}`;
@@ -165,7 +165,7 @@ function whyRejected(folder: Folder, entry: WalkEntry, isNamed: boolean): string
 }
 
 /** The files at or below a path, sorted. `isNamed` says that the configuration names it, wherever it leads. */
-export function filesAt(folder: Folder, start: string, isNamed = false): Found[] {
+export function filesAt(folder: SourceFolder, start: string, isNamed = false): Found[] {
   const found: Found[] = [];
   const outsideLinks: { path: string; real: string }[] = [];
   const seen = new Set<string>();
@@ -197,7 +197,7 @@ export function filesAt(folder: Folder, start: string, isNamed = false): Found[]
   return found;
 }
 
-function fileAt(folder: Folder, path: string, real: string): Found[] {
+function fileAt(folder: SourceFolder, path: string, real: string): Found[] {
   try {
     const { size, mode } = statSync(real);
     if (size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
@@ -208,7 +208,7 @@ function fileAt(folder: Folder, path: string, real: string): Found[] {
 }
 
 /** Each file is taken under one path only, its own if there is a choice: `apply` could not write two texts to it. */
-export function readFound(folder: Folder, found: readonly Found[]): FolderFile[] {
+export function readFound(folder: SourceFolder, found: readonly Found[]): FolderFile[] {
   const { root, taken } = folder;
   const ownPaths = found.filter(({ path, real }) => real === join(root, path));
   for (const { path, real } of [...ownPaths, ...found]) if (!taken.has(real)) taken.set(real, path);

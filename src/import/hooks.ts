@@ -13,7 +13,7 @@ import { isObject } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
 import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
-import { type Folder, filesAt, hasEntry, placeOf, readFound, SCRIPT_PLACES } from './folder.ts';
+import { filesAt, hasEntry, placeOf, readFound, SCRIPT_PLACES, type SourceFolder } from './folder.ts';
 import { positionIn } from './source-text.ts';
 import type { FolderFile, InstallScope, SourceValues } from './types.ts';
 
@@ -103,7 +103,7 @@ function scriptsRunBy({ command, args }: HookCommand): ScriptUse[] {
 }
 
 interface ImportContext {
-  folder: Folder;
+  folder: SourceFolder;
   scope: InstallScope;
   /** The Claude folder as it was given, absolute. */
   dir: string;

@@ -14,7 +14,6 @@ import { compileUntilStable, locateWarnings } from './compile-until-stable.ts';
 import { readAgents, readSkills } from './definitions.ts';
 import {
   COPIED_PLACES,
-  type Folder,
   filesAt,
   leaveOut,
   openFolder,
@@ -22,6 +21,7 @@ import {
   PRIVATE,
   placeOf,
   readFound,
+  type SourceFolder,
 } from './folder.ts';
 import { hookCommandsOf, importHookScripts } from './hooks.ts';
 import { readSettings } from './settings.ts';
@@ -98,7 +98,7 @@ function generatedDiagnostics(owner: string | undefined, copies: readonly Folder
   return [diagnostic('generated-folder', guard?.path ?? RECORD, positionIn(''), message, hint)];
 }
 
-function listUnread(folder: Folder, names: string[], files: FolderFile[]): void {
+function listUnread(folder: SourceFolder, names: string[], files: FolderFile[]): void {
   const read = new Set([...PLACES, ...[...files, ...folder.notes.leftOut].map(({ path }) => placeOf(path))]);
   for (const name of names.filter((one) => !read.has(one))) {
     const isState = STATE_NAMES.includes(name) && name !== '.bylaw';

@@ -4,7 +4,7 @@ import { Document, isMap, isNode, isScalar, visit, type YAMLMap } from 'yaml';
 import { agentPath } from '../model/definitions.ts';
 import { isObject, type JsonObject, unique } from '../util/data.ts';
 import { placeOf } from './folder.ts';
-import type { Definition, Draft, FolderFile, Settings } from './types.ts';
+import type { Draft, FolderFile, SourceDefinition, SourceSettings } from './types.ts';
 
 /** Lines to put above the key at `path`. */
 export interface Comment {
@@ -36,7 +36,7 @@ export function destinationOf(path: string): string {
   return place === 'skills' ? path.split('/', 2).join('/') : place;
 }
 
-function definitionEntry({ section, name, values, extraKeys, body, file, supporting }: Definition): JsonObject {
+function definitionEntry({ section, name, values, extraKeys, body, file, supporting }: SourceDefinition): JsonObject {
   const entries = Object.entries(values).filter(([key]) => section === 'skills' || key !== 'name');
   return {
     ...Object.fromEntries(entries.filter(([key]) => !extraKeys.has(key))),
@@ -48,7 +48,7 @@ function definitionEntry({ section, name, values, extraKeys, body, file, support
   };
 }
 
-function definitionComments({ section, name, source, values, extraKeys }: Definition): Comment[] {
+function definitionComments({ section, name, source, values, extraKeys }: SourceDefinition): Comment[] {
   return [...source.comments]
     .filter(([, lines]) => lines.length > 0)
     .map(([key, lines]) => {
@@ -58,13 +58,13 @@ function definitionComments({ section, name, source, values, extraKeys }: Defini
     });
 }
 
-function definitionFiles({ body, file, supporting }: Definition): FolderFile[] {
+function definitionFiles({ body, file, supporting }: SourceDefinition): FolderFile[] {
   const prompt = body === '' ? [] : [{ path: file.path, bytes: Buffer.from(body), executable: false }];
   return [...prompt, ...supporting].map((one) => ({ ...one, path: `${PROMPTS}/${one.path}` }));
 }
 
 /** The compiler appends `extra.hooks`, so an event keeps its order only if every group after a moved one moves too. */
-function splitHooks(hooks: JsonObject, validGroups: Settings['validGroups']): [valid: unknown, extra: unknown] {
+function splitHooks(hooks: JsonObject, validGroups: SourceSettings['validGroups']): [valid: unknown, extra: unknown] {
   const valid: [string, unknown][] = [];
   const extra: [string, unknown][] = [];
   for (const [event, groups] of Object.entries(hooks)) {
@@ -79,7 +79,7 @@ function splitHooks(hooks: JsonObject, validGroups: Settings['validGroups']): [v
   return [unlessEmpty(valid), unlessEmpty(extra)];
 }
 
-function settingsEntries({ values: { hooks, ...values }, extraKeys, validGroups }: Settings): JsonObject {
+function settingsEntries({ values: { hooks, ...values }, extraKeys, validGroups }: SourceSettings): JsonObject {
   const [valid, extraHooks] =
     isObject(hooks) && !extraKeys.has('hooks') ? splitHooks(hooks, validGroups) : [undefined, hooks];
   const entries = Object.entries(values);
@@ -92,7 +92,7 @@ function settingsEntries({ values: { hooks, ...values }, extraKeys, validGroups 
 }
 
 export function layOut({ name, scope, definitions, settings, copies }: Draft): Layout {
-  const entriesOf = (section: Definition['section']): JsonObject | undefined =>
+  const entriesOf = (section: SourceDefinition['section']): JsonObject | undefined =>
     unlessEmpty(definitions.filter((one) => one.section === section).map((one) => [one.name, definitionEntry(one)]));
   const destinations = unique(copies.map(({ path }) => destinationOf(path)));
   const singles = new Set(copies.map(({ path }) => path));

@@ -1,7 +1,7 @@
 import type { Code } from '../diagnostics/catalogue.ts';
 import type { Diagnostic } from '../diagnostics/types.ts';
-import { type Paint, printable } from '../report/colour.ts';
 import { formatDiagnostic } from '../report/diagnostics.ts';
+import { type Paint, printable } from '../report/terminal.ts';
 import { groupBy } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { count, listWords, shorten } from '../util/words.ts';

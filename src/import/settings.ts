@@ -3,9 +3,9 @@ import { fatalSettingsProblems, SETTINGS } from '../clients/claude/facts/setting
 import { diagnostic } from '../diagnostics/types.ts';
 import { isObject, parseJson } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
-import { type Folder, filesAt, leaveOut, PRIVATE, readFound } from './folder.ts';
+import { filesAt, leaveOut, PRIVATE, readFound, type SourceFolder } from './folder.ts';
 import { isTooDeep, positionIn, secretDiagnostics, sourceText, withLf } from './source-text.ts';
-import type { Settings } from './types.ts';
+import type { SourceSettings } from './types.ts';
 
 const DROPPED = 'Claude Code drops all of settings.json, hooks and deny rules included';
 
@@ -30,7 +30,7 @@ function firstErrorOffset(text: string): number {
   return errors[0]?.offset ?? 0;
 }
 
-function reportInvalid(folder: Folder, text: string): undefined {
+function reportInvalid(folder: SourceFolder, text: string): undefined {
   const position = positionIn(text, firstErrorOffset(text));
   // In a broken file any line may belong to `env`.
   const sourceLine = position.sourceLine.replace(/[\p{L}\p{N}]/gu, '*');
@@ -42,7 +42,7 @@ function reportInvalid(folder: Folder, text: string): undefined {
 }
 
 /** All of settings.json but `env`. */
-export function readSettings(folder: Folder): Settings | undefined {
+export function readSettings(folder: SourceFolder): SourceSettings | undefined {
   const found = filesAt(folder, SETTINGS);
   for (const { path } of found) if (path !== SETTINGS) leaveOut(folder, path, 'not read');
   const [file] = readFound(

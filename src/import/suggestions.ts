@@ -12,7 +12,7 @@ import { groupBy, type JsonObject, unique } from '../util/data.ts';
 import { listSome } from '../util/words.ts';
 import { compileInMemory } from './compile-until-stable.ts';
 import { policyText, yamlText } from './layout.ts';
-import type { Definition } from './types.ts';
+import type { SourceDefinition } from './types.ts';
 
 export interface Suggestion {
   name: string;
@@ -26,7 +26,7 @@ interface Candidate extends Omit<Suggestion, 'yaml'> {
   capability: JsonObject;
 }
 
-function deniedBy({ values }: Definition): string[] {
+function deniedBy({ values }: SourceDefinition): string[] {
   const isTool = (tool: string): boolean => BUILT_IN_TOOLS.includes(tool) || /^mcp__[\w-]+(__\*)?$/.test(tool);
   return unique((toolListIn(values.disallowedTools) ?? []).map(canonicalTool).filter(isTool));
 }
@@ -42,7 +42,7 @@ function nameFor(tools: string[]): string {
 }
 
 /** Tools that exactly the same agents are denied belong together. */
-function sharedDenials(agents: Definition[]): Candidate[] {
+function sharedDenials(agents: SourceDefinition[]): Candidate[] {
   const denials = agents.flatMap((agent) => deniedBy(agent).map((tool) => ({ tool, agent: agent.name })));
   const shared = [...groupBy(denials, ({ tool }) => tool)]
     .filter(([, deniers]) => deniers.length > 1)
@@ -60,7 +60,7 @@ function sharedDenials(agents: Definition[]): Candidate[] {
   }));
 }
 
-function readOnly(agents: Definition[], warnings: Problem[]): Candidate[] {
+function readOnly(agents: SourceDefinition[], warnings: Problem[]): Candidate[] {
   const warned = new Set(warnings.filter(({ code }) => code === 'shell-can-write').map(({ path }) => path[1]));
   const names = agents.map(({ name }) => name).filter((name) => warned.has(name));
   if (names.length === 0) return [];
@@ -70,7 +70,7 @@ function readOnly(agents: Definition[], warnings: Problem[]): Candidate[] {
   return [{ name: 'changes', why, agents: names, capability }];
 }
 
-function scopedShells(agents: Definition[]): Candidate[] {
+function scopedShells(agents: SourceDefinition[]): Candidate[] {
   return agents.flatMap(({ name, values }) => {
     const tools = toolListIn(values.tools) ?? [];
     const except = tools.filter((tool) => tool.startsWith('Bash('));
@@ -85,7 +85,7 @@ function compiles({ name, capability }: Candidate): boolean {
   return compileInMemory(text, []).compiled !== undefined;
 }
 
-export function suggestCapabilities(definitions: Definition[], warnings: Problem[]): Suggestion[] {
+export function suggestCapabilities(definitions: SourceDefinition[], warnings: Problem[]): Suggestion[] {
   // The guards of a capability need these two keys, which they cannot use under `extra`.
   const agents = definitions.filter(
     ({ section, extraKeys }) => section === 'agents' && !extraKeys.has('hooks') && !extraKeys.has('disallowedTools'),

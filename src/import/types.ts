@@ -29,7 +29,7 @@ export interface SourceValues {
   extraKeys: Set<string>;
 }
 
-export interface Definition extends SourceValues {
+export interface SourceDefinition extends SourceValues {
   section: 'agents' | 'skills';
   name: string;
   body: string;
@@ -37,7 +37,7 @@ export interface Definition extends SourceValues {
   supporting: FolderFile[];
 }
 
-export interface Settings extends SourceValues {
+export interface SourceSettings extends SourceValues {
   /** For an event, how many of its groups come before the first that goes under `extra`. */
   validGroups: Map<string, number>;
 }
@@ -46,8 +46,8 @@ export interface Settings extends SourceValues {
 export interface Draft {
   name: string;
   scope: InstallScope;
-  definitions: Definition[];
-  settings: Settings | undefined;
+  definitions: SourceDefinition[];
+  settings: SourceSettings | undefined;
   /** Files that `files` copies unchanged. */
   copies: FolderFile[];
 }

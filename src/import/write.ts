@@ -31,7 +31,7 @@ function refuseOverwrite(out: string, paths: string[], folders: string[]): void 
     ...folders.filter((path) => isFolder(join(out, path)) && readdirSync(join(out, path)).length > 0),
   ];
   if (inTheWay.length > 0) {
-    const message = `${out} already holds ${listSome(unique(inTheWay), 3)}, and import never overwrites.`;
+    const message = `${out} already contains ${listSome(unique(inTheWay), 3)}, and import never overwrites.`;
     throw new UserError(message, 'Import into an empty folder, with --out.');
   }
 }
@@ -40,9 +40,9 @@ function refuseOverwrite(out: string, paths: string[], folders: string[]): void 
 function refuseConfiguration(out: string, paths: string[], configuration: readonly string[]): void {
   const known = new Set(configuration);
   for (const folder of unique(paths.map((path) => dirname(join(out, path))))) {
-    const holder = withAncestors(realPath(folder)).find((path) => known.has(path));
-    if (holder !== undefined) {
-      const message = `The policy would be written into ${holder}, which is part of the configuration itself.`;
+    const enclosing = withAncestors(realPath(folder)).find((path) => known.has(path));
+    if (enclosing !== undefined) {
+      const message = `The policy would be written into ${enclosing}, which is part of the configuration itself.`;
       throw new UserError(message, 'Pass another --out. The top of the Claude folder is fine.');
     }
   }

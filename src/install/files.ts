@@ -64,8 +64,9 @@ function hasWantedContent(
 
 function contentFinding(target: InstallTarget, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {
   const { path, content } = file;
-  const mayHoldSecrets = /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path) || isSecretFile(path);
-  const contents = mayHoldSecrets ? undefined : { found: found.bytes, wanted: content };
+  const mayContainSecrets =
+    /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path) || isSecretFile(path);
+  const contents = mayContainSecrets ? undefined : { found: found.bytes, wanted: content };
   if (records.some((record) => hasRecordedContent(target, found, record))) return { path, state: 'stale', contents };
   if (found.bytes.equals(toBytes(toBytes(content).toString().replaceAll('\n', '\r\n')))) {
     const message = 'Has CRLF line endings, which can stop a script from running.';
@@ -116,7 +117,7 @@ export function compareFile(
   const forbidden = {
     file,
     found: { kind: 'other' },
-    finding: fatalConflict(path, 'Holds credentials or history, which bylaw never touches.'),
+    finding: fatalConflict(path, 'Contains credentials or history, which bylaw never touches.'),
   } as const;
   if (isPrivate(path)) return forbidden;
   const found = readEntry(join(target.dir, path));
@@ -143,7 +144,7 @@ export function mentions(text: string, path: string): boolean {
   return text.includes(path) && new RegExp(`/${escapeRegex(path)}(?![\\w./-])`).test(text);
 }
 
-/** Whether `isUsed` holds for the file, or for a generated script that needs it. */
+/** Whether `isUsed` is true of the file, or for a generated script that needs it. */
 export function isNeeded(path: string, paths: readonly string[], isUsed: (path: string) => boolean): boolean {
   const isScript = (other: string): boolean => other.startsWith(`${HOOKS_FOLDER}/`) && other.endsWith('.sh');
   const isSupport =

@@ -123,7 +123,7 @@ function refuseForeignFiles(folder: string, { differences, generated }: OutputCo
     return state === 'changed' && !isOurFolder && !generated?.has(path) && !difference.found?.includes(NOTICE_START);
   });
   if (foreign.length > 0) {
-    const message = `${folder} holds files that bylaw did not write, where its own must go: ${listSome(foreign.map(({ path }) => path))}.`;
+    const message = `${folder} contains files that bylaw did not write, where its own must go: ${listSome(foreign.map(({ path }) => path))}.`;
     throw new UserError(message, 'Move them away, or pass another --out.');
   }
 }

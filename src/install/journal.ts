@@ -174,7 +174,7 @@ async function lock(folder: string): Promise<string> {
   }
 }
 
-/** Also removes our folders, if they hold no backup or record. */
+/** Also removes our folders, if they contain no backup or record. */
 function unlock(folder: string, lockFile: string | undefined): void {
   try {
     if (readdirSync(folder).every((name) => name === '.gitignore' || join(folder, name) === lockFile))

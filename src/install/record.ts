@@ -28,7 +28,7 @@ const ownedFile = z.object({
   adopted: mark,
 });
 
-/** Values are kept only as hashes, since settings hold secrets. */
+/** Values are kept only as hashes, since settings contain secrets. */
 const ownedSetting = z.object({
   kind: z.enum(['key', 'entry', 'handler', 'container']),
   at: keys,

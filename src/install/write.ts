@@ -100,7 +100,7 @@ export function removeIfEmpty(folder: string): void {
   }
 }
 
-/** Throws if the path no longer holds what the step was planned for. */
+/** Throws if the path no longer contains what the step was planned for. */
 export function takeStep(dir: string, step: Step): void {
   const { before, after } = step;
   const place = realPathOf(dir, step);

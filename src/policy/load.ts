@@ -56,7 +56,7 @@ function readReference(project: Project, source: PolicySource, { kind, path, val
   project.files.set(value, files);
   const file = files.find((candidate) => candidate.path === '');
   if (kind === 'folder' && file !== undefined) {
-    return [problem('missing-file', path, `"${value}" is a file.`, 'Name the folder that holds it.')];
+    return [problem('missing-file', path, `"${value}" is a file.`, 'Name the folder that contains it.')];
   }
   if (kind === 'folder' || kind === 'any') return [];
   if (file === undefined) return [problem('missing-file', path, `"${value}" is a folder.`, 'Name a file in it.')];

@@ -57,7 +57,7 @@ export function toolListIn(value: unknown): string[] | undefined {
   if (typeof value !== 'string' && !Array.isArray(value)) return undefined;
   const entries: unknown[] = [value].flat();
   const names = entries.filter((entry) => typeof entry === 'string');
-  // On 2.1.358 a list that holds only other things, such as `[[Read]]`, counts as no list.
+  // On 2.1.358 a list that contains only other things, such as `[[Read]]`, counts as no list.
   return names.length === 0 && entries.length > 0 ? undefined : names.flatMap((entry) => splitToolList(entry));
 }
 

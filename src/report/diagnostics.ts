@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { count, shorten } from '../util/words.ts';
-import { type Paint, printable } from './colour.ts';
+import { type Paint, printable } from './terminal.ts';
 
 const MAX_EXCERPT_WIDTH = 160;
 const MAX_SHOWN = 200;

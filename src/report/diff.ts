@@ -1,6 +1,6 @@
 import { type Change, DIRECTIONS, type Direction } from '../analysis/diff/change.ts';
 import { markdownCode, markdownText, oneLine } from '../util/escape.ts';
-import type { Paint } from './colour.ts';
+import type { Paint } from './terminal.ts';
 
 const TITLES: Record<Direction, string> = { widening: 'Widenings', narrowing: 'Narrowings', other: 'Other changes' };
 

@@ -1,9 +1,9 @@
 import type { ClientName } from '../clients/targets.ts';
 import { byState, type Finding, isChange, isDrift, needsForce, type State } from '../install/finding.ts';
 import { toBytes } from '../util/decode.ts';
-import { holdsPrivateKey, maskSecrets } from '../util/secrets.ts';
-import { type Paint, printable } from './colour.ts';
+import { containsPrivateKey, maskSecrets } from '../util/secrets.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
+import { type Paint, printable } from './terminal.ts';
 import { paintDiff, unifiedDiff } from './unified-diff.ts';
 
 /** The heading of each state, and the message in JSON for a finding that has none of its own. */
@@ -32,7 +32,7 @@ export function findingLocation({ path, pointer }: Pick<Finding, 'path' | 'point
 
 function diffOf({ path, contents }: Finding): string | undefined {
   if (contents === undefined) return undefined;
-  if (Object.values(contents).some((content) => holdsPrivateKey(toBytes(content).toString()))) return undefined;
+  if (Object.values(contents).some((content) => containsPrivateKey(toBytes(content).toString()))) return undefined;
   const diff = unifiedDiff(
     { label: `${path} (installed)`, content: contents.found },
     { label: `${path} (policy)`, content: contents.wanted },

@@ -10,7 +10,7 @@ export function handlerText({ handler }: UserHook): string {
 }
 
 /** When the hook is registered. Undefined for a hook of the whole session. */
-export function hookScope({ owner }: UserHook): string | undefined {
+export function whenHookApplies({ owner }: UserHook): string | undefined {
   if (owner === undefined) return undefined;
   if (owner.kind === 'agent') return `while ${owner.name} runs`;
   // On 2.1.358 the hooks of a forked skill never fire.

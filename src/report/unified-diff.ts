@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createTwoFilesPatch } from 'diff';
 import { toBytes } from '../util/decode.ts';
-import { type Paint, printable } from './colour.ts';
+import { type Paint, printable } from './terminal.ts';
 
 /** Past this many changed lines, a diff takes long to make and nobody reads it. */
 const MAX_EDITS = 3000;

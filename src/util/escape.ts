@@ -1,4 +1,4 @@
-/** One word for a POSIX shell, whatever the text holds. */
+/** One word for a POSIX shell, whatever the text contains. */
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
@@ -50,7 +50,7 @@ export function markdownText(text: string): string {
     .replace(/^([#+-]|\d+[.)])/, (mark) => `${mark.slice(0, -1)}\\${mark.slice(-1)}`);
 }
 
-/** A code span, whatever backticks the text holds. In a skill, "!" before a backtick would start a command. */
+/** A code span, whatever backticks the text contains. In a skill, "!" before a backtick would start a command. */
 export function markdownCode(text: string): string {
   const line = oneLine(text);
   const fence = '`'.repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);

@@ -14,7 +14,7 @@ const SECRETS = [
 const SECRET = new RegExp(SECRETS.map(({ source }) => source).join('|'), 'g');
 const PLACEHOLDER = /your|example|xxxx|placeholder|changeme/i;
 
-/** Prose and variable names match the patterns too, but seldom hold a digit. */
+/** Prose and variable names match the patterns too, but seldom contain a digit. */
 function isSecret(text: string): boolean {
   return !PLACEHOLDER.test(text) && /\d|^(-----|AKIA|gh._|github_pat_|sk-ant-|xox)/.test(text);
 }
@@ -28,7 +28,7 @@ export function findSecrets(text: string): RegExpExecArray[] {
 }
 
 /** Its lines have no shape of their own, so masking cannot hide it. */
-export function holdsPrivateKey(text: string): boolean {
+export function containsPrivateKey(text: string): boolean {
   return /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----[\s\S]{1,200}?[A-Za-z0-9+/]{40}/.test(text);
 }
 

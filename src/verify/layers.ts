@@ -2,7 +2,7 @@
 // What to expect comes from `decide` alone, never from the generator's plan: a call that a rule stops must be stopped
 // by the session's hook, and again by the agent's own file.
 import { allows, disallows } from '../clients/claude/facts/tools.ts';
-import { type Definition, type Folder, folderAt, readAgents, readSettings } from '../clients/claude/folder.ts';
+import { type DefinitionFile, type Folder, folderAt, readAgents, readSettings } from '../clients/claude/folder.ts';
 import { nativeLists } from '../model/build.ts';
 import { isOffered } from '../model/callers.ts';
 import type { PolicyEvent } from '../model/event.ts';
@@ -45,7 +45,7 @@ interface Layers {
   /** Why no hook of the session's runs. It is reported in place of the errors that follow from it. */
   disabledBecause: string | undefined;
   /** By name. Of several files with one name, Claude Code loads any one. */
-  agents: Map<string, Definition[]>;
+  agents: Map<string, DefinitionFile[]>;
   /** Checks have their real scripts, whose answer is not known beforehand. */
   hasRealScripts: boolean;
 }
@@ -102,7 +102,7 @@ function prepareCall({ target, workspace }: Layers, probe: Probe): GuardCall {
 }
 
 /** Which of the file's lists takes the tool away. */
-export function listAgainst({ frontmatter }: Definition, tool: string): string | undefined {
+export function listAgainst({ frontmatter }: DefinitionFile, tool: string): string | undefined {
   const { tools, disallowed } = nativeLists(frontmatter);
   if (disallows(disallowed, tool)) return 'disallowedTools';
   return allows(tools, tool) ? undefined : 'tools';
@@ -154,7 +154,7 @@ function hiddenRuleErrors(
   return errors;
 }
 
-function runHooks(layers: Layers, probe: Probe, agentFiles: readonly Definition[]): LayersRun {
+function runHooks(layers: Layers, probe: Probe, agentFiles: readonly DefinitionFile[]): LayersRun {
   const { target, disabledBecause } = layers;
   const call = prepareCall(layers, probe);
   const expected = expectedOfHooks(layers, probe);

@@ -1,7 +1,6 @@
 // The tables, failures and JSON that `test` and `verify` print.
 import { startOf } from '../model/names.ts';
-import { type Paint, printable } from '../report/colour.ts';
-import { formatTable } from '../report/table.ts';
+import { formatTable, type Paint, printable } from '../report/terminal.ts';
 import { groupBy, type JsonObject, unique } from '../util/data.ts';
 import { listSome, shorten } from '../util/words.ts';
 import { describeProbe, type Result, simulate } from './probe.ts';

@@ -94,7 +94,7 @@ function filled(glob: string): string {
   return glob.replace(/\*+/g, PLACEHOLDER);
 }
 
-/** Each inner list holds guesses for one sample, the best first. */
+/** Each inner list contains guesses for one sample, the best first. */
 function guessesFor(target: VerifyTarget, prompts: Prompts, rule: ToolRule): Sample[][] {
   const { rules } = target;
   const starting = (agent: string): Sample =>

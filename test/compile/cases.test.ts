@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compile } from '../../src/compile.ts';
 import { openPolicy } from '../../src/policy/sources/disk.ts';
-import { paintFor } from '../../src/report/colour.ts';
 import { formatDiagnostics } from '../../src/report/diagnostics.ts';
+import { paintFor } from '../../src/report/terminal.ts';
 import { compiled, ROOT } from '../support/project.ts';
 
 const CASES = join(ROOT, 'test/compile/cases');

@@ -88,9 +88,9 @@ describe('credentials', () => {
   test.each([
     [() => ({ FORGEJO_TOKEN: undefined }), 'FORGEJO_TOKEN is not set'],
     [() => ({ FORGEJO_URL: ' ' }), 'FORGEJO_URL is not set'],
-    [() => ({ FORGEJO_TOKEN: `${TOKEN}\n${TOKEN}` }), 'FORGEJO_TOKEN holds more than a token'],
+    [() => ({ FORGEJO_TOKEN: `${TOKEN}\n${TOKEN}` }), 'FORGEJO_TOKEN contains more than a token'],
     [() => ({ FORGEJO_URL: TOKEN }), 'FORGEJO_URL is not an address'],
-    [(url) => ({ FORGEJO_URL: url.replace('//', `//me:${TOKEN}@`) }), 'FORGEJO_URL holds credentials'],
+    [(url) => ({ FORGEJO_URL: url.replace('//', `//me:${TOKEN}@`) }), 'FORGEJO_URL contains credentials'],
   ])('that are absent or misplaced are reported, not shown (%#)', async (env, words) => {
     const forge = await standIn('forgejo');
     const report = await submit(forge, env(forge.url));

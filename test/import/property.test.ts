@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatWarnings } from '../../src/import/report.ts';
 import { filesIn } from '../../src/output/file.ts';
-import { paintFor } from '../../src/report/colour.ts';
+import { paintFor } from '../../src/report/terminal.ts';
 import { compiled, install, scratch } from '../support/project.ts';
 import { expectGivenBack, importDir, importFiles } from './support.ts';
 import { TEAM } from './team.ts';

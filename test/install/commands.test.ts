@@ -195,7 +195,7 @@ describe('apply refuses, even with --force,', () => {
   test.each([
     ['a comment', '{\n  // note\n  "model": "opus"\n}', 'line 2, column 3'],
     ['a trailing comma', '{\n  "model": "opus",\n}', 'line 3, column 1'],
-    ['a list', '[]', 'does not hold a JSON object'],
+    ['a list', '[]', 'does not contain a JSON object'],
     ['UTF-16', Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
     ['endless nesting', '{"a":'.repeat(100_000), 'nested'],
   ])('settings with %s', (_, text, words) => {

@@ -47,20 +47,20 @@ export interface Pair<Item> {
   after: Item | undefined;
 }
 
-/** Pairs by name. Of the rest, a removed item pairs with an added one for which a `likeness` gives the same text. */
+/** Pairs by name. Of the rest, a removed item pairs with an added one for which a `pairingKey` gives the same text. */
 export function pairUp<Item>(
   before: ReadonlyMap<string, Item>,
   after: ReadonlyMap<string, Item>,
-  likenesses: ((item: Item) => string | undefined)[],
+  pairingKeys: ((item: Item) => string | undefined)[],
 ): Pair<Item>[] {
   const removed = new Map([...before].filter(([name]) => !after.has(name)));
   const pairs = [...after].map(([name, item]) => ({ name, oldName: name, before: before.get(name), after: item }));
-  for (const likeness of likenesses) {
-    const candidates = groupBy([...removed].reverse(), ([, item]) => likeness(item));
+  for (const pairingKey of pairingKeys) {
+    const candidates = groupBy([...removed].reverse(), ([, item]) => pairingKey(item));
     candidates.delete(undefined);
     if (candidates.size === 0) continue;
     for (const pair of pairs) {
-      const match = pair.before === undefined ? candidates.get(likeness(pair.after))?.pop() : undefined;
+      const match = pair.before === undefined ? candidates.get(pairingKey(pair.after))?.pop() : undefined;
       if (match === undefined) continue;
       [pair.oldName, pair.before] = match;
       removed.delete(pair.oldName);
@@ -159,7 +159,7 @@ function uncovered(list: unknown, others: unknown): unknown[] {
 
 /** `gain` is what a new entry does. */
 function entryList(gain: Direction, loss: Direction): Compare {
-  // An entry that is a mapping, such as a server with its headers, may hold a secret.
+  // An entry that is a mapping, such as a server with its headers, may contain a secret.
   const names = (entries: unknown[]): string[] =>
     unique(entries.map((entry) => (typeof entry === 'string' ? entry : 'an entry')));
   const isList = (value: unknown): boolean => value === undefined || typeof value === 'string' || Array.isArray(value);

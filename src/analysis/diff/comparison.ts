@@ -67,7 +67,7 @@ function hooksByOwner({ hooks }: Model): Map<Definition | string, UserHook[]> {
 }
 
 /** From the surest sign that two definitions are one to the weakest. */
-const LIKENESSES: ((definition: Definition) => string | undefined)[] = [
+const PAIRING_KEYS: ((definition: Definition) => string | undefined)[] = [
   ({ frontmatter, prompt }) => canonical([{ ...frontmatter, name: undefined }, prompt]),
   ({ prompt }) => prompt.trim() || undefined,
   ({ frontmatter: { description } }) => (typeof description === 'string' ? description : undefined),
@@ -75,16 +75,16 @@ const LIKENESSES: ((definition: Definition) => string | undefined)[] = [
 
 export function compareModels(before: Model, after: Model): Comparison {
   const [old, now] = [definitionsByName(before), definitionsByName(after)];
-  // Such a name goes on, or was in use already, so its definition is not renamed.
+  // Such a name stays in use, or was in use already, so its definition is not renamed.
   const isDefinedElsewhere = (name: string): boolean =>
     BUILT_IN_AGENTS.includes(name) || [before, after].some(({ rules }) => getOwn(rules.callers, name)?.external);
-  const agentLikenesses = LIKENESSES.map(
-    (likeness) => (agent: Definition) => (isDefinedElsewhere(agent.name) ? undefined : likeness(agent)),
+  const agentPairingKeys = PAIRING_KEYS.map(
+    (pairingKey) => (agent: Definition) => (isDefinedElsewhere(agent.name) ? undefined : pairingKey(agent)),
   );
   const byName = (pairs: Pair<Definition>[]): Map<string, Pair<Definition>> =>
     new Map(pairs.map((pair) => [pair.name, pair]));
-  const agents = byName(pairUp(old.agents, now.agents, agentLikenesses));
-  const skills = byName(pairUp(old.skills, now.skills, LIKENESSES));
+  const agents = byName(pairUp(old.agents, now.agents, agentPairingKeys));
+  const skills = byName(pairUp(old.skills, now.skills, PAIRING_KEYS));
   const renames = (pairs: Map<string, Pair<Definition>>): Map<string, string> =>
     new Map(
       [...pairs.values()].filter(({ name, oldName }) => name !== oldName).map(({ name, oldName }) => [oldName, name]),

@@ -72,7 +72,7 @@ function offerChanges(comparison: Comparison, label: string, old: Definition, no
 
 /** What an agent's own file lets it do. */
 function agentFileChanges(comparison: Comparison, label: string, old: Definition, now: Definition): Change[] {
-  // A copy's name is compared by pairing. Under `extra` it would rename the agent behind the guard's back.
+  // A copy's name is compared by pairing. Under `extra` it would rename the agent, and the guard would not know.
   const fieldsOf = ({ frontmatter, isCopy }: Definition): JsonObject =>
     isCopy ? { ...frontmatter, name: undefined } : frontmatter;
   const { observer } = old.frontmatter;
@@ -122,7 +122,7 @@ function forkOf(
   return { agent: written, runs: skillStart(rules, name)?.name ?? written };
 }
 
-function holdings({ rules }: Model, agent: string): string[] {
+function heldByAgent({ rules }: Model, agent: string): string[] {
   return heldBy(rules, callerIn(rules, agent));
 }
 
@@ -131,7 +131,7 @@ function whyWider(comparison: Comparison, from: string, to: string): string | un
   const { after, agents } = comparison;
   const { rules } = after;
   const [was, is] = [callerIn(rules, from), callerIn(rules, to)];
-  const gains = holdings(after, to).filter((capability) => !holds(rules, was, capability));
+  const gains = heldByAgent(after, to).filter((capability) => !holds(rules, was, capability));
   if (gains.length > 0) return `gains ${listSome(gains)}`;
   const gates = without(gatesOf(rules, was), gatesOf(rules, is));
   if (gates.length > 0) return `skips the gate ${listSome(gates)}`;
@@ -152,7 +152,7 @@ function forkChanges(comparison: Comparison, label: string, old: Definition, now
     // On 2.1.358 the hooks of a forked skill never fire.
     if (hooksOf(comparison, 'before', old).hooks.some(mayBlock))
       return change('widening', `${message}, without its hooks`);
-    const isHarmless = !now.isCopy && comparison.agents.has(to.runs) && holdings(after, to.runs).length === 0;
+    const isHarmless = !now.isCopy && comparison.agents.has(to.runs) && heldByAgent(after, to.runs).length === 0;
     return isHarmless ? change('other', message) : change('widening', `${message}, a new way to start that agent`);
   }
   const ran = newName(comparison, 'agent', from.runs);
@@ -163,7 +163,10 @@ function forkChanges(comparison: Comparison, label: string, old: Definition, now
   }
   const why = whyWider(comparison, ran, to.runs);
   if (why !== undefined) return change('widening', `${message}, and ${why}`);
-  return change(without(holdings(after, ran), holdings(after, to.runs)).length > 0 ? 'narrowing' : 'other', message);
+  return change(
+    without(heldByAgent(after, ran), heldByAgent(after, to.runs)).length > 0 ? 'narrowing' : 'other',
+    message,
+  );
 }
 
 function isLoaded({ kind, file }: Definition): boolean {
@@ -233,7 +236,7 @@ function additionChanges(comparison: Comparison, now: Definition): Change[] {
   }
   const fork = kind === 'agent' ? undefined : forkOf(after, now);
   if (fork === undefined) return [...change('other', `new ${kind} ${name}`), ...grants];
-  const held = holdings(after, fork.runs);
+  const held = heldByAgent(after, fork.runs);
   const message = `new ${label} is a new way to start ${fork.runs}`;
   return [
     ...(held.length > 0 ? change('widening', `${message}, who holds ${listSome(held)}`) : change('other', message)),

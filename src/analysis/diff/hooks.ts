@@ -46,7 +46,7 @@ export function scriptDigest({ project }: Model, path: string): string {
     .digest('hex');
 }
 
-/** The program and script that a command starts with. Its other words may hold a secret. */
+/** The program and script that a command starts with. Its other words may contain a secret. */
 export function commandName(command: string): string {
   const [program = '', next = ''] = command.trim().split(/\s+/);
   if (!/^[^=@]+$/.test(program)) return 'with a command';

@@ -94,7 +94,7 @@ function inputChanges(subject: string, before: Record<string, string>, after: Re
   return keysOfBoth(before, after).flatMap((field) => {
     const [old, now] = [getOwn(before, field), getOwn(after, field)];
     if (old === now) return [];
-    if (now === undefined) return change('narrowing', `${subject} now applies whatever "${field}" holds`);
+    if (now === undefined) return change('narrowing', `${subject} now applies whatever "${field}" contains`);
     const was = old === undefined ? '' : `, not /${old}/`;
     return change('widening', `${subject} now applies only when "${field}" matches /${now}/${was}`);
   });
@@ -120,8 +120,8 @@ function startsOf({ before, after, callers, skills }: Comparison): { name: strin
   ];
 }
 
-/** What a rule stops depends on the agents and skills too: a rename or a rewired skill can slip out from under it. */
-function escapedStarts(comparison: Comparison, old: CallSelector, now: CallSelector): string[] {
+/** What a rule stops depends on the agents and skills too: after a rename, or with another `agent`, it may no longer match. */
+function uncoveredStarts(comparison: Comparison, old: CallSelector, now: CallSelector): string[] {
   if (!selectsSomeCalls(old, 'Agent') && !selectsSomeCalls(old, 'Skill')) return [];
   // A pattern on the prompt or the arguments may match, so only those on the name are asked.
   const byName = ({ input = {}, ...selector }: CallSelector): CallSelector => ({
@@ -140,7 +140,7 @@ function escapedStarts(comparison: Comparison, old: CallSelector, now: CallSelec
 }
 
 /** Rules that name an agent or skill which is gone. If it was renamed, they no longer stop it. */
-function strandedRules({ before, after }: Comparison, { tools }: CallSelector): string[] {
+function rulesOnRemovedNames({ before, after }: Comparison, { tools }: CallSelector): string[] {
   const isGone = (section: 'callers' | 'skills', name: string): boolean =>
     Object.hasOwn(before.rules[section], name) && !Object.hasOwn(after.rules[section], name);
   return texts(
@@ -168,13 +168,13 @@ function selectorChanges(comparison: Comparison, subject: string, old: Selector,
     ...inputChanges(subject, old.input ?? {}, now.input ?? {}),
     ...changeOf(
       'widening',
-      strandedRules(comparison, now),
+      rulesOnRemovedNames(comparison, now),
       (list) => `${list} in ${subject} names something that the policy no longer has`,
     ),
   ];
   if (!changes.some(isWidening)) {
     changes.push(
-      ...changeOf('widening', escapedStarts(comparison, old, now), (list) => `${subject} no longer covers ${list}`),
+      ...changeOf('widening', uncoveredStarts(comparison, old, now), (list) => `${subject} no longer covers ${list}`),
     );
   }
   if (old.effect === now.effect) return changes;
@@ -193,13 +193,13 @@ function policyEntry({ project }: Model, section: 'capabilities' | 'gates' | 'ch
   return getOwn<JsonObject>(project.policy[section], name) ?? {};
 }
 
-function holdingsIn(rules: Rules): (caller: string) => Set<string> {
+function heldSets(rules: Rules): (caller: string) => Set<string> {
   return memoize((caller: string) => new Set(heldBy(rules, caller)));
 }
 
 function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): Change[] {
   const { before, after, callers } = comparison;
-  const [heldBefore, heldAfter] = [holdingsIn(before.rules), holdingsIn(after.rules)];
+  const [heldBefore, heldAfter] = [heldSets(before.rules), heldSets(after.rules)];
   return pairs.flatMap((pair) => {
     const { name, oldName, before: old, after: now } = pair;
     const lacked = callers.filter(({ was }) => !heldBefore(was).has(oldName)).map((caller) => caller.name);
@@ -348,7 +348,7 @@ function checkChanges(comparison: Comparison): Change[] {
 
 function reachChanges({ before, after, callers }: Comparison, pairs: Pair<Capability>[]): Change[] {
   const [old, now] = [escalationOf(before.rules), escalationOf(after.rules)];
-  const [heldBefore, heldAfter] = [holdingsIn(before.rules), holdingsIn(after.rules)];
+  const [heldBefore, heldAfter] = [heldSets(before.rules), heldSets(after.rules)];
   // A capability that is new restricted nobody before, so reaching it is no widening.
   const kept = pairs.filter((pair) => pair.before !== undefined && pair.after !== undefined);
   return callers.flatMap(({ name: caller, was, is }: CallerPair) => {

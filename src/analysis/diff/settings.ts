@@ -144,7 +144,7 @@ const SETTING_FIELDS: Record<string, Compare> = {
   ),
 };
 
-/** The files in the Claude folder that hold settings, or hooks for every caller. */
+/** The files in the Claude folder that contain settings, or hooks for every caller. */
 export function settingsFiles(...models: Model[]): string[] {
   const entries = models.flatMap(({ settings, hooks }) => [...settings, ...hooks.filter(({ owner }) => !owner)]);
   return unique([SETTINGS, ...entries.map(({ file }) => file)]);

@@ -8,8 +8,7 @@ import { callersOf, entriesAt } from '../../policy/walk.ts';
 import { getOwn } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { accessTo, type Blockers, blockerFinder, blockersText } from '../access.ts';
-import { reachText } from '../chains.ts';
-import { escalationOf } from '../escalation.ts';
+import { escalationOf, reachText } from '../escalation.ts';
 import type { LintContext } from './index.ts';
 
 function escalationProblems({ policy, rules }: LintContext): Problem[] {

@@ -67,7 +67,7 @@ function gateProblems({ policy }: LintContext): Problem[] {
   });
 }
 
-/** For a list of callers, such as the `agents` of a check. Only the policy's names can be told apart. */
+/** For a list of callers, such as the `agents` of a check. The guard knows only the policy's names. */
 export function callerListProblems(
   context: LintContext,
   path: PolicyPath,

@@ -43,7 +43,7 @@ export function isPrivate(path: string): boolean {
   return isCredentialOrTranscript(path) || /(^|\/)\.git(\/|$)/i.test(path);
 }
 
-/** What may hold secrets, and so is never copied out of the folder. A policy may still install a `.env` of its own. */
+/** What may contain secrets, and so is never copied out of the folder. A policy may still install a `.env` of its own. */
 export function isPersonal(path: string): boolean {
   return isCredentialOrTranscript(path) || PERSONAL.test(path) || isSecretFile(path);
 }
@@ -64,7 +64,7 @@ export interface Settings {
 }
 
 /** An agent or a skill. */
-export interface Definition {
+export interface DefinitionFile {
   path: string;
   name: string;
   frontmatter: JsonObject;
@@ -118,7 +118,7 @@ export function textAt(folder: Folder, path: string): string | undefined {
   return bytes && decodeUtf8(bytes);
 }
 
-/** A missing or blank file holds no settings. */
+/** A missing or blank file contains no settings. */
 export function readSettings(folder: Folder, path: string): Settings {
   const document = parseSettings(textAt(folder, path) ?? '');
   if ('problem' in document) return { path, data: {}, problem: `it ${document.problem}` };
@@ -131,8 +131,8 @@ export function frontmatterAt(folder: Folder, path: string): JsonObject | undefi
 }
 
 /** An agent is known by the `name` in its frontmatter, whatever its file is called. */
-export function readAgents(folder: Folder): Definition[] {
-  const agents: Definition[] = [];
+export function readAgents(folder: Folder): DefinitionFile[] {
+  const agents: DefinitionFile[] = [];
   for (const path of folder.list('agents').filter(isAgentPath)) {
     const frontmatter = frontmatterAt(folder, path);
     if (typeof frontmatter?.name === 'string') agents.push({ path, name: frontmatter.name, frontmatter });
@@ -141,8 +141,8 @@ export function readAgents(folder: Folder): Definition[] {
 }
 
 /** A skill is known by the name of its folder. */
-export function readSkills(folder: Folder): Definition[] {
-  const skills: Definition[] = [];
+export function readSkills(folder: Folder): DefinitionFile[] {
+  const skills: DefinitionFile[] = [];
   for (const path of folder.list('skills')) {
     const name = skillNameAt(path);
     if (name !== undefined) skills.push({ path, name, frontmatter: frontmatterAt(folder, path) ?? {} });

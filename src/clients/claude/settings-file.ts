@@ -75,5 +75,5 @@ export function parseSettings(given: string): SettingsDocument | InvalidSettings
   if (errors[0] !== undefined) return { problem: describeError(text, errors[0]), offset: errors[0].offset };
   const nodes = new WeakMap<object, Node>();
   const data = root && toData(root, nodes);
-  return isObject(data) ? { text, data, nodes } : { problem: 'does not hold a JSON object' };
+  return isObject(data) ? { text, data, nodes } : { problem: 'does not contain a JSON object' };
 }

@@ -129,7 +129,7 @@ function labelLimits({ forge }: Policy): Problem[] {
 
 function claudeOnlyLimits({ project: { policy }, settings, hooks }: Model): Problem[] {
   const ignored = (path: PolicyPath, message: string): Problem => keyProblem('pi-ignores', path, message, ACCEPT);
-  // The hooks of an agent, a skill or a copy are reported with what holds them.
+  // The hooks of an agent, a skill or a copy are reported with what contains them.
   const sessionHooks = groupBy(
     hooks.filter(({ file }) => file === SETTINGS),
     ({ event }) => event,

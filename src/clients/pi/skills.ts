@@ -13,7 +13,7 @@ export const CARRIED_SKILL_FIELDS = [
   ...['name', 'description', 'when_to_use', 'context', 'agent', 'allowed-tools', 'argument-hint'],
 ];
 
-/** pi substitutes nothing in a skill and never forks, so the model is told to do both. */
+/** pi substitutes nothing in a skill and never forks, so this asks the model to do both. */
 function piSection(prompt: string, agent: string | undefined): string {
   return joinParagraphs([
     prompt.includes('$ARGUMENTS') ? '`$ARGUMENTS` above stands for the request that comes with this skill.\n' : '',

@@ -31,7 +31,7 @@ function credentials({ kind, tokenEnv, userEnv, passwordEnv }: LabelConfig): Omi
     return { authorization: `Basic ${encoded}`, secrets: [encoded, password], source: `${userEnv} and ${passwordEnv}` };
   }
   const token = variable(tokenEnv).trim();
-  if (!/^[!-~]+$/.test(token)) throw new ForgeError(`${tokenEnv} holds more than a token. Correct it ${SET_IT}`);
+  if (!/^[!-~]+$/.test(token)) throw new ForgeError(`${tokenEnv} contains more than a token. Correct it ${SET_IT}`);
   return { authorization: `${kind === 'github' ? 'Bearer' : 'token'} ${token}`, secrets: [token], source: tokenEnv };
 }
 
@@ -45,7 +45,7 @@ export function connect(config: LabelConfig): Connection {
 
 /** What is wrong with a forge's address, as the rest of a sentence. It never repeats the address. */
 export function whyBadAddress(address: string): string | undefined {
-  if (hasCredentials(address)) return 'holds credentials';
+  if (hasCredentials(address)) return 'contains credentials';
   if (!/^https?:\/\/[^\s/\\]\S*$/i.test(address) || !URL.canParse(address)) {
     return 'is not an address that starts with https:// or http://';
   }

@@ -1,13 +1,32 @@
 // Sets an issue's status label, and posts the comment.
+import { tmpdir } from 'node:os';
 import { isObject } from '../../util/data.ts';
+import { sha256 } from '../../util/digest.ts';
+import { acquireLock } from '../../util/lock.ts';
 import { listWords, shorten } from '../../util/words.ts';
 import type { Outcome } from '../schema.ts';
-import type { Report } from './config.ts';
+import { DEADLINE_MS, type Report } from './config.ts';
 import type { Connection } from './connection.ts';
 import { ForgeError, hasStatus, unlessNotFound, wrongApiError } from './errors.ts';
 import { send } from './http.ts';
 import { formatRef, type IssueRef, repoPath } from './issue-ref.ts';
-import { lock } from './lock.ts';
+
+const MAX_LOCK_WAIT_MS = 15_000;
+
+/**
+ * Waits until no other hook of this user holds `key`, and returns the function that lets it go.
+ * Undefined if no lock can be made in the temporary folder.
+ */
+async function lock(key: string): Promise<(() => void) | undefined> {
+  const result = await acquireLock({
+    folder: tmpdir(),
+    name: `bylaw-label-${sha256(`${process.getuid?.()} ${key}`).slice(0, 32)}`,
+    deadline: performance.now() + MAX_LOCK_WAIT_MS,
+    maxAgeMs: DEADLINE_MS + 5000,
+  }).catch(() => undefined);
+  if (result === undefined || 'release' in result) return result?.release;
+  throw new ForgeError('Another label hook is still at work on this issue. Check why the forge is slow.');
+}
 
 interface Label {
   id: number;

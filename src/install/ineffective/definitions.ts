@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Frontmatter, isAgentPath, readFrontmatter, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
-import { type Definition, type Folder, folderAt, readAgents, textAt } from '../../clients/claude/folder.ts';
+import { type DefinitionFile, type Folder, folderAt, readAgents, textAt } from '../../clients/claude/folder.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { isLink } from '../entry.ts';
 import { type Finding, ineffective } from '../finding.ts';
@@ -31,7 +31,7 @@ export function claudeDefinitions(
   { user, project }: OtherFolders,
 ): Finding[] {
   const names = new Set(ownAgents(target.policy).map(([name]) => name));
-  const sameNamed = (dir: string, except?: ReadonlySet<string>): Definition[] =>
+  const sameNamed = (dir: string, except?: ReadonlySet<string>): DefinitionFile[] =>
     names.size === 0
       ? []
       : readAgents(othersIn(dir, except)).filter(({ name, frontmatter }) => frontmatter.description && names.has(name));

@@ -28,7 +28,7 @@ export function overlaps(policy: Policy, left: HandlerUnit, right: HandlerUnit):
 }
 
 /** Undefined if Claude Code would not load the file either. */
-function layerAt(dir: string, name: string, path = join(dir, name)): Settings | undefined {
+function loadedSettings(dir: string, name: string, path = join(dir, name)): Settings | undefined {
   try {
     const { data, problem } = readSettings(folderAt(dir), name);
     return problem === undefined ? { path, data } : undefined;
@@ -47,11 +47,11 @@ function dropped(data: JsonObject): Finding[] {
   );
 }
 
-/** The last layer that sets the key wins. For user scope ours counts too, as it applies in every other project. */
-function disabled({ policy }: InstallTarget, layers: Settings[]): Finding[] {
-  const lastOn = layers.findLastIndex(({ data }) => data.disableAllHooks === false);
+/** The last file that sets the key wins. For user scope ours counts too, as it applies in every other project. */
+function disabled({ policy }: InstallTarget, files: Settings[]): Finding[] {
+  const lastOn = files.findLastIndex(({ data }) => data.disableAllHooks === false);
   const message = 'Switches every hook off, the guards included. Remove it.';
-  return layers
+  return files
     .filter(
       ({ data, path }, index) =>
         data.disableAllHooks === true && (index > lastOn || (policy.scope === 'user' && path === SETTINGS)),
@@ -60,8 +60,8 @@ function disabled({ policy }: InstallTarget, layers: Settings[]): Finding[] {
 }
 
 /** Of identical commands Claude Code runs only the last, with that one's options. */
-function duplicates(target: InstallTarget, layers: Settings[]): Finding[] {
-  const handlers = layers.flatMap(({ path, data }) => handlersOf(data).map((unit) => ({ path, unit })));
+function duplicates(target: InstallTarget, files: Settings[]): Finding[] {
+  const handlers = files.flatMap(({ path, data }) => handlersOf(data).map((unit) => ({ path, unit })));
   const command = ({ value }: HandlerUnit): string => canonical([value.command, value.args, value.if]);
   return guardsOf(target).flatMap((guard): Finding[] => {
     const copies = handlers.filter(
@@ -83,11 +83,11 @@ export function settingsFindings(target: InstallTarget, data: JsonObject, { user
   if (handlersOf(target.settings).length === 0 || target.settings?.disableAllHooks === true) return dropped(data);
   // ~/.claude is the project folder of a session that starts at home.
   const isProjectFolder = target.policy.scope === 'project' || basename(target.dir) === '.claude';
-  const layers = [
-    ...user.map((folder) => layerAt(folder, SETTINGS)),
+  const files = [
+    ...user.map((folder) => loadedSettings(folder, SETTINGS)),
     { path: SETTINGS, data },
-    isProjectFolder ? layerAt(target.dir, LOCAL_SETTINGS, LOCAL_SETTINGS) : undefined,
-    ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.map((folder) => layerAt(folder, name))),
-  ].filter((layer) => layer !== undefined);
-  return [...dropped(data), ...disabled(target, layers), ...duplicates(target, layers)];
+    isProjectFolder ? loadedSettings(target.dir, LOCAL_SETTINGS, LOCAL_SETTINGS) : undefined,
+    ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.map((folder) => loadedSettings(folder, name))),
+  ].filter((file) => file !== undefined);
+  return [...dropped(data), ...disabled(target, files), ...duplicates(target, files)];
 }

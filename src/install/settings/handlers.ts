@@ -17,9 +17,9 @@ import {
   type SettingsDifference,
   valueAt,
 } from './units.ts';
-import { type Comparison, conflictAt, conflictingPath } from './values.ts';
+import { conflictAt, conflictingPath, type ThreeWay } from './values.ts';
 
-interface Context extends Comparison {
+interface Context extends ThreeWay {
   hasRecord: boolean;
   ownedIdentities: Set<string | undefined>;
   /** The group that was added for each wanted group, so that its handlers stay together. */
@@ -113,7 +113,7 @@ function eventAndScript(unit: HandlerUnit): string {
 }
 
 /** Gives each wanted handler its counterpart on disk, trying the most exact match first. */
-function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Comparison): Map<HandlerUnit, HandlerUnit> {
+function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: ThreeWay): Map<HandlerUnit, HandlerUnit> {
   const pairs = new Map<HandlerUnit, HandlerUnit>();
   const free = new Set(found.toReversed());
   const isOwned = (unit: HandlerUnit): boolean => owned.has(unit.sha256);
@@ -137,7 +137,7 @@ function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: Comparison
 }
 
 export function compareHandlers(
-  comparison: Comparison,
+  comparison: ThreeWay,
   hasRecord: boolean,
 ): { differences: SettingsDifference[]; foreign: HandlerUnit[] } {
   const { owned } = comparison;

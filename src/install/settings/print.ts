@@ -60,7 +60,7 @@ function objectMembers(printer: Printer, object: JsonObject, children: Node[]): 
   return [...kept, ...added];
 }
 
-/** The indentation that a separator ends in. Undefined if it holds no line break. */
+/** The indentation that a separator ends in. Undefined if it contains no line break. */
 function indentAfter(separator: string): string | undefined {
   return /\n([ \t]*)$/.exec(separator)?.[1];
 }

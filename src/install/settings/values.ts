@@ -19,7 +19,7 @@ import {
 } from './units.ts';
 
 /** The three sides of a comparison, by hash. */
-export interface Comparison {
+export interface ThreeWay {
   data: JsonObject;
   found: Unit[];
   wanted: Map<string, Unit>;
@@ -36,7 +36,7 @@ export function conflictingPath(data: JsonObject, unit: Unit): string[] | undefi
   return upwardFrom(unit.at).find((path) => valueAt(data, path) !== undefined && !fits(valueAt(data, path), path));
 }
 
-export function conflictAt({ data, owned }: Comparison, unit: Unit, at: string[], fix: () => void): SettingsDifference {
+export function conflictAt({ data, owned }: ThreeWay, unit: Unit, at: string[], fix: () => void): SettingsDifference {
   const found = valueAt(data, at);
   const isKey = unit.kind === 'key' && at.length === unit.at.length;
   const isList = at.length === unit.at.length && (unit.kind !== 'container' || Array.isArray(unit.value));
@@ -49,7 +49,7 @@ export function conflictAt({ data, owned }: Comparison, unit: Unit, at: string[]
   return { state, pointer: pointerTo(at), message, unit, fix };
 }
 
-function wantedDifference(comparison: Comparison, unit: ValueUnit): SettingsDifference | undefined {
+function wantedDifference(comparison: ThreeWay, unit: ValueUnit): SettingsDifference | undefined {
   const { data } = comparison;
   const { kind, at, value } = unit;
   const fix = (): void => {
@@ -67,7 +67,7 @@ function wantedDifference(comparison: Comparison, unit: ValueUnit): SettingsDiff
 }
 
 function unwantedDifference(
-  { data }: Comparison,
+  { data }: ThreeWay,
   { kind, at, value }: ValueUnit,
   record: OwnedSetting,
   isEdited: boolean,
@@ -89,7 +89,7 @@ function isUsersRestriction({ adopted, at }: OwnedSetting): boolean {
   return adopted === true && /^\/permissions\/(deny|ask)$/.test(pointerTo(at));
 }
 
-export function compareValues(comparison: Comparison, keep: ReadonlySet<string>): SettingsDifference[] {
+export function compareValues(comparison: ThreeWay, keep: ReadonlySet<string>): SettingsDifference[] {
   const { found, wanted, owned } = comparison;
   const present = new Map(found.map((unit) => [unit.sha256, unit]));
   const wantedPaths = new Set([...wanted.values()].flatMap(({ at }) => upwardFrom(at).map(pointerTo)));

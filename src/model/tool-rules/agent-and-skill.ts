@@ -1,4 +1,4 @@
-// `Agent(name)` and `Skill(name)`: starting one agent, or using one skill. A name may hold `*`.
+// `Agent(name)` and `Skill(name)`: starting one agent, or using one skill. A name may contain `*`.
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { getOwn } from '../../util/data.ts';
 import { matchesStars } from '../../util/escape.ts';
@@ -17,7 +17,7 @@ export interface SkillRule {
 }
 
 function parseOneName(kind: 'agent' | 'skill', { text, argument }: RuleText): AgentRule | SkillRule | BadRule {
-  if (argument.includes(',')) return badRule(`"${text}" holds several names.`, 'Write one rule for each name.');
+  if (argument.includes(',')) return badRule(`"${text}" contains several names.`, 'Write one rule for each name.');
   return { kind, name: argument.replace(/^\//, '') };
 }
 

@@ -1,4 +1,4 @@
-// `WebFetch(domain:example.com)`: fetching from one host. It may hold `*`.
+// `WebFetch(domain:example.com)`: fetching from one host. It may contain `*`.
 import { matchesStars } from '../../util/escape.ts';
 import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
 

@@ -100,8 +100,8 @@ function checkoutRoot(folder: string, environment: Environment): string {
 function projectRootOf(path: string, environment: Environment): string[] {
   if (environment.projectDir === undefined) return [];
   const root = checkoutRoot(environment.projectDir, environment);
-  const holder = environment.checkoutOf(path);
-  return holder?.isWorktree && below(root, holder.root) !== undefined ? [holder.root] : [root];
+  const checkout = environment.checkoutOf(path);
+  return checkout?.isWorktree && below(root, checkout.root) !== undefined ? [checkout.root] : [root];
 }
 
 function baseOf(rule: PathRule, call: Call, environment: Environment): string {
@@ -122,7 +122,7 @@ function restMatches(rule: PathRule, rest: string | undefined, flags: string): b
   return rule.regex === '' ? rest === '' : new RegExp(rule.regex, flags).test(rest);
 }
 
-/** For `tools`: as given or resolved, in any letter case. A rule without a glob also covers what the folder holds. */
+/** For `tools`: as given or resolved, in any letter case. A rule without a glob also covers what the folder contains. */
 function mayBePath(rule: PathRule, call: Call, environment: Environment): boolean {
   const path = pathOf(call, environment);
   if (path === undefined) return false;

@@ -4,14 +4,14 @@ import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
 
 export interface NameRule {
   kind: 'tool';
-  /** May hold `*`. */
+  /** May contain `*`. */
   name: string;
 }
 
 export function parseName({ text, tool }: RuleText): NameRule | BadRule | undefined {
   if (tool !== undefined || text.startsWith('group:')) return undefined;
   if (/[()]/.test(text)) {
-    return badRule(`"${text}" has an unmatched bracket.`, 'In a [list], put a rule that holds a comma in quotes.');
+    return badRule(`"${text}" has an unmatched bracket.`, 'In a [list], put a rule that contains a comma in quotes.');
   }
   if (!/^[\w*-]+$/.test(text)) {
     const hint = 'Only * is special, and Claude Code spells dots and spaces in MCP names as _.';

@@ -40,7 +40,7 @@ export const policySchema = mapping({
   extraTools: section(strings, [], 'Built-in tools that are newer than this release of bylaw.'),
   capabilities: section(named(capabilitySchema), {}, 'Named sets of calls, which only their holders may make.'),
   gates: section(named(gateSchema), {}, 'What a prompt must say to start an agent.'),
-  checks: section(named(checkSchema), {}, 'Conditions on the workspace that must hold before a call.'),
+  checks: section(named(checkSchema), {}, 'Conditions on the workspace that must be met before a call.'),
   main: section(callerSchema, {}, 'The main session.'),
   others: section(callerSchema, {}, 'Every agent that the policy does not name.'),
   agents: section(named(orEmpty(agentSchema, {})), {}, 'The agents, by name.'),

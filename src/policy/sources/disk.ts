@@ -57,7 +57,7 @@ function whyUnreadable(entry: WalkEntry): string | undefined {
     case 'other':
       return 'it is neither a file nor a folder';
     case 'loop':
-      return 'it links to a folder that holds it';
+      return 'it links to a folder that contains it';
     case 'too-many-links':
       return 'too many links lead to it';
     case 'error':

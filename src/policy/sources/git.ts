@@ -13,7 +13,7 @@ import { type DiskSource, POLICY_NAMES, readInput } from './disk.ts';
 
 export interface GitSource extends PolicySource {
   /**
-   * The inputs, as the policy names them, that git holds only in part or not at all: they are or link to something
+   * The inputs, as the policy names them, that git has only in part or not at all: they are or link to something
    * ignored, in a submodule or outside the repository. That part is read as it is now. Complete once compiled.
    */
   uncommitted: Set<string>;

@@ -1,7 +1,6 @@
 // `bylaw explain` without a tool: the matrix, and one caller.
 import { blockersText } from '../../analysis/access.ts';
-import { chainsFrom, chainText } from '../../analysis/chains.ts';
-import { escalationOf } from '../../analysis/escalation.ts';
+import { chainsFrom, chainText, escalationOf } from '../../analysis/escalation.ts';
 import { forkedSkills, type MatrixRow, matrixOf, matrixRowOf } from '../../analysis/matrix.ts';
 import { toolListsOf } from '../../model/callers.ts';
 import type { Call } from '../../model/event.ts';
@@ -9,8 +8,7 @@ import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
-import { type Paint, printable } from '../colour.ts';
-import { formatTable } from '../table.ts';
+import { formatTable, type Paint, printable } from '../terminal.ts';
 import { copiesDefining, grantPath } from './reasons.ts';
 
 function cell({ capabilities, blocked }: MatrixRow, capability: string, paint: Paint): string {

@@ -11,7 +11,7 @@ import type { Model } from '../../model/model.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf, entriesAt } from '../../policy/walk.ts';
 import { getAt, getOwn } from '../../util/data.ts';
-import { handlerText, hookScope } from '../hooks.ts';
+import { handlerText, whenHookApplies } from '../hooks.ts';
 
 /** A part of the policy that bears on a verdict. */
 export interface Reason {
@@ -91,7 +91,7 @@ function hooksOn({ hooks }: Model, call: Call): Reason[] {
     if (owner?.kind === 'agent' ? !defines(owner, call) : owner?.frontmatter.context === 'fork') continue;
     let text = `your ${event} hook ${handlerText(hook)}`;
     if (source === 'copy') text += `, in ${file}`;
-    if (owner !== undefined && owner.kind !== 'agent') text += `, ${hookScope(hook)}`;
+    if (owner !== undefined && owner.kind !== 'agent') text += `, ${whenHookApplies(hook)}`;
     reasons.push({ path, text });
   }
   return reasons;
@@ -114,7 +114,7 @@ function permissionRulesOn({ settings }: Model, { tool }: Call): Reason[] {
   return reasons;
 }
 
-/** What else of the user's sees the call. These have a say that bylaw cannot predict. */
+/** What else of the user's sees the call. bylaw cannot predict what these decide. */
 export function ownRulesFor(model: Model, call: Call): Reason[] {
   return [...copiesDefining(model, call), ...hooksOn(model, call), ...permissionRulesOn(model, call)];
 }

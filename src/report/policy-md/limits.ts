@@ -1,6 +1,5 @@
 // "Not enforced": what this policy might be taken to stop, and does not. Each limit is one plain sentence.
-import { reachText } from '../../analysis/chains.ts';
-import { escalationOf } from '../../analysis/escalation.ts';
+import { escalationOf, reachText } from '../../analysis/escalation.ts';
 import { callerNames, collisionText, copyCollisions } from '../../analysis/matrix.ts';
 import { clientsOf } from '../../clients/index.ts';
 import type { Target } from '../../clients/targets.ts';

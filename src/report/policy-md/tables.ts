@@ -12,7 +12,7 @@ import type { Policy } from '../../policy/schema/policy.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
 import { count } from '../../util/words.ts';
-import { handlerText, hookScope } from '../hooks.ts';
+import { handlerText, whenHookApplies } from '../hooks.ts';
 
 const DEFAULT_HOLDERS = { main: 'main', all: 'everyone', none: 'nobody' };
 
@@ -150,7 +150,7 @@ export function skillsTable({ rules, definitions }: Model): string | undefined {
 export function hooksTable({ hooks }: Model): string | undefined {
   const rows = hooks.map((hook) => [
     markdownCode(hook.file),
-    markdownText(hookScope(hook) ?? 'always'),
+    markdownText(whenHookApplies(hook) ?? 'always'),
     markdownText(hook.event),
     hook.matcher ? markdownCode(hook.matcher) : 'all',
     markdownCode(handlerText(hook)),

@@ -15,7 +15,7 @@ function isPlain({ tool, input }: Probe): boolean {
   return JSON.stringify(input) === JSON.stringify(getOwn(PLAIN_INPUTS, tool));
 }
 
-/** Only calls that can touch nothing but a stub, a stub or bylaw's own scratch file may run. */
+/** Only calls that can touch nothing but a stub or bylaw's own scratch file may run. */
 export function evidenceFor({ rules }: VerifyTarget, probe: Probe): Evidence {
   const { tool, input } = probe;
   if (isMcpTool(tool)) return 'server';

@@ -78,7 +78,7 @@ export interface Scenario extends Scripts, Pick<ClaudeOptions, 'claudeBin' | 'co
   user?: User;
   /**
    * Under `-p` Claude Code refuses a tool that no rule allows, which looks like a working guard.
-   * Unlike a rule in settings.json, these hold when that file is invalid.
+   * Unlike a rule in settings.json, these still apply when that file is invalid.
    */
   allowedTools?: readonly string[];
   permissionMode?: string;

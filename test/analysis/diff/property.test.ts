@@ -110,13 +110,16 @@ function compileParts(given) {
     Object.fromEntries(present(names).map((name) => [name, entryOf(given[name], name)]));
   const markdown = (frontmatter) => `---\n${JSON.stringify(frontmatter)}\n---\n`;
   const isKnown = (name) => !AGENTS.includes(name) || given[name] !== undefined;
-  const holdings = (entry = {}) =>
+  const heldByAgent = (entry = {}) =>
     Object.fromEntries(
       ['can', 'cannot'].map((key) => [key, present(['a', 'b']).filter((name) => entry[name] === key)]),
     );
   const agents = section(AGENTS, ({ a, b, external, isCopy, ...fields }, name) => {
     if (isCopy) files[`claude/agents/${name}.md`] = markdown({ name, description: name, ...fields });
-    return { ...holdings({ a, b }), ...(external || isCopy ? { external: true } : { description: name, ...fields }) };
+    return {
+      ...heldByAgent({ a, b }),
+      ...(external || isCopy ? { external: true } : { description: name, ...fields }),
+    };
   });
   if (given.fix) files['claude/commands/fix.md'] = markdown({ context: given.fix.agent && 'fork', ...given.fix });
   const { match = '#\\d+', anyWord = [], noWord } = given.gate ?? {};
@@ -127,8 +130,8 @@ function compileParts(given) {
     capabilities: section(['a', 'b'], (entry) => entry),
     gates: { issue: { match, unless: anyWord.length > 0 ? { anyWord, noWord } : undefined } },
     checks: section(['check'], (entry) => ({ ...entry, agents: entry.agents?.filter(isKnown) })),
-    main: holdings(given.main),
-    others: holdings(given.others),
+    main: heldByAgent(given.main),
+    others: heldByAgent(given.others),
     agents,
     skills: section(['build', 'review'], (entry, name) => ({
       ...entry,

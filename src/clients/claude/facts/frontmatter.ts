@@ -15,7 +15,7 @@ export function skillNameAt(path: string): string | undefined {
 
 export interface Frontmatter {
   values: JsonObject;
-  /** The exact text after the closing line. If that line holds more than `---`, the rest of it comes first. */
+  /** The exact text after the closing line. If that line contains more than `---`, the rest of it comes first. */
   body: string;
   /** The YAML is invalid as it stands, and Claude Code reads it only at its second try. */
   repaired: boolean;

@@ -13,7 +13,7 @@ export function optionalText(payload: JsonObject, key: string): string | undefin
   return value;
 }
 
-/** Who made the call. Only the top level counts: `tool_input` may hold the same keys. */
+/** Who made the call. Only the top level counts: `tool_input` may contain the same keys. */
 export function agentIn(payload: JsonObject): { agentType: string | undefined; isSubagent: boolean } {
   return {
     agentType: optionalText(payload, 'agent_type'),

@@ -4,7 +4,7 @@ export const SHELL_TOOLS = ['Bash', 'Monitor', 'PowerShell'];
 export const SPAWN_TOOLS = ['Agent', 'Workflow', 'CronCreate', 'ScheduleWakeup', 'SendMessage', 'Skill'];
 export const WEB_TOOLS = ['WebFetch', 'WebSearch'];
 
-/** What 2.1.358 offers in some mode, and older names that people's files still hold. */
+/** What 2.1.358 offers in some mode, and older names that people's files still contain. */
 export const BUILT_IN_TOOLS = [
   ...WRITE_TOOLS,
   ...READ_TOOLS,
@@ -78,7 +78,7 @@ interface ToolList {
   prefixes: string[];
 }
 
-/** A list may hold thousands of tools and be asked about each, so it is read once. Nothing changes one afterwards. */
+/** A list may contain thousands of tools and be asked about each, so it is read once. Nothing changes one afterwards. */
 const readLists = new WeakMap<readonly string[], ToolList>();
 
 function readList(entries: readonly string[]): ToolList {

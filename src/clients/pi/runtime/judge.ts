@@ -11,7 +11,7 @@ import { foldCase } from '../../../util/paths.ts';
 import { realPath } from '../../../util/system.ts';
 import { ruleNameOf } from '../facts/tools.ts';
 import type { Installation, ToolCallEvent } from './host.ts';
-import { definitionOf, escapeOf } from './subagents.ts';
+import { definitionOf, whyUnguarded } from './subagents.ts';
 
 /** The file that pi's tools take a `path` to mean. */
 function absolutePath(path: unknown, cwd: string): string {
@@ -20,7 +20,7 @@ function absolutePath(path: unknown, cwd: string): string {
   return resolve(cwd, plain.startsWith('file://') ? fileURLToPath(plain) : plain.replace(/^~(?=$|[/\\])/, homedir));
 }
 
-/** A call of pi's as the Claude Code calls that would do the same. One `edit` may hold several. */
+/** A call of pi's as the Claude Code calls that would do the same. One `edit` may contain several. */
 function callsFor({ toolName, input }: ToolCallEvent, cwd: string): Pick<Call, 'tool' | 'input'>[] {
   const tool = ruleNameOf(toolName);
   const { path, edits, ...rest } = input;
@@ -99,7 +99,7 @@ export function objectionTo(
     };
     const { verdict } = decide(rules, call, environmentFor(rules, call, installation), { isBrief: true });
     if (verdict.effect === 'deny') return verdict;
-    const unguarded = started && escapeOf(rules, started, call, installation);
+    const unguarded = started && whyUnguarded(rules, started, call, installation);
     if (unguarded) return { effect: 'deny', message: unguarded };
     if (verdict.effect === 'ask') question ??= verdict;
   }

@@ -12,7 +12,7 @@ import { FALLBACK_AGENT, isTrue, loadsExtensions, PI_AGENTS, READ_ONLY_TOOLS, wh
 import { piList, ruleNameOf, toolsIn } from '../facts/tools.ts';
 import { EXTENSION_FOLDER, type Host, type Installation } from './host.ts';
 
-export interface Definition {
+export interface PiDefinition {
   name: string;
   frontmatter: JsonObject;
   body: string;
@@ -27,7 +27,7 @@ function agentFilesIn(piFolder: string): [name: string, file: string][] {
 }
 
 /** The agent that the orchestrator starts for a type: by its exact name, else in any letter case, else the fallback. */
-export function definitionOf(type: unknown, host: Host): Definition {
+export function definitionOf(type: unknown, host: Host): PiDefinition {
   const files = new Map([...agentFilesIn(host.getAgentDir()), ...agentFilesIn(join(process.cwd(), '.pi'))]);
   const names = [...Object.keys(PI_AGENTS), ...files.keys()];
   const name =
@@ -39,7 +39,7 @@ export function definitionOf(type: unknown, host: Host): Definition {
   return { name, ...host.parseFrontmatter(readFileSync(file, 'utf8')) };
 }
 
-/** A worktree holds only what is committed. Given these two files, the extension blocks if it misses another. */
+/** A worktree contains only what is committed. Given these two files, the extension blocks if it misses another. */
 function isCommitted(folder: string, cwd: string): boolean {
   return ['index.js', 'rules.json'].every((file) => {
     const { stdout } = spawnSync('git', ['cat-file', '--batch', '--follow-symlinks'], {
@@ -59,10 +59,10 @@ function whyNotFound({ folder, host }: Installation, cwd: string, inWorktree: bo
     return `the guard is in ${folder}, where a subagent does not look. The user can install it with bylaw apply --target pi.`;
   }
   if (!inWorktree || isCommitted(folder, cwd)) return undefined;
-  return `its worktree would hold only what is committed. Commit .pi/${EXTENSION_FOLDER} at the root of the repository first.`;
+  return `its worktree would contain only what is committed. Commit .pi/${EXTENSION_FOLDER} at the root of the repository first.`;
 }
 
-function whySwitchedOff({ frontmatter }: Definition, input: JsonObject): string | undefined {
+function whySwitchedOff({ frontmatter }: PiDefinition, input: JsonObject): string | undefined {
   const advice = 'Use another agent, or ask the user to';
   if (!loadsExtensions(frontmatter.extensions ?? frontmatter.inherit_extensions)) {
     return `it loads no extensions. ${advice} give it "extensions: true".`;
@@ -73,9 +73,9 @@ function whySwitchedOff({ frontmatter }: Definition, input: JsonObject): string 
 }
 
 /** The reason to refuse a start after which the guard would be absent, if the agent has a rule to keep. */
-export function escapeOf(
+export function whyUnguarded(
   rules: Rules,
-  agent: Definition,
+  agent: PiDefinition,
   { input, cwd }: { input: JsonObject; cwd: string },
   installation: Installation,
 ): string | undefined {

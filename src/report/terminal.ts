@@ -1,3 +1,6 @@
+// Text for a terminal: colours, control characters and columns.
+
+import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim', (text: string) => string>;
@@ -14,4 +17,18 @@ export function printable(text: string): string {
   return text.replace(/(?![\t\n])\p{Cc}/gu, (character) =>
     character < ' ' ? String.fromCharCode(0x2400 + character.charCodeAt(0)) : '\ufffd',
   );
+}
+
+function widthOf(cell: string): number {
+  return [...stripVTControlCharacters(cell)].length;
+}
+
+/** Rows as aligned columns for a terminal. Cells may be coloured. */
+export function formatTable(rows: readonly (readonly string[])[]): string {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  }
+  const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
