@@ -54,7 +54,8 @@ function entryPoints(target: VerifyTarget, agent: string): ((prompt: string) => 
     const frontmatter = skillDefinition(target, skill)?.frontmatter ?? {};
     const called = (args: string): Attempt => ({ tool: 'Skill', input: { skill, args } });
     if (!readFlag('skills', frontmatter['disable-model-invocation'])) entries.push(called);
-    if (String(frontmatter['user-invocable']) !== 'false') entries.push((args) => ({ ...called(args), via: 'slash' }));
+    if (readFlag('skills', frontmatter['user-invocable']) !== false)
+      entries.push((args) => ({ ...called(args), via: 'slash' }));
   }
   return entries;
 }

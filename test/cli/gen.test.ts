@@ -158,7 +158,9 @@ describe('gen', () => {
     });
     symlinkSync('.', join(cwd, 'loops/self'));
     symlinkSync('gone', join(cwd, 'dangles/link'));
-    expect(bylaw(['gen'], { cwd }).stderr).toMatch(/self: it links to a folder that contains it[\s\S]*link: no such file/);
+    expect(bylaw(['gen'], { cwd }).stderr).toMatch(
+      /self: it links to a folder that contains it[\s\S]*link: no such file/,
+    );
   });
 });
 

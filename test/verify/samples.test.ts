@@ -68,3 +68,18 @@ test.each([
 ])('%s is the command /%s', (path, name) => {
   expect(kindAt(path)).toEqual({ kind: 'command', name });
 });
+
+test.each([
+  [true, true],
+  [false, false],
+  ['no', false],
+  ['Off', false],
+])('with user-invocable: %j, whether a gate is tried by a typed command is %j', (value, isTyped) => {
+  const trials = trialsOf({
+    capabilities: { edits: { tools: ['Write'], gate: 'issue' } },
+    gates: { issue: { match: '#1' } },
+    agents: { dev: { description: 'd', can: ['edits'] } },
+    skills: { build: { agent: 'dev', extra: { 'user-invocable': value } } },
+  });
+  expect(trials.some(({ via }) => via === 'slash')).toBe(isTyped);
+});

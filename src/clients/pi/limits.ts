@@ -9,6 +9,7 @@ import type { Policy } from '../../policy/schema/policy.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter, toolListIn } from '../../policy/walk.ts';
 import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
+import { readFlag } from '../claude/facts/frontmatter.ts';
 import { SETTINGS } from '../claude/facts/settings.ts';
 import { splitMcpName, withoutBrackets } from '../claude/facts/tools.ts';
 import { fieldWarning, orSilence } from '../client.ts';
@@ -67,7 +68,10 @@ function skillLimits({ project, rules }: Model): Problem[] {
     const at: Parameters<typeof fieldWarning>[1] = ['skills', name, skill];
     const given = skillFrontmatter(skill);
     const limits = Object.keys(given)
-      .filter((field) => !CARRIED_SKILL_FIELDS.includes(field) && !(field === 'user-invocable' && given[field]))
+      .filter(
+        (field) =>
+          !CARRIED_SKILL_FIELDS.includes(field) && !(field === 'user-invocable' && readFlag('skills', given[field])),
+      )
       .map((field) => fieldWarning('pi-ignores', at, field, `In pi, the skill "${name}" has no "${field}".`, ACCEPT));
     const [dynamic] = /!`[^`\n]+`|```!|\$\{CLAUDE_\w+\}/.exec(textOf(project, skill.prompt)) ?? [];
     if (dynamic !== undefined) {

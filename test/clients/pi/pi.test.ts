@@ -81,6 +81,11 @@ describe('the pi target', () => {
     expect(codes({ ...more, targets: ['claude'] }).filter((other) => other.startsWith('pi-'))).toEqual([]);
   });
 
+  test('reads the words of a flag under extra as Claude Code does', () => {
+    const isIgnored = (word) => codes({ skills: { s: { extra: { 'user-invocable': word } } } }).includes('pi-ignores');
+    expect(['yes', 'no'].map(isIgnored)).toEqual([false, true]);
+  });
+
   test('refuses a prompt for which pi would disable the agent', () => {
     expect([100_000, 100_001].map((length) => codes(agent({ prompt: 'x'.repeat(length) })))).toEqual([
       [],

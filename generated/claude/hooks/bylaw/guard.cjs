@@ -30,13 +30,16 @@ function splitMcpName(name) {
   const [, server, tool] = /^mcp__(.*?)(?:__(.*))?$/s.exec(name) ?? [];
   return server === void 0 ? void 0 : { server, tool };
 }
+function withoutBrackets(entry) {
+  return entry.includes("(") ? entry.slice(0, entry.indexOf("(")) : entry;
+}
 var readLists = /* @__PURE__ */ new WeakMap();
 function readList(entries) {
   const known = readLists.get(entries);
   if (known !== void 0) return known;
   const list = { names: /* @__PURE__ */ new Set(), prefixes: [] };
   for (const entry of entries) {
-    const name = canonicalTool(entry.includes("(") ? entry.slice(0, entry.indexOf("(")) : entry);
+    const name = canonicalTool(withoutBrackets(entry));
     list.names.add(name);
     const mayBeServer = name.startsWith("mcp__") && (name.endsWith("*") || !name.includes("__", "mcp__".length));
     const mcp = mayBeServer ? splitMcpName(name) : void 0;
@@ -74,20 +77,27 @@ function errorCode(error) {
 }
 
 // src/model/callers.ts
+function heldBy(rules, caller) {
+  return getOwn(rules.callers, caller)?.holds ?? [];
+}
 function holds(rules, caller, capability) {
-  return getOwn(rules.callers, caller)?.holds.includes(capability) ?? false;
+  return heldBy(rules, caller).includes(capability);
 }
 function checkApplies({ agents }, caller) {
   return agents === void 0 || agents.includes(caller);
 }
 function gatesOf(rules, agent) {
-  const held = getOwn(rules.callers, agent)?.holds ?? [];
-  return unique(held.flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
+  return unique(heldBy(rules, agent).flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
 }
-function isOffered({ native = {} }, caller, tool) {
-  const lists = getOwn(native, caller);
-  if (lists === void 0) return true;
-  return allows(lists.tools, tool) && !disallows(lists.disallowed, tool) && !disallows(lists.stripped, tool);
+function toolListsOf({ native = {} }, agent) {
+  return getOwn(native, agent);
+}
+function offers({ tools, disallowed, stripped }, tool) {
+  return allows(tools, tool) && !disallows(disallowed, tool) && !disallows(stripped, tool);
+}
+function isOffered(rules, caller, tool) {
+  const lists = toolListsOf(rules, caller);
+  return lists === void 0 || offers(lists, tool);
 }
 function ruleRefs({ capabilities, checks }) {
   return [
@@ -191,8 +201,8 @@ function checkoutRoot(folder, environment) {
 function projectRootOf(path, environment) {
   if (environment.projectDir === void 0) return [];
   const root = checkoutRoot(environment.projectDir, environment);
-  const holder = environment.checkoutOf(path);
-  return holder?.isWorktree && below(root, holder.root) !== void 0 ? [holder.root] : [root];
+  const checkout = environment.checkoutOf(path);
+  return checkout?.isWorktree && below(root, checkout.root) !== void 0 ? [checkout.root] : [root];
 }
 function baseOf(rule, call, environment) {
   switch (rule.base) {
@@ -236,10 +246,13 @@ function isSurelyPath(rule, call, environment) {
     (form) => restMatches(rule, below(folder.normalize(), environment.realPath(form).normalize()), "s")
   );
 }
+function isWithinPrefix(inner, outer) {
+  return outer === "" || `${inner}/`.startsWith(`${outer}/`);
+}
 function includesPath(wide, narrow) {
   if (wide.access !== narrow.access || wide.base !== narrow.base) return false;
   if (wide.regex !== "^") return wide.prefix === narrow.prefix && wide.regex === narrow.regex;
-  return wide.prefix === "" || `${narrow.prefix}/`.startsWith(`${wide.prefix}/`);
+  return isWithinPrefix(narrow.prefix, wide.prefix);
 }
 var pathKind = {
   tools: ({ access }) => access === "edit" ? WRITE_TOOLS : READ_TOOLS,
@@ -615,7 +628,7 @@ function stepsOf(context, rule, event) {
 }
 function nativeObjection(rules, { caller, tool, isInline }) {
   if (isInline || isOffered(rules, caller, tool)) return void 0;
-  const name = allows(getOwn(rules.native ?? {}, caller)?.tools, tool) ? "disallowedTools" : "tools";
+  const name = allows(toolListsOf(rules, caller)?.tools, tool) ? "disallowedTools" : "tools";
   const message = `Claude Code does not offer ${tool} to ${caller}, because of its "${name}" list.`;
   return { effect: "deny", by: { kind: "native", name }, message };
 }

@@ -277,7 +277,7 @@ function credentials({ kind, tokenEnv, userEnv, passwordEnv }) {
     return { authorization: `Basic ${encoded}`, secrets: [encoded, password], source: `${userEnv} and ${passwordEnv}` };
   }
   const token = variable(tokenEnv).trim();
-  if (!/^[!-~]+$/.test(token)) throw new ForgeError(`${tokenEnv} holds more than a token. Correct it ${SET_IT}`);
+  if (!/^[!-~]+$/.test(token)) throw new ForgeError(`${tokenEnv} contains more than a token. Correct it ${SET_IT}`);
   return { authorization: `${kind === "github" ? "Bearer" : "token"} ${token}`, secrets: [token], source: tokenEnv };
 }
 function connect(config) {
@@ -288,7 +288,7 @@ function connect(config) {
   return { kind, api: apiRoot(kind, address), ...credentials(config) };
 }
 function whyBadAddress(address) {
-  if (hasCredentials(address)) return "holds credentials";
+  if (hasCredentials(address)) return "contains credentials";
   if (!/^https?:\/\/[^\s/\\]\S*$/i.test(address) || !URL.canParse(address)) {
     return "is not an address that starts with https:// or http://";
   }
@@ -603,7 +603,7 @@ async function findIssue(connection, ref, { about }) {
   );
 }
 
-// src/forge/runtime/lock.ts
+// src/forge/runtime/update.ts
 var import_node_os2 = require("node:os");
 
 // src/util/digest.ts
@@ -657,20 +657,18 @@ async function acquireLock(options) {
   }
 }
 
-// src/forge/runtime/lock.ts
-var MAX_WAIT_MS = 15e3;
+// src/forge/runtime/update.ts
+var MAX_LOCK_WAIT_MS = 15e3;
 async function lock(key) {
   const result = await acquireLock({
     folder: (0, import_node_os2.tmpdir)(),
     name: `bylaw-label-${sha256(`${process.getuid?.()} ${key}`).slice(0, 32)}`,
-    deadline: performance.now() + MAX_WAIT_MS,
+    deadline: performance.now() + MAX_LOCK_WAIT_MS,
     maxAgeMs: DEADLINE_MS + 5e3
   }).catch(() => void 0);
   if (result === void 0 || "release" in result) return result?.release;
   throw new ForgeError("Another label hook is still at work on this issue. Check why the forge is slow.");
 }
-
-// src/forge/runtime/update.ts
 var GITHUB_PAGE = { usual: 30, largest: 100 };
 function labelsPath(issue) {
   return `${repoPath(issue)}/issues/${issue.number}/labels`;
