@@ -1,6 +1,6 @@
 // Who holds what, and which skill or copied file leads to which caller.
 import { checkApplies, gatesOf, heldBy } from '../model/callers.ts';
-import type { Definition } from '../model/definitions.ts';
+import { type Definition, namesOf } from '../model/definitions.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, skillStart } from '../model/names.ts';
 import type { Effect, Rules } from '../model/rules.ts';
@@ -79,8 +79,7 @@ export function copyCollisions({ project: { policy }, rules, definitions }: Mode
   const collisions: Collision[] = [];
   for (const copy of definitions.filter(({ isCopy }) => isCopy)) {
     const taken = copy.kind === 'agent' ? agents : skills;
-    const names = copy.kind === 'skill' ? [copy.name, copy.frontmatter.name] : [copy.name];
-    const name = names.filter((given) => typeof given === 'string').find((given) => taken.has(given));
+    const name = namesOf(copy).find((given) => taken.has(given));
     if (name !== undefined) collisions.push({ copy, name });
   }
   return collisions;

@@ -44,6 +44,11 @@ export function ruleRefs({ capabilities, checks }: Rules): RuleRef[] {
   ];
 }
 
+/** How the guard's arguments and POLICY.md name a rule. */
+export function ruleWords(rule: RuleRef): string[] {
+  return rule.kind === 'gates' ? [rule.kind] : [rule.kind, rule.name];
+}
+
 /** Whether the rule can object to a call by this caller. */
 export function ruleApplies(rules: Rules, rule: RuleRef, caller: string): boolean {
   switch (rule.kind) {

@@ -5,7 +5,7 @@ import type { PolicyPath } from '../diagnostics/types.ts';
 import { type Project, textOf } from '../policy/project.ts';
 import type { Agent, Skill } from '../policy/schema/definitions.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../policy/walk.ts';
-import type { JsonObject } from '../util/data.ts';
+import { type JsonObject, unique } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
 import type { Copy } from './copies.ts';
 
@@ -80,4 +80,10 @@ export function definitionsOf(project: Project, copies: readonly Copy[]): Defini
     }),
   );
   return [...agents, ...skills, ...copies.flatMap((copy) => copiedDefinition(copy) ?? [])];
+}
+
+/** Every name that starts it. A skill also answers to its `name`, and to the folder that `output` gives it. */
+export function namesOf({ kind, name, file, frontmatter }: Definition): string[] {
+  const aliases = kind === 'skill' ? [frontmatter.name, skillNameAt(file)] : [];
+  return unique([name, ...aliases.filter((alias) => typeof alias === 'string')]);
 }

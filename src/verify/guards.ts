@@ -5,6 +5,7 @@ import { handlersIn, matcherMatches } from '../clients/claude/facts/hooks.ts';
 import { generatedScript } from '../clients/claude/hooks.ts';
 import { notRunMessageStart } from '../engine/machine/run-check.ts';
 import { messageStart } from '../engine/messages.ts';
+import { ruleWords } from '../model/callers.ts';
 import type { RuleRef, Rules } from '../model/rules.ts';
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind, isGuardScript } from '../output/hook-script.ts';
 import { GUARD_FAILED } from '../output/protocol.ts';
@@ -114,8 +115,8 @@ export function runGuard(
 
 /** Has the guard judge one rule and no other. */
 export function runGuardOnRule(call: GuardCall, rule: RuleRef): GuardAnswer {
-  const args = rule.kind === 'gates' ? [rule.kind] : [rule.kind, rule.name];
-  const command = ['sh', join(call.workspace.dir, HOOKS_FOLDER, GUARD_SCRIPT), ...args].map(shellQuote).join(' ');
+  const script = join(call.workspace.dir, HOOKS_FOLDER, GUARD_SCRIPT);
+  const command = ['sh', script, ...ruleWords(rule)].map(shellQuote).join(' ');
   return runGuard(call, { script: GUARD_SCRIPT, command, handler: {} });
 }
 

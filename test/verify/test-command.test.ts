@@ -74,12 +74,12 @@ test.each([
     (dir) => editJson(join(dir, 'settings.json'), (settings) => ({ ...settings, model: 5 })),
     'Claude Code ignores settings.json, because model must be a string',
   ],
-])('%s fails although another layer still denies the call', (_, damage, fault) => {
+])('%s fails although another layer still denies the call', (_, damage, error) => {
   const { dir, run } = generated();
   damage(dir);
   const { status, stdout } = run();
   expect(stdout).toContain('qa: Write: got deny as expected, but a layer is broken');
-  expect(stdout).toContain(fault);
+  expect(stdout).toContain(error);
   expect(status).toBe(1);
 });
 

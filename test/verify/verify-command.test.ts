@@ -114,7 +114,7 @@ describeClient('verify', () => {
   test.each([
     ['disableAllHooks', { disableAllHooks: true }, 'settings.json has disableAllHooks'],
     [
-      'a fault in a setting that is not copied',
+      'an error in a setting that is not copied',
       { statusLine: 5 },
       'Claude Code ignores settings.json, because statusLine',
     ],

@@ -1,10 +1,10 @@
 // Changes to agents, skills and commands, whether the policy defines them or copies them.
 import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../clients/claude/facts/agents.ts';
-import { isAgentPath, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
+import { isAgentPath } from '../../clients/claude/facts/frontmatter.ts';
 import { allows, splitToolList, withoutBrackets } from '../../clients/claude/facts/tools.ts';
 import { nativeLists } from '../../model/build.ts';
 import { checkApplies, gatesOf, heldBy, holds, offers, toolListsOf } from '../../model/callers.ts';
-import type { Definition } from '../../model/definitions.ts';
+import { type Definition, namesOf } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
 import { skillStart } from '../../model/names.ts';
 import type { NativeLists } from '../../model/rules.ts';
@@ -92,11 +92,6 @@ function inlineCommands({ prompt }: Definition): string[] {
   return Array.from(prompt.matchAll(/```!([\s\S]*?)```|(?<![\w`])!`([^`]+)`/g), ([, block, line]) =>
     (block ?? line ?? '').trim(),
   );
-}
-
-function namesOf({ kind, name, file, frontmatter }: Definition): string[] {
-  const aliases = kind === 'skill' ? [frontmatter.name, skillNameAt(file)] : [];
-  return unique([name, ...aliases.filter((alias) => typeof alias === 'string')]);
 }
 
 function skillFileChanges(comparison: Comparison, label: string, old: Definition, now: Definition): Change[] {

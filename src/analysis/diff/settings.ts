@@ -3,7 +3,7 @@ import type { PermissionMode } from '../../clients/claude/facts/agents.ts';
 import { fatalSettingsProblems, SETTINGS } from '../../clients/claude/facts/settings.ts';
 import type { Model } from '../../model/model.ts';
 import { each, getOwn, isObject, type JsonObject, parseJson, unique } from '../../util/data.ts';
-import { decode } from '../../util/decode.ts';
+import { decodeUtf8 } from '../../util/decode.ts';
 import {
   allowlist,
   type Change,
@@ -161,7 +161,7 @@ function valuesIn({ settings }: Model, file: string): JsonObject {
 /** The keys whose value makes Claude Code ignore the whole file. Under `extra` or in a copy, such a policy compiles. */
 function invalidKeys(model: Model, file: string): string[] {
   const copy = model.copies.find(({ path }) => path === file);
-  const values = copy ? parseJson(decode(copy.bytes)) : model.project.policy.extra;
+  const values = copy ? parseJson(decodeUtf8(copy.bytes)) : model.project.policy.extra;
   if (!copy && file !== SETTINGS) return [];
   return fatalSettingsProblems(values).map(({ path }) => String(path[0] ?? 'its syntax'));
 }

@@ -35,7 +35,7 @@ function guardProblems({ rules }: Model, name: string, agent: Agent): Problem[] 
   const fields = [...(loadsExtensions(extensions) ? [] : ['extensions']), ...(isolated ? ['isolated'] : [])];
   const guarded = rulesOn(rules, name).map(([rule]) => rule);
   if (guarded.length === 0) return [];
-  const message = `This switches the guard off in "${name}", which is held to ${listSome(guarded, 3)}.`;
+  const message = `This switches the guard off in "${name}", which is subject to ${listSome(guarded, 3)}.`;
   const hint = 'Remove it. An agent gets the tools of other extensions only if "tools" lists them.';
   return fields.map((field) => problem('pi-unguarded', ['agents', name, 'pi', field], message, hint));
 }

@@ -14,6 +14,7 @@ import {
   distinct,
   type HandlerUnit,
   isEmpty,
+  pointersOf,
   type SettingsDifference,
   unitsOf,
   upwardFrom,
@@ -54,9 +55,7 @@ export function mergeSettings(
   const owned = byHash(records.flatMap((record) => record.settings));
   const comparison = { data, found, wanted: byHash(units), owned };
 
-  const pathsOf = (items: Iterable<OwnedSetting>): Set<string> =>
-    new Set([...items].flatMap(({ at }) => upwardFrom(at).map(pointerTo)));
-  const [wantedPaths, ownedPaths] = [pathsOf(units), pathsOf(owned.values())];
+  const [wantedPaths, ownedPaths] = [pointersOf(units), pointersOf(owned.values())];
   const usersEmpties = found.filter(({ kind, at }) => kind === 'container' && !ownedPaths.has(pointerTo(at)));
   const keep = new Map(
     [...records.flatMap((record) => record.keep), ...usersEmpties.map(({ at }) => at)].map((at) => [pointerTo(at), at]),

@@ -3,7 +3,7 @@ import { emptyObject } from '../../clients/claude/settings-file.ts';
 import { handlerSchema } from '../../policy/schema/hooks.ts';
 import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
 import { digest } from '../../util/digest.ts';
-import type { Finding } from '../finding.ts';
+import { type Finding, pointerTo } from '../finding.ts';
 import type { OwnedSetting } from '../record.ts';
 
 export type Group = JsonObject & { hooks: JsonObject[] };
@@ -132,4 +132,9 @@ export function isEmpty(value: unknown): boolean {
 /** A path and the paths above it, innermost first. */
 export function upwardFrom(path: readonly string[]): string[][] {
   return path.map((_key, index) => path.slice(0, path.length - index));
+}
+
+/** The JSON pointers of the units, and of all that contains them. */
+export function pointersOf(units: Iterable<OwnedSetting>): Set<string> {
+  return new Set([...units].flatMap(({ at }) => upwardFrom(at).map(pointerTo)));
 }

@@ -8,6 +8,7 @@ import {
   deleteAt,
   isWithin,
   listAt,
+  pointersOf,
   removeItem,
   type SettingsDifference,
   setAt,
@@ -92,7 +93,7 @@ function isUsersRestriction({ adopted, at }: OwnedSetting): boolean {
 export function compareValues(comparison: ThreeWay, keep: ReadonlySet<string>): SettingsDifference[] {
   const { found, wanted, owned } = comparison;
   const present = new Map(found.map((unit) => [unit.sha256, unit]));
-  const wantedPaths = new Set([...wanted.values()].flatMap(({ at }) => upwardFrom(at).map(pointerTo)));
+  const wantedPaths = pointersOf(wanted.values());
   const wantedKeys = new Set([...wanted.values()].filter(({ kind }) => kind === 'key').map(({ at }) => pointerTo(at)));
   const ownedKeys = new Map(
     [...owned.values()].filter(({ kind }) => kind === 'key').map((record) => [pointerTo(record.at), record]),

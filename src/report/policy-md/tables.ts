@@ -4,7 +4,7 @@ import { callerNames, forkedSkills, startGates } from '../../analysis/matrix.ts'
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { LayerPlan, RuleLayers } from '../../clients/layers.ts';
 import type { Target } from '../../clients/targets.ts';
-import { heldBy } from '../../model/callers.ts';
+import { heldBy, ruleWords } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { callerNamed } from '../../model/names.ts';
 import type { CallSelector, Rules } from '../../model/rules.ts';
@@ -169,10 +169,9 @@ function layersCell({ strippedField }: LayerPlan, layers: RuleLayers | undefined
 
 /** A row for each rule, and a column for each target. */
 export function layersTable(plans: readonly [Target, LayerPlan][]): string | undefined {
-  const titleOf = ({ rule }: RuleLayers): string => (rule.kind === 'gates' ? rule.kind : `${rule.kind} ${rule.name}`);
   const byRule = groupBy(
     plans.flatMap(([target, plan]) => plan.rules.map((layers) => ({ target, layers }))),
-    ({ layers }) => titleOf(layers),
+    ({ layers }) => ruleWords(layers.rule).join(' '),
   );
   const rows = [...byRule].map(([title, found]) => [
     markdownText(title),

@@ -99,7 +99,7 @@ describe('the pi target', () => {
   });
 });
 
-test('the root policy compiles for all targets, and POLICY.md keeps each gap, silenced or not', () => {
+test('the root policy compiles for all targets, and POLICY.md keeps each limit, silenced or not', () => {
   const source = openPolicy(join(ROOT, 'policy.yaml'));
   const root = { ...parse(readFileSync(source.path, 'utf8')), targets: ['claude', 'plugin', 'pi'] };
   const build = (silence) => compile({ ...source, bytes: Buffer.from(JSON.stringify({ ...root, silence })) });
