@@ -1,4 +1,5 @@
 // Whom each caller can start, and which capabilities it can reach through them, however many agents lie between.
+
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
 import { heldBy, isOffered } from '../model/callers.ts';
@@ -8,6 +9,7 @@ import type { CallSelector, Rules } from '../model/rules.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
 import { type JsonObject, memoize, unique } from '../util/data.ts';
 import { listWords } from '../util/words.ts';
+import { blockerFinder } from './access.ts';
 import { forkedSkills } from './matrix.ts';
 
 /** A call of the Agent or Skill tool. */
@@ -28,7 +30,7 @@ export interface Route extends StartCall {
 export interface Chain {
   /** The caller takes the first route, the agent that it starts takes the second, and so on. Never empty. */
   routes: Route[];
-  /** What the last agent holds and the caller lacks. */
+  /** What the last agent can use and the caller lacks. */
   gains: string[];
 }
 
@@ -146,6 +148,8 @@ function routesUpTo(last: Link): Route[] {
 export function escalationOf(rules: Rules): Escalation {
   const routesFrom = routeFinder(rules);
   const startable = Object.keys(rules.callers).filter((caller) => caller !== 'main');
+  const blockersOf = blockerFinder(rules);
+  const usableBy = memoize((agent: string) => heldBy(rules, agent).filter((name) => !blockersOf(agent, name)));
   const reachable = new Set(startable.flatMap((agent) => heldBy(rules, agent)));
 
   /** For each capability that these routes lead to, the shortest chain. The search is breadth first. */
@@ -159,7 +163,7 @@ export function escalationOf(rules: Rules): Escalation {
         if (started.has(route.agent)) continue;
         started.add(route.agent);
         const link = { route, previous };
-        for (const capability of heldBy(rules, route.agent)) if (!found.has(capability)) found.set(capability, link);
+        for (const capability of usableBy(route.agent)) if (!found.has(capability)) found.set(capability, link);
         const next = routesFrom(route.agent);
         if (!queue.has(next)) queue.set(next, link);
       }
@@ -181,7 +185,7 @@ export function escalationOf(rules: Rules): Escalation {
     chainFrom(caller, capability): Chain | undefined {
       const gain = gainsOf(caller).find((name) => capability === undefined || name === capability);
       const last = gain === undefined ? undefined : search(routesFrom(caller)).get(gain);
-      return last && { routes: routesUpTo(last), gains: lackedBy(caller, heldBy(rules, last.route.agent)) };
+      return last && { routes: routesUpTo(last), gains: lackedBy(caller, usableBy(last.route.agent)) };
     },
   };
 }

@@ -2,9 +2,9 @@ import { allows } from '../clients/claude/facts/tools.ts';
 import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
 import type { Call, Environment, PolicyEvent } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
-import type { Check, Effect, RuleRef, Rules } from '../model/rules.ts';
-import { pathOf } from '../model/tool-rules/path.ts';
+import type { Effect, RuleRef, Rules } from '../model/rules.ts';
 import { getOwn } from '../util/data.ts';
+import { checkFailure } from './checks.ts';
 import { coverageOf } from './coverage.ts';
 import { passesGate } from './gates.ts';
 import { capabilityMessage, checkMessage, gateMessage } from './messages.ts';
@@ -62,25 +62,13 @@ function capabilitySteps({ rules, environment, isBrief }: Context, name: string,
   return [{ effect: 'allow', by, because: isHeld ? 'held' : 'excepted' }];
 }
 
-function branchFailure({ branch, notBranch }: Check, call: Call, environment: Environment): string | undefined {
-  if (branch === undefined && notBranch === undefined) return undefined;
-  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
-  if (checkout === undefined) return undefined;
-  const current = checkout.branch;
-  if (branch !== undefined && (current === undefined || !new RegExp(branch).test(current))) {
-    return `the branch must match /${branch}/, and ${current === undefined ? 'HEAD is detached' : `it is "${current}"`}.`;
-  }
-  const isRefused = notBranch !== undefined && current !== undefined && new RegExp(notBranch).test(current);
-  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : undefined;
-}
-
 function checkSteps({ rules, environment }: Context, name: string, call: Call): Step[] {
   const check = getOwn(rules.checks, name);
   if (check === undefined || !checkApplies(check, call.caller)) return [];
   const coverage = coverageOf(rules, check, call, environment);
   if (coverage === undefined) return [];
   const by = { kind: 'check', name } as const;
-  const failure = branchFailure(check, call, environment) ?? (check.run && environment.runCheck(check.run));
+  const failure = checkFailure(check, call, environment);
   if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
   return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
 }

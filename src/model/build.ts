@@ -67,11 +67,9 @@ function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry)
 }
 
 /** The agents that a skill's `agent` can name, by each name that Claude Code knows them by. */
-function agentsByType(policy: Policy, definitions: readonly Definition[]): Map<string, string> {
+function agentsByType(policy: Policy, definitions: readonly Definition[], prefix: string): Map<string, string> {
   const agents = new Map<string, string>();
-  for (const { name } of definitions.filter(({ kind }) => kind === 'agent')) {
-    for (const prefix of prefixesOf(policy)) agents.set(prefix + name, name);
-  }
+  for (const { kind, name } of definitions) if (kind === 'agent') agents.set(prefix + name, name);
   const external = Object.keys(policy.agents).filter((name) => policy.agents[name]?.external);
   for (const name of [...external, ...LISTED_AGENTS]) agents.set(name, name);
   return agents;
@@ -93,9 +91,14 @@ function skillRules(
   return { agent: agents.get(String(agent)) ?? DEFAULT_AGENT, aliases };
 }
 
-function skillsOf(policy: Policy, definitions: readonly Definition[]): Record<string, SkillRules> {
+/** `prefix` is that of the target in which the skills run. */
+export function skillsOf(
+  policy: Policy,
+  definitions: readonly Definition[],
+  prefix: string,
+): Record<string, SkillRules> {
   const defined = groupBy(definitions, ({ kind }) => kind);
-  const agents = agentsByType(policy, definitions);
+  const agents = agentsByType(policy, definitions, prefix);
   const skills: [string, SkillRules][] = [];
   const taken = new Set<string>();
   // A skill hides a command of the same name.
@@ -152,6 +155,6 @@ export function buildRules(project: Project, definitions: readonly Definition[])
     gates: mapValues(policy.gates, ({ match = [], unless, reason }) => ({ match: [match].flat(), unless, reason })),
     checks: mapValues(policy.checks, (check, name) => checkOf(project, name, check)),
     callers: Object.fromEntries(callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)])),
-    skills: skillsOf(policy, definitions),
+    skills: skillsOf(policy, definitions, prefixesOf(policy)[0] ?? ''),
   };
 }

@@ -1,8 +1,10 @@
 // One target of a policy as `test` and `verify` see it, and Claude Code's names for its agents and skills.
+
 import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { PLUGIN_HOOKS, SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { Folder } from '../clients/claude/folder.ts';
 import { claude } from '../clients/claude/index.ts';
+import { pluginModel } from '../clients/claude/plugin.ts';
 import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin-limits.ts';
 import type { Target } from '../clients/targets.ts';
 import type { Compiled } from '../compile.ts';
@@ -45,7 +47,8 @@ export function verifyTargets({ files, ...model }: Compiled): VerifyTarget[] {
   const targets: VerifyTarget[] = [];
   for (const name of unique(policy.targets).sort()) {
     const installKind = installKindOf(policy, name);
-    if (installKind !== undefined) targets.push({ ...model, name, installKind, files: filesIn(name, files) });
+    const own = installKind === 'plugin' ? pluginModel(model) : model;
+    if (installKind !== undefined) targets.push({ ...own, name, installKind, files: filesIn(name, files) });
   }
   if (targets.length > 0) return targets;
   return [{ ...model, name: 'claude', installKind: policy.scope, files: claude.files(model) }];

@@ -60,3 +60,9 @@ test('a chain may pass through a forked skill and an agent that holds nothing', 
     ['dev', 'the Agent tool'],
   ]);
 });
+
+test('a grant that never works is not reached', () => {
+  const blocked = policy();
+  blocked.agents.dev.tools = ['Read'];
+  expect([policy(), blocked].map((each) => analysed(each).gainsOf('qa').includes('writes'))).toEqual([true, false]);
+});

@@ -70,3 +70,13 @@ test('a hook under extra gets the checks of any hook, as warnings', () => {
   expect(compileText({ version: 1, hooks }).diagnostics).toMatchObject([{ code: 'dead-matcher' }]);
   expect(warnings('dead-hook', { extra: { hooks } })).toMatchObject([{ hint: 'Did you mean "Bash"?' }]);
 });
+
+test('a copied command that forks an agent which nobody defines', () => {
+  const policy = { agents: { review: { description: 'Reviews' } }, files: { 'commands/go.md': 'go.md' } };
+  const found = (agent) =>
+    warnings('dead-restriction', policy, { 'go.md': `---\ncontext: fork\nagent: ${agent}\n---\n` });
+  expect(found('reviw')).toMatchObject([
+    { message: expect.stringContaining('as general-purpose'), hint: 'Did you mean "review"?' },
+  ]);
+  expect([found('review'), found('general-purpose')]).toEqual([[], []]);
+});

@@ -56,23 +56,20 @@ test('the rules know each copied skill or command that forks, and whom it starts
 });
 
 test.each([
-  [['claude'], 'dev', 'general-purpose'],
-  [['plugin'], 'general-purpose', 'dev'],
-  [['claude', 'plugin'], 'dev', 'dev'],
-])(
-  'with the targets %j, a copy that forks dev starts %s, and one that forks team:dev starts %s',
-  (targets, ...started) => {
-    const policy = {
-      version: 1,
-      name: 'team',
-      targets,
-      agents: { dev: { description: 'Works' } },
-      files: { commands: 'c' },
-    };
-    const { rules } = compiled(policy, {
+  [['claude'], 'claude', ['dev', 'general-purpose']],
+  [['plugin'], 'plugin', ['general-purpose', 'dev']],
+  [['claude', 'plugin'], 'claude', ['dev', 'general-purpose']],
+  [['claude', 'plugin'], 'plugin', ['general-purpose', 'dev']],
+])('with the targets %j, copies in %s that fork dev and team:dev start %j', (targets, target, started) => {
+  const capabilities = { writes: { tools: ['Write'] } };
+  const policy = { version: 1, name: 'team', targets, capabilities, agents: { dev: { description: 'Works' } } };
+  const { files } = compiled(
+    { ...policy, files: { commands: 'c' } },
+    {
       'c/bare.md': file({ context: 'fork', agent: 'dev' }),
       'c/full.md': file({ context: 'fork', agent: 'team:dev' }),
-    });
-    expect([rules.skills.bare.agent, rules.skills.full.agent]).toEqual(started);
-  },
-);
+    },
+  );
+  const { skills } = JSON.parse(files.find(({ path }) => path === `${target}/hooks/bylaw/rules.json`).content);
+  expect([skills.bare.agent, skills.full.agent]).toEqual(started);
+});

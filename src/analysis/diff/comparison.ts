@@ -1,7 +1,9 @@
 // Which agent or skill of the old policy is which of the new one, also across a rename.
+
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
+import { callerOf } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
 import type { UserHook } from '../../model/settings.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
@@ -17,6 +19,8 @@ export interface CallerPair {
   is: string;
   /** Nothing answered to this name before. */
   isNew: boolean;
+  /** The main session, which no call starts. */
+  isSession: boolean;
 }
 
 export type Side = 'before' | 'after';
@@ -73,6 +77,18 @@ const PAIRING_KEYS: ((definition: Definition) => string | undefined)[] = [
   ({ frontmatter: { description } }) => (typeof description === 'string' ? description : undefined),
 ];
 
+/** With the `agent` setting, the session is that agent while the policy names it, and `main` otherwise. */
+function defaultAgentPairs(before: Model, after: Model): CallerPair[] {
+  const pairs: CallerPair[] = [];
+  for (const { key, value } of after.settings) {
+    if (key !== 'agent' || typeof value !== 'string') continue;
+    const [was, is] = [callerOf(before.rules, value, false), callerOf(after.rules, value, false)];
+    const name = `the session, which runs as ${value},`;
+    if (was !== is) pairs.push({ name, oldName: name, was, is, isNew: false, isSession: true });
+  }
+  return pairs;
+}
+
 export function compareModels(before: Model, after: Model): Comparison {
   const [old, now] = [definitionsByName(before), definitionsByName(after)];
   // Such a name stays in use, or was in use already, so its definition is not renamed.
@@ -98,8 +114,16 @@ export function compareModels(before: Model, after: Model): Comparison {
       const pair = agents.get(name);
       const oldName = pair?.oldName ?? name;
       const isNew = pair !== undefined && pair.before === undefined && !isDefinedElsewhere(name);
-      return { name, oldName, was: callerIn(before.rules, oldName), is: callerIn(after.rules, name), isNew };
-    });
+      return {
+        name,
+        oldName,
+        was: callerIn(before.rules, oldName),
+        is: callerIn(after.rules, name),
+        isNew,
+        isSession: name === 'main',
+      };
+    })
+    .concat(defaultAgentPairs(before, after));
   const hooks = { before: hooksByOwner(before), after: hooksByOwner(after) };
   return {
     before,

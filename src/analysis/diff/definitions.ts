@@ -283,7 +283,8 @@ function callerChanges({ before, after, callers, agents }: Comparison): Change[]
     const [had, has] = [old.get(oldName), now.get(name)];
     const isExternal = !agents.has(name);
     if (had === undefined) return isExternal ? change('other', `new agent ${name}`) : [];
-    if (has === undefined) return change('other', `agent ${name} is no longer named, and so one of others`);
+    if (has === undefined)
+      return change('other', `agent ${name} is no longer named, and so one of others, or main under --agent`);
     const entries = isExternal
       ? fieldChanges(ENTRY_FIELDS, name, entryOf(before, 'agent', name), entryOf(after, 'agent', name))
       : [];

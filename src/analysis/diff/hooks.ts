@@ -50,7 +50,12 @@ export function scriptDigest({ project }: Model, path: string): string {
 export function commandName(command: string): string {
   const [program = '', next = ''] = command.trim().split(/\s+/);
   if (!/^[^=@]+$/.test(program)) return 'with a command';
-  return shorten(/^[^=@]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)["']?$/.test(next) ? `${program} ${next}` : program, 60);
+  return shorten(
+    /^[^=@]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)["']?$/.test(next)
+      ? `${program} ${next}`
+      : `${program}${next === '' ? '' : ' …'}`,
+    60,
+  );
 }
 
 function hookName({ event, handler: { script, command, type } }: UserHook): string {
@@ -120,11 +125,28 @@ export function hooksOf(comparison: Comparison, side: Side, owner: Definition | 
   };
 }
 
+/** Of equal commands Claude Code runs only the last, so a later copy decides whether the hook can block. */
+function overriddenHooks(before: HookSet, after: HookSet): UserHook[] {
+  const byCommand = ({ hooks }: HookSet): Map<string, UserHook[]> =>
+    groupBy(hooks, ({ event, handler: { command, script, args, url, prompt } }) =>
+      canonical([event, command, script, args, url, prompt]),
+    );
+  const had = byCommand(before);
+  const overridden: UserHook[] = [];
+  for (const [command, copies] of byCommand(after)) {
+    const [old, now] = [had.get(command)?.at(-1), copies.at(-1)];
+    if (copies.length < 2 || old === undefined || now === undefined || !mayBlock(old)) continue;
+    const losesOnFailure = old.handler.onFailure === 'block' && now.handler.onFailure !== 'block';
+    if (losesOnFailure || behaviourOf(before.model, old) !== behaviourOf(after.model, now)) overridden.push(old);
+  }
+  return overridden;
+}
+
 export function hookChanges(owner: string, before: HookSet, after: HookSet): Change[] {
   const byBehaviour = ({ model, hooks }: HookSet): Map<string, UserHook[]> =>
     groupBy(hooks, (hook) => behaviourOf(model, hook));
   const pairs = pairUp(byBehaviour(before), byBehaviour(after), [([first]) => first && hookName(first)]);
-  return pairs.flatMap(({ name, oldName, before: had = [], after: has = [] }) => {
+  const changes = pairs.flatMap(({ name, oldName, before: had = [], after: has = [] }) => {
     const [[old], [now]] = [had, has];
     if (old === undefined)
       return now ? change(mayApprove(now) ? 'widening' : 'other', `new ${hookName(now)} in ${owner}`) : [];
@@ -133,6 +155,10 @@ export function hookChanges(owner: string, before: HookSet, after: HookSet): Cha
     if (name === oldName) return optionChanges(subject, now, had, has);
     return change(mayBlock(old) || mayApprove(now) ? 'widening' : 'other', `${subject} changed`);
   });
+  const overridden = overriddenHooks(before, after).flatMap((hook) =>
+    change('widening', `the ${hookName(hook)} of ${owner} is replaced by a later copy with other options`),
+  );
+  return [...changes, ...overridden];
 }
 
 export function sessionHookChanges(comparison: Comparison): Change[] {
@@ -150,8 +176,9 @@ const DOCUMENTS = [
   /^keybindings\.json$/,
 ];
 
-function isDocument({ path, executable }: Copy): boolean {
-  return !executable && DOCUMENTS.some((pattern) => pattern.test(path));
+/** `commands` is the text of every hook. A hook may run a file whatever its name. */
+function isDocument({ path, executable }: Copy, commands: string): boolean {
+  return !executable && !commands.includes(path) && DOCUMENTS.some((pattern) => pattern.test(path));
 }
 
 /** Every copied file but the definitions and settings, which are compared field by field. */
@@ -188,9 +215,12 @@ function expectedFiles({ before, after, skills }: Comparison, settings: string[]
 export function fileChanges(comparison: Comparison): Change[] {
   const { before, after } = comparison;
   const settings = settingsFiles(before, after).filter((file) => file !== SETTINGS);
+  const commands = JSON.stringify([...before.hooks, ...after.hooks].map(({ handler }) => handler));
   const files = new Map(copiedFiles(after, settings).map((copy) => [copy.path, copy]));
   return pairUp(expectedFiles(comparison, settings), files, []).flatMap(({ name, before: old, after: now }) => {
-    const direction = [old, now].every((copy) => copy === undefined || isDocument(copy)) ? 'other' : 'widening';
+    const direction = [old, now].every((copy) => copy === undefined || isDocument(copy, commands))
+      ? 'other'
+      : 'widening';
     if (old === undefined) return change(direction, `new file ${name}`);
     if (now === undefined) return change(direction, `${name} is gone`);
     if (!toBytes(old.bytes).equals(now.bytes)) return change(direction, `${name} changed`);

@@ -112,7 +112,7 @@ function startsOf({ before, after, callers, skills }: Comparison): { name: strin
   });
   return [
     ...callers
-      .filter(({ name, isNew }) => !isNew && name !== 'main' && name !== 'others')
+      .filter(({ name, isNew, isSession }) => !isNew && !isSession && name !== 'others')
       .map(({ name, oldName }) => ({ name: `agent ${name}`, old: agent(before, oldName), now: agent(after, name) })),
     ...[...skills.values()]
       .filter((pair) => pair.before !== undefined && pair.after !== undefined)
@@ -280,7 +280,7 @@ function gateChanges({ before, after, callers }: Comparison): Change[] {
   const pairs = pairRules(before.rules.gates, after.rules.gates, ({ match, unless }) => [match, unless]);
   const newNames = new Map(pairs.map(({ name, oldName }) => [oldName, name]));
   const starts = callers
-    .filter(({ name }) => name !== 'main')
+    .filter(({ isSession }) => !isSession)
     .flatMap(({ name, was, is, isNew }) => {
       const old = gatesOf(before.rules, was).map((gate) => newNames.get(gate) ?? gate);
       const now = gatesOf(after.rules, is);

@@ -13,7 +13,8 @@ import type { LintContext } from './index.ts';
 
 function escalationProblems({ policy, rules }: LintContext): Problem[] {
   const escalation = escalationOf(rules);
-  const hint = 'Define a capability with "tools: [group:spawn]", and do not give it to this agent.';
+  const hint =
+    'Cover group:spawn with a capability that this agent lacks, and keep these agents and skills out of its "except".';
   const problems: Problem[] = [];
   for (const name of Object.keys(policy.agents)) {
     const reach = reachText(escalation, name);

@@ -1,5 +1,5 @@
 // The names in a policy, and its agents and skills.
-import { BUILT_IN_AGENTS, LISTED_AGENTS, looseName } from '../../clients/claude/facts/agents.ts';
+import { BUILT_IN_AGENTS, DEFAULT_AGENT, LISTED_AGENTS, looseName } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
 import { MAX_CONTEXT_LENGTH } from '../../clients/claude/facts/hooks.ts';
 import { CATALOGUE } from '../../diagnostics/catalogue.ts';
@@ -232,12 +232,32 @@ function copyProblems(context: LintContext): Problem[] {
   );
 }
 
+/** A copy is not checked like the policy's own skills, and the model knows when its `agent` leads nowhere. */
+function copiedForkProblems({ definitions, rules, agents }: LintContext): Problem[] {
+  const problems: Problem[] = [];
+  for (const {
+    isCopy,
+    name,
+    file,
+    path,
+    frontmatter: { agent },
+  } of definitions) {
+    if (!isCopy || typeof agent !== 'string' || agents.has(agent)) continue;
+    if (getOwn(rules.skills, name)?.agent !== DEFAULT_AGENT) continue;
+    const message = `Unless "${agent}" is defined elsewhere, Claude Code runs ${file} as general-purpose.`;
+    const hint = suggest(agent, [...agents], `If it is, add "${agent}: {external: true}" under "agents".`);
+    problems.push({ ...keyProblem('dead-restriction', path, message, hint), copiedFile: file });
+  }
+  return problems;
+}
+
 export function definitionProblems(context: LintContext): Problem[] {
   const { agents, skills } = context.policy;
   return [
     ...Object.entries(agents).flatMap(([name, agent]) => agentProblems(name, agent)),
     ...Object.entries(skills).flatMap(([name, skill]) => skillProblems(context, name, skill)),
     ...copyProblems(context),
+    ...copiedForkProblems(context),
     ...briefingProblems(context),
     ...pathAsTextProblems(context),
     ...silenceProblems([], context.policy.silence),

@@ -1,6 +1,7 @@
 // The policy as a Claude Code plugin that is also its own marketplace.
 
 import { createHash } from 'node:crypto';
+import { skillsOf } from '../../model/build.ts';
 import type { Model } from '../../model/model.ts';
 import { jsonText, notice, type OutputFile, plainFile } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
@@ -43,6 +44,12 @@ function adaptSkill({ project: { policy }, rules }: Model, frontmatter: JsonObje
   // Only with a `name` does a plugin's skill also answer without the prefix, as it does in a Claude folder.
   // With a bare `agent` it would run as an unrestricted general-purpose.
   return { name: folder, ...frontmatter, agent: renamed === agent ? frontmatter.agent : renamed };
+}
+
+/** Beside the `claude` target, the model says whom a copied skill starts there, which may be another agent here. */
+export function pluginModel(model: Model): Model {
+  const { project, definitions, rules } = model;
+  return { ...model, rules: { ...rules, skills: skillsOf(project.policy, definitions, `${project.policy.name}:`) } };
 }
 
 /** Claude Code ignores the hooks of a plugin's agent. */
@@ -93,4 +100,9 @@ function pluginFiles(model: Model): OutputFile[] {
   return [...manifestFiles(model.project.policy, contents), ...contents];
 }
 
-export const plugin: Client = { plan: pluginPlan, files: pluginFiles, errors: pluginErrors, limits: pluginLimits };
+export const plugin: Client = {
+  plan: (model) => pluginPlan(pluginModel(model)),
+  files: (model) => pluginFiles(pluginModel(model)),
+  errors: pluginErrors,
+  limits: pluginLimits,
+};

@@ -1,6 +1,8 @@
 // Three-way comparison of hook handlers. Claude Code strips markers and reorders keys, so a handler is known by its
 // content: by the hashes in the record, or by the generated script that it runs.
+
 import { generatedScript } from '../../clients/claude/hooks.ts';
+import { GUARD_SCRIPT, isGuardScript } from '../../output/hook-script.ts';
 import { groupBy, type JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { listWords } from '../../util/words.ts';
@@ -99,10 +101,14 @@ function missing(context: Context, unit: HandlerUnit): SettingsDifference {
 
 function unwanted(context: Context, found: HandlerUnit, isEdited: boolean): SettingsDifference {
   const note = context.owned.get(found.sha256)?.adopted ? ADOPTED_NOTE : '';
+  // Release 0.1.0 registered each rule's script.
+  const script = scriptOf(found) ?? GUARD_SCRIPT;
+  const cause =
+    script !== GUARD_SCRIPT && isGuardScript(script) ? `${GUARD_SCRIPT} replaces` : 'The policy no longer has';
   return {
     state: isEdited ? 'edited' : 'orphaned',
     pointer: pointerTo(found.path),
-    message: `The policy no longer has the ${hookName(found)}${isEdited ? ', which was changed here' : ''}.${note}`,
+    message: `${cause} the ${hookName(found)}${isEdited ? ', which was changed here' : ''}.${note}`,
     empties: found.at,
     fix: () => remove(context, found),
   };

@@ -63,8 +63,11 @@ function passReason({ rules, project }: Model, { caller }: Call, { by: { kind, n
 }
 
 export function reasonsFor(model: Model, call: Call, { verdict, trace }: Decision): Reason[] {
-  if (verdict.effect !== 'allow') return [objectionReason(model, call, verdict)];
-  return trace.filter((step) => step.effect === 'allow').map((step) => passReason(model, call, step));
+  const passes = trace.filter((step) => step.effect === 'allow');
+  if (verdict.effect === 'allow') return passes.map((step) => passReason(model, call, step));
+  // A check's script was not run, and may still turn a question into a denial.
+  const checks = verdict.effect === 'deny' ? [] : passes.filter(({ by }) => by.kind === 'check');
+  return [objectionReason(model, call, verdict), ...checks.map((step) => passReason(model, call, step))];
 }
 
 /** An agent that the policy does not name is one of `others`, and goes by the name that was asked about. */

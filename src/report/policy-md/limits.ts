@@ -63,6 +63,9 @@ function ruleLimits({ capabilities, checks }: Rules): string[] {
     if (['Write', 'Edit'].some(covers) && !['Write', 'Edit', 'Bash'].every(covers)) {
       limits.push(`${name}: a caller that keeps its shell, or another writing tool, can still write.`);
     }
+    if (covers('Agent') && !covers('Workflow')) {
+      limits.push(`${name}: a main session, also one under --agent, can still start any agent through Workflow.`);
+    }
   }
   const isOnFiles = (rule: ToolRule): boolean => rule.kind === 'path' || matchesAllCalls(rule, 'Write');
   if (Object.values(checks).some(({ tools }) => tools.some(isOnFiles))) {

@@ -183,3 +183,45 @@ describe('bylaw diff', () => {
     });
   });
 });
+
+const between = (before, after, [old, now] = [{}, {}]) =>
+  changesBetween(compiled({ version: 1, ...before }, old), compiled({ version: 1, ...after }, now))
+    .filter(({ direction }) => direction === 'widening')
+    .map(({ message }) => message);
+
+test('the session gains what main holds when the policy stops naming its agent, and the reverse', () => {
+  const policy = (holders, agents) => ({
+    capabilities: { writes: { tools: ['Write'], holders } },
+    main: { cannot: holders === 'all' ? ['writes'] : [] },
+    settings: { agent: 'rev' },
+    agents,
+  });
+  const named = { rev: { external: true } };
+  const gain = ['the session, which runs as rev, gains writes'];
+  expect([
+    between(policy('main', named), policy('main', {})),
+    between(policy('main', {}), policy('main', named)),
+  ]).toEqual([gain, []]);
+  expect(between(policy('all', {}), policy('all', named))).toEqual(gain);
+});
+
+test('a later copy of a command that cannot block replaces the hook', () => {
+  const hooks = (...options) => ({
+    hooks: { Stop: [{ hooks: options.map((more) => ({ type: 'command', command: 'check', ...more })) }] },
+  });
+  const [blocking, plain] = [{ onFailure: 'block' }, {}];
+  const replaced = ['the Stop hook check of settings is replaced by a later copy with other options'];
+  expect(between(hooks(blocking), hooks(blocking, { async: true }))).toEqual(replaced);
+  expect(between(hooks(plain, blocking), hooks(blocking, plain))).toEqual(replaced);
+  expect(between(hooks(blocking, plain), hooks(plain, blocking))).toEqual([]);
+});
+
+test('a document that a hook runs is no document', () => {
+  const policy = (command) => ({
+    files: { 'rules/a.md': 'a.md' },
+    hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] },
+  });
+  const sources = [{ 'a.md': 'exit 2' }, { 'a.md': '' }];
+  const widenings = (command) => between(policy(command), policy(command), sources);
+  expect([widenings('sh ~/.claude/rules/a.md'), widenings('true')]).toEqual([['rules/a.md changed'], []]);
+});

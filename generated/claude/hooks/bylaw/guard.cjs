@@ -261,6 +261,22 @@ var pathKind = {
   includes: includesPath
 };
 
+// src/engine/checks.ts
+function branchFailure({ branch, notBranch }, call, environment) {
+  if (branch === void 0 && notBranch === void 0) return void 0;
+  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
+  if (checkout === void 0) return void 0;
+  const current = checkout.branch;
+  if (branch !== void 0 && (current === void 0 || !new RegExp(branch).test(current))) {
+    return `the branch must match /${branch}/, and ${current === void 0 ? "HEAD is detached" : `it is "${current}"`}.`;
+  }
+  const isRefused = notBranch !== void 0 && current !== void 0 && new RegExp(notBranch).test(current);
+  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : void 0;
+}
+function checkFailure(check, call, environment) {
+  return branchFailure(check, call, environment) ?? (check.run && environment.runCheck(check.run));
+}
+
 // src/util/escape.ts
 function escapeRegex(text) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -570,24 +586,13 @@ function capabilitySteps({ rules, environment, isBrief }, name, call) {
   if (isBrief || coverageOf(rules, { ...capability, except: [] }, call, environment) === void 0) return [];
   return [{ effect: "allow", by, because: isHeld ? "held" : "excepted" }];
 }
-function branchFailure({ branch, notBranch }, call, environment) {
-  if (branch === void 0 && notBranch === void 0) return void 0;
-  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
-  if (checkout === void 0) return void 0;
-  const current = checkout.branch;
-  if (branch !== void 0 && (current === void 0 || !new RegExp(branch).test(current))) {
-    return `the branch must match /${branch}/, and ${current === void 0 ? "HEAD is detached" : `it is "${current}"`}.`;
-  }
-  const isRefused = notBranch !== void 0 && current !== void 0 && new RegExp(notBranch).test(current);
-  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : void 0;
-}
 function checkSteps({ rules, environment }, name, call) {
   const check = getOwn(rules.checks, name);
   if (check === void 0 || !checkApplies(check, call.caller)) return [];
   const coverage = coverageOf(rules, check, call, environment);
   if (coverage === void 0) return [];
   const by = { kind: "check", name };
-  const failure = branchFailure(check, call, environment) ?? (check.run && environment.runCheck(check.run));
+  const failure = checkFailure(check, call, environment);
   if (failure === void 0) return [{ effect: "allow", by, because: "passed" }];
   return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
 }
