@@ -4,6 +4,7 @@ import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
 import { heldBy, isOffered } from '../model/callers.ts';
 import type { Environment } from '../model/event.ts';
+import { matchesWithoutDeadline } from '../model/event.ts';
 import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
@@ -61,6 +62,7 @@ const NO_ENVIRONMENT: Environment = {
   checkoutOf: notNeeded,
   runCheck: notNeeded,
   judgeLine: notNeeded,
+  matchesPattern: matchesWithoutDeadline,
 };
 
 export function coversStart(rules: Rules, selector: CallSelector, { tool, input }: StartCall): boolean {

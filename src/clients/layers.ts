@@ -35,7 +35,9 @@ export interface LayerPlan {
 }
 
 export function selectorOf(rules: Rules, { kind, name }: Exclude<RuleRef, { kind: 'gates' }>): CallSelector {
-  return getOwn<CallSelector>(kind === 'capability' ? rules.capabilities : rules.checks, name) ?? { tools: [] };
+  const selector = getOwn<CallSelector>(kind === 'capability' ? rules.capabilities : rules.checks, name);
+  if (selector === undefined) throw new Error(`the rules have no ${kind} "${name}"`);
+  return selector;
 }
 
 function selectedTools({ tools, except = [] }: CallSelector): ToolSet {

@@ -8,10 +8,10 @@ function branchFailure({ branch, notBranch }: Check, call: Call, environment: En
   const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
   if (checkout === undefined) return undefined;
   const current = checkout.branch;
-  if (branch !== undefined && (current === undefined || !new RegExp(branch).test(current))) {
+  if (branch !== undefined && (current === undefined || !environment.matchesPattern(branch, current))) {
     return `the branch must match /${branch}/, and ${current === undefined ? 'HEAD is detached' : `it is "${current}"`}.`;
   }
-  const isRefused = notBranch !== undefined && current !== undefined && new RegExp(notBranch).test(current);
+  const isRefused = notBranch !== undefined && current !== undefined && environment.matchesPattern(notBranch, current);
   return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : undefined;
 }
 

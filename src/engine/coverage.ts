@@ -28,11 +28,12 @@ function valuesOf({ tool, input }: Call, field: string): unknown[] {
   return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
 }
 
-function inputMatches({ input = {} }: CallSelector, call: Call): boolean {
+function inputMatches({ input = {} }: CallSelector, call: Call, environment: Environment): boolean {
   return Object.entries(input).every(([field, pattern]) =>
     valuesOf(call, field).some(
       (value) =>
-        value !== undefined && new RegExp(pattern).test(typeof value === 'string' ? value : JSON.stringify(value)),
+        value !== undefined &&
+        environment.matchesPattern(pattern, typeof value === 'string' ? value : JSON.stringify(value)),
     ),
   );
 }
@@ -87,7 +88,7 @@ export function coverageOf(
   call: Call,
   environment: Environment,
 ): Coverage | undefined {
-  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(selector, call))
+  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(selector, call, environment))
     return undefined;
   if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(selector, call, environment);
   const searched = searchedCall(call, environment);

@@ -1,13 +1,13 @@
 import { allows } from '../clients/claude/facts/tools.ts';
 import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
-import type { Call, Environment, PolicyEvent } from '../model/event.ts';
+import { type Call, type Environment, PatternTimeout, type PolicyEvent } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
 import type { Effect, RuleRef, Rules } from '../model/rules.ts';
 import { getOwn } from '../util/data.ts';
 import { checkFailure } from './checks.ts';
 import { coverageOf } from './coverage.ts';
 import { passesGate } from './gates.ts';
-import { capabilityMessage, checkMessage, gateMessage } from './messages.ts';
+import { capabilityMessage, checkMessage, gateMessage, timeoutMessage, withPolicy } from './messages.ts';
 
 export interface Objection {
   effect: Effect;
@@ -48,33 +48,50 @@ interface Context extends DecideOptions {
   environment: Environment;
 }
 
+/** A rule whose regex runs out of time objects, since it cannot tell whether it should. */
+function withinDeadline(effect: Effect, by: Pass['by'], judge: () => Step[]): Step[] {
+  try {
+    return judge();
+  } catch (error) {
+    if (!(error instanceof PatternTimeout)) throw error;
+    return [{ effect, by, message: timeoutMessage(effect, by.kind, by.name, error.message) }];
+  }
+}
+
 function capabilitySteps({ rules, environment, isBrief }: Context, name: string, call: Call): Step[] {
   const capability = getOwn(rules.capabilities, name);
   if (capability === undefined) return [];
   const by = { kind: 'capability', name } as const;
   const isHeld = holds(rules, call.caller, name);
-  const coverage = isHeld ? undefined : coverageOf(rules, capability, call, environment);
-  if (coverage !== undefined) {
+  const objections = withinDeadline(capability.effect, by, () => {
+    const coverage = isHeld ? undefined : coverageOf(rules, capability, call, environment);
+    if (coverage === undefined) return [];
     const message = capabilityMessage(rules, [name, capability], call, coverage, environment);
     return [{ effect: capability.effect, by, rule: coverage.rule, message }];
-  }
-  if (isBrief || coverageOf(rules, { ...capability, except: [] }, call, environment) === undefined) return [];
-  return [{ effect: 'allow', by, because: isHeld ? 'held' : 'excepted' }];
+  });
+  if (objections.length > 0 || isBrief) return objections;
+  const passes = withinDeadline(capability.effect, by, () => {
+    const isAbout = coverageOf(rules, { ...capability, except: [] }, call, environment) !== undefined;
+    return isAbout ? [{ effect: 'allow', by, because: isHeld ? 'held' : 'excepted' }] : [];
+  });
+  return passes.filter(({ effect }) => effect === 'allow');
 }
 
 function checkSteps({ rules, environment }: Context, name: string, call: Call): Step[] {
   const check = getOwn(rules.checks, name);
   if (check === undefined || !checkApplies(check, call.caller)) return [];
-  const coverage = coverageOf(rules, check, call, environment);
-  if (coverage === undefined) return [];
   const by = { kind: 'check', name } as const;
-  const failure = checkFailure(check, call, environment);
-  if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
-  return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
+  return withinDeadline(check.effect, by, () => {
+    const coverage = coverageOf(rules, check, call, environment);
+    if (coverage === undefined) return [];
+    const failure = checkFailure(check, call, environment);
+    if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
+    return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
+  });
 }
 
 /** One denial speaks for all the gates that fail, so that the next try can pass them all. */
-function gateSteps({ rules }: Context, start: Start | undefined, text: 'prompt' | 'arguments'): Step[] {
+function gateSteps({ rules, environment }: Context, start: Start | undefined, text: 'prompt' | 'arguments'): Step[] {
   if (start === undefined) return [];
   const steps: Step[] = [];
   let denial: Objection | undefined;
@@ -82,9 +99,14 @@ function gateSteps({ rules }: Context, start: Start | undefined, text: 'prompt' 
     const gate = getOwn(rules.gates, name);
     const by = { kind: 'gate', name } as const;
     if (gate === undefined) continue;
-    if (passesGate(gate, start.prompt)) steps.push({ effect: 'allow', by, because: 'passed' });
-    else if (denial === undefined) denial = { effect: 'deny', by, message: gateMessage(name, gate, start, text) };
-    else denial.message += `\n${gateMessage(name, gate, start, text)}`;
+    const [step] = withinDeadline('deny', by, () =>
+      passesGate(gate, start.prompt, environment.matchesPattern)
+        ? []
+        : [{ effect: 'deny', by, message: gateMessage(name, gate, start, text) }],
+    );
+    if (step === undefined || step.effect === 'allow') steps.push({ effect: 'allow', by, because: 'passed' });
+    else if (denial === undefined) denial = step;
+    else denial.message += `\n${step.message}`;
   }
   return denial === undefined ? steps : [...steps, denial];
 }
@@ -130,7 +152,9 @@ export function decide(
   const { only } = options;
   const trace: Step[] = [];
   for (const rule of only === undefined ? ruleRefs(rules) : [only]) {
-    trace.push(...stepsOf(context, rule, event));
+    for (const step of stepsOf(context, rule, event)) {
+      trace.push(step.effect === 'allow' ? step : { ...step, message: withPolicy(rules, step.message) });
+    }
     const last = trace.at(-1);
     if (last?.effect === 'deny') return { verdict: last, trace };
   }

@@ -1,3 +1,4 @@
+import { type Environment, matchesWithoutDeadline } from '../model/event.ts';
 import type { Gate } from '../model/rules.ts';
 import { escapeRegex } from '../util/escape.ts';
 
@@ -18,7 +19,11 @@ function hasWord(prompt: string, words: readonly string[] = []): boolean {
   return new RegExp(whole, 'iu').test(prompt.normalize());
 }
 
-export function passesGate({ match, unless }: Gate, prompt: string): boolean {
-  if (match.some((pattern) => new RegExp(pattern).test(prompt))) return true;
+export function passesGate(
+  { match, unless }: Gate,
+  prompt: string,
+  matches: Environment['matchesPattern'] = matchesWithoutDeadline,
+): boolean {
+  if (match.some((pattern) => matches(pattern, prompt))) return true;
   return hasWord(prompt, unless?.anyWord) && !hasWord(prompt, unless?.noWord);
 }

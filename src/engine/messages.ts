@@ -100,3 +100,19 @@ export function gateMessage(name: string, { match, unless, reason }: Gate, start
   const demand = `to start ${start.name}, the ${text} must ${ways.join(', or ')}.`;
   return sentences(messageStart('deny', 'gate', name), demand, reason);
 }
+
+export function timeoutMessage(
+  effect: Effect,
+  kind: 'capability' | 'check' | 'gate',
+  name: string,
+  cause: string,
+): string {
+  const advice =
+    'Try shorter text, and tell the user: a repeated group that can match in several ways needs rewriting.';
+  return sentences(messageStart(effect, kind, name), oneLine(cause), advice);
+}
+
+/** A user's policy and a project's can both be installed, and each judges every call. */
+export function withPolicy({ name, scope }: Rules, message: string): string {
+  return `${message} [${scope} policy "${name}"]`;
+}

@@ -149,6 +149,7 @@ export function nativeListsOf(
 export function buildRules(project: Project, definitions: readonly Definition[]): Rules {
   const { policy } = project;
   return {
+    name: policy.name,
     scope: policy.scope,
     prefixes: prefixesOf(policy),
     capabilities: mapValues(policy.capabilities, capabilityOf),

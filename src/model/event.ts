@@ -49,4 +49,14 @@ export interface Environment {
   /** Undefined if the script passed, else what went wrong. */
   runCheck(run: NonNullable<Check['run']>): string | undefined;
   judgeLine: JudgeLine;
+  /** Tests a regex of the policy's. Throws `PatternTimeout` if that takes too long. */
+  matchesPattern(pattern: string, text: string): boolean;
+}
+
+/** Its message names the regex. */
+export class PatternTimeout extends Error {}
+
+/** For text that the policy itself supplies, where no deadline is needed. */
+export function matchesWithoutDeadline(pattern: string, text: string): boolean {
+  return new RegExp(pattern).test(text);
 }

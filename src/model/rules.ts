@@ -56,6 +56,8 @@ export interface SkillRules {
 }
 
 export interface Rules {
+  /** The policy's. */
+  name: string;
   scope: 'user' | 'project';
   /** What Claude Code may put before the names of the policy's own agents and skills: nothing, or `<plugin>:`. */
   prefixes: string[];

@@ -4,6 +4,14 @@
  */
 export const EXIT_NOT_DENIED = 20;
 
+/** The same, with an answer on stdout that must reach Claude Code, such as a question. */
+export const EXIT_WITH_ANSWER = 21;
+
+/** The guard failed on a Node that is too old, and another may do. */
+export const EXIT_OLD_NODE = 22;
+
+export const MIN_NODE = 20;
+
 /** The only status that blocks on every version of Claude Code. */
 export const EXIT_DENIED = 2;
 

@@ -9,6 +9,7 @@ import { messageStart } from '../engine/messages.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { gatesOf, ruleRefs } from '../model/callers.ts';
 import type { Call, Environment, PolicyEvent } from '../model/event.ts';
+import { matchesWithoutDeadline } from '../model/event.ts';
 import { callerOf, startOf } from '../model/names.ts';
 import type { Effect, RuleRef, Rules } from '../model/rules.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
@@ -81,6 +82,7 @@ export function simulate(target: VerifyTarget, probe: Probe): [Call, Environment
     checkoutOf: (path) => (branch !== undefined && (path + sep).startsWith(root + sep) ? { root, branch } : undefined),
     runCheck: () => (scriptFails ? 'its script failed.' : undefined),
     judgeLine,
+    matchesPattern: matchesWithoutDeadline,
   };
   return [callOf(target, workspace, probe), environment];
 }

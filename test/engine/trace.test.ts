@@ -58,7 +58,7 @@ test.each([
 ])('a denial of %s by its input names what matched', (tool, input, given, text) => {
   const verdict = judge({ capabilities: { rule: { tools: [tool], input, holders: 'none' } } });
   expect(verdict('main', tool, given).message).toBe(
-    `Blocked by the bylaw capability "rule": the main session may not ${text}`,
+    `Blocked by the bylaw capability "rule": the main session may not ${text} [user policy "policy"]`,
   );
   expect(verdict('main', tool, { command: 'ls' }).effect).toBe('allow');
 });

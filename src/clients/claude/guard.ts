@@ -1,13 +1,20 @@
 // The guard: one script for all rules, when Claude Code runs it, and a small script for each rule alone.
 import { render } from '#assets';
-import { ruleApplies } from '../../model/callers.ts';
+import { ruleApplies, ruleWords } from '../../model/callers.ts';
 import type { PolicyEvent } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import { agentNames, agentTypes, callerOf } from '../../model/names.ts';
 import type { RuleRef, Rules } from '../../model/rules.ts';
 import { executableFile, notice, type OutputFile } from '../../output/file.ts';
 import { GUARD_SCRIPT, type Hook, type Trigger } from '../../output/hook-script.ts';
-import { EXIT_DENIED, EXIT_NOT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../output/protocol.ts';
+import {
+  EXIT_DENIED,
+  EXIT_NOT_DENIED,
+  EXIT_WITH_ANSWER,
+  GUARD_FAILED,
+  MIN_NODE,
+  REPAIR_ADVICE,
+} from '../../output/protocol.ts';
 import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { escapeRegex, matchesStars, shellWord } from '../../util/escape.ts';
@@ -21,6 +28,8 @@ declare module '#assets' {
       notice: string;
       agents: { type: string; caller: string }[];
       rules: { title: string; tools: string; except: string; callerTest: string }[];
+      exitWithAnswer: number;
+      minNode: number;
       exitDenied: number;
       exitNotDenied: number;
       guardFailed: string;
@@ -77,10 +86,6 @@ export function guardHook(rules: Rules, layers: readonly RuleLayers[], place: 's
   return { fileName: GUARD_SCRIPT, triggers: Object.values(triggers).flat(), timeout: GUARD_SECONDS + scriptSeconds };
 }
 
-function ruleWords(rule: RuleRef): string[] {
-  return rule.kind === 'gates' ? [rule.kind] : [rule.kind, rule.name];
-}
-
 /** Names the callers that differ from `others`, so that most new agents leave the line as it is. */
 function callerTest(rules: Rules, rule: RuleRef): string {
   const appliesToOthers = ruleApplies(rules, rule, 'others');
@@ -98,11 +103,13 @@ function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): 
     })),
     rules: layers.map(({ rule, tools }) => ({
       title: ruleWords(rule).join(' '),
-      // A tool's name holds only word characters, `-` and `*`, so it is a `case` pattern as it is.
+      // A tool's name contains only word characters, `-` and `*`, so it is a `case` pattern as it is.
       tools: tools.globs.join('|'),
       except: tools.except.join('|'),
       callerTest: callerTest(rules, rule),
     })),
+    exitWithAnswer: EXIT_WITH_ANSWER,
+    minNode: MIN_NODE,
     exitDenied: EXIT_DENIED,
     exitNotDenied: EXIT_NOT_DENIED,
     guardFailed: GUARD_FAILED,

@@ -10,6 +10,9 @@ import { copyHolding, scriptAt } from '../../policy/scripts.ts';
 import { isObject, type JsonObject, mapValues } from '../../util/data.ts';
 import { escapeInDoubleQuotes, shellQuote, shellWord } from '../../util/escape.ts';
 
+/** Some programs that embed Claude Code do not set the variable. */
+const PROJECT_DIR = '${CLAUDE_PROJECT_DIR:-$PWD}';
+
 /** Shell text that sets $f to the file at `path` in the installed folder. */
 function find(kind: InstallKind, path: string): string {
   const escaped = escapeInDoubleQuotes(path);
@@ -17,7 +20,7 @@ function find(kind: InstallKind, path: string): string {
   if (kind === 'plugin') return `f="\${CLAUDE_PLUGIN_ROOT}/${escaped}"`;
   // Claude Code may have been started in a subfolder. The search stops below $HOME, whose .claude is another policy's.
   const climb = 'case "${d%/*}" in "$d"|"$HOME") break;; esac; d="${d%/*}"';
-  return `d="$CLAUDE_PROJECT_DIR"; until f="$d/.claude/${escaped}"; [ -f "$f" ]; do ${climb}; done`;
+  return `d="${PROJECT_DIR}"; until f="$d/.claude/${escaped}"; [ -f "$f" ]; do ${climb}; done`;
 }
 
 /** Shell text that runs the guard script $f. Any failure becomes exit 2, and so does an empty file. */
@@ -43,7 +46,9 @@ export function generatedScript(
   kinds: readonly InstallKind[] = ['user', 'project', 'plugin'],
 ): string | undefined {
   const script = mentionedScript(command);
-  return script !== undefined && kinds.some((kind) => command === hookCommand(kind, script)) ? script : undefined;
+  // Release 0.1.0 had no fallback for the project's folder.
+  const current = String(command).replace('d="$CLAUDE_PROJECT_DIR"', () => `d="${PROJECT_DIR}"`);
+  return script !== undefined && kinds.some((kind) => current === hookCommand(kind, script)) ? script : undefined;
 }
 
 /** The command for one of the user's own scripts, whose exit status reaches Claude Code unchanged. */

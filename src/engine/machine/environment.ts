@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import type { Environment } from '../../model/event.ts';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { compileFunction, runInThisContext } from 'node:vm';
+import { type Environment, matchesWithoutDeadline, PatternTimeout } from '../../model/event.ts';
 import type { JudgeLine } from '../../model/shell-line.ts';
+import { errorCode } from '../../util/data.ts';
 import { realPath } from '../../util/system.ts';
 import { checkoutOf } from './checkout.ts';
 import { runCheck } from './run-check.ts';
@@ -17,16 +19,50 @@ export function userConfigDir(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
 }
 
+const PATTERN_SECONDS = 2;
+const PENDING_TEST = 'bylaw.pendingTest';
+
+/** A regex that backtracks can outlast the hook's timeout, after which older versions of Claude Code run the call. */
+function matchesPattern(pattern: string, text: string): boolean {
+  Reflect.set(globalThis, Symbol.for(PENDING_TEST), () => matchesWithoutDeadline(pattern, text));
+  try {
+    return runInThisContext(`globalThis[Symbol.for('${PENDING_TEST}')]()`, { timeout: PATTERN_SECONDS * 1000 });
+  } catch (error) {
+    if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new PatternTimeout(`the regex /${pattern}/ did not finish within ${PATTERN_SECONDS} s.`);
+  }
+}
+
 /** The real machine, as `decide` sees it. */
 export function machineEnvironment(
   parts: Pick<Environment, 'configDir' | 'projectDir' | 'runCheck' | 'judgeLine'>,
 ): Environment {
-  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, ...parts };
+  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, matchesPattern, ...parts };
 }
 
 /** A JSON file that bylaw installed beside a bundle. */
 export function readInstalled<Data>(folder: string, file: string): Data {
   return JSON.parse(new TextDecoder().decode(readFileSync(join(folder, file))));
+}
+
+const bundles = new Map<string, unknown>();
+
+/** Like `require`, which would fail on a broken package.json in any folder above, such as the project's. */
+export function loadBundle<Exports>(path: string): Exports {
+  if (!bundles.has(path)) {
+    const module = { exports: {} };
+    const load = (name: string): unknown => (isAbsolute(name) ? loadBundle(name) : require(name));
+    const parameters = ['module', 'exports', 'require', '__dirname'];
+    compileFunction(readFileSync(path, 'utf8'), parameters, { filename: path })(
+      module,
+      module.exports,
+      load,
+      dirname(path),
+    );
+    bundles.set(path, module.exports);
+  }
+  // The caller names the type of a bundle that the build made from our own source.
+  return bundles.get(path) as Exports;
 }
 
 /** The machine for a guard that is installed in `folder`. A check's script gets `payload`, and runs in `cwd`. */
@@ -39,7 +75,7 @@ export function installedEnvironment(
     runCheck: (run) => runCheck(run, folder, payload, cwd),
     judgeLine: (...args) => {
       // A file of its own, which only a policy with command rules has and only a shell call loads.
-      const shell: { judgeLine: JudgeLine } = require(join(folder, 'shell.cjs'));
+      const shell = loadBundle<{ judgeLine: JudgeLine }>(join(folder, 'shell.cjs'));
       return shell.judgeLine(...args);
     },
   });

@@ -107,6 +107,13 @@ function ruleRefs({ capabilities, checks }) {
   ];
 }
 
+// src/model/event.ts
+var PatternTimeout = class extends Error {
+};
+function matchesWithoutDeadline(pattern, text) {
+  return new RegExp(pattern).test(text);
+}
+
 // src/clients/claude/facts/agents.ts
 var DEFAULT_AGENT = "general-purpose";
 var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
@@ -267,10 +274,10 @@ function branchFailure({ branch, notBranch }, call, environment) {
   const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
   if (checkout === void 0) return void 0;
   const current = checkout.branch;
-  if (branch !== void 0 && (current === void 0 || !new RegExp(branch).test(current))) {
+  if (branch !== void 0 && (current === void 0 || !environment.matchesPattern(branch, current))) {
     return `the branch must match /${branch}/, and ${current === void 0 ? "HEAD is detached" : `it is "${current}"`}.`;
   }
-  const isRefused = notBranch !== void 0 && current !== void 0 && new RegExp(notBranch).test(current);
+  const isRefused = notBranch !== void 0 && current !== void 0 && environment.matchesPattern(notBranch, current);
   return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : void 0;
 }
 function checkFailure(check, call, environment) {
@@ -428,10 +435,10 @@ function valuesOf({ tool, input }, field) {
   const edits = Array.isArray(input.edits) ? input.edits : [];
   return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
 }
-function inputMatches({ input = {} }, call) {
+function inputMatches({ input = {} }, call, environment) {
   return Object.entries(input).every(
     ([field, pattern]) => valuesOf(call, field).some(
-      (value) => value !== void 0 && new RegExp(pattern).test(typeof value === "string" ? value : JSON.stringify(value))
+      (value) => value !== void 0 && environment.matchesPattern(pattern, typeof value === "string" ? value : JSON.stringify(value))
     )
   );
 }
@@ -469,7 +476,7 @@ function toolCoverage(rules, selector, call, environment) {
   return isExcepted ? void 0 : { kind: "call", rule, call };
 }
 function coverageOf(rules, selector, call, environment) {
-  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(selector, call))
+  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(selector, call, environment))
     return void 0;
   if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(selector, call, environment);
   const searched = searchedCall(call, environment);
@@ -490,8 +497,8 @@ function hasWord(prompt, words = []) {
   const whole = `(?<!${WORD_CHARACTER})(?:${words.map(formsOf).join("|")})(?!${WORD_CHARACTER})`;
   return new RegExp(whole, "iu").test(prompt.normalize());
 }
-function passesGate({ match, unless }, prompt) {
-  if (match.some((pattern) => new RegExp(pattern).test(prompt))) return true;
+function passesGate({ match, unless }, prompt, matches = matchesWithoutDeadline) {
+  if (match.some((pattern) => matches(pattern, prompt))) return true;
   return hasWord(prompt, unless?.anyWord) && !hasWord(prompt, unless?.noWord);
 }
 
@@ -571,32 +578,54 @@ function gateMessage(name, { match, unless, reason }, start2, text) {
   const demand = `to start ${start2.name}, the ${text} must ${ways.join(", or ")}.`;
   return sentences(messageStart("deny", "gate", name), demand, reason);
 }
+function timeoutMessage(effect, kind, name, cause) {
+  const advice = "Try shorter text, and tell the user: a repeated group that can match in several ways needs rewriting.";
+  return sentences(messageStart(effect, kind, name), oneLine(cause), advice);
+}
+function withPolicy({ name, scope }, message) {
+  return `${message} [${scope} policy "${name}"]`;
+}
 
 // src/engine/decide.ts
+function withinDeadline(effect, by, judge) {
+  try {
+    return judge();
+  } catch (error) {
+    if (!(error instanceof PatternTimeout)) throw error;
+    return [{ effect, by, message: timeoutMessage(effect, by.kind, by.name, error.message) }];
+  }
+}
 function capabilitySteps({ rules, environment, isBrief }, name, call) {
   const capability = getOwn(rules.capabilities, name);
   if (capability === void 0) return [];
   const by = { kind: "capability", name };
   const isHeld = holds(rules, call.caller, name);
-  const coverage = isHeld ? void 0 : coverageOf(rules, capability, call, environment);
-  if (coverage !== void 0) {
+  const objections = withinDeadline(capability.effect, by, () => {
+    const coverage = isHeld ? void 0 : coverageOf(rules, capability, call, environment);
+    if (coverage === void 0) return [];
     const message = capabilityMessage(rules, [name, capability], call, coverage, environment);
     return [{ effect: capability.effect, by, rule: coverage.rule, message }];
-  }
-  if (isBrief || coverageOf(rules, { ...capability, except: [] }, call, environment) === void 0) return [];
-  return [{ effect: "allow", by, because: isHeld ? "held" : "excepted" }];
+  });
+  if (objections.length > 0 || isBrief) return objections;
+  const passes = withinDeadline(capability.effect, by, () => {
+    const isAbout = coverageOf(rules, { ...capability, except: [] }, call, environment) !== void 0;
+    return isAbout ? [{ effect: "allow", by, because: isHeld ? "held" : "excepted" }] : [];
+  });
+  return passes.filter(({ effect }) => effect === "allow");
 }
 function checkSteps({ rules, environment }, name, call) {
   const check = getOwn(rules.checks, name);
   if (check === void 0 || !checkApplies(check, call.caller)) return [];
-  const coverage = coverageOf(rules, check, call, environment);
-  if (coverage === void 0) return [];
   const by = { kind: "check", name };
-  const failure = checkFailure(check, call, environment);
-  if (failure === void 0) return [{ effect: "allow", by, because: "passed" }];
-  return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
+  return withinDeadline(check.effect, by, () => {
+    const coverage = coverageOf(rules, check, call, environment);
+    if (coverage === void 0) return [];
+    const failure = checkFailure(check, call, environment);
+    if (failure === void 0) return [{ effect: "allow", by, because: "passed" }];
+    return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
+  });
 }
-function gateSteps({ rules }, start2, text) {
+function gateSteps({ rules, environment }, start2, text) {
   if (start2 === void 0) return [];
   const steps = [];
   let denial;
@@ -604,10 +633,15 @@ function gateSteps({ rules }, start2, text) {
     const gate = getOwn(rules.gates, name);
     const by = { kind: "gate", name };
     if (gate === void 0) continue;
-    if (passesGate(gate, start2.prompt)) steps.push({ effect: "allow", by, because: "passed" });
-    else if (denial === void 0) denial = { effect: "deny", by, message: gateMessage(name, gate, start2, text) };
+    const [step] = withinDeadline(
+      "deny",
+      by,
+      () => passesGate(gate, start2.prompt, environment.matchesPattern) ? [] : [{ effect: "deny", by, message: gateMessage(name, gate, start2, text) }]
+    );
+    if (step === void 0 || step.effect === "allow") steps.push({ effect: "allow", by, because: "passed" });
+    else if (denial === void 0) denial = step;
     else denial.message += `
-${gateMessage(name, gate, start2, text)}`;
+${step.message}`;
   }
   return denial === void 0 ? steps : [...steps, denial];
 }
@@ -642,7 +676,9 @@ function decide(rules, event, environment, options = {}) {
   const { only } = options;
   const trace = [];
   for (const rule of only === void 0 ? ruleRefs(rules) : [only]) {
-    trace.push(...stepsOf(context, rule, event));
+    for (const step of stepsOf(context, rule, event)) {
+      trace.push(step.effect === "allow" ? step : { ...step, message: withPolicy(rules, step.message) });
+    }
     const last = trace.at(-1);
     if (last?.effect === "deny") return { verdict: last, trace };
   }
@@ -655,6 +691,7 @@ function decide(rules, event, environment, options = {}) {
 // src/engine/machine/environment.ts
 var import_node_fs4 = require("node:fs");
 var import_node_path5 = require("node:path");
+var import_node_vm = require("node:vm");
 
 // src/util/system.ts
 var import_node_fs = require("node:fs");
@@ -765,18 +802,45 @@ function homedir() {
 function userConfigDir() {
   return (0, import_node_path5.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path5.join)(homedir(), ".claude"));
 }
+var PATTERN_SECONDS = 2;
+var PENDING_TEST = "bylaw.pendingTest";
+function matchesPattern(pattern, text) {
+  Reflect.set(globalThis, Symbol.for(PENDING_TEST), () => matchesWithoutDeadline(pattern, text));
+  try {
+    return (0, import_node_vm.runInThisContext)(`globalThis[Symbol.for('${PENDING_TEST}')]()`, { timeout: PATTERN_SECONDS * 1e3 });
+  } catch (error) {
+    if (errorCode(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    throw new PatternTimeout(`the regex /${pattern}/ did not finish within ${PATTERN_SECONDS} s.`);
+  }
+}
 function machineEnvironment(parts) {
-  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, ...parts };
+  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, matchesPattern, ...parts };
 }
 function readInstalled(folder, file) {
   return JSON.parse(new TextDecoder().decode((0, import_node_fs4.readFileSync)((0, import_node_path5.join)(folder, file))));
+}
+var bundles = /* @__PURE__ */ new Map();
+function loadBundle(path) {
+  if (!bundles.has(path)) {
+    const module2 = { exports: {} };
+    const load = (name) => (0, import_node_path5.isAbsolute)(name) ? loadBundle(name) : require(name);
+    const parameters = ["module", "exports", "require", "__dirname"];
+    (0, import_node_vm.compileFunction)((0, import_node_fs4.readFileSync)(path, "utf8"), parameters, { filename: path })(
+      module2,
+      module2.exports,
+      load,
+      (0, import_node_path5.dirname)(path)
+    );
+    bundles.set(path, module2.exports);
+  }
+  return bundles.get(path);
 }
 function installedEnvironment(folder, { payload, cwd, ...folders }) {
   return machineEnvironment({
     ...folders,
     runCheck: (run) => runCheck(run, folder, payload, cwd),
     judgeLine: (...args) => {
-      const shell = require((0, import_node_path5.join)(folder, "shell.cjs"));
+      const shell = loadBundle((0, import_node_path5.join)(folder, "shell.cjs"));
       return shell.judgeLine(...args);
     }
   });
@@ -784,6 +848,9 @@ function installedEnvironment(folder, { payload, cwd, ...folders }) {
 
 // src/output/protocol.ts
 var EXIT_NOT_DENIED = 20;
+var EXIT_WITH_ANSWER = 21;
+var EXIT_OLD_NODE = 22;
+var MIN_NODE = 20;
 var EXIT_DENIED = 2;
 var GUARD_FAILED = "Blocked because";
 var REPAIR_ADVICE = "To repair it, run bylaw apply in a terminal, or reinstall the plugin.";
@@ -848,7 +915,7 @@ function answerFor(hookEvent, answer2) {
 function answer(eventName, objection) {
   (0, import_node_fs5.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
 `);
-  if (objection.effect === "ask") return EXIT_NOT_DENIED;
+  if (objection.effect === "ask") return EXIT_WITH_ANSWER;
   (0, import_node_fs5.writeSync)(2, `${objection.message}
 `);
   return EXIT_DENIED;
@@ -865,9 +932,14 @@ function configDirOf({ scope }, projectDir) {
   const installedIn = (0, import_node_path6.resolve)(__dirname, "../..");
   return (0, import_node_path6.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path6.join)(projectDir, ".claude");
 }
+function restoreNodeOptions() {
+  const { BYLAW_NODE_OPTIONS } = process.env;
+  if (BYLAW_NODE_OPTIONS) process.env.NODE_OPTIONS = BYLAW_NODE_OPTIONS;
+}
 function main() {
   let eventName;
   try {
+    restoreNodeOptions();
     const bytes = readStdin();
     const payload = parsePayload(bytes);
     eventName = payload.hook_event_name;
@@ -882,6 +954,7 @@ function main() {
     });
     return verdict.effect === "allow" ? EXIT_NOT_DENIED : answer(eventName, verdict);
   } catch (error) {
+    if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     const cause = errorMessage(error).split("\n")[0]?.slice(0, 500);
     return answer(eventName, {
       effect: "deny",

@@ -65,20 +65,74 @@ read_call() {
   [ -n "$tool" ]
 }
 
+# Judges the call with $node, and exits with the verdict. It returns only if that Node gave none.
+judge() {
+  output=$(
+    [ -z "$from" ] || cd "$from" || exit
+    export BYLAW_NODE_OPTIONS="${NODE_OPTIONS-}"
+    unset NODE_OPTIONS
+    printf '%s\n' "$payload" | "$node" "$bundle" "$@" 2>&1
+  )
+  status=$?
+  case $status in
+    20) exit 0 ;;
+    21 | 2) ;;
+    *) return ;;
+  esac
+  # A version manager may print lines of its own, and Claude Code ignores an answer that has company.
+  case $output in
+    *'{"hookSpecificOutput":'*) start='{"hookSpecificOutput":' ;;
+    *'{"decision":'*) start='{"decision":' ;;
+    *) return ;;
+  esac
+  printf '%s\n' "$start${output#*"$start"}" | {
+    IFS= read -r answer
+    printf '%s\n' "$answer"
+    cat >&2
+  }
+  [ "$status" = 21 ] && exit 0
+  exit 2
+}
+
+# Says why no Node gave a verdict.
+explain_failure() {
+  advice="Install Node 20 or later, or set BYLAW_NODE to its path, and restart Claude Code."
+  version=$(NODE_OPTIONS='' "$node" -p '"version " + process.versions.node' 2>&1)
+  major=${version##*version }
+  major=${major%%.*}
+  if ! command -v "$node" >/dev/null; then
+    cause="the bylaw guard found no program \"$node\". $advice"
+  elif ! [ "$major" -gt 0 ] 2>/dev/null; then
+    cause="\"$node\" does not start: ${version:-it printed nothing}. $advice"
+  elif [ "$major" -lt 20 ]; then
+    cause="\"$node\" is Node $major here, which is too old for the bylaw guard. $advice"
+  else
+    cause="$bundle is missing or damaged. To repair it, run bylaw apply in a terminal, or reinstall the plugin."
+  fi
+  printf '%s\n' "Blocked because $cause" >&2
+}
+
 payload=$(cat)
 if read_call; then
   find_caller
   rule_may_object || exit 0
 fi
 
-here=${0%"${0##*/}"}
-printf '%s\n' "$payload" | node "${here}guard.cjs" "$@"
-case $? in
-  20) exit 0 ;;
-  2) ;;
-  127) echo "Blocked because a bylaw guard found no node on the PATH. Install Node 20 or later from a terminal, then restart Claude Code." >&2 ;;
-  *) echo "Blocked because ${here}guard.cjs is missing or damaged. To repair it, run bylaw apply in a terminal, or reinstall the plugin." >&2 ;;
-esac
+case $0 in /* | ?:*) bundle=${0%/*} ;; */*) bundle=$PWD/${0%/*} ;; *) bundle=$PWD ;; esac
+bundle=$bundle/guard.cjs
+node=${BYLAW_NODE:-node} from=''
+judge "$@"
+
+# The project may choose an old Node, by the PATH or by a file that a version manager reads.
+if [ -z "${BYLAW_NODE-}" ]; then
+  folders=$PATH: from=/
+  while [ -n "$folders" ]; do
+    node=${folders%%:*}/node folders=${folders#*:}
+    [ ! -x "$node" ] || judge "$@"
+  done
+  node=node
+fi
+explain_failure
 exit 2
 
 }

@@ -10,7 +10,7 @@
 # It never blocks. It reports errors to the model and the user.
 
 case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
-answer=$(node "$here/labels.cjs" 'pr' 2>/dev/null)
+answer=$("${BYLAW_NODE:-node}" "$here/labels.cjs" 'pr' 2>/dev/null)
 case $? in
   20) ;;
   127) answer='{"systemMessage":"bylaw label hook \"pr\": Did not update the issue, because there is no node on the PATH. Install Node 20 or later, then restart Claude Code.","hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"bylaw label hook \"pr\": Did not update the issue, because there is no node on the PATH. Install Node 20 or later, then restart Claude Code."}}' ;;

@@ -4,7 +4,15 @@ import { basename, join, resolve } from 'node:path';
 import { decide, type Objection } from '../../../engine/decide.ts';
 import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
 import type { RuleRef, Rules } from '../../../model/rules.ts';
-import { EXIT_DENIED, EXIT_NOT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../../output/protocol.ts';
+import {
+  EXIT_DENIED,
+  EXIT_NOT_DENIED,
+  EXIT_OLD_NODE,
+  EXIT_WITH_ANSWER,
+  GUARD_FAILED,
+  MIN_NODE,
+  REPAIR_ADVICE,
+} from '../../../output/protocol.ts';
 import { errorMessage } from '../../../util/data.ts';
 import { readStdin } from '../../../util/system.ts';
 import { parsePayload } from '../facts/payload.ts';
@@ -12,7 +20,7 @@ import { answerFor, eventIn } from './events.ts';
 
 function answer(eventName: unknown, objection: Pick<Objection, 'effect' | 'message'>): number {
   writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);
-  if (objection.effect === 'ask') return EXIT_NOT_DENIED;
+  if (objection.effect === 'ask') return EXIT_WITH_ANSWER;
   // Older versions show stderr rather than the JSON after exit 2.
   writeSync(2, `${objection.message}\n`);
   return EXIT_DENIED;
@@ -32,9 +40,16 @@ function configDirOf({ scope }: Rules, projectDir: string): string {
   return basename(installedIn) === '.claude' ? installedIn : join(projectDir, '.claude');
 }
 
+/** guard.sh hides the project's Node options from this process. A check's script may need them. */
+function restoreNodeOptions(): void {
+  const { BYLAW_NODE_OPTIONS } = process.env;
+  if (BYLAW_NODE_OPTIONS) process.env.NODE_OPTIONS = BYLAW_NODE_OPTIONS;
+}
+
 function main(): number {
   let eventName: unknown;
   try {
+    restoreNodeOptions();
     const bytes = readStdin();
     const payload = parsePayload(bytes);
     eventName = payload.hook_event_name;
@@ -49,6 +64,7 @@ function main(): number {
     });
     return verdict.effect === 'allow' ? EXIT_NOT_DENIED : answer(eventName, verdict);
   } catch (error) {
+    if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);
     return answer(eventName, {
       effect: 'deny',
