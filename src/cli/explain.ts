@@ -55,7 +55,8 @@ function environmentFor({ rules, source }: Build, branch: string | undefined): E
 }
 
 function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
-  const decision = decide(build.rules, call, environmentFor(build, branch));
+  const environment = environmentFor(build, branch);
+  const decision = decide(build.rules, call, environment);
   const { verdict } = decision;
   const located = (reasons: Reason[]): LocatedReason[] =>
     reasons.map(({ path, text }) => {
@@ -63,7 +64,7 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
       return { file: build.source.file, line, column, sourceLine, text };
     });
   const reasons = located(reasonsFor(build, call, decision));
-  const ownRules = located(ownRulesFor(build, call));
+  const ownRules = located(ownRulesFor(build, call, environment));
   if (json) {
     printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, reasons, ownRules });
     return;

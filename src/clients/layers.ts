@@ -12,6 +12,13 @@ export interface ToolSet {
   except: string[];
 }
 
+/** An entry of the client's own deny rules, which bind every caller. */
+export interface NativeDenial {
+  /** The index in the capability's `tools` of the rule that it repeats. */
+  rule: number;
+  entry: string;
+}
+
 export interface RuleLayers {
   rule: RuleRef;
   tools: ToolSet;
@@ -21,6 +28,7 @@ export interface RuleLayers {
   stripped: string[];
   /** Those of `agents` whose own file must register the guard. */
   hookedAgents: string[];
+  denials: NativeDenial[];
 }
 
 export interface LayerPlan {

@@ -1,4 +1,5 @@
 // The Claude folder, and what a plugin shares with it.
+
 import { labelFiles, labelScripts, labelSections } from '../../forge/hooks.ts';
 import { isOffered } from '../../model/callers.ts';
 import { agentPath } from '../../model/definitions.ts';
@@ -9,12 +10,13 @@ import { copiedFile, executableFile, inFolder, jsonText, type OutputFile, plainF
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
-import { getOwn, type JsonObject, unique } from '../../util/data.ts';
+import { getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
 import type { Client } from '../client.ts';
 import { activeRules, type LayerPlan, strippedTools } from '../layers.ts';
 import { briefingScripts } from './briefings.ts';
 import { guardFiles, guardHook } from './guard.ts';
 import { mergeHooks, registrations, userHooks } from './hooks.ts';
+import { nativeDenials } from './permissions.ts';
 
 /** Where a Claude folder and a plugin differ. */
 export interface Layout {
@@ -35,6 +37,7 @@ export function claudePlan(model: Model): LayerPlan {
     rules: activeRules(model).map((active) => ({
       ...active,
       stripped: strippedTools(model, active),
+      denials: nativeDenials(model.rules, active.rule),
       hookedAgents: active.rule.kind === 'gates' ? active.agents.filter(canStartAgents) : active.agents,
     })),
   };
@@ -91,10 +94,20 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   };
 }
 
+function withDenials(permissions: unknown, { rules }: LayerPlan): unknown {
+  const entries = rules.flatMap(({ denials }) => denials.map(({ entry }) => entry));
+  if (entries.length === 0) return permissions;
+  const given = isObject(permissions) ? permissions : {};
+  return { ...given, deny: unique([...(Array.isArray(given.deny) ? given.deny : []), ...entries]) };
+}
+
 function claudeFiles(model: Model): OutputFile[] {
   const { scope, settings, extra } = model.project.policy;
-  const { files, hooks } = claudeContents(model, { kind: scope, plan: claudePlan(model), agentPath });
-  return [plainFile('settings.json', jsonText({ ...settings, ...extra, hooks: hooks ?? extra.hooks })), ...files];
+  const plan = claudePlan(model);
+  const { files, hooks } = claudeContents(model, { kind: scope, plan, agentPath });
+  const given = { ...settings, ...extra };
+  const values = { ...given, permissions: withDenials(given.permissions, plan), hooks: hooks ?? extra.hooks };
+  return [plainFile('settings.json', jsonText(values)), ...files];
 }
 
 export const claude: Client = { plan: claudePlan, files: claudeFiles, errors: () => [], limits: () => [] };

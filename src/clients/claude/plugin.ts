@@ -52,10 +52,14 @@ export function pluginModel(model: Model): Model {
   return { ...model, rules: { ...rules, skills: skillsOf(project.policy, definitions, `${project.policy.name}:`) } };
 }
 
-/** Claude Code ignores the hooks of a plugin's agent. */
+/** Claude Code ignores the hooks of a plugin's agent, and a plugin has no settings. */
 function pluginPlan(model: Model): LayerPlan {
   const plan = claudePlan(model);
-  return { ...plan, registeredIn: PLUGIN_HOOKS, rules: plan.rules.map((layers) => ({ ...layers, hookedAgents: [] })) };
+  return {
+    ...plan,
+    registeredIn: PLUGIN_HOOKS,
+    rules: plan.rules.map((layers) => ({ ...layers, hookedAgents: [], denials: [] })),
+  };
 }
 
 function pluginLayout(model: Model): Layout {

@@ -36,7 +36,12 @@ function piPlan(model: Model): LayerPlan {
     rules: activeRules(model).map((active) => {
       const entries = strippedTools(model, active);
       const tools = unique(active.agents.flatMap((agent) => disallowed.get(agent) ?? []));
-      return { ...active, stripped: tools.filter((tool) => disallows(entries, ruleNameOf(tool))), hookedAgents: [] };
+      return {
+        ...active,
+        stripped: tools.filter((tool) => disallows(entries, ruleNameOf(tool))),
+        hookedAgents: [],
+        denials: [],
+      };
     }),
   };
 }

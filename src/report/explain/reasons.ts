@@ -1,13 +1,18 @@
 // The lines of the policy behind one verdict: the steps of its trace, and whatever else of the user's sees the call.
+
 import { matcherMatches, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts';
 import { SETTINGS } from '../../clients/claude/facts/settings.ts';
-import { entryNamesTool } from '../../clients/claude/facts/tools.ts';
+import { entryNamesTool, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
+import { clientsOf } from '../../clients/index.ts';
+import { selectorOf } from '../../clients/layers.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
+import { coverageOf } from '../../engine/coverage.ts';
 import type { Decision, Objection, Pass } from '../../engine/decide.ts';
 import { toolListsOf } from '../../model/callers.ts';
 import type { Definition } from '../../model/definitions.ts';
-import type { Call } from '../../model/event.ts';
+import type { Call, Environment } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
+import { pathOf } from '../../model/tool-rules/path.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf, entriesAt } from '../../policy/walk.ts';
 import { getAt, getOwn } from '../../util/data.ts';
@@ -117,7 +122,29 @@ function permissionRulesOn({ settings }: Model, { tool }: Call): Reason[] {
   return reasons;
 }
 
-/** What else of the user's sees the call. bylaw cannot predict what these decide. */
-export function ownRulesFor(model: Model, call: Call): Reason[] {
-  return [...copiesDefining(model, call), ...hooksOn(model, call), ...permissionRulesOn(model, call)];
+/** On 2.1.358 the entry of `permissions.deny` that repeats a Read rule also stops the editing tools. */
+function nativeReadRulesOn(model: Model, call: Call, environment: Environment): Reason[] {
+  if (!WRITE_TOOLS.includes(call.tool)) return [];
+  const read: Call = { ...call, tool: 'Read', input: { file_path: pathOf(call, environment) } };
+  const reasons: Reason[] = [];
+  for (const { rule, denials } of clientsOf(model).flatMap(([, client]) => client.plan(model).rules)) {
+    if (rule.kind !== 'capability') continue;
+    for (const { rule: index, entry } of denials) {
+      const tools = selectorOf(model.rules, rule).tools.slice(index, index + 1);
+      if (coverageOf(model.rules, { tools }, read, environment) === undefined) continue;
+      const text = `bylaw writes ${entry} into permissions.deny, and Claude Code then refuses to write that file too`;
+      reasons.push({ path: ['capabilities', rule.name, 'tools', index], text });
+    }
+  }
+  return reasons;
+}
+
+/** What else sees the call. bylaw cannot predict what these decide. */
+export function ownRulesFor(model: Model, call: Call, environment: Environment): Reason[] {
+  return [
+    ...copiesDefining(model, call),
+    ...hooksOn(model, call),
+    ...permissionRulesOn(model, call),
+    ...nativeReadRulesOn(model, call, environment),
+  ];
 }

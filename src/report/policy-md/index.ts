@@ -42,7 +42,6 @@ export function policyReport(model: Model): string {
   const plans = clientsOf(model)
     .map(([target, client]): [Target, LayerPlan] => [target, client.plan(model)])
     .filter(([, plan]) => plan.rules.length > 0);
-  const guarded = plans.map(([target]) => target);
   return render('POLICY.md', {
     notice: notice(project).replaceAll('>', ''),
     name: markdownText(policy.name),
@@ -64,6 +63,6 @@ export function policyReport(model: Model): string {
       hasFrontmatterHooks: plan.rules.some(({ hookedAgents }) => hookedAgents.length > 0),
     })),
     layers: tables.layersTable(plans),
-    limits: limitsOf(model, guarded).map(markdownText),
+    limits: limitsOf(model, plans).map(markdownText),
   });
 }

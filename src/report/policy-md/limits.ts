@@ -1,11 +1,15 @@
 // "Not enforced": what this policy might be taken to stop, and does not. Each limit is one plain sentence.
+
 import { escalationOf, reachText } from '../../analysis/escalation.ts';
 import { callerNames, collisionText, copyCollisions } from '../../analysis/matrix.ts';
 import { clientsOf } from '../../clients/index.ts';
+import { type LayerPlan, selectorOf } from '../../clients/layers.ts';
 import type { Target } from '../../clients/targets.ts';
+import { holds } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import type { Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
+import type { PathRule } from '../../model/tool-rules/path.ts';
 import { unique } from '../../util/data.ts';
 
 /** No sentence names the rules of its kind, so that one more such rule changes no line. */
@@ -20,7 +24,7 @@ const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
   domain: 'A rule on a domain sees only the fetch tool, not a search or a shell command such as curl.',
 };
 
-const HOOKS_OFF = 'With disableAllHooks in any settings file, Claude Code enforces only disallowedTools.';
+const HOOKS_OFF = 'With disableAllHooks in any settings file, Claude Code enforces only tool lists and deny rules.';
 const EXTENSIONS_OFF = 'With --no-extensions, pi runs without the guard.';
 
 /** When a target runs without its guard. */
@@ -40,6 +44,13 @@ const GUARD_LIMITS: Record<Target, Record<Rules['scope'], string[]>> = {
       "pi's main session loads the guard only if it starts in the project's folder and trusts the project.",
     ],
   },
+};
+
+const NATIVE_FOLDERS = 'A path in permissions.deny also stops what lies in a folder of that name.';
+
+const NATIVE_PATH_LIMITS: Record<PathRule['access'], string[]> = {
+  read: [NATIVE_FOLDERS, 'A Read rule in permissions.deny also stops writing and listing that file.'],
+  edit: [NATIVE_FOLDERS, 'An Edit rule in permissions.deny also stops cp from that file.'],
 };
 
 const UNGATED_TOOLS =
@@ -84,7 +95,23 @@ function reachLimits(rules: Rules): string[] {
   return limits;
 }
 
-export function limitsOf(model: Model, guarded: readonly Target[]): string[] {
+/** Only a deny rule of Claude Code's own sees `@file`, which is no tool call. Such a rule also stops more than ours. */
+function pathLimits(rules: Rules, plan: LayerPlan): string[] {
+  const limits: string[] = [];
+  for (const { rule, denials } of plan.rules) {
+    if (rule.kind !== 'capability' || holds(rules, 'main', rule.name)) continue;
+    for (const [index, toolRule] of selectorOf(rules, rule).tools.entries()) {
+      if (toolRule.kind !== 'path') continue;
+      if (denials.some((denial) => denial.rule === index)) limits.push(...NATIVE_PATH_LIMITS[toolRule.access]);
+      else if (toolRule.access === 'read')
+        limits.push(`${rule.name} does not stop a file that the user attaches to a prompt.`);
+    }
+  }
+  return limits;
+}
+
+export function limitsOf(model: Model, plans: readonly [Target, LayerPlan][]): string[] {
+  const guarded = plans.map(([target]) => target);
   const { rules } = model;
   const clients = clientsOf(model);
   const limits = [...reachLimits(rules), ...ruleLimits(rules)];
@@ -99,5 +126,6 @@ export function limitsOf(model: Model, guarded: readonly Target[]): string[] {
     const withoutGuard = guarded.includes(target) ? GUARD_LIMITS[target][rules.scope] : [];
     return [...withoutGuard, ...client.limits(model).map(({ message }) => message)].map((text) => `${target}: ${text}`);
   });
-  return unique([...limits, ...ofTargets]);
+  const ofPaths = plans.flatMap(([target, plan]) => pathLimits(rules, plan).map((text) => `${target}: ${text}`));
+  return unique([...limits, ...ofPaths, ...ofTargets]);
 }

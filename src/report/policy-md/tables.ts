@@ -1,4 +1,5 @@
 // The tables of POLICY.md. Each fact is on one row, so that a small change to the policy is a small diff.
+
 import { blockerFinder, blockersText } from '../../analysis/access.ts';
 import { callerNames, forkedSkills, startGates } from '../../analysis/matrix.ts';
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
@@ -11,7 +12,7 @@ import type { CallSelector, Rules } from '../../model/rules.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
-import { count } from '../../util/words.ts';
+import { count, listSome } from '../../util/words.ts';
 import { handlerText, whenHookApplies } from '../hooks.ts';
 
 const DEFAULT_HOLDERS = { main: 'main', all: 'everyone', none: 'nobody' };
@@ -164,6 +165,8 @@ function layersCell({ strippedField }: LayerPlan, layers: RuleLayers | undefined
   if (layers.hookedAgents.length > 0) names.push('frontmatter hook');
   if (layers.stripped.length > 0)
     names.push(`${count(layers.stripped.length, 'name')} in ${markdownCode(strippedField)}`);
+  const denied = layers.denials.map(({ entry }) => markdownCode(entry));
+  if (denied.length > 0) names.push(`${listSome(denied)} in \`permissions.deny\``);
   return names.join(', ');
 }
 
