@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, clientFolders, describeClient, runOnClient, spawnAgent } from '../../../support/client.ts';
-import { compiled, install, repository } from '../../../support/project.ts';
+import { compiled, install, repository, scratch } from '../../../support/project.ts';
 
 function installed(policy, sources = {}, files = {}) {
   const folders = clientFolders(files);
@@ -123,6 +123,19 @@ describeClient('on the real client', () => {
     expect(called.subagents).toHaveLength(1);
     const typed = async (args) => (await project.run({ prompt: `/${name} ${args}` })).subagents.length;
     expect([await typed('it'), await typed('#4')]).toEqual([0, 1]);
+  });
+
+  test('a question holds behind a wrapper around node that prints a line', async () => {
+    const project = installed({
+      capabilities: { tidy: { tools: ['Bash(touch temp)'], holders: 'none', effect: 'ask' } },
+    });
+    const bin = scratch({ node: `#!/bin/sh\necho Now using node\nexec '${process.execPath}' "$@"\n` });
+    const run = await project.run({
+      env: { PATH: `${bin}:/usr/bin:/bin` },
+      main: ['touch temp', 'touch kept', 'node -e 0'].map((command) => call('Bash', { command })),
+    });
+    expect(run.main.calls[2].result).toContain('Now using node');
+    expect(['temp', 'kept'].map((name) => existsSync(project.path(name)))).toEqual([false, true]);
   });
 
   test('a path rule still holds after a cd into a nested repository', async () => {
