@@ -1,5 +1,6 @@
 // The plan of layers: for each rule, the places in a target's files that enforce it.
 import { gatesOf, ruleApplies, ruleRefs } from '../model/callers.ts';
+import { indirectTools } from '../model/indirect-calls.ts';
 import type { Model } from '../model/model.ts';
 import { skillStart } from '../model/names.ts';
 import type { CallSelector, RuleRef, Rules } from '../model/rules.ts';
@@ -50,7 +51,9 @@ export function selectorOf(rules: Rules, { kind, name }: Exclude<RuleRef, { kind
 
 function selectedTools({ tools, except = [] }: CallSelector): ToolSet {
   const isExcepted = (tool: string): boolean => except.some((rule) => matchesAllCalls(rule, tool));
-  const globs = unique(tools.flatMap(toolsOf)).filter((glob) => glob.includes('*') || !isExcepted(glob));
+  const globs = unique([...tools.flatMap(toolsOf), ...indirectTools({ tools, except })]).filter(
+    (glob) => glob.includes('*') || !isExcepted(glob),
+  );
   if (!globs.some((glob) => glob.includes('*'))) return { globs, except: [] };
   return { globs, except: except.filter((rule) => rule.kind === 'tool').map(({ name }) => name) };
 }

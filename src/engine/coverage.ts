@@ -1,6 +1,7 @@
 // Whether a call is in the set that a capability or check selects.
 import { SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Call, Environment } from '../model/event.ts';
+import { indirectRule } from '../model/indirect-calls.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
 import type { CommandRule } from '../model/shell-line.ts';
 import {
@@ -88,8 +89,11 @@ export function coverageOf(
   call: Call,
   environment: Environment,
 ): Coverage | undefined {
-  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(selector, call, environment))
-    return undefined;
+  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool))) {
+    const rule = indirectRule(selector, call);
+    return rule !== undefined && inputMatches(selector, call, environment) ? { kind: 'call', rule, call } : undefined;
+  }
+  if (!inputMatches(selector, call, environment)) return undefined;
   if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(selector, call, environment);
   const searched = searchedCall(call, environment);
   return (

@@ -1,5 +1,5 @@
 // What the model reads when a rule objects.
-import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
+import { RESOURCE_TOOLS, SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { type Start, startOf } from '../model/names.ts';
 import type { Capability, Check, Effect, Gate, Rules } from '../model/rules.ts';
@@ -40,6 +40,9 @@ function callAction(rules: Rules, { input: patterns }: Capability, call: Call, e
   if (tool === 'Skill' && typeof input.skill === 'string') return `use the skill ${quoted(input.skill)}`;
   if (patterns !== undefined && SHELL_TOOLS.includes(tool) && typeof input.command === 'string') {
     return `run ${quoted(input.command)}`;
+  }
+  if (Object.hasOwn(RESOURCE_TOOLS, tool)) {
+    return `use ${tool} ${typeof input.server === 'string' ? `on ${quoted(input.server)}` : 'without naming a "server"'}`;
   }
   const object = tool === 'WebFetch' ? hostOf(input.url) : pathOf(call, environment);
   return object === undefined ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;

@@ -10,29 +10,27 @@ import { getOwn, groupBy, type JsonObject, mapValues, unique } from '../util/dat
 import { holds } from './callers.ts';
 import type { Definition } from './definitions.ts';
 import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules } from './rules.ts';
+import { type KnownServers, resolveRule } from './servers.ts';
 import type { ToolRule } from './tool-rules/index.ts';
 import { parseToolRule } from './tool-rules/parse.ts';
 
 const DEFAULT_CHECK_SECONDS = 10;
 
 /** Malformed rules are left out here: the lint reports them, and nothing is generated. */
-function toolRules(list: string | string[] | undefined): ToolRule[] {
+function toolRules(servers: KnownServers, list: string | string[] | undefined): ToolRule[] {
   return splitToolList(list)
     .map(parseToolRule)
-    .filter((rule) => rule.kind !== 'bad');
+    .filter((rule) => rule.kind !== 'bad')
+    .map((rule) => resolveRule(servers, rule));
 }
 
-function capabilityOf({
-  tools,
-  except,
-  input,
-  effect = 'deny',
-  reason,
-  gate,
-}: Policy['capabilities'][string]): Capability {
+function capabilityOf(
+  servers: KnownServers,
+  { tools, except, input, effect = 'deny', reason, gate }: Policy['capabilities'][string],
+): Capability {
   return {
-    tools: toolRules(tools),
-    except: except === undefined ? undefined : toolRules(except),
+    tools: toolRules(servers, tools),
+    except: except === undefined ? undefined : toolRules(servers, except),
     input,
     effect,
     reason,
@@ -40,12 +38,12 @@ function capabilityOf({
   };
 }
 
-function checkOf(project: Project, name: string, check: Policy['checks'][string]): Check {
+function checkOf(project: Project, servers: KnownServers, name: string, check: Policy['checks'][string]): Check {
   const { tools, agents, branch, notBranch, run, timeout = DEFAULT_CHECK_SECONDS, effect = 'deny', reason } = check;
   const script = run === undefined ? undefined : scriptAt(project, run);
   const inside = (run && copyHolding(project, run)?.inside) || script?.fileName;
   return {
-    tools: toolRules(tools),
+    tools: toolRules(servers, tools),
     agents: agents === undefined ? undefined : splitToolList(agents),
     branch,
     notBranch,
@@ -146,15 +144,15 @@ export function nativeListsOf(
   );
 }
 
-export function buildRules(project: Project, definitions: readonly Definition[]): Rules {
+export function buildRules(project: Project, definitions: readonly Definition[], servers: KnownServers): Rules {
   const { policy } = project;
   return {
     name: policy.name,
     scope: policy.scope,
     prefixes: prefixesOf(policy),
-    capabilities: mapValues(policy.capabilities, capabilityOf),
+    capabilities: mapValues(policy.capabilities, (capability) => capabilityOf(servers, capability)),
     gates: mapValues(policy.gates, ({ match = [], unless, reason }) => ({ match: [match].flat(), unless, reason })),
-    checks: mapValues(policy.checks, (check, name) => checkOf(project, name, check)),
+    checks: mapValues(policy.checks, (check, name) => checkOf(project, servers, name, check)),
     callers: Object.fromEntries(callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)])),
     skills: skillsOf(policy, definitions, prefixesOf(policy)[0] ?? ''),
   };

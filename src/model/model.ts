@@ -4,6 +4,7 @@ import { buildRules, nativeListsOf } from './build.ts';
 import { type Copy, listedCopies } from './copies.ts';
 import { type Definition, definitionsOf } from './definitions.ts';
 import type { Rules } from './rules.ts';
+import { type KnownServers, knownServers } from './servers.ts';
 import { hooksOf, type Setting, settingsOf, type UserHook } from './settings.ts';
 import { knownTools, strippedBy } from './strip.ts';
 
@@ -11,6 +12,7 @@ import { knownTools, strippedBy } from './strip.ts';
 export interface Model {
   project: Project;
   rules: Rules;
+  servers: KnownServers;
   /** Every tool that the policy knows by name. */
   tools: Set<string>;
   /** For each capability, the `disallowedTools` entries of an agent that lacks it. */
@@ -26,12 +28,14 @@ export function buildModel(project: Project): Model {
   const { policy } = project;
   const copies = listedCopies(project);
   const definitions = definitionsOf(project, copies);
-  const rules = buildRules(project, definitions);
-  const tools = knownTools(policy);
+  const servers = knownServers(policy);
+  const rules = buildRules(project, definitions, servers);
+  const tools = knownTools(policy, servers);
   const stripped = mapValues(rules.capabilities, (capability) => strippedBy(capability, tools, rules.skills));
   return {
     project,
     rules: { ...rules, native: nativeListsOf(rules, definitions, stripped) },
+    servers,
     tools: new Set(tools),
     stripped,
     definitions,

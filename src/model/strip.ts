@@ -1,14 +1,13 @@
-import { BUILT_IN_TOOLS, mcpSpelling, splitMcpName, splitToolList } from '../clients/claude/facts/tools.ts';
+import { BUILT_IN_TOOLS, splitMcpName } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
 import type { Capability, SkillRules } from './rules.ts';
+import { type KnownServers, knownServers } from './servers.ts';
 import { matchesAllCalls, matchesSomeCalls, rulesAbout, type ToolRule, toolsOf } from './tool-rules/index.ts';
 
 /** Every tool that the policy knows by name. */
-export function knownTools(policy: Policy): string[] {
-  const served = Object.entries(policy.servers).flatMap(([server, { tools }]) =>
-    splitToolList(tools).map((tool) => `mcp__${mcpSpelling(server)}__${mcpSpelling(tool)}`),
-  );
+export function knownTools(policy: Policy, servers: KnownServers = knownServers(policy)): string[] {
+  const served = [...servers.values()].flat().map(({ name }) => name);
   return unique([...BUILT_IN_TOOLS, ...policy.extraTools, ...served]);
 }
 

@@ -1,6 +1,5 @@
 // Mistakes of meaning in a policy. Each file beside this one checks one part.
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
-import { mcpSpelling } from '../../clients/claude/facts/tools.ts';
 import { isError } from '../../diagnostics/catalogue.ts';
 import type { PolicyPath, Problem } from '../../diagnostics/types.ts';
 import type { Definition } from '../../model/definitions.ts';
@@ -19,8 +18,6 @@ import { nativeListProblems } from './tools.ts';
 /** What the checks share. The names include entries that were dropped for an error, so that it is reported once. */
 export interface LintContext extends Model {
   policy: Policy;
-  /** By their names as Claude Code spells them. True if the server's tools are listed. */
-  servers: Map<string, boolean>;
   capabilities: Set<string>;
   gates: Set<string>;
   /** Those of the policy and the built-in ones. */
@@ -38,9 +35,6 @@ function lintContext(model: Model, dropped: readonly PolicyPath[]): LintContext 
   return {
     ...model,
     policy,
-    servers: new Map(
-      Object.entries(policy.servers).map(([name, { tools = [] }]) => [mcpSpelling(name), tools.length > 0]),
-    ),
     capabilities: new Set(names('capabilities')),
     gates: new Set(names('gates')),
     agents: new Set([...names('agents'), ...BUILT_IN_AGENTS]),

@@ -3,6 +3,8 @@
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { indirectTools } from '../../model/indirect-calls.ts';
+import { resolveRule } from '../../model/servers.ts';
 import { mayOverlap } from '../../model/strip.ts';
 import {
   includesRule,
@@ -96,7 +98,7 @@ function readRules(context: LintContext, entries: At<string>[], problems: Proble
       problems.push(...misspeltName(context, path, rule.kind, rule.name));
     const unknown = rule.kind === 'tool' ? toolNameProblems(context, path, value) : [];
     problems.push(...unknown);
-    if (unknown.length === 0) rules.push({ path, value: rule });
+    if (unknown.length === 0) rules.push({ path, value: resolveRule(context.servers, rule) });
   }
   return rules;
 }
@@ -127,9 +129,10 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
   const areToolsValid = tools.length === entries.length;
   const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
 
+  const reached = [...covered, ...indirectTools({ tools: tools.map(({ value }) => value) })];
   const except = readRules(context, entriesAt([...path, 'except'], selector.except), problems);
   for (const { path: at, value } of except) {
-    if (!areToolsValid || toolsOf(value).some((glob) => covered.some((other) => mayOverlap(glob, other)))) continue;
+    if (!areToolsValid || toolsOf(value).some((glob) => reached.some((other) => mayOverlap(glob, other)))) continue;
     problems.push(
       problem(
         'rule-matches-nothing',

@@ -1,6 +1,7 @@
 // Names of tools, and the lists in frontmatter that grant or strip them.
 import { canonicalTool, mcpSpelling, splitMcpName, withoutBrackets } from '../../clients/claude/facts/tools.ts';
 import { type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { splitKnownName } from '../../model/servers.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
 import { matchesStars } from '../../util/escape.ts';
 import { nearest, nearMiss, suggest } from '../../util/suggest.ts';
@@ -20,7 +21,7 @@ export function toolNameProblems(context: LintContext, path: PolicyPath, name: s
   if (isGlob && known.some((tool) => matchesStars(name, tool))) return [];
   const unknown = (hint: string): Problem[] => [problem('unknown-tool', path, `Unknown tool "${name}".`, hint)];
 
-  const mcp = splitMcpName(name);
+  const mcp = splitKnownName(context.servers, name);
   if (mcp === undefined) {
     if (name.startsWith('*') || name === 'mcp*') return [];
     const served =
@@ -35,7 +36,7 @@ export function toolNameProblems(context: LintContext, path: PolicyPath, name: s
     const corrected = `mcp__${meant}${mcp.tool === undefined ? '' : `__${mcp.tool}`}`;
     return unknown(`Did you mean "${corrected}"? If "${mcp.server}" is another server, list it under "servers".`);
   }
-  if (mcp.tool === undefined || !context.servers.get(mcp.server)) return [];
+  if (mcp.tool === undefined || !context.servers.get(mcp.server)?.length) return [];
   const listIt = `If the server has it, add it to servers.${mcp.server}.tools.`;
   if (isGlob) return [problem('rule-matches-nothing', path, `"${name}" matches no listed tool of the server.`, listIt)];
   const prefix = `mcp__${mcp.server}__`;

@@ -83,10 +83,8 @@ function fileLimits(project: Project): Problem[] {
       );
     }
     if (paths.includes('.mcp.json')) {
-      const message = `The tools of a server in the plugin's .mcp.json are called mcp__plugin_${name}_SERVER__TOOL, which a rule on mcp__SERVER does not cover.`;
-      limits.push(
-        keyProblem('plugin-renames', at, message, orSilence('Use that name in your rules', 'plugin-renames')),
-      );
+      const message = `The tools of a server in the plugin's .mcp.json are called mcp__plugin_${name}_SERVER__TOOL, which a tool list, permission or hook on mcp__SERVER does not match. Capabilities and checks do.`;
+      limits.push(keyProblem('plugin-renames', at, message, orSilence('Use that name there', 'plugin-renames')));
     }
     return limits;
   });

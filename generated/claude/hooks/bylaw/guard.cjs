@@ -9,22 +9,38 @@ var import_node_path6 = require("node:path");
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
 var READ_TOOLS = ["Read", "Grep", "Glob"];
 var SHELL_TOOLS = ["Bash", "Monitor", "PowerShell"];
-var SPAWN_TOOLS = ["Agent", "Workflow", "CronCreate", "ScheduleWakeup", "SendMessage", "Skill"];
+var SPAWN_TOOLS = [
+  "Agent",
+  "Workflow",
+  "CronCreate",
+  "ScheduleWakeup",
+  "RemoteTrigger",
+  "SendMessage",
+  "Skill"
+];
 var WEB_TOOLS = ["WebFetch", "WebSearch"];
+var RESOURCE_TOOLS = {
+  ReadMcpResourceTool: ["get_resource", "read_resource"],
+  ReadMcpResourceDirTool: ["get_resource", "read_resource", "list_resources"],
+  ListMcpResourcesTool: ["get_resource", "read_resource", "list_resources"]
+};
+var PLUGIN_TOOL_PREFIX = "mcp__plugin_";
 var BUILT_IN_TOOLS = [
   ...WRITE_TOOLS,
   ...READ_TOOLS,
   ...SHELL_TOOLS,
   ...SPAWN_TOOLS,
   ...WEB_TOOLS,
+  ...Object.keys(RESOURCE_TOOLS),
   ...`Artifact AskUserQuestion BashOutput CronDelete CronList EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree
-      KillShell ListAgents ListMcpResourcesTool LS LSP McpTaskCheck NotebookRead PushNotification ReadMcpResourceTool
-      RemoteTrigger ReportFindings TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch`.split(
-    /\s+/
-  )
+      KillShell ListAgents LS LSP McpTaskCheck NotebookRead PushNotification ReportFindings SendUserFile
+      TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers`.split(/\s+/)
 ];
 function canonicalTool(name) {
   return name === "Task" ? "Agent" : name;
+}
+function mcpSpelling(name) {
+  return name.replace(/[^A-Za-z0-9_-]/g, "_");
 }
 function splitMcpName(name) {
   const [, server, tool] = /^mcp__(.*?)(?:__(.*))?$/s.exec(name) ?? [];
@@ -428,6 +444,65 @@ function matchesCall(rule, call, context) {
 function commandRuleOf(rule) {
   return kindOf(rule).commandRule?.(rule);
 }
+var indexes = /* @__PURE__ */ new WeakMap();
+function rulesAbout(rules, tool) {
+  let index = indexes.get(rules);
+  if (index === void 0) {
+    index = { byName: /* @__PURE__ */ new Map(), rest: [] };
+    for (const rule of rules) {
+      if (rule.kind === "tool" && !rule.name.includes("*")) index.byName.set(rule.name, rule);
+      else index.rest.push(rule);
+    }
+    indexes.set(rules, index);
+  }
+  const named = index.byName.get(tool);
+  return named === void 0 ? index.rest : [named, ...index.rest];
+}
+
+// src/model/indirect-calls.ts
+function namesWithoutPlugin(tool) {
+  if (!tool.startsWith(PLUGIN_TOOL_PREFIX)) return [];
+  const rest = tool.slice(PLUGIN_TOOL_PREFIX.length);
+  const owner = rest.slice(0, Math.max(0, rest.indexOf("__")));
+  return [...owner.matchAll(/_/g)].map(({ index }) => `mcp__${rest.slice(index + 1)}`);
+}
+function serverGlobs(rule) {
+  return toolsOf(rule).filter((glob) => /^mcp__[^*]/.test(glob) && !glob.startsWith(PLUGIN_TOOL_PREFIX));
+}
+function isExcepted({ except = [] }, tool) {
+  return rulesAbout(except, tool).some((rule) => matchesAllCalls(rule, tool));
+}
+function wholeServerOf(rule) {
+  if (rule.kind !== "tool") return void 0;
+  const mcp = splitMcpName(rule.name);
+  if (mcp === void 0) return void 0;
+  if (rule.name.endsWith("__*") && mcp.tool !== void 0) return rule.name.slice("mcp__".length, -"__*".length);
+  return mcp.tool === void 0 ? mcp.server : void 0;
+}
+function exceptsResources(selector, tool, server) {
+  const likeNames = (getOwn(RESOURCE_TOOLS, tool) ?? []).map((name) => `mcp__${server}__${name}`);
+  return (selector.except ?? []).some((rule) => rule.text === "group:mcp-read") || [tool, ...likeNames].some((name) => isExcepted(selector, name));
+}
+function coversResources(selector, rule, { tool, input }) {
+  const covered = wholeServerOf(rule);
+  if (covered === void 0) return false;
+  if (typeof input.server !== "string" || input.server === "") return !exceptsResources(selector, tool, covered);
+  const named = mcpSpelling(input.server);
+  const servers = namesWithoutPlugin(`mcp__${named}__`).map((name) => name.slice("mcp__".length, -"__".length));
+  return !exceptsResources(selector, tool, named) && [named, ...servers].some((server) => matchesStars(covered, server) && !exceptsResources(selector, tool, server));
+}
+function indirectRule(selector, call) {
+  let index = -1;
+  if (Object.hasOwn(RESOURCE_TOOLS, call.tool)) {
+    index = selector.tools.findIndex((rule) => coversResources(selector, rule, call));
+  } else if (call.tool.startsWith(PLUGIN_TOOL_PREFIX) && !isExcepted(selector, call.tool)) {
+    const names = namesWithoutPlugin(call.tool).filter((name) => !isExcepted(selector, name));
+    index = selector.tools.findIndex(
+      (rule) => serverGlobs(rule).some((glob) => names.some((name) => matchesStars(glob, name)))
+    );
+  }
+  return index === -1 ? void 0 : index;
+}
 
 // src/engine/coverage.ts
 function valuesOf({ tool, input }, field) {
@@ -472,12 +547,15 @@ function shellCoverage(selector, call, environment) {
 function toolCoverage(rules, selector, call, environment) {
   const rule = selector.tools.findIndex((entry) => matchesCall(entry, call, { list: "tools", rules, environment }));
   if (rule === -1) return void 0;
-  const isExcepted = selector.except?.some((entry) => matchesCall(entry, call, { list: "except", rules, environment }));
-  return isExcepted ? void 0 : { kind: "call", rule, call };
+  const isExcepted2 = selector.except?.some((entry) => matchesCall(entry, call, { list: "except", rules, environment }));
+  return isExcepted2 ? void 0 : { kind: "call", rule, call };
 }
 function coverageOf(rules, selector, call, environment) {
-  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool)) || !inputMatches(selector, call, environment))
-    return void 0;
+  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool))) {
+    const rule = indirectRule(selector, call);
+    return rule !== void 0 && inputMatches(selector, call, environment) ? { kind: "call", rule, call } : void 0;
+  }
+  if (!inputMatches(selector, call, environment)) return void 0;
   if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(selector, call, environment);
   const searched = searchedCall(call, environment);
   return toolCoverage(rules, selector, call, environment) ?? (searched && toolCoverage(rules, selector, searched, environment));
@@ -536,6 +614,9 @@ function callAction(rules, { input: patterns }, call, environment) {
   if (tool === "Skill" && typeof input.skill === "string") return `use the skill ${quoted(input.skill)}`;
   if (patterns !== void 0 && SHELL_TOOLS.includes(tool) && typeof input.command === "string") {
     return `run ${quoted(input.command)}`;
+  }
+  if (Object.hasOwn(RESOURCE_TOOLS, tool)) {
+    return `use ${tool} ${typeof input.server === "string" ? `on ${quoted(input.server)}` : 'without naming a "server"'}`;
   }
   const object = tool === "WebFetch" ? hostOf(input.url) : pathOf(call, environment);
   return object === void 0 ? `use ${tool}` : `use ${tool} on ${quoted(object)}`;

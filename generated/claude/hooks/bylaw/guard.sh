@@ -19,14 +19,14 @@ find_caller() {
 }
 
 rule_may_object() {
-  case $tool in (mcp__pal-e-docs__get_*|mcp__pal-e-docs__list_*|mcp__pal-e-docs__search_*) ;; (mcp__pal-e-docs__*) is main general-purpose || return 0 ;; esac # capability docs-writes
+  case $tool in (mcp__pal-e-docs__get_*|mcp__pal-e-docs__list_*|mcp__pal-e-docs__search_*) ;; (mcp__pal-e-docs__*|mcp__plugin_*_pal-e-docs__*) is main general-purpose || return 0 ;; esac # capability docs-writes
   case $tool in (Write|Edit|NotebookEdit|MultiEdit|Bash|Monitor|PowerShell) is main dev fork || return 0 ;; esac # capability write-tools
   case $tool in (Bash|Monitor|PowerShell) is qa issue-creator && return 0 ;; esac # capability shell
-  case $tool in (Agent|Workflow|CronCreate|ScheduleWakeup|SendMessage|Skill) is main || return 0 ;; esac # capability delegation
-  case $tool in (mcp__forgejo__create_issue_and_branch|mcp__forgejo__submit_pr) is main dev || return 0 ;; esac # capability open-work
-  case $tool in (mcp__forgejo__review_pr|mcp__forgejo__comment_on_pr) is main dev qa || return 0 ;; esac # capability review
-  case $tool in (mcp__forgejo__create_issue) is main issue-creator || return 0 ;; esac # capability file-issues
-  case $tool in (mcp__forgejo__merge_*) is main || return 0 ;; esac # capability merge
+  case $tool in (Agent|Workflow|CronCreate|ScheduleWakeup|RemoteTrigger|SendMessage|Skill) is main || return 0 ;; esac # capability delegation
+  case $tool in (mcp__forgejo__create_issue_and_branch|mcp__forgejo__submit_pr|mcp__plugin_*_forgejo__create_issue_and_branch|mcp__plugin_*_forgejo__submit_pr) is main dev || return 0 ;; esac # capability open-work
+  case $tool in (mcp__forgejo__review_pr|mcp__forgejo__comment_on_pr|mcp__plugin_*_forgejo__review_pr|mcp__plugin_*_forgejo__comment_on_pr) is main dev qa || return 0 ;; esac # capability review
+  case $tool in (mcp__forgejo__create_issue|mcp__plugin_*_forgejo__create_issue) is main issue-creator || return 0 ;; esac # capability file-issues
+  case $tool in (mcp__forgejo__merge_*|mcp__plugin_*_forgejo__merge_*) is main || return 0 ;; esac # capability merge
   case $tool in (Bash|Monitor|PowerShell) is main || return 0 ;; esac # capability force-push
   case $tool in (Write|Edit|NotebookEdit|MultiEdit) is main || return 0 ;; esac # capability config-edits
   case $tool in (Agent|Skill) return 0 ;; esac # gates

@@ -1,7 +1,7 @@
 // Hook events, handlers and matchers in Claude Code 2.1.358.
 import { isObject, type JsonObject, unique } from '../../../util/data.ts';
 import { starsToRegex } from '../../../util/escape.ts';
-import { canonicalTool } from './tools.ts';
+import { canonicalTool, inAnyPlugin } from './tools.ts';
 
 /** On 2.1.100 one unknown hook event switches every hook off. */
 export const OLDEST_CLIENT = '2.1.200';
@@ -83,7 +83,17 @@ export function matcherMatches(matcher: string | undefined, name: string): boole
 export function toolMatcher(globs: readonly string[], except: readonly string[] = []): string {
   const names = unique(globs.flatMap((glob) => (glob === 'Agent' ? [glob, 'Task'] : [glob])));
   const unless = except.length > 0 ? `(?!(${except.map(starsToRegex).join('|')})$)` : '';
-  return `^${unless}(${names.map(starsToRegex).join('|')})$`;
+  return `^${unless}(${alternatives(names).join('|')})$`;
+}
+
+/** A regex for each glob. One on a server's tools and one on the same tools in a plugin become one. */
+function alternatives(globs: readonly string[]): string[] {
+  const all = new Set(globs);
+  const paired = new Set(globs.filter((glob) => glob.startsWith('mcp__') && all.has(inAnyPlugin(glob))));
+  const merged = new Set([...paired].map(inAnyPlugin));
+  return globs
+    .filter((glob) => !merged.has(glob))
+    .map((glob) => (paired.has(glob) ? starsToRegex(glob).replace('mcp__', 'mcp__(plugin_.*_)?') : starsToRegex(glob)));
 }
 
 function objectsIn(list: unknown): [index: number, item: JsonObject][] {

@@ -1,8 +1,26 @@
 export const WRITE_TOOLS = ['Write', 'Edit', 'NotebookEdit', 'MultiEdit'];
 export const READ_TOOLS = ['Read', 'Grep', 'Glob'];
 export const SHELL_TOOLS = ['Bash', 'Monitor', 'PowerShell'];
-export const SPAWN_TOOLS = ['Agent', 'Workflow', 'CronCreate', 'ScheduleWakeup', 'SendMessage', 'Skill'];
+export const SPAWN_TOOLS = [
+  'Agent',
+  'Workflow',
+  'CronCreate',
+  'ScheduleWakeup',
+  'RemoteTrigger',
+  'SendMessage',
+  'Skill',
+];
 export const WEB_TOOLS = ['WebFetch', 'WebSearch'];
+
+/** The tools that read the resources of the server in their input, each with what a server would call such a tool. */
+export const RESOURCE_TOOLS: Record<string, string[]> = {
+  ReadMcpResourceTool: ['get_resource', 'read_resource'],
+  ReadMcpResourceDirTool: ['get_resource', 'read_resource', 'list_resources'],
+  ListMcpResourcesTool: ['get_resource', 'read_resource', 'list_resources'],
+};
+
+/** The server `s` of the plugin `p` has the tools `mcp__plugin_p_s__*`. */
+export const PLUGIN_TOOL_PREFIX = 'mcp__plugin_';
 
 /** What 2.1.358 offers in some mode, and older names that people's files still contain. */
 export const BUILT_IN_TOOLS = [
@@ -11,11 +29,10 @@ export const BUILT_IN_TOOLS = [
   ...SHELL_TOOLS,
   ...SPAWN_TOOLS,
   ...WEB_TOOLS,
+  ...Object.keys(RESOURCE_TOOLS),
   ...`Artifact AskUserQuestion BashOutput CronDelete CronList EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree
-      KillShell ListAgents ListMcpResourcesTool LS LSP McpTaskCheck NotebookRead PushNotification ReadMcpResourceTool
-      RemoteTrigger ReportFindings TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch`.split(
-    /\s+/,
-  ),
+      KillShell ListAgents LS LSP McpTaskCheck NotebookRead PushNotification ReportFindings SendUserFile
+      TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers`.split(/\s+/),
 ];
 
 /** The input fields of the tools that people write `input` patterns for. */
@@ -41,6 +58,11 @@ export function canonicalTool(name: string): string {
 /** Claude Code turns dots, spaces and the like in MCP names into `_`. */
 export function mcpSpelling(name: string): string {
   return name.replace(/[^A-Za-z0-9_-]/g, '_');
+}
+
+/** The glob for the same MCP tools when a plugin supplies their server. */
+export function inAnyPlugin(glob: string): string {
+  return glob.replace('mcp__', `${PLUGIN_TOOL_PREFIX}*_`);
 }
 
 export function splitMcpName(name: string): { server: string; tool: string | undefined } | undefined {

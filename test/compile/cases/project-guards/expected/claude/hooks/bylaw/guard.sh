@@ -16,9 +16,9 @@ find_caller() {
 }
 
 rule_may_object() {
-  case $tool in (mcp__my_docs__create_*) is main writer || return 0 ;; esac # capability docs
-  case $tool in (mcp__tracker__*) is reader && return 0 ;; esac # capability tracker
-  case $tool in (mcp__npm__publish) return 0 ;; esac # capability publish
+  case $tool in (mcp__my_docs__create_*|mcp__plugin_*_my_docs__create_*) is main writer || return 0 ;; esac # capability docs
+  case $tool in (mcp__tracker__*|mcp__plugin_*_tracker__*|ReadMcpResourceTool|ReadMcpResourceDirTool|ListMcpResourcesTool) is reader && return 0 ;; esac # capability tracker
+  case $tool in (mcp__npm__publish|mcp__plugin_*_npm__publish) return 0 ;; esac # capability publish
   case $tool in (Agent|Skill) return 0 ;; esac # gates
   return 1
 }
