@@ -194,6 +194,12 @@ function guards() {
     const content = 'a line of text.\n'.repeat(Math.ceil((size * 1_000_000) / 16));
     return callJob(`${size} MB`, team, 'dev', 'Write', { file_path: join(scratch, 'a.txt'), content });
   });
+  const rows = [500, 5000].map((length) => {
+    const input = { rows: Array.from({ length }, (_, index) => ({ agent_id: `a${index}`, tool_input: { index } })) };
+    const job = callJob(`${length} rows`, team, undefined, 'mcp__pal-e-docs__create_note', input);
+    return { ...job, input: JSON.stringify({ ...JSON.parse(job.input), agent_id: undefined }) };
+  });
+  printTable("Main's input with keys like the payload's own", ['Size', 'ms'], Object.entries(medians(rows, 11)));
   printTable('A path rule on a Write', ['Size', 'ms'], Object.entries(medians(writes, 11)));
 }
 

@@ -4,7 +4,7 @@ import { mcpSpelling, splitToolList } from '../clients/claude/facts/tools.ts';
 import type { Project } from '../policy/project.ts';
 import type { CallerEntry } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';
-import { copyHolding, scriptAt } from '../policy/scripts.ts';
+import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { callersOf, inlineServers, toolListIn } from '../policy/walk.ts';
 import { getOwn, groupBy, type JsonObject, mapValues, unique } from '../util/data.ts';
 import { holds } from './callers.ts';
@@ -41,7 +41,7 @@ function capabilityOf(
 function checkOf(project: Project, servers: KnownServers, name: string, check: Policy['checks'][string]): Check {
   const { tools, agents, branch, notBranch, run, timeout = DEFAULT_CHECK_SECONDS, effect = 'deny', reason } = check;
   const script = run === undefined ? undefined : scriptAt(project, run);
-  const inside = (run && copyHolding(project, run)?.inside) || script?.fileName;
+  const inside = (run && copyContaining(project, run)?.inside) || script?.fileName;
   return {
     tools: toolRules(servers, tools),
     agents: agents === undefined ? undefined : splitToolList(agents),

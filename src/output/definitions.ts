@@ -37,7 +37,8 @@ export function skillFiles(project: Project, name: string, skill: Skill, text: s
   if (source === undefined) return [plainFile(path, text, ['skills', name])];
   const prompts = [skill.prompt]
     .flat()
-    .flatMap((part) => (typeof part === 'object' ? [posix.normalize(part.file)] : []));
+    .filter((part) => typeof part === 'object')
+    .map(({ file }) => posix.normalize(file));
   const isPrompt = (copy: OutputFile): boolean =>
     copy.path === path && prompts.includes(posix.join(source, posix.basename(path)));
   const supporting = copiesOf(project, source, folder, ['skills', name, 'files'])

@@ -11,8 +11,8 @@ function shown({ path }: OutputFile): string {
 }
 
 function pathProblems(file: OutputFile): Problem[] {
-  const unsafe = (fault: string, hint: string): Problem[] => [
-    keyProblem('unsafe-path', file.origin ?? [], `"${shown(file)}" ${fault}.`, hint),
+  const unsafe = (cause: string, hint: string): Problem[] => [
+    keyProblem('unsafe-path', file.origin ?? [], `"${shown(file)}" ${cause}.`, hint),
   ];
   if (!isContained(file.path) || /^(~|\$\w+|[A-Za-z]:)\//.test(shown(file))) {
     return unsafe(

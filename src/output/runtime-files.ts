@@ -3,7 +3,7 @@ import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
 import { commandRuleOf } from '../model/tool-rules/index.ts';
-import { copyHolding, scriptAt } from '../policy/scripts.ts';
+import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
 import { copiedFile, executableFile, notice, type OutputFile, plainFile } from './file.ts';
 
@@ -38,7 +38,7 @@ export function ruleFiles(model: Model): OutputFile[] {
     const path = getOwn(rules.checks, name)?.run?.script;
     if (run === undefined || path === undefined) return [];
     const origin = ['checks', name, 'run'];
-    const copy = copyHolding(project, run);
+    const copy = copyContaining(project, run);
     const libraries = copy?.inside ? copiesOf(project, copy.source, `checks/${name}`, origin).map(copiedFile) : [];
     return [
       executableFile(path, scriptAt(project, run).content, origin),

@@ -39,7 +39,7 @@ export function scriptAt(project: Project, path: string): Script {
 }
 
 /** The entry of `files` that copies a script, and so keeps it beside its libraries. `inside` is empty for a single file. */
-export function copyHolding(
+export function copyContaining(
   { policy }: Project,
   script: string,
 ): { destination: string; source: string; inside: string } | undefined {

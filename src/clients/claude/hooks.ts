@@ -6,7 +6,7 @@ import { executableFile, type OutputFile } from '../../output/file.ts';
 import { HOOKS_FOLDER, type Hook, type InstallKind, isGuardScript } from '../../output/hook-script.ts';
 import { EXIT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../output/protocol.ts';
 import type { Handler, Hooks } from '../../policy/schema/hooks.ts';
-import { copyHolding, scriptAt } from '../../policy/scripts.ts';
+import { copyContaining, scriptAt } from '../../policy/scripts.ts';
 import { isObject, type JsonObject, mapValues } from '../../util/data.ts';
 import { escapeInDoubleQuotes, shellQuote, shellWord } from '../../util/escape.ts';
 
@@ -99,7 +99,7 @@ export function userHooks({ project, hooks: all }: Model, kind: InstallKind): Us
     const { script } = handler;
     if (source !== 'key' || typeof script !== 'string' || destinations.has(posix.normalize(script))) continue;
     const { fileName, content } = scriptAt(project, script);
-    const copy = copyHolding(project, script);
+    const copy = copyContaining(project, script);
     let destination = copy && posix.join(copy.destination, copy.inside);
     if (destination === undefined) {
       const isTaken = files.some((file) => file.path.toLowerCase() === `hooks/${fileName}`.toLowerCase());
