@@ -1,6 +1,6 @@
 // Compares the output folder of `gen` with the compiled files, and brings it up to date.
 
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { LOCAL_SETTINGS, SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
@@ -16,6 +16,9 @@ import { isTemporary, writeAll } from './write.ts';
 
 /** Lists what `gen` wrote, which is all that a later `gen` may remove. */
 const MANIFEST = '.bylaw-files';
+
+/** The working folder of release 0.1.0, which an interrupted run left in the output folder or beside it. */
+const OLD_STAGE = /^\.bylaw-stage-[A-Za-z0-9]{6}(\/|$)/;
 
 export type OutputDifference =
   | { state: 'missing'; path: string; wanted: OutputFile }
@@ -70,7 +73,8 @@ export function compareOutput(folder: string, files: readonly OutputFile[]): Out
   for (const { path } of files) present.delete(path);
   for (const [path, entry] of present) {
     differences.push({
-      state: entry === 'file' && (generated?.has(path) || isTemporary(path)) ? 'orphaned' : 'stray',
+      state:
+        entry === 'file' && (generated?.has(path) || isTemporary(path) || OLD_STAGE.test(path)) ? 'orphaned' : 'stray',
       path,
       isFile: entry === 'file',
     });
@@ -132,6 +136,18 @@ function isMarked(path: string): boolean {
   return existsSync(path) && readFileSync(path).includes(NOTICE_START);
 }
 
+function removeOldStages(parent: string): void {
+  try {
+    for (const entry of readdirSync(parent, { withFileTypes: true })) {
+      const stage = join(parent, entry.name);
+      if (!entry.isDirectory() || !OLD_STAGE.test(entry.name)) continue;
+      if (readdirSync(stage).every((name) => /^(new|old-\d+)$/.test(name))) rmSync(stage, { recursive: true });
+    }
+  } catch {
+    // The output is complete, and the folder above it may not be ours to change.
+  }
+}
+
 /** Brings the output folder up to date, or leaves it as it was. Stray files stay. */
 export function writeOutput(
   folder: string,
@@ -153,9 +169,12 @@ export function writeOutput(
     .map(({ path }) => path)
     .reverse();
   const failure = writeAll(folder, wanted, removals);
-  if (failure === undefined) return differences;
-  throw new UserError(
-    `Cannot write to ${folder}: ${failure.cause}.`,
-    'It is as it was. Fix the cause and run gen again.',
-  );
+  if (failure !== undefined) {
+    throw new UserError(
+      `Cannot write to ${folder}: ${failure.cause}.`,
+      'It is as it was. Fix the cause and run gen again.',
+    );
+  }
+  [folder, dirname(folder)].forEach(removeOldStages);
+  return differences;
 }

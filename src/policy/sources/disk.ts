@@ -2,8 +2,9 @@ import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { causeOf } from '../../util/system.ts';
-import { DISK, type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
+import { type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
 import { type InputFile, MAX_POLICY_BYTES, type PolicySource } from '../project.ts';
+import { diskWithoutAutocrlf } from './autocrlf.ts';
 
 export interface DiskSource extends PolicySource {
   /** Absolute paths of the policy and of its folder. */
@@ -94,7 +95,8 @@ export function openPolicy(given: string | undefined): DiskSource {
   const path = resolve(file);
   const dir = dirname(path);
   const inputs = new Set([path]);
-  const read: PolicySource['read'] = (name) => readInput(DISK, resolve(dir, name), inputs);
+  const tree = diskWithoutAutocrlf(dir);
+  const read: PolicySource['read'] = (name) => readInput(tree, resolve(dir, name), inputs);
   try {
     return { file, path, dir, inputs, read, bytes: readPolicyBytes(path) };
   } catch (error) {

@@ -39,11 +39,23 @@ const LINK = '120000';
 const SUBMODULE = '160000';
 const KINDS: Record<string, FileKind> = { '040000': 'folder', [SUBMODULE]: 'folder', [LINK]: 'link' };
 
+/** Undefined if git fails and has no more to say than that there is no such repository or commit. */
 function git(cwd: string, args: string[], input?: string): Buffer | undefined {
-  const { status, stdout, error } = spawnSync('git', args, { cwd, input, maxBuffer: 2 ** 31 });
+  const env = { ...process.env, LC_ALL: 'C' };
+  const { status, stdout, stderr, error } = spawnSync('git', args, { cwd, env, input, maxBuffer: 2 ** 31 });
   if (error !== undefined)
     throw new UserError(`Cannot run git: ${error.message}.`, '"bylaw diff" needs git on the PATH.');
-  return status === 0 ? stdout : undefined;
+  if (status === 0) return stdout;
+  const [cause = '', ...advice] = stderr
+    .toString()
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  if (cause === '' || cause.startsWith('fatal: not a git repository (or any')) return undefined;
+  throw new UserError(
+    `git failed: ${cause.replace(/^fatal: /, '')}`,
+    advice.join(' ') || 'Fix the cause and run the command again.',
+  );
 }
 
 function revParse(cwd: string, ...args: string[]): string | undefined {
