@@ -22,6 +22,7 @@ function clearedEnvironment() {
     env[name] = join(scratch, folder);
     mkdirSync(join(scratch, folder));
   }
+  env.BYLAW_MANAGED_DIR = join(scratch, 'managed');
   if (!process.stdout.isTTY || process.env.NO_COLOR) env.NO_COLOR = '1';
   // It hides a client that the machine may have in one of the folders after it.
   mkdirSync(join(scratch, 'bin'));

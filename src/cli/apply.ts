@@ -1,8 +1,8 @@
 import { type ApplyResult, apply } from '../install/apply.ts';
-import { countStates, isChange } from '../install/finding.ts';
+import { countStates, isChange, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
 import { RECORD } from '../install/record.ts';
-import { findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
+import { findingsAsJson, formatFindings, nextStep, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { buildPolicy } from './build.ts';
 import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
@@ -44,7 +44,8 @@ function summary(
         ? `Applied to ${dir}: fixed ${counts}.`
         : `${dir} already matches the policy; only ${RECORD} was written.`;
       const hasCopies = steps.some(({ before }) => before.kind === 'file');
-      return `${done}\n${hasCopies ? `The old files are in ${backup?.folder}. ` : ''}"${undo}" reverts it.`;
+      const back = `${hasCopies ? `The old files are in ${backup?.folder}. ` : ''}"${undo}" reverts it.`;
+      return [done, back, ...restartAdvice(steps)].join('\n');
     }
   }
 }
@@ -58,7 +59,7 @@ export async function run(options: ApplyOptions): Promise<ExitStatus> {
   const { scan, refusals, backup, failure } = result;
   const outcome = outcomeOf(result, options);
   const hasFailed = outcome === 'refused' || outcome === 'stopped';
-  const ineffective = hasFailed ? [] : findIneffective(scan, { afterApply: true, mayRunClient: true });
+  const ineffective = hasFailed ? [] : findIneffective(scan, { afterApply: true, mayRun: true }).findings;
   const findings = outcome === 'refused' ? refusals : [...scan.findings, ...ineffective];
 
   if (options.json) {
@@ -71,7 +72,7 @@ export async function run(options: ApplyOptions): Promise<ExitStatus> {
         '\n\n',
       ),
     );
-    if (ineffective.length > 0) print(paint.red('The policy is not in force until you fix the ineffective items.'));
+    if (ineffective.some(isDrift)) print(paint.red('The policy is not in force until you fix the ineffective items.'));
   }
   return hasFailed ? 1 : 0;
 }

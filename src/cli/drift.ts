@@ -13,11 +13,12 @@ export function run(options: InstallOptions & { unmanaged?: boolean }): ExitStat
   const target = installTargetOf(build, options);
   const { dir, client } = target;
   const found = scanDrift(target);
-  const findings = [...found.findings, ...findIneffective(found, { mayRunClient: true }), ...findUnmanaged(found)];
+  const { findings: ineffective, hasGuardPassed } = findIneffective(found, { mayRun: true });
+  const findings = [...found.findings, ...ineffective, ...findUnmanaged(found)];
   const drift = findings.filter(isDrift);
   const status = drift.length > 0 ? 1 : 0;
   if (options.json) {
-    printJson({ dir, findings: findingsAsJson(findings, client) });
+    printJson({ dir, findings: findingsAsJson(findings, client), guardPassed: hasGuardPassed });
     return status;
   }
 
@@ -26,6 +27,7 @@ export function run(options: InstallOptions & { unmanaged?: boolean }): ExitStat
   const unmanaged = findings.length - drift.length;
   const summary = [
     drift.length > 0 ? `${dir}: ${countStates(drift)}.` : `${dir} matches the policy: no drift.`,
+    drift.length === 0 && hasGuardPassed && 'The installed guard ran, and let a harmless call through.',
     shown.length < findings.length && `${unmanaged} unmanaged, which bylaw leaves alone; --unmanaged lists them.`,
     found.unfinished.length > 0 && 'The last apply or undo was interrupted. Run either one to finish or revert it.',
     nextStep(findings, commandLine('apply', options)),

@@ -73,7 +73,7 @@ async function summarise(build: Build, dir: string): Promise<string> {
   const { scanDrift } = await import('../install/scan.ts');
   const { findIneffective } = await import('../install/ineffective/index.ts');
   const found = scanDrift(installTargetOf(build, { target: 'claude' }));
-  const drift = [...found.findings, ...findIneffective(found, {})].filter(isDrift);
+  const drift = [...found.findings, ...findIneffective(found, {}).findings].filter(isDrift);
   if (drift.length === 0) return `No drift in ${dir}.`;
   return `Drift in ${dir}: ${countStates(drift)}. "bylaw drift" shows it${drift.some(isChange) ? ', and "bylaw apply" installs the policy' : ''}.`;
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
+import { scriptAttributes } from '../install/line-endings.ts';
 import { CLIENT_FOLDERS, defaultFolder, type InstallTarget } from '../install/target.ts';
 import { filesIn } from '../output/file.ts';
 import { toBytes } from '../util/decode.ts';
@@ -21,7 +22,7 @@ export function givenFolder({ dir }: InstallOptions): string | undefined {
 }
 
 export function installTargetOf(
-  { project: { policy }, source, files: all }: Build,
+  { project: { policy }, rules, source, files: all }: Build,
   options: InstallOptions,
 ): InstallTarget {
   const { target: client } = options;
@@ -33,7 +34,11 @@ export function installTargetOf(
   const files = filesIn(client, all);
   const shared = CLIENT_FOLDERS[client].sharesSettings ? files.find(({ path }) => path === SETTINGS) : undefined;
   const settings = shared && JSON.parse(toBytes(shared.content).toString());
-  return { client, dir, policy, inputs: source.inputs, files: files.filter((file) => file !== shared), settings };
+  const whole = files.filter((file) => file !== shared);
+  // A policy without rules may be an import, which must match its folder as that is.
+  const hasRules = Object.keys({ ...policy.capabilities, ...policy.checks }).length > 0;
+  if (policy.scope === 'project' && hasRules) whole.push(...scriptAttributes(dir, whole));
+  return { client, dir, policy, rules, inputs: source.inputs, files: whole, settings };
 }
 
 /** A command to suggest, for the same policy and folder. */

@@ -7,7 +7,7 @@ import { defaultFolder } from '../install/target.ts';
 import { type UndoResult, undo } from '../install/undo.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { openPolicy } from '../policy/sources/disk.ts';
-import { findingLocation } from '../report/drift.ts';
+import { findingLocation, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { commandLine, givenFolder, type InstallOptions } from './install-options.ts';
 import { type ExitStatus, print, printJson } from './io.ts';
@@ -33,7 +33,8 @@ function summary(dir: string, { hadBackup, wasIdle, kept, failure }: UndoResult,
   if (wasIdle)
     return 'The last run was interrupted and left nothing to revert. Another undo reverts the apply before it.';
   if (!hadBackup) return `Nothing to undo: ${dir} contains no backup of an apply.`;
-  return `Reverted the last apply to ${dir}${kept.length > 0 ? ', but kept what was changed since' : ''}.`;
+  if (kept.length === 0) return `Reverted the last apply to ${dir}.`;
+  return `Reverted the last apply to ${dir}, but kept what was changed since.\n"${commandLine('drift', options)}" compares what is left with the policy.`;
 }
 
 export async function run(options: InstallOptions): Promise<ExitStatus> {
@@ -58,7 +59,7 @@ export async function run(options: InstallOptions): Promise<ExitStatus> {
       ...removed.map((path) => `removed   ${path}`),
       ...kept.map((item) => `kept      ${findingLocation(item)}: ${item.message}`),
     ];
-    print(printable([...lines, summary(dir, result, options)].join('\n')));
+    print(printable([...lines, summary(dir, result, options), ...restartAdvice(result.steps)].join('\n')));
   }
   // Without a backup, as in a fresh clone, what is installed stays installed.
   return failure !== undefined || (!hadBackup && !result.wasIdle && existsSync(join(dir, RECORD))) ? 1 : 0;

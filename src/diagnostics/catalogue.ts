@@ -78,6 +78,7 @@ export const CATALOGUE = {
   ),
   'dead-matcher': error('A matcher or an `if` can never match, so the hook would never run.'),
   'bad-setting': error('A setting that Claude Code would refuse, or that switches the guards off.'),
+  'hooks-off': warning('A variable under `env` makes Claude Code run no hook, so no guard enforces the rules.'),
   'unknown-setting': warning('Claude Code has no setting of this name, and one that is spelled much like it.'),
   'timeout-in-ms': warning('A timeout of 1000 or more. The unit is seconds.'),
   'relative-hook-path': warning("A hook's script path is relative, so it breaks once the session changes folder."),

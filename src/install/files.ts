@@ -2,21 +2,24 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { isPrivate, pathsBelow } from '../clients/claude/folder.ts';
 import { NOTICE_START, type OutputFile } from '../output/file.ts';
-import { GUARD_SCRIPT, HOOKS_FOLDER } from '../output/hook-script.ts';
+import { HOOKS_FOLDER } from '../output/hook-script.ts';
+import { withoutCrlf } from '../util/crlf.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { sha256 } from '../util/digest.ts';
-import { escapeRegex } from '../util/escape.ts';
 import { parentsOf } from '../util/paths.ts';
 import { isSecretFile } from '../util/secrets.ts';
 import { realPath } from '../util/system.ts';
 import { type Entry, type FileEntry, isLink, readEntry } from './entry.ts';
 import { ADOPTED_NOTE, type Finding, fatalConflict } from './finding.ts';
 import { writtenBehindLinks } from './journal.ts';
+import { breaksWithCrlf } from './line-endings.ts';
 import { isMarkdown, meaningDigest, wantedMeaning } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
+import { GUARD, isNeeded, mentions, registeredHooks } from './registered.ts';
 import { type InstallTarget, wantedPaths } from './target.ts';
 
 export interface WantedFile {
@@ -38,7 +41,7 @@ export function hasRightMode(path: string, found: FileEntry, executable: boolean
 }
 
 function hasRecordedContent({ client }: InstallTarget, found: FileEntry, record: OwnedFile): boolean {
-  if (sha256(found.bytes) === record.sha256) return true;
+  if ([found.bytes, withoutCrlf(found.bytes)].some((bytes) => sha256(bytes) === record.sha256)) return true;
   return record.meaning !== undefined && meaningDigest(client, record.path, found.bytes) === record.meaning;
 }
 
@@ -54,10 +57,12 @@ function hasWantedContent(
 ): boolean {
   const wanted = toBytes(file.content);
   if (found.bytes.equals(wanted)) return true;
-  if (!isMarkdown(file.path)) return false;
-  // Two outputs of the compiler that mean the same use the same words. This spares `gen` parsing every stale agent.
   const hash = sha256(found.bytes);
-  if (records.some((record) => record.sha256 === hash) && wordsIn(found.bytes) !== wordsIn(wanted)) return false;
+  const isAsApplied = records.some((record) => record.sha256 === hash);
+  // git's core.autocrlf converts a committed folder when it is cloned.
+  if (!isMarkdown(file.path)) return !isAsApplied && !breaksWithCrlf(file) && withoutCrlf(found.bytes).equals(wanted);
+  // Two outputs of the compiler that mean the same use the same words. This spares `gen` parsing every stale agent.
+  if (isAsApplied && wordsIn(found.bytes) !== wordsIn(wanted)) return false;
   const meaning = meaningDigest(client, file.path, found.bytes);
   return meaning !== undefined && meaning === wantedMeaning(client, file);
 }
@@ -67,11 +72,15 @@ function contentFinding(target: InstallTarget, found: FileEntry, file: OutputFil
   const mayContainSecrets =
     /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path) || isSecretFile(path);
   const contents = mayContainSecrets ? undefined : { found: found.bytes, wanted: content };
-  if (records.some((record) => hasRecordedContent(target, found, record))) return { path, state: 'stale', contents };
-  if (found.bytes.equals(toBytes(toBytes(content).toString().replaceAll('\n', '\r\n')))) {
-    const message = 'Has CRLF line endings, which can stop a script from running.';
+  if (
+    !records.some((record) => record.sha256 === sha256(found.bytes)) &&
+    withoutCrlf(found.bytes).equals(toBytes(content))
+  ) {
+    const message =
+      'Has CRLF line endings, which can stop a script from running. If git converts it, mark it "-text" in .gitattributes.';
     return { path, state: records.length > 0 ? 'edited' : 'conflict', message };
   }
+  if (records.some((record) => hasRecordedContent(target, found, record))) return { path, state: 'stale', contents };
   if (records.length > 0) return { path, state: 'edited', message: 'Was changed here after the last apply.', contents };
   const message = found.bytes.includes(NOTICE_START)
     ? 'bylaw generated it, but has no record that shows whether it was edited since.'
@@ -139,27 +148,13 @@ export interface Orphan {
   record?: OwnedFile;
 }
 
-/** Whether some command in `text` names the installed file. */
-export function mentions(text: string, path: string): boolean {
-  return text.includes(path) && new RegExp(`/${escapeRegex(path)}(?![\\w./-])`).test(text);
-}
-
-/** Whether `isUsed` is true of the file, or for a generated script that needs it. */
-export function isNeeded(path: string, paths: readonly string[], isUsed: (path: string) => boolean): boolean {
-  const isScript = (other: string): boolean => other.startsWith(`${HOOKS_FOLDER}/`) && other.endsWith('.sh');
-  const isSupport =
-    path.startsWith(`${HOOKS_FOLDER}/`) && (!isScript(path) || path === `${HOOKS_FOLDER}/${GUARD_SCRIPT}`);
-  // A command that names an agent's file is no reason to keep the agent.
-  return (!isMarkdown(path) && isUsed(path)) || (isSupport && paths.filter(isScript).some(isUsed));
-}
-
 export function isBehindLink(dir: string, path: string): boolean {
   return realPath(dirname(join(dir, path))) !== dirname(join(realPath(dir), path));
 }
 
 /**
  * The files that a record lists and the policy no longer wants. The record alone is not enough to delete one.
- * `commands` is the text of every hook that stays registered.
+ * `commands` is the text of every command that stays in settings.json.
  */
 export function findOrphans(
   target: InstallTarget,
@@ -184,6 +179,8 @@ export function findOrphans(
   );
   const realInputs = new Set([...inputs].map((path) => realPath(path)));
   const linked = writtenBehindLinks(dir);
+  const hasScripts = paths.some((path) => path.startsWith(`${HOOKS_FOLDER}/`));
+  const otherHooks = hasScripts ? registeredHooks(dir, new Set([...wanted, ...paths, SETTINGS])) : '';
 
   function classify(path: string, found: FileEntry): Orphan | undefined {
     const records = owned.get(path) ?? [];
@@ -195,6 +192,17 @@ export function findOrphans(
       return keptOrphan(path, `it is behind a symbolic link, at ${real}, and bylaw is not known to have written it`);
     if (isNeeded(path, paths, (used) => mentions(commands, used)))
       return keptOrphan(path, 'a command in settings.json still needs it', records[0]);
+    if (isNeeded(path, paths, (used) => mentions(otherHooks, used)))
+      return keptOrphan(path, 'a hook of yours still needs it', records[0]);
+    // Claude Code 2.1.358 reloads settings.json, but keeps the hooks that an agent's file had at the start.
+    const registered = wanted.has(GUARD) ? records.find((record) => record.registered) : undefined;
+    if (registered !== undefined)
+      return keptOrphan(
+        path,
+        'a session that is still running may call it',
+        registered,
+        ' Delete it after a restart of Claude Code.',
+      );
     if (!records.some((record) => hasRecordedContent(target, found, record)))
       return { finding: { path, state: 'edited', message: 'Was changed here, and the policy no longer has it.' } };
     const message = records[0]?.adopted ? `The policy no longer has it.${ADOPTED_NOTE}` : undefined;
@@ -203,7 +211,7 @@ export function findOrphans(
   return [...present].map(([path, found]) => classify(path, found)).filter((orphan) => orphan !== undefined);
 }
 
-function keptOrphan(path: string, reason: string, record?: OwnedFile): Orphan {
-  const message = `The policy no longer has it, but ${reason}, so it stays.`;
+function keptOrphan(path: string, reason: string, record?: OwnedFile, advice = ''): Orphan {
+  const message = `The policy no longer has it, but ${reason}, so it stays.${advice}`;
   return { finding: { path, state: 'unmanaged', message, isWarning: true }, record };
 }

@@ -12,6 +12,7 @@ import { hasRightMode, isBehindLink, isExecutable, type WantedFile } from './fil
 import { isChange } from './finding.ts';
 import { isDefinition, wantedMeaning } from './meaning.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
+import { GUARD } from './registered.ts';
 import type { DriftScan } from './scan.ts';
 import { printSettings } from './settings/print.ts';
 import type { Step } from './write.ts';
@@ -21,10 +22,13 @@ export interface Plan {
   record: ApplyRecord;
 }
 
-/** What is used comes before what uses it: libraries, scripts, agents, and the skills that name agents. */
+/** What is used comes before what uses it: libraries, the rules, the guard, scripts, agents, and the skills that name agents. */
 function rank({ path }: Step): number {
-  if (isDefinition(path)) return path.startsWith('agents/') ? 2 : 3;
-  return path.endsWith('.sh') || (path.startsWith('extensions/') && /\.[jt]s$/.test(path)) ? 1 : 0;
+  if (isDefinition(path)) return path.startsWith('agents/') ? 4 : 5;
+  if (path.includes('/bylaw/checks/')) return 0;
+  if (path.endsWith('/bylaw/rules.json')) return 1;
+  if (path === GUARD) return 2;
+  return path.endsWith('.sh') || (path.startsWith('extensions/') && /\.[jt]s$/.test(path)) ? 3 : 0;
 }
 
 /** A file that exists keeps its mode. */
@@ -68,6 +72,7 @@ function nextRecord({ target, files, orphans, owned, settings }: DriftScan): App
       meaning: previous?.sha256 === hash ? previous.meaning : wantedMeaning(target.client, file),
       executable: isExecutable(file) || undefined,
       adopted: isAdopted || undefined,
+      registered: previous?.registered,
     };
   });
   return {

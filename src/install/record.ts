@@ -8,6 +8,7 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { isObject } from '../util/data.ts';
 import { foldCase, isContained } from '../util/paths.ts';
 import { type Entry, isLink, jsonOf, readEntry } from './entry.ts';
+import { GUARD, isRuleScript } from './registered.ts';
 
 export const OWN_FOLDER = '.bylaw';
 export const RECORD = `${OWN_FOLDER}/state.json`;
@@ -26,6 +27,8 @@ const ownedFile = z.object({
   meaning: z.optional(hash),
   executable: mark,
   adopted: mark,
+  /** A rule's script that release 0.1.0 registered. */
+  registered: mark,
 });
 
 /** Values are kept only as hashes, since settings contain secrets. */
@@ -51,6 +54,12 @@ export const recordSchema = z.object({
 export type OwnedFile = z.output<typeof ownedFile>;
 export type OwnedSetting = z.output<typeof ownedSetting>;
 export type ApplyRecord = z.output<typeof recordSchema>;
+
+/** Release 0.1.0 had no guard.sh, and registered the script of each rule. */
+export function ownedFiles({ files }: ApplyRecord): OwnedFile[] {
+  if (files.some(({ path }) => path === GUARD)) return files;
+  return files.map((file) => (isRuleScript(file.path) ? { ...file, registered: true } : file));
+}
 
 /** The record is absent if it is lost or damaged. Then only what bylaw can recognise by itself counts as ours. */
 export function readRecord(dir: string): { entry: Entry; record?: ApplyRecord } {

@@ -15,7 +15,7 @@ import { compareFile, findOrphans, type Orphan, type WantedFile } from './files.
 import { type Finding, fatalConflict, isChange, pointerTo } from './finding.ts';
 import { guardsOf, overlaps } from './ineffective/settings.ts';
 import { type Backup, leadingUnfinished, listBackups, readJournal } from './journal.ts';
-import { type ApplyRecord, type OwnedFile, RECORD, readRecord } from './record.ts';
+import { type ApplyRecord, type OwnedFile, ownedFiles, RECORD, readRecord } from './record.ts';
 import { hookName, scriptOf } from './settings/describe.ts';
 import { type Merge, mergeSettings, settingsDocument } from './settings/merge.ts';
 import type { InstallTarget } from './target.ts';
@@ -99,8 +99,7 @@ export function scanDrift(target: InstallTarget): DriftScan {
     return { ...base, owned: new Map(), files: [], orphans: [], findings: [fatalConflict(RECORD, message)] };
   }
 
-  const ownedFiles = records.flatMap(({ files }) => files);
-  const owned = groupBy(ownedFiles, ({ path }) => path);
+  const owned = groupBy(records.flatMap(ownedFiles), ({ path }) => path);
   const { settings, findings: settingsFindings } = scanSettings(target, records);
   const orphans = findOrphans(target, owned, commandsIn(settings?.merged.data ?? {}));
   const orphanFindings = orphans.map(({ finding }) => finding);

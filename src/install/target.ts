@@ -5,6 +5,7 @@ import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { checkoutOf } from '../engine/machine/checkout.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
+import type { Rules } from '../model/rules.ts';
 import type { OutputFile } from '../output/file.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import type { JsonObject } from '../util/data.ts';
@@ -16,6 +17,7 @@ export interface InstallTarget {
   /** Absolute. It may not exist yet. */
   dir: string;
   policy: Policy;
+  rules: Rules;
   /** The absolute paths that the policy reads. */
   inputs: ReadonlySet<string>;
   /** The files that are owned whole. */
@@ -66,7 +68,11 @@ export interface OtherFolders {
 }
 
 /** For user scope, the project is the one that the command runs in: the folders from here up to the checkout's root. */
-export function otherFoldersOf({ dir, client, policy }: InstallTarget): OtherFolders {
+export function otherFoldersOf({
+  dir,
+  client,
+  policy,
+}: Pick<InstallTarget, 'dir' | 'client' | 'policy'>): OtherFolders {
   const user = userFolder(client);
   const isOther = (folder: string): boolean => existsSync(folder) && realPath(folder) !== realPath(dir);
   if (policy.scope === 'project') return { user: [user].filter(isOther), project: [] };

@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
+import { withoutCrlf } from '../util/crlf.ts';
 import { sha256 } from '../util/digest.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { type Entry, isSameEntry, readEntry } from './entry.ts';
-import { isNeeded, mentions } from './files.ts';
 import {
   BACKUPS,
   type Backup,
@@ -23,7 +23,8 @@ import {
   savedFile,
   withLock,
 } from './journal.ts';
-import { OWN_FOLDER, RECORD } from './record.ts';
+import { OWN_FOLDER, type OwnedFile, RECORD } from './record.ts';
+import { guardScriptsIn, isGuardFile, isNeeded, mentions, registeredHooks } from './registered.ts';
 import { revertSettings, settingsToRevert } from './settings/merge.ts';
 import { realPathOf, removeIfEmpty, type Step, takeStep, type WriteFailure } from './write.ts';
 
@@ -77,13 +78,42 @@ function restored({ original, after }: LoadedStep, current: Entry): Entry {
   return isModeNew && original.kind === 'file' ? { ...original, mode: current.mode } : original;
 }
 
+/** Whether the file is neither as the apply found it nor as it left it. */
+function hasChangedSince(dir: string, applied: OwnedFile, step: LoadedStep | undefined): boolean {
+  const current = readEntry(join(dir, applied.path));
+  if (current.kind !== 'file' || (step !== undefined && matchesSaved(current, step.before))) return false;
+  return [current.bytes, withoutCrlf(current.bytes)].every((bytes) => sha256(bytes) !== applied.sha256);
+}
+
+/**
+ * Why the guard's files must all stay, if they must: half of one version and half of another would block every call.
+ * It reads the hooks on disk, so those must have been reverted.
+ */
+function whyGuardStays(dir: string, steps: readonly LoadedStep[], applied: readonly OwnedFile[]): string | undefined {
+  const scripts = guardScriptsIn(registeredHooks(dir));
+  if (scripts.length === 0) return undefined;
+  const stepAt = new Map(steps.map((step) => [step.path, step]));
+  const added = scripts.find((path) => stepAt.get(path)?.original.kind === 'none' && existsSync(join(dir, path)));
+  if (added !== undefined) return `A hook that stays registered runs ${added}, which needs the guard as it is.`;
+  const changed = applied.find((file) => isGuardFile(file.path) && hasChangedSince(dir, file, stepAt.get(file.path)));
+  return (
+    changed && `The guard is still registered, and it must fit ${changed.path}, which was changed after the apply.`
+  );
+}
+
 /** Yields each step just before it runs, since what is at a path may depend on the steps before. */
-function* reverseSteps(dir: string, steps: LoadedStep[], kept: KeptChange[]): Generator<Step> {
+function* reverseSteps(
+  dir: string,
+  steps: LoadedStep[],
+  applied: readonly OwnedFile[],
+  kept: KeptChange[],
+): Generator<Step> {
   const paths = steps.map(({ path }) => path);
   /** The files that keep later changes, and so may register a script that the apply brought. */
   const keptFiles: { now: string; original: string }[] = [];
   const isUsed = (path: string): boolean =>
     keptFiles.some(({ now, original }) => mentions(now, path) && !mentions(original, path));
+  let guard: { staysBecause: string | undefined } | undefined;
 
   for (const step of steps.toReversed()) {
     const { path, original, written, after } = step;
@@ -92,7 +122,10 @@ function* reverseSteps(dir: string, steps: LoadedStep[], kept: KeptChange[]): Ge
     const isInPlace = relative(realPath(dir), place) === step.place;
     if (isSameEntry(current, original)) continue;
     if (isInPlace && matchesSaved(current, after)) {
-      if (original.kind === 'none' && isNeeded(path, paths, isUsed))
+      const changesGuard = isGuardFile(path) && current.kind === 'file';
+      if (changesGuard) guard ??= { staysBecause: whyGuardStays(dir, steps, applied) };
+      if (changesGuard && guard?.staysBecause !== undefined) kept.push({ path, message: guard.staysBecause });
+      else if (original.kind === 'none' && !changesGuard && isNeeded(path, paths, isUsed))
         kept.push({ path, message: 'A hook that was changed or added since still needs it.' });
       else yield { path, before: current, after: restored(step, current) };
     } else if (written !== undefined && current.kind !== 'none') {
@@ -124,7 +157,7 @@ function undoOne(dir: string, backup: Backup, result: UndoResult): boolean {
   let path = backup.folder;
   try {
     markBackup(backup, false);
-    for (const step of reverseSteps(dir, steps, result.kept)) {
+    for (const step of reverseSteps(dir, steps, journal.records.at(-1)?.files ?? [], result.kept)) {
       path = step.path;
       takeStep(dir, step);
       result.steps.push(step);

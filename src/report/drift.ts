@@ -1,5 +1,7 @@
 import type { ClientName } from '../clients/targets.ts';
 import { byState, type Finding, isChange, isDrift, needsForce, type State } from '../install/finding.ts';
+import { GUARD } from '../install/registered.ts';
+import type { Step } from '../install/write.ts';
 import { toBytes } from '../util/decode.ts';
 import { containsPrivateKey, maskSecrets } from '../util/secrets.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
@@ -72,6 +74,12 @@ export function findingsAsJson(findings: readonly Finding[], client: ClientName)
       ].join(' ');
       return { path, pointer, state, message, warning: isWarning || undefined, diff: diffOf(finding) };
     });
+}
+
+/** Claude Code keeps the hooks that an agent's file had when the session started. */
+export function restartAdvice(steps: readonly Step[]): string[] {
+  const removesGuard = steps.some(({ path, after }) => path === GUARD && after.kind === 'none');
+  return removesGuard ? [`Restart any running Claude Code: its agents may still call ${GUARD}, which is gone.`] : [];
 }
 
 /** `apply` is that command with the flags that the user gave. */

@@ -1,6 +1,7 @@
 // Tries a call on each layer by itself, without Claude Code, so that a layer that works cannot hide a broken one.
 // What to expect comes from `decide` alone, never from the generator's plan: a call that a rule stops must be stopped
 // by the session's hook, and again by the agent's own file.
+import { hookSwitchesIn } from '../clients/claude/facts/hook-switches.ts';
 import { allows, disallows } from '../clients/claude/facts/tools.ts';
 import { type DefinitionFile, type Folder, folderAt, readAgents, readSettings } from '../clients/claude/folder.ts';
 import { nativeLists } from '../model/build.ts';
@@ -66,10 +67,11 @@ function readLayers(
   hasRealScripts: boolean,
 ): Layers {
   const { path, data, problem } = readSettings(folder, hooksFileOf(target.installKind));
-  const hasHooksOff = problem === undefined && data.disableAllHooks === true;
+  const [hookSwitch] = hookSwitchesIn(data, target.installKind === 'user' ? 'user' : 'project');
+  const hasHooksOff = problem === undefined && hookSwitch !== undefined;
   let disabledBecause: string | undefined;
   if (problem !== undefined) disabledBecause = `Claude Code ignores ${path}, because ${problem}.`;
-  if (hasHooksOff) disabledBecause = `${path} has disableAllHooks, so no guard runs.`;
+  if (hasHooksOff) disabledBecause = `${path} has ${hookSwitch.path.join('.')}, so no guard runs.`;
   return {
     target,
     workspace,

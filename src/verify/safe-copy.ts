@@ -1,9 +1,12 @@
 // Copies from a folder only what decides a call. Every key is taken by name, so nothing that Claude Code
-// would run or send is copied by default: no hook of the user's, server, helper, variable or prompt.
+// would run or send is copied by default: no hook of the user's, server, helper or prompt, and no
+// variable but those that switch hooks off.
 
+import { HOOK_SWITCHES } from '../clients/claude/facts/hook-switches.ts';
 import { findHooksProblems, LOCAL_SETTINGS, PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { mcpSpelling } from '../clients/claude/facts/tools.ts';
 import { type Folder, folderOf, frontmatterAt, readAgents, readSettings, textAt } from '../clients/claude/folder.ts';
+import { setAt } from '../install/settings/units.ts';
 import { kindAt } from '../model/definitions.ts';
 import { namedSkill } from '../model/names.ts';
 import { jsonText, type OutputFile, plainFile } from '../output/file.ts';
@@ -49,13 +52,23 @@ function guardHooks(installKind: InstallKind, hooks: unknown): JsonObject | unde
   return kept.size > 0 ? Object.fromEntries(kept) : undefined;
 }
 
+/** Each switch that is set, whether on or off, since one file may override another. */
+function hookSwitches(data: JsonObject): JsonObject {
+  const kept: JsonObject = {};
+  for (const { path, isOn } of HOOK_SWITCHES) {
+    const value = getAt(data, path);
+    if (value !== undefined) setAt(kept, path, path[0] === 'env' ? String(isOn(value)) : value);
+  }
+  return kept;
+}
+
 function settingsFiles({ installKind }: VerifyTarget, folder: Folder): OutputFile[] {
   const paths = [hooksFileOf(installKind), ...(installKind === 'project' ? [LOCAL_SETTINGS] : [])];
   return paths
     .filter((path) => folder.read(path) !== undefined)
     .map((path) => {
       const { data, problem } = readSettings(folder, path);
-      const kept = { disableAllHooks: data.disableAllHooks, hooks: guardHooks(installKind, data.hooks) ?? {} };
+      const kept = { ...hookSwitches(data), hooks: guardHooks(installKind, data.hooks) ?? {} };
       return plainFile(path, jsonText(problem === undefined ? kept : { hooks: INVALID_HOOKS }));
     });
 }

@@ -1,5 +1,6 @@
 // A policy, a client folder and the three commands, in this process and through the CLI.
 import {
+  chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -11,8 +12,11 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { installTargetOf } from '../../src/cli/install-options.ts';
+import { readFrontmatter } from '../../src/clients/claude/facts/frontmatter.ts';
+import { matcherMatches } from '../../src/clients/claude/facts/hooks.ts';
 import { apply } from '../../src/install/apply.ts';
 import { scanDrift } from '../../src/install/scan.ts';
+import { payloadOf, registered, runCommand } from '../clients/claude/run-guard.ts';
 import { bylaw, compiled, scratch, writeFiles } from '../support/project.ts';
 
 export const POLICY = {
@@ -94,8 +98,48 @@ export function workspace(policy = POLICY, installed = {}, sources = {}) {
   setPolicy(policy);
   writeFiles(cwd, sources);
   const dir = writeFiles(policy.scope === 'project' ? join(cwd, '.claude') : config, installed);
-  const env = { PATH: bin, HOME: root, CLAUDE_CONFIG_DIR: config, PI_CODING_AGENT_DIR: join(root, 'pi') };
+  const env = {
+    PATH: bin,
+    HOME: root,
+    CLAUDE_CONFIG_DIR: config,
+    PI_CODING_AGENT_DIR: join(root, 'pi'),
+    BYLAW_MANAGED_DIR: join(root, 'managed'),
+  };
   const run = (...args) => bylaw(args, { cwd, env });
   const findings = (...args) => JSON.parse(run('drift', '--json', ...args).stdout).findings;
   return { root, cwd, config, dir, bin, env, run, findings, setPolicy };
+}
+
+/** Fills a folder as release 0.1.0 left it, for the policy in test/release/session.ts. */
+export function lastRelease(dir = scratch()) {
+  const folder = JSON.parse(
+    readFileSync(new URL('../fixtures/release-0.1.0/installed-folder.json', import.meta.url), 'utf8'),
+  );
+  for (const [path, entry] of Object.entries(folder)) {
+    writeFiles(dir, { [path]: Buffer.from(entry.slice(4), 'latin1') });
+    chmodSync(join(dir, path), Number.parseInt(entry.slice(0, 3), 8));
+  }
+  return dir;
+}
+
+function agentCommands(text, tool) {
+  const groups = readFrontmatter(text)?.values.hooks?.PreToolUse ?? [];
+  return groups
+    .filter(({ matcher }) => matcherMatches(matcher, tool))
+    .flatMap(({ hooks }) => hooks.map((hook) => hook.command));
+}
+
+/** What the hooks of a user's folder answer together. `kept` is an agent file that a running client read earlier. */
+export function answerIn(dir, call, kept = '') {
+  const own = `agents/${call.agentType}.md`;
+  const session = has(dir, 'settings.json') ? registered(dir, 'PreToolUse', call.tool) : [];
+  const commands = [
+    ...session,
+    ...[has(dir, own) ? read(dir, own) : '', kept].flatMap((text) => agentCommands(text, call.tool)),
+  ];
+  const runs = [...new Set(commands)].map((text) => runCommand(text, dir, payloadOf(call)));
+  if (runs.some(({ status, stderr }) => status !== 0 && !/capability|gate/.test(stderr))) return 'broken';
+  if (runs.some(({ stderr }) => stderr.includes('Blocked because'))) return 'broken';
+  if (runs.some(({ status }) => status === 2)) return 'deny';
+  return runs.some(({ stdout }) => stdout.includes('"ask"')) ? 'ask' : 'allow';
 }

@@ -109,6 +109,7 @@ export function bylaw(args: string[], { cwd, env = {}, cli = CLI }) {
       HOME: home,
       CLAUDE_CONFIG_DIR: join(home, 'claude'),
       PI_CODING_AGENT_DIR: join(home, 'pi'),
+      BYLAW_MANAGED_DIR: join(home, 'managed'),
       ...env,
     },
   });

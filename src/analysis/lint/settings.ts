@@ -1,4 +1,5 @@
 // `settings`, where a bad value is an error, and the top-level `extra`, where it is a warning unless it costs the guard.
+import { hookSwitchesIn } from '../../clients/claude/facts/hook-switches.ts';
 import { findSettingsProblems, KNOWN_SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
@@ -72,6 +73,17 @@ function uncheckedProblems(context: LintContext): Problem[] {
   ];
 }
 
+/** `disableAllHooks` is an error, which is reported above. */
+function hookSwitchProblems({ policy }: LintContext): Problem[] {
+  if (!hasRules(policy)) return [];
+  const message = 'With this, Claude Code runs no hook, so no guard enforces the rules.';
+  return (['settings', 'extra'] as const).flatMap((key) =>
+    hookSwitchesIn(policy[key], policy.scope)
+      .filter(({ path }) => path[0] !== 'disableAllHooks')
+      .map(({ path }) => problem('hooks-off', [key, ...path], message, 'Remove it.')),
+  );
+}
+
 export function settingsProblems(context: LintContext): Problem[] {
-  return [...checkedProblems(context.policy), ...uncheckedProblems(context)];
+  return [...checkedProblems(context.policy), ...uncheckedProblems(context), ...hookSwitchProblems(context)];
 }

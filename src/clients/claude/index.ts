@@ -6,7 +6,15 @@ import { agentPath } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
 import type { Rules } from '../../model/rules.ts';
 import { definitionWriter, skillFiles } from '../../output/definitions.ts';
-import { copiedFile, executableFile, inFolder, jsonText, type OutputFile, plainFile } from '../../output/file.ts';
+import {
+  copiedFile,
+  executableFile,
+  inFolder,
+  jsonText,
+  notice,
+  type OutputFile,
+  plainFile,
+} from '../../output/file.ts';
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
@@ -81,11 +89,14 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   });
 
   const scripts = [...briefingScripts(model), ...labelScripts(model)];
-  const hookFiles = inFolder(HOOKS_FOLDER, [
+  const ownFiles = [
     ...guardFiles(model, plan.rules),
     ...labelFiles(model),
     ...scripts.map(({ fileName, content, origin }) => executableFile(fileName, content, origin)),
-  ]);
+  ];
+  // With core.autocrlf, a clone of the folder would get scripts that sh cannot run.
+  if (ownFiles.length > 0) ownFiles.push(plainFile('.gitattributes', `# ${notice(project)}\n* -text\n`));
+  const hookFiles = inFolder(HOOKS_FOLDER, ownFiles);
   const generated = registrations(kind, [guardHook(rules, plan.rules, 'session'), ...scripts]);
   return {
     files: [...hookFiles, ...agents, ...skills, ...user.files, ...model.copies.map(copiedFile)],

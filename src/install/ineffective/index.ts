@@ -2,23 +2,37 @@
 
 import { basename, dirname, join } from 'node:path';
 import { OLDEST_CLIENT } from '../../clients/claude/facts/hooks.ts';
+import type { OutputFile } from '../../output/file.ts';
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
 import { isObject } from '../../util/data.ts';
+import { toBytes } from '../../util/decode.ts';
 import { findProgram } from '../../util/find-program.ts';
 import { realPath } from '../../util/system.ts';
 import { jsonOf, readEntry } from '../entry.ts';
 import { type Finding, ineffective } from '../finding.ts';
+import { otherPolicyFindings } from '../other-policies.ts';
+import { GUARD, isGuardFile, isRuleScript } from '../registered.ts';
 import type { DriftScan } from '../scan.ts';
 import { settingsDocument } from '../settings/merge.ts';
 import { type InstallTarget, otherFoldersOf, userFolder } from '../target.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
+import { isNodeChosenByProject, missingNode, tryGuard } from './guard-run.ts';
 import { settingsFindings } from './settings.ts';
+import { type SettingsFile, settingsFiles } from './settings-files.ts';
+import { ignoredByGit } from './worktrees.ts';
 
 export interface IneffectiveOptions {
   /** Check the folder as `apply` leaves it, instead of as it was found. */
   afterApply?: boolean;
-  /** Whether `claude --version` may be run, if the version cannot be read from a file. */
-  mayRunClient?: boolean;
+  /** Whether the guard may be run, and `claude --version` if the version cannot be read from a file. */
+  mayRun?: boolean;
+}
+
+export interface Effectiveness {
+  /** What is ineffective, and warnings about what may be. */
+  findings: Finding[];
+  /** Whether the installed guard was run, and let a harmless call through. */
+  hasGuardPassed: boolean;
 }
 
 const VERSION = /^\d+\.\d+\.\d+/;
@@ -50,17 +64,6 @@ function oldClient(mayRunClient: boolean): Finding[] {
   return [ineffective(program, message)];
 }
 
-function machineFindings({ files }: InstallTarget, mayRunClient: boolean): Finding[] {
-  const ours = files.filter(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
-  const findings = ours.length > 0 ? oldClient(mayRunClient) : [];
-  if (ours.some(({ path }) => path.endsWith('.cjs')) && findProgram('node') === undefined) {
-    const message =
-      'There is no node on the PATH, so guards block every call that they check. Install Node 20 or later.';
-    findings.push(ineffective(HOOKS_FOLDER, message));
-  }
-  return findings;
-}
-
 /** Every project reads the user's folder, but the hooks of project scope look for their scripts in the project. */
 function scopeFindings({ dir, policy, files }: InstallTarget): Finding[] {
   const hasHooks = files.some(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
@@ -70,20 +73,46 @@ function scopeFindings({ dir, policy, files }: InstallTarget): Finding[] {
   return [ineffective(HOOKS_FOLDER, message)];
 }
 
-export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Finding[] {
+/** Whether the guard on disk is the compiled one, and so safe to run. */
+function hasOwnGuard({ dir, files }: InstallTarget): boolean {
+  const guardFiles = files.filter(({ path }) => isGuardFile(path) && !isRuleScript(path));
+  const isUnedited = ({ path, content }: OutputFile): boolean => {
+    const found = readEntry(join(dir, path));
+    return found.kind === 'file' && found.bytes.equals(toBytes(content));
+  };
+  return guardFiles.some(({ path }) => path === GUARD) && guardFiles.every(isUnedited);
+}
+
+function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: boolean): Effectiveness {
+  const ours = target.files.filter(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
+  const client = ours.length > 0 ? oldClient(mayRun) : [];
+  const node = ours.some(({ path }) => path.endsWith('.cjs')) ? missingNode(settings) : [];
+  if (!mayRun || node.length > 0 || !hasOwnGuard(target) || isNodeChosenByProject(target, settings))
+    return { findings: [...client, ...node], hasGuardPassed: false };
+  const failures = tryGuard(target, settings);
+  return { findings: [...client, ...failures], hasGuardPassed: failures.length === 0 };
+}
+
+export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Effectiveness {
   const otherFolders = otherFoldersOf(target);
   const ours = new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
   switch (target.client) {
     case 'pi':
-      return piDefinitions(target, ours, otherFolders);
+      return { findings: piDefinitions(target, ours, otherFolders), hasGuardPassed: false };
     case 'claude': {
       const document = settings && (options.afterApply ? settings.merged : settingsDocument(settings.found));
-      return [
-        ...settingsFindings(target, document && 'data' in document ? document.data : {}, otherFolders),
+      const data = document && 'data' in document ? document.data : {};
+      const files = settingsFiles(target, data, otherFolders);
+      const machine = machineReport(target, files, options.mayRun === true);
+      const findings = [
+        ...settingsFindings(target, data, files),
         ...claudeDefinitions(target, ours, otherFolders),
         ...scopeFindings(target),
-        ...machineFindings(target, options.mayRunClient === true),
+        ...ignoredByGit(target),
+        ...otherPolicyFindings(target),
+        ...machine.findings,
       ];
+      return { ...machine, findings };
     }
   }
 }

@@ -1,17 +1,17 @@
 // What switches the hooks off, in our settings.json or in another that Claude Code reads.
 
-import { basename, join } from 'node:path';
+import { type HookSwitch, hookSwitchesIn, SHELL_PREFIX } from '../../clients/claude/facts/hook-switches.ts';
 import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
-import { fatalSettingsProblems, LOCAL_SETTINGS, SETTINGS } from '../../clients/claude/facts/settings.ts';
-import { folderAt, readSettings, type Settings } from '../../clients/claude/folder.ts';
+import { fatalSettingsProblems, SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
-import type { JsonObject } from '../../util/data.ts';
+import { getAt, type JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { type Finding, ineffective, pointerTo } from '../finding.ts';
 import { scriptOf } from '../settings/describe.ts';
 import { type HandlerUnit, handlersOf, matcherOf } from '../settings/units.ts';
-import type { InstallTarget, OtherFolders } from '../target.ts';
+import type { InstallTarget } from '../target.ts';
+import type { SettingsFile } from './settings-files.ts';
 
 export function guardsOf({ settings }: InstallTarget): HandlerUnit[] {
   return handlersOf(settings).filter((unit) => scriptOf(unit) !== undefined && unit.value.onFailure === 'block');
@@ -27,16 +27,6 @@ export function overlaps(policy: Policy, left: HandlerUnit, right: HandlerUnit):
   return names.some((name) => matchers.every((matcher) => matcherMatches(matcher, name)));
 }
 
-/** Undefined if Claude Code would not load the file either. */
-function loadedSettings(dir: string, name: string, path = join(dir, name)): Settings | undefined {
-  try {
-    const { data, problem } = readSettings(folderAt(dir), name);
-    return problem === undefined ? { path, data } : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function dropped(data: JsonObject): Finding[] {
   return fatalSettingsProblems(data).map(({ path, message }) =>
     ineffective(
@@ -47,20 +37,55 @@ function dropped(data: JsonObject): Finding[] {
   );
 }
 
-/** The last file that sets the key wins. For user scope ours counts too, as it applies in every other project. */
-function disabled({ policy }: InstallTarget, files: Settings[]): Finding[] {
-  const lastOn = files.findLastIndex(({ data }) => data.disableAllHooks === false);
-  const message = 'Switches every hook off, the guards included. Remove it.';
-  return files
+function canOverride(later: SettingsFile, earlier: SettingsFile): boolean {
+  // That a managed value switches hooks back on has not been seen on the client.
+  if (later.source === 'managed') return earlier.source === 'managed';
+  // Our own file of user scope still applies in every other project.
+  return earlier.source !== 'user' || earlier.path !== SETTINGS;
+}
+
+/** The last file that sets the key wins. */
+function switchedOff(files: SettingsFile[]): Finding[] {
+  return files.flatMap((file, index) => {
+    const later = files.slice(index + 1).filter((other) => canOverride(other, file));
+    const isOverridden = ({ path, sources }: HookSwitch): boolean =>
+      later.some(({ data, source }) => {
+        const value = getAt(data, path);
+        if (value === undefined || !sources.includes(source)) return false;
+        // Two lists are joined.
+        return !Array.isArray(value) && !hookSwitchesIn(data, source).some((other) => other.path === path);
+      });
+    const message =
+      file.source === 'managed'
+        ? 'Switches off the hooks of users and projects, the guard included. Ask whoever manages this machine.'
+        : 'Switches every hook off, the guards included. Remove it.';
+    return hookSwitchesIn(file.data, file.source)
+      .filter((found) => !isOverridden(found))
+      .map(({ path }) => ineffective(file.path, message, pointerTo(path)));
+  });
+}
+
+/** Claude Code's own environment comes from the user's shell, as this one does. */
+function switchedOffByShell(files: SettingsFile[]): Finding[] {
+  const message = 'Is set in this shell. A Claude Code that starts from it runs no hook, the guard included. Unset it.';
+  return hookSwitchesIn({ env: { ...process.env } }, 'user')
     .filter(
-      ({ data, path }, index) =>
-        data.disableAllHooks === true && (index > lastOn || (policy.scope === 'user' && path === SETTINGS)),
+      ({ path, sources }) =>
+        !files.some(({ data, source }) => sources.includes(source) && getAt(data, path) !== undefined),
     )
-    .map(({ path }) => ineffective(path, message, '/disableAllHooks'));
+    .map(({ path }) => ineffective(`$${path.at(-1)}`, message));
+}
+
+function shellPrefixes(files: SettingsFile[]): Finding[] {
+  const message =
+    'Claude Code starts this program in place of each hook. The guard holds only if it runs the hook and passes on its answer.';
+  return files
+    .filter(({ data }) => getAt(data, SHELL_PREFIX))
+    .map(({ path }) => ({ path, pointer: pointerTo(SHELL_PREFIX), state: 'unmanaged', message, isWarning: true }));
 }
 
 /** Of identical commands Claude Code runs only the last, with that one's options. */
-function duplicates(target: InstallTarget, files: Settings[]): Finding[] {
+function duplicates(target: InstallTarget, files: SettingsFile[]): Finding[] {
   const handlers = files.flatMap(({ path, data }) => handlersOf(data).map((unit) => ({ path, unit })));
   const command = ({ value }: HandlerUnit): string => canonical([value.command, value.args, value.if]);
   return guardsOf(target).flatMap((guard): Finding[] => {
@@ -79,15 +104,11 @@ function duplicates(target: InstallTarget, files: Settings[]): Finding[] {
 }
 
 /** `data` is that of the target's own settings.json. */
-export function settingsFindings(target: InstallTarget, data: JsonObject, { user, project }: OtherFolders): Finding[] {
-  if (handlersOf(target.settings).length === 0 || target.settings?.disableAllHooks === true) return dropped(data);
-  // ~/.claude is the project folder of a session that starts at home.
-  const isProjectFolder = target.policy.scope === 'project' || basename(target.dir) === '.claude';
-  const files = [
-    ...user.map((folder) => loadedSettings(folder, SETTINGS)),
-    { path: SETTINGS, data },
-    isProjectFolder ? loadedSettings(target.dir, LOCAL_SETTINGS, LOCAL_SETTINGS) : undefined,
-    ...[SETTINGS, LOCAL_SETTINGS].flatMap((name) => project.map((folder) => loadedSettings(folder, name))),
-  ].filter((file) => file !== undefined);
-  return [...dropped(data), ...disabled(target, files), ...duplicates(target, files)];
+export function settingsFindings(target: InstallTarget, data: JsonObject, files: SettingsFile[]): Finding[] {
+  if (handlersOf(target.settings).length === 0) return dropped(data);
+  // A policy without rules may switch its own hooks off.
+  const hasGuard = guardsOf(target).length > 0;
+  if (!hasGuard && hookSwitchesIn(target.settings ?? {}, target.policy.scope).length > 0) return dropped(data);
+  const guardFindings = hasGuard ? [...switchedOffByShell(files), ...shellPrefixes(files)] : [];
+  return [...dropped(data), ...switchedOff(files), ...guardFindings, ...duplicates(target, files)];
 }

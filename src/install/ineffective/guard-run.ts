@@ -1,0 +1,80 @@
+// Whether the installed guard can run on this machine.
+
+import { delimiter, dirname, join } from 'node:path';
+import { HOOKS_FOLDER } from '../../output/hook-script.ts';
+import { EXIT_DENIED, GUARD_FAILED, MIN_NODE } from '../../output/protocol.ts';
+import { getAt } from '../../util/data.ts';
+import { oneLine } from '../../util/escape.ts';
+import { findProgram } from '../../util/find-program.ts';
+import { realPath } from '../../util/system.ts';
+import { shorten } from '../../util/words.ts';
+import { type Finding, ineffective } from '../finding.ts';
+import { GUARD } from '../registered.ts';
+import { type InstallTarget, userFolder } from '../target.ts';
+import type { SettingsFile } from './settings-files.ts';
+
+/** The variables that choose the guard's Node. */
+const NODE_VARIABLES = ['PATH', 'BYLAW_NODE'];
+
+/** A typed command always reaches Node, and only gates apply to it, so no check's script runs. No skill has this name. */
+const HARMLESS_EVENT = { hook_event_name: 'UserPromptExpansion', command_name: 'bylaw drift', command_args: '' };
+
+const MAX_RUN_MS = 30_000;
+
+function nodeVariablesIn(files: readonly SettingsFile[]): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const { data } of files) {
+    for (const name of NODE_VARIABLES) {
+      const value = getAt(data, ['env', name]);
+      if (typeof value === 'string') variables[name] = value;
+    }
+  }
+  return variables;
+}
+
+export function missingNode(files: readonly SettingsFile[]): Finding[] {
+  const variables = nodeVariablesIn(files);
+  const { PATH = '', BYLAW_NODE } = { ...process.env, ...variables };
+  const node = BYLAW_NODE || 'node';
+  const candidates = node.includes('/')
+    ? [node]
+    : PATH.split(delimiter)
+        .filter(Boolean)
+        .map((folder) => join(folder, node));
+  if (candidates.some((path) => findProgram(path) !== undefined)) return [];
+  const where = variables.PATH === undefined ? 'the PATH' : 'the PATH that "env" in the settings gives';
+  const cause = BYLAW_NODE ? `BYLAW_NODE names "${node}", which is no program` : `There is no node on ${where}`;
+  const advice = `Install Node ${MIN_NODE} or later, or set BYLAW_NODE to its path.`;
+  return [ineffective(HOOKS_FOLDER, `${cause}, so guards block every call that they check. ${advice}`)];
+}
+
+/** Whether a folder that may be someone else's, such as a pull request's, names the program that would run. */
+export function isNodeChosenByProject({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): boolean {
+  const isUsersFolder = realPath(dir) === realPath(userFolder('claude'));
+  const foreign = files.filter(({ source }) => source === 'project' || (source === policy.scope && !isUsersFolder));
+  return Object.keys(nodeVariablesIn(foreign)).length > 0;
+}
+
+/** Runs one harmless event through the guard, whose files must be bylaw's own. No finding means that it passed. */
+export function tryGuard({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): Finding[] {
+  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
+  // A version manager chooses a Node by the working directory.
+  const cwd = policy.scope === 'project' ? dirname(dir) : process.cwd();
+  const env = { ...process.env, ...nodeVariablesIn(files) };
+  // For sh and cat, which every Claude Code finds.
+  env.PATH = [env.PATH, '/usr/bin', '/bin'].join(delimiter);
+  const input = `${JSON.stringify({ cwd, ...HARMLESS_EVENT })}\n`;
+  const { status, stderr, error } = spawnSync('sh', [join(dir, GUARD)], {
+    cwd,
+    env,
+    input,
+    encoding: 'utf8',
+    timeout: MAX_RUN_MS,
+    killSignal: 'SIGKILL',
+  });
+  if (status === 0) return [];
+  const said =
+    status === EXIT_DENIED ? stderr.slice(Math.max(0, stderr.indexOf(GUARD_FAILED))) : (error?.message ?? stderr);
+  const cause = shorten(oneLine(said), 600) || `It exited with ${status}.`;
+  return [ineffective(GUARD, `Failed on a harmless call, so it blocks every call that it checks. ${cause}`)];
+}
