@@ -11,6 +11,7 @@ const LAYERS = [
   ['policy/', 'forge/schema.ts'],
   ['model/'],
   ['engine/'],
+  ['history/'],
   ['output/'],
   ['analysis/'],
   ['forge/'],

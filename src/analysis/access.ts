@@ -1,7 +1,9 @@
 // What a caller can really use: each tool, and each capability that it holds.
+
 import { allows, disallows, splitMcpName, withoutBrackets } from '../clients/claude/facts/tools.ts';
 import { checkApplies, holds, isOffered, toolListsOf } from '../model/callers.ts';
-import type { CallSelector, Capability, NativeLists, Rules } from '../model/rules.ts';
+import { alwaysStops, mayStop } from '../model/effects.ts';
+import type { Capability, Check, NativeLists, Rules } from '../model/rules.ts';
 import { mayOverlap } from '../model/strip.ts';
 import {
   includesRule,
@@ -21,7 +23,7 @@ export function lackedCapabilities(rules: Rules, caller: string): [string, Capab
 }
 
 /** The capabilities that a caller lacks and the checks that apply to it, by name. */
-export function rulesOn(rules: Rules, caller: string): [string, CallSelector][] {
+export function rulesOn(rules: Rules, caller: string): [string, Capability | Check][] {
   const checks = Object.entries(rules.checks).filter(([, check]) => checkApplies(check, caller));
   return [...lackedCapabilities(rules, caller), ...checks];
 }
@@ -31,14 +33,19 @@ export function isGuarded(rules: Rules, caller: string, tool: string): boolean {
   return rulesOn(rules, caller).some(([, selector]) => selectsSomeCalls(selector, tool));
 }
 
+/** Whether some rule can do more than warn of this caller's use of the tool. */
+export function canBeStopped(rules: Rules, caller: string, tool: string): boolean {
+  return rulesOn(rules, caller).some(([, rule]) => mayStop(rule.effect) && selectsSomeCalls(rule, tool));
+}
+
 /** How much of a tool a caller has: nothing, only what an `except` lists, or all but some calls at most. */
 export function accessTo(rules: Rules, caller: string, tool: string): 'none' | 'excepted' | 'open' {
   if (!isOffered(rules, caller, tool)) return 'none';
   let access: 'excepted' | 'open' = 'open';
   for (const [name, { tools, except = [], input, effect }] of Object.entries(rules.capabilities)) {
-    if (input !== undefined || !tools.some((rule) => matchesAllCalls(rule, tool))) continue;
+    if (!mayStop(effect) || input !== undefined || !tools.some((rule) => matchesAllCalls(rule, tool))) continue;
     if (holds(rules, caller, name) || except.some((rule) => matchesAllCalls(rule, tool))) continue;
-    if (effect === 'deny' && !except.some((rule) => matchesSomeCalls(rule, tool))) return 'none';
+    if (alwaysStops(effect) && !except.some((rule) => matchesSomeCalls(rule, tool))) return 'none';
     access = 'excepted';
   }
   return access;
@@ -106,9 +113,9 @@ function deniesAll(rules: Rules, { tools, except = [] }: Capability, { grant, ru
  * Make one for a policy, since callers share the work.
  */
 export function blockerFinder(rules: Rules): (caller: string, capability: string) => Blockers | undefined {
-  // A question can be answered with yes, and an `input` pattern can be missed.
+  // An `input` pattern can be missed.
   const denying = Object.entries(rules.capabilities).filter(
-    ([, { effect, input = {} }]) => effect === 'deny' && Object.keys(input).length === 0,
+    ([, { effect, input = {} }]) => alwaysStops(effect) && Object.keys(input).length === 0,
   );
   const denyingTool = memoize((tool: string) =>
     denying.filter(([, { tools }]) => tools.some((rule) => matchesSomeCalls(rule, tool))),

@@ -3,12 +3,13 @@
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
 import { heldBy, isOffered } from '../model/callers.ts';
+import { mayStop } from '../model/effects.ts';
 import type { Environment } from '../model/event.ts';
 import { matchesWithoutDeadline } from '../model/event.ts';
 import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
 import { matchesSomeCalls } from '../model/tool-rules/index.ts';
-import { type JsonObject, memoize, unique } from '../util/data.ts';
+import { getOwn, type JsonObject, memoize, unique } from '../util/data.ts';
 import { listWords } from '../util/words.ts';
 import { blockerFinder } from './access.ts';
 import { forkedSkills } from './matrix.ts';
@@ -116,6 +117,7 @@ function routesOf(rules: Rules): Route[] {
 function routeFinder(rules: Rules): (caller: string) => Route[] {
   const routes = routesOf(rules);
   const limits = Object.entries(rules.capabilities)
+    .filter(([, { effect }]) => mayStop(effect))
     .filter(([, { tools }]) => tools.some((rule) => START_TOOLS.some((tool) => matchesSomeCalls(rule, tool))))
     .map(([name, capability]) => ({
       name,
@@ -151,8 +153,11 @@ export function escalationOf(rules: Rules): Escalation {
   const routesFrom = routeFinder(rules);
   const startable = Object.keys(rules.callers).filter((caller) => caller !== 'main');
   const blockersOf = blockerFinder(rules);
-  const usableBy = memoize((agent: string) => heldBy(rules, agent).filter((name) => !blockersOf(agent, name)));
-  const reachable = new Set(startable.flatMap((agent) => heldBy(rules, agent)));
+  // A capability that only warns is no gain, since its calls run for everyone.
+  const gainsIn = (agent: string): string[] =>
+    heldBy(rules, agent).filter((name) => mayStop(getOwn(rules.capabilities, name)?.effect ?? 'deny'));
+  const usableBy = memoize((agent: string) => gainsIn(agent).filter((name) => !blockersOf(agent, name)));
+  const reachable = new Set(startable.flatMap(gainsIn));
 
   /** For each capability that these routes lead to, the shortest chain. The search is breadth first. */
   const search = memoize((first: Route[]): Map<string, Link> => {

@@ -2,7 +2,7 @@ import { matrixOf } from '../analysis/matrix.ts';
 import { BUILT_IN_AGENTS } from '../clients/claude/facts/agents.ts';
 import { canonicalTool } from '../clients/claude/facts/tools.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { decide } from '../engine/decide.ts';
+import { decide, objectionsIn } from '../engine/decide.ts';
 import { machineEnvironment } from '../engine/machine/environment.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { defaultFolder } from '../install/target.ts';
@@ -11,7 +11,7 @@ import { agentNames, callerOf } from '../model/names.ts';
 import { inputFrom } from '../report/explain/argument.ts';
 import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
 import { ownRulesFor, type Reason, reasonsFor } from '../report/explain/reasons.ts';
-import { printable } from '../report/terminal.ts';
+import { paintOutcome, printable } from '../report/terminal.ts';
 import { nearest, suggest } from '../util/suggest.ts';
 import { shorten } from '../util/words.ts';
 import { type Build, buildPolicy } from './build.ts';
@@ -58,6 +58,7 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
   const environment = environmentFor(build, branch);
   const decision = decide(build.rules, call, environment);
   const { verdict } = decision;
+  const objections = objectionsIn(decision);
   const located = (reasons: Reason[]): LocatedReason[] =>
     reasons.map(({ path, text }) => {
       const { line, column, sourceLine } = build.locate(path, true);
@@ -66,15 +67,16 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
   const reasons = located(reasonsFor(build, call, decision));
   const ownRules = located(ownRulesFor(build, call, environment));
   if (json) {
-    printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, reasons, ownRules });
+    const warnings = objections.filter(({ effect }) => effect === 'warn');
+    printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, warnings, reasons, ownRules });
     return;
   }
   const paint = stdoutPaint();
   const show = ({ file, line, sourceLine, text }: LocatedReason): string =>
     `  ${printable(`${file}:${line}: ${text}`)}\n    ${paint.dim(printable(shorten(sourceLine.trim(), 160)))}`;
-  const colour = { allow: paint.green, ask: paint.yellow, deny: paint.red }[verdict.effect];
   const open = reasons.length === 0 ? 'No capability, gate or check covers this call.' : 'bylaw has no objection.';
-  print(`${colour(verdict.effect)}: ${printable(verdict.effect === 'allow' ? open : verdict.message)}`);
+  if (verdict.effect === 'allow') print(`${paintOutcome(verdict.effect, paint)}: ${open}`);
+  for (const { effect, message } of objections) print(`${paintOutcome(effect, paint)}: ${printable(message)}`);
   for (const reason of reasons) print(show(reason));
   if (ownRules.length > 0)
     print(`\nThese also see ${call.tool}, and may decide otherwise:\n${ownRules.map(show).join('\n')}`);

@@ -123,5 +123,17 @@ export function createProgram(): Command {
     .option('--claude <bin>', 'the Claude Code to run (default: claude on the PATH)')
     .option('--dir <dir>', 'try a copy of this installed folder instead of fresh output');
 
+  command(
+    program,
+    'log',
+    'show what the guards denied, asked about or warned of, newest first',
+    ['log --since 2d', 'log --agent qa --rule write-tools', 'log --summary'],
+    () => import('./log.ts'),
+  )
+    .option('--since <time>', 'only entries since then, such as 2d, 3h or 2026-03-01')
+    .option('--agent <name>', "only this agent's entries")
+    .option('--rule <name>', "only this rule's entries")
+    .option('--summary', 'count the entries by rule and agent');
+
   return program;
 }

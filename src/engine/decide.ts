@@ -1,5 +1,6 @@
 import { allows } from '../clients/claude/facts/tools.ts';
 import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
+import { strongest } from '../model/effects.ts';
 import { type Call, type Environment, PatternTimeout, type PolicyEvent } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
 import type { Effect, RuleRef, Rules } from '../model/rules.ts';
@@ -141,7 +142,7 @@ function nativeObjection(rules: Rules, { caller, tool, isInline }: Call): Object
   return { effect: 'deny', by: { kind: 'native', name }, message };
 }
 
-/** The only place where a verdict is made. A denial beats a question. */
+/** The only place where a verdict is made. A denial beats a question, and a question beats a warning. */
 export function decide(
   rules: Rules,
   event: PolicyEvent,
@@ -160,6 +161,18 @@ export function decide(
   }
   const native = only === undefined && event.kind === 'call' ? nativeObjection(rules, event) : undefined;
   if (native !== undefined) return { verdict: native, trace: [...trace, native] };
-  const question = trace.find((step) => step.effect !== 'allow');
-  return { verdict: question ?? { effect: 'allow' }, trace };
+  return { verdict: strongest(trace) ?? { effect: 'allow' }, trace };
+}
+
+/** What a guard answers with and logs: the verdict, and every warning unless the call is denied. */
+export function objectionsIn({ verdict, trace }: Decision): Objection[] {
+  if (verdict.effect === 'allow') return [];
+  if (verdict.effect === 'deny') return [verdict];
+  return [verdict, ...trace.filter((step): step is Objection => step.effect === 'warn' && step !== verdict)];
+}
+
+/** The text of the warnings among the objections, for the model. */
+export function warningText(objections: readonly Pick<Objection, 'effect' | 'message'>[]): string | undefined {
+  const warnings = objections.filter(({ effect }) => effect === 'warn');
+  return warnings.length === 0 ? undefined : warnings.map(({ message }) => message).join('\n');
 }

@@ -24,8 +24,12 @@ export function messageStart(effect: Effect, kind: 'capability' | 'check' | 'gat
       return `Blocked by the bylaw ${kind} "${name}":`;
     case 'ask':
       return `The bylaw ${kind} "${name}" asks first:`;
+    case 'warn':
+      return `Warning from the bylaw ${kind} "${name}", which does not stop the call:`;
   }
 }
+
+const VERBS: Record<Effect, string> = { deny: 'may not', ask: 'wants to', warn: 'should not' };
 
 function who({ caller, agentType }: Call): string {
   if (caller === 'main') return 'the main session';
@@ -80,7 +84,7 @@ export function capabilityMessage(
       coverage.kind === 'command'
         ? commandAction(coverage.command, coverage.detail)
         : callAction(rules, capability, coverage.call, environment);
-    cause = `${who(call)} ${effect === 'ask' ? 'wants to' : 'may not'} ${action}${inputCondition(capability)}.`;
+    cause = `${who(call)} ${VERBS[effect]} ${action}${inputCondition(capability)}.`;
   }
   const naming = effect === 'deny' ? howToName(call, name) : undefined;
   return sentences(messageStart(effect, 'capability', name), cause, reason, naming);

@@ -149,6 +149,7 @@ export function buildRules(project: Project, definitions: readonly Definition[],
   return {
     name: policy.name,
     scope: policy.scope,
+    log: policy.log ? undefined : false,
     prefixes: prefixesOf(policy),
     capabilities: mapValues(policy.capabilities, (capability) => capabilityOf(servers, capability)),
     gates: mapValues(policy.gates, ({ match = [], unless, reason }) => ({ match: [match].flat(), unless, reason })),

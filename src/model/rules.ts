@@ -1,4 +1,5 @@
 // The part of the model that verdicts depend on. It is plain data, and ships beside the guard as rules.json.
+import type { Effect } from './effects.ts';
 import type { ToolRule } from './tool-rules/index.ts';
 
 /** A set of calls: those that `tools` matches, `except` does not, and whose input matches every pattern. */
@@ -8,7 +9,7 @@ export interface CallSelector {
   input?: Record<string, string>;
 }
 
-export type Effect = 'deny' | 'ask';
+export type { Effect };
 
 export interface Capability extends CallSelector {
   effect: Effect;
@@ -59,6 +60,8 @@ export interface Rules {
   /** The policy's. */
   name: string;
   scope: 'user' | 'project';
+  /** Absent if the guards log. */
+  log?: false;
   /** What Claude Code may put before the names of the policy's own agents and skills: nothing, or `<plugin>:`. */
   prefixes: string[];
   capabilities: Record<string, Capability>;

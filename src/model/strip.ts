@@ -1,6 +1,7 @@
 import { BUILT_IN_TOOLS, splitMcpName } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
+import { alwaysStops } from './effects.ts';
 import type { Capability, SkillRules } from './rules.ts';
 import { type KnownServers, knownServers } from './servers.ts';
 import { matchesAllCalls, matchesSomeCalls, rulesAbout, type ToolRule, toolsOf } from './tool-rules/index.ts';
@@ -33,7 +34,7 @@ function wholeServer(rule: ToolRule, except: ToolRule[]): string[] {
 /** The `disallowedTools` entries for an agent that lacks the capability: the tools that it can then never use. */
 export function strippedBy(capability: Capability, known: string[], skills: Record<string, SkillRules>): string[] {
   const { tools, except = [], input = {}, effect } = capability;
-  if (effect === 'ask' || Object.keys(input).length > 0) return [];
+  if (!alwaysStops(effect) || Object.keys(input).length > 0) return [];
   const hasInlineSkill = Object.values(skills).some(({ agent }) => agent === undefined);
   const isTaken = (rule: ToolRule, tool: string): boolean =>
     matchesAllCalls(rule, tool) ||

@@ -37,6 +37,7 @@ const BUNDLES = {
   'guard.cjs': (): string => require('../clients/claude/runtime/guard.ts?bundle').default,
   'shell.cjs': (): string => require('../engine/shell/bundle.ts?minified').default,
   'parser.cjs': (): string => require('../engine/shell/parser.ts?minified').default,
+  'log.cjs': (): string => require('../history/log/write.ts?bundle').default,
   'pi.cjs': (): string => require('../clients/pi/runtime/extension.ts?bundle').default,
   'labels.cjs': (): string => require('../forge/runtime/main.ts?bundle').default,
 };

@@ -31,7 +31,7 @@ export function bundleFile({ project }: Model, name: BundleName): OutputFile {
   return plainFile(name, `// ${notice(project)}\n${runtimeBundle(name)}`);
 }
 
-/** What `decide` needs at run time: the rules, the shell parser if a rule reads commands, and the checks' scripts. */
+/** What a guard loads: the rules, the shell parser if a rule reads commands, the log's writer, and the checks' scripts. */
 export function ruleFiles(model: Model): OutputFile[] {
   const { project, rules } = model;
   const checkScripts = Object.entries(project.policy.checks).flatMap(([name, { run }]) => {
@@ -48,6 +48,7 @@ export function ruleFiles(model: Model): OutputFile[] {
   return [
     plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),
     ...(hasCommandRules(rules) ? [bundleFile(model, 'shell.cjs'), bundleFile(model, 'parser.cjs')] : []),
+    ...(rules.log === false ? [] : [bundleFile(model, 'log.cjs')]),
     ...checkScripts,
   ];
 }

@@ -2,6 +2,7 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
+import type { Effect } from '../model/effects.ts';
 
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim', (text: string) => string>;
 
@@ -10,6 +11,12 @@ export function paintFor(stream: { isTTY?: boolean }): Paint {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isOn = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb');
   return picocolors.createColors(isOn);
+}
+
+const COLOURS: Record<Effect | 'allow', keyof Paint> = { allow: 'green', warn: 'cyan', ask: 'yellow', deny: 'red' };
+
+export function paintOutcome(outcome: Effect | 'allow', paint: Paint): string {
+  return paint[COLOURS[outcome]](outcome);
 }
 
 /** Someone's text for a terminal, which would obey control characters in it. Keeps tabs and line breaks. */

@@ -1,4 +1,5 @@
 // Finds bylaw's guards among a folder's hooks, and runs them as Claude Code would. No other hook is ever run.
+
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 import { handlersIn, matcherMatches } from '../clients/claude/facts/hooks.ts';
@@ -6,6 +7,7 @@ import { generatedScript } from '../clients/claude/hooks.ts';
 import { notRunMessageStart } from '../engine/machine/run-check.ts';
 import { messageStart } from '../engine/messages.ts';
 import { ruleWords } from '../model/callers.ts';
+import { strongest } from '../model/effects.ts';
 import type { RuleRef, Rules } from '../model/rules.ts';
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind, isGuardScript } from '../output/hook-script.ts';
 import { GUARD_FAILED } from '../output/protocol.ts';
@@ -67,7 +69,7 @@ function isGuardFailure({ checks }: Rules, message: string): boolean {
   if (message.startsWith(GUARD_FAILED)) return true;
   return Object.entries(checks).some(
     ([name, { effect, run }]) =>
-      run !== undefined && message.startsWith(`${messageStart(effect, 'check', name)} ${notRunMessageStart(run)}`),
+      run !== undefined && message.includes(`${messageStart(effect, 'check', name)} ${notRunMessageStart(run)}`),
   );
 }
 
@@ -86,8 +88,10 @@ function decisionIn(stdout: string): Pick<GuardAnswer, 'effect' | 'message'> | u
   if (!isObject(output)) return undefined;
   if (output.decision === 'block') return { effect: 'deny', message: String(output.reason) };
   if (!isObject(output.hookSpecificOutput)) return undefined;
-  const { permissionDecision: effect, permissionDecisionReason: message } = output.hookSpecificOutput;
-  return effect === 'deny' || effect === 'ask' ? { effect, message: String(message) } : undefined;
+  const { permissionDecision: effect, permissionDecisionReason, additionalContext } = output.hookSpecificOutput;
+  const message = [permissionDecisionReason, additionalContext].filter((text) => text !== undefined).join('\n');
+  if (effect === 'deny' || effect === 'ask') return { effect, message };
+  return effect === undefined && additionalContext !== undefined ? { effect: 'warn', message } : undefined;
 }
 
 export function runGuard(
@@ -121,6 +125,5 @@ export function runGuardOnRule(call: GuardCall, rule: RuleRef): GuardAnswer {
 }
 
 export function strongestEffect(answers: readonly GuardAnswer[]): Outcome {
-  if (answers.some(({ effect }) => effect === 'deny')) return 'deny';
-  return answers.some(({ effect }) => effect === 'ask') ? 'ask' : 'allow';
+  return strongest(answers)?.effect ?? 'allow';
 }

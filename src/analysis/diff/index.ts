@@ -53,6 +53,7 @@ const POLICY_FIELDS: Record<keyof Policy, Compare> = {
   extra: elsewhere,
   files: elsewhere,
   forge: elsewhere,
+  log: ({ after }) => change('other', `denials, questions and warnings are ${after ? 'now' : 'no longer'} logged`),
   silence: silenceList,
   tests: elsewhere,
 };

@@ -1,6 +1,8 @@
 // Changes to capabilities, gates and checks, and to what callers reach by starting other agents.
+
 import { disallows } from '../../clients/claude/facts/tools.ts';
 import { checkApplies, gatesOf, heldBy, toolListsOf } from '../../model/callers.ts';
+import { isStronger, mayStop } from '../../model/effects.ts';
 import type { Model } from '../../model/model.ts';
 import { agentTypes } from '../../model/names.ts';
 import type { CallSelector, Capability, Check, Effect, Gate, Rules } from '../../model/rules.ts';
@@ -28,6 +30,12 @@ import { type CallerPair, type Comparison, newName } from './comparison.ts';
 import { scriptDigest } from './hooks.ts';
 
 type Selector = CallSelector & { effect: Effect };
+
+const EFFECT_VERBS: Record<Effect, { does: string; doing: string }> = {
+  deny: { does: 'denies', doing: 'denying' },
+  ask: { does: 'asks', doing: 'asking' },
+  warn: { does: 'warns', doing: 'warning' },
+};
 
 const reason: Compare = ({ owner }) => change('other', `the reason of ${owner} changed`);
 
@@ -178,8 +186,9 @@ function selectorChanges(comparison: Comparison, subject: string, old: Selector,
     );
   }
   if (old.effect === now.effect) return changes;
-  if (now.effect === 'ask') return [...changes, ...change('widening', `${subject} now asks instead of denying`)];
-  return [...changes, ...change('narrowing', `${subject} now denies instead of asking`)];
+  const direction = isStronger(old.effect, now.effect) ? 'widening' : 'narrowing';
+  const message = `${subject} now ${EFFECT_VERBS[now.effect].does} instead of ${EFFECT_VERBS[old.effect].doing}`;
+  return [...changes, ...change(direction, message)];
 }
 
 /** Tools that agents were not even offered, and that now only the guard stops, as when a server no longer lists one. */
@@ -205,14 +214,18 @@ function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): C
     const lacked = callers.filter(({ was }) => !heldBefore(was).has(oldName)).map((caller) => caller.name);
     const lacks = callers.filter(({ is }) => !heldAfter(is).has(name)).map((caller) => caller.name);
     const covered = listSome(texts((now ?? old)?.tools));
+    const does = (callerNames: string): string =>
+      mayStop((now ?? old)?.effect ?? 'deny')
+        ? `keeps ${covered} from ${callerNames}`
+        : `warns ${callerNames} about ${covered}`;
     if (old === undefined) {
       return change(
         lacks.length > 0 ? 'narrowing' : 'other',
-        `new capability ${name} keeps ${covered} from ${listSome(lacks) || 'nobody'}`,
+        `new capability ${name} ${does(listSome(lacks) || 'nobody')}`,
       );
     }
     if (now === undefined) {
-      const message = `capability ${name} is gone, and no longer keeps ${covered} from ${listSome(lacked) || 'anyone'}`;
+      const message = `capability ${name} is gone, and no longer ${does(listSome(lacked) || 'anyone')}`;
       return change(lacked.length > 0 ? 'widening' : 'other', message);
     }
     const edits = selectorChanges(comparison, name, old, now);
@@ -349,8 +362,8 @@ function checkChanges(comparison: Comparison): Change[] {
 function reachChanges({ before, after, callers }: Comparison, pairs: Pair<Capability>[]): Change[] {
   const [old, now] = [escalationOf(before.rules), escalationOf(after.rules)];
   const [heldBefore, heldAfter] = [heldSets(before.rules), heldSets(after.rules)];
-  // A capability that is new restricted nobody before, so reaching it is no widening.
-  const kept = pairs.filter((pair) => pair.before !== undefined && pair.after !== undefined);
+  // A capability that is new, or only warned, restricted nobody before, so reaching it is no widening.
+  const kept = pairs.filter((pair) => [pair.before, pair.after].every((side) => side && mayStop(side.effect)));
   return callers.flatMap(({ name: caller, was, is }: CallerPair) => {
     const [reached, reaches] = [new Set(old.gainsOf(was)), new Set(now.gainsOf(is))];
     const changed = kept.filter(

@@ -54,6 +54,7 @@ export const policySchema = mapping({
   ),
   files: section(named(filledString), {}, 'Files or folders to copy, as `destination: source`.'),
   forge: optional(forgeSchema, 'Label automation.'),
+  log: required(z._default(z.boolean(), true), 'Whether the guards log each denial, question and warning.'),
   silence: section(strings, [], 'Warning codes to drop everywhere.'),
   tests: section(z.array(testSchema), [], 'Expected verdicts, for `bylaw test` and `bylaw verify`.'),
 });

@@ -15,7 +15,10 @@ import {
 const pattern = filledString.check(z.overwrite((text) => text.replace(/\n+$/, '')));
 const words = z.array(filledString.check(z.regex(/^[^*,]*$/, 'must be one word or phrase, without * or a comma')));
 
-const effect = optional(z.enum(['deny', 'ask']), 'Deny the call (the default), or ask the user.');
+const effect = optional(
+  z.enum(['deny', 'ask', 'warn']),
+  'Deny the call (the default), ask the user, or let it run and warn the model.',
+);
 const reason = optional(z.string(), 'Shown to the model when the rule stops it.');
 
 export const serverSchema = mapping({
@@ -62,7 +65,7 @@ export const testSchema = mapping({
   branch: optional(filledString, 'The branch to test on. Without it, checks are skipped.'),
   spawn: optional(filledString, 'The agent that it starts.'),
   prompt: optional(z.string(), 'The prompt for `spawn`.'),
-  expect: required(z.enum(['allow', 'ask', 'deny']), 'The verdict.'),
+  expect: required(z.enum(['allow', 'warn', 'ask', 'deny']), 'The verdict.'),
 });
 
 export type PolicyTest = z.output<typeof testSchema>;

@@ -8,14 +8,14 @@ import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
-import { formatTable, type Paint, printable } from '../terminal.ts';
+import { formatTable, type Paint, paintOutcome, printable } from '../terminal.ts';
 import { copiesDefining, grantPath } from './reasons.ts';
 
 function cell({ capabilities, blocked }: MatrixRow, capability: string, paint: Paint): string {
   if (Object.hasOwn(blocked, capability)) return paint.red('blocked');
   const effect = getOwn(capabilities, capability);
   if (effect === 'allow') return paint.green('yes');
-  return effect === 'ask' ? paint.yellow('ask') : paint.dim('no');
+  return effect === undefined || effect === 'deny' ? paint.dim('no') : paintOutcome(effect, paint);
 }
 
 /** The shorter side goes across, so that the matrix fits a terminal. */

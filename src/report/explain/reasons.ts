@@ -7,7 +7,7 @@ import { clientsOf } from '../../clients/index.ts';
 import { selectorOf } from '../../clients/layers.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import { coverageOf } from '../../engine/coverage.ts';
-import type { Decision, Objection, Pass } from '../../engine/decide.ts';
+import { type Decision, type Objection, objectionsIn, type Pass } from '../../engine/decide.ts';
 import { toolListsOf } from '../../model/callers.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Call, Environment } from '../../model/event.ts';
@@ -67,12 +67,14 @@ function passReason({ rules, project }: Model, { caller }: Call, { by: { kind, n
   }
 }
 
-export function reasonsFor(model: Model, call: Call, { verdict, trace }: Decision): Reason[] {
+export function reasonsFor(model: Model, call: Call, decision: Decision): Reason[] {
+  const { verdict, trace } = decision;
   const passes = trace.filter((step) => step.effect === 'allow');
   if (verdict.effect === 'allow') return passes.map((step) => passReason(model, call, step));
-  // A check's script was not run, and may still turn a question into a denial.
+  // A check's script was not run, and may still turn a question or a warning into a denial.
   const checks = verdict.effect === 'deny' ? [] : passes.filter(({ by }) => by.kind === 'check');
-  return [objectionReason(model, call, verdict), ...checks.map((step) => passReason(model, call, step))];
+  const objections = objectionsIn(decision).map((objection) => objectionReason(model, call, objection));
+  return [...objections, ...checks.map((step) => passReason(model, call, step))];
 }
 
 /** An agent that the policy does not name is one of `others`, and goes by the name that was asked about. */

@@ -6,6 +6,7 @@ import { clientsOf } from '../../clients/index.ts';
 import { type LayerPlan, selectorOf } from '../../clients/layers.ts';
 import type { Target } from '../../clients/targets.ts';
 import { holds } from '../../model/callers.ts';
+import { mayStop } from '../../model/effects.ts';
 import type { Model } from '../../model/model.ts';
 import type { Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
@@ -66,6 +67,9 @@ function ruleLimits({ capabilities, checks }: Rules): string[] {
   const selectors = [...Object.values(capabilities), ...Object.values(checks)];
   const kinds = new Set<string>(selectors.flatMap(({ tools }) => tools.map(({ kind }) => kind)));
   const limits: string[] = [];
+  if (selectors.some(({ effect }) => !mayStop(effect))) {
+    limits.push('A rule that says "warn" stops nothing: the call runs, and the model is told.');
+  }
   for (const [kind, limit] of Object.entries(KIND_LIMITS)) {
     if (limit !== undefined && kinds.has(kind)) limits.push(limit);
   }
@@ -116,6 +120,7 @@ export function limitsOf(model: Model, plans: readonly [Target, LayerPlan][]): s
   const clients = clientsOf(model);
   const limits = [...reachLimits(rules), ...ruleLimits(rules)];
   if (guarded.length === 0) limits.unshift('No rule of the policy can stop a call, so no guard is generated.');
+  else if (rules.log === false) limits.push('The log is off, so nothing records what the guard stops.');
   // pi gets no copies.
   if (clients.some(([target]) => target !== 'pi')) limits.unshift(...copyCollisions(model).map(collisionText));
   if (Object.keys(rules.gates).length > 0) {

@@ -37,6 +37,16 @@ function denialStarts({ capabilities, checks, gates }: Rules): string[] {
   ];
 }
 
+/** The warnings that reached the model, each up to the end of its first line. */
+function warningsIn({ capabilities, checks }: Rules, { followedBy = '' }: Observation): string[] {
+  const starts = [
+    ...Object.keys(capabilities).map((name) => messageStart('warn', 'capability', name)),
+    ...Object.keys(checks).map((name) => messageStart('warn', 'check', name)),
+  ];
+  const told = starts.filter((start) => followedBy.includes(start));
+  return told.flatMap((start) => followedBy.slice(followedBy.indexOf(start)).split('\n', 1));
+}
+
 /** The answer without what Claude Code puts around a guard's message. */
 function messageOf(rules: Rules, { answer }: Observation): string {
   const { toolErrorTags, promptEcho, guardCommand } = CLAUDE_TEXTS;
@@ -56,15 +66,22 @@ export function judge(target: VerifyTarget, version: string, { expected }: Trial
   const { probe, observation, control } = run;
   const { evidence, hookReason } = observation;
   if (gotThrough(observation)) {
-    const observed = hookReason === undefined ? 'allow' : 'ask';
+    const warnings = warningsIn(rules, observation);
+    const unasked = warnings.length > 0 ? 'warn' : 'allow';
+    const observed = hookReason === undefined ? unasked : 'ask';
     const reportsAsk = version.localeCompare(REPORTS_ASK_SINCE, 'en', { numeric: true }) >= 0;
-    if (expected === 'ask' && observed === 'allow' && !reportsAsk) {
+    if (expected === 'ask' && observed !== 'ask' && !reportsAsk) {
       const reason = `Before ${REPORTS_ASK_SINCE}, Claude Code may not say that it was a guard that asked.`;
       return { status: 'untried', messages: [reason] };
     }
     const error = wrongAgentError(target, probe, observation);
     const status = observed === expected && error === undefined ? 'passed' : 'failed';
-    return { status, observed, evidence, messages: [error, hookReason].filter((text) => text !== undefined) };
+    return {
+      status,
+      observed,
+      evidence,
+      messages: [error, hookReason, ...warnings].filter((text) => text !== undefined),
+    };
   }
   if (control === undefined || !gotThrough(control)) {
     const reason = shorten(messageOf(rules, control ?? observation), 160);

@@ -19,6 +19,8 @@ export interface Observation {
   prompted: boolean;
   /** What the guard said, if it was a guard that asked. */
   hookReason?: string;
+  /** What its caller's model was sent after it, where a warning arrives. */
+  followedBy?: string;
   tookEffect: boolean;
   /** The first prompt of the agent that it started. */
   started?: string;
@@ -86,6 +88,7 @@ export function scriptSession(
     }
     if (caller === undefined && left.length > 0 && isMain === (turn?.agentType === undefined)) caller = thread;
     if (thread !== caller) return 'done';
+    if (current !== undefined) current.followedBy = thread.calls.at(-1)?.followedBy;
     finish(thread.calls.at(-1)?.result, thread.calls.at(-1)?.isError);
     const probe = left.shift();
     if (probe === undefined) return 'done';

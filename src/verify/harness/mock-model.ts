@@ -16,6 +16,8 @@ export interface RecordedCall extends ToolCall {
   /** `isError` and `result` are absent if Claude Code never reported back on the call. */
   isError?: boolean;
   result?: string;
+  /** All that the model was sent between this call and its next turn, such as a hook's added context. */
+  followedBy?: string;
 }
 
 /** One conversation with the model: the main session, or one subagent. */
@@ -150,6 +152,11 @@ function recordResults(thread: Thread, body: MessagesRequest): void {
     call.isError = block.is_error === true;
     call.result = textOf(block.content);
   }
+  const last = thread.calls.at(-1);
+  if (last === undefined) return;
+  const sent = body.messages.slice(body.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const blocks = sent.flatMap(({ content }) => blocksOf(content));
+  last.followedBy ??= blocks.map((block) => block.text ?? textOf(block.content)).join('\n');
 }
 
 export async function startMockModel(scripts: Scripts): Promise<MockModel> {

@@ -166,11 +166,11 @@ test.each([
   [{ main: { briefing: 'Hello' } }, ['inject-main-context.sh']],
   [
     { capabilities: { writes: { tools: ['Edit(src/**)'] } } },
-    ['block-writes.sh', 'guard.cjs', 'guard.sh', 'rules.json'],
+    ['block-writes.sh', 'guard.cjs', 'guard.sh', 'log.cjs', 'rules.json'],
   ],
   [
     { capabilities: { push: { tools: ['Bash(git push *)'] } } },
-    ['block-push.sh', 'guard.cjs', 'guard.sh', 'parser.cjs', 'rules.json', 'shell.cjs'],
+    ['block-push.sh', 'guard.cjs', 'guard.sh', 'log.cjs', 'parser.cjs', 'rules.json', 'shell.cjs'],
   ],
 ])('%j ships only %j', (policy, names) => {
   const shipped = compiled({ version: 1, ...policy }).files.filter(({ path }) => path.includes('hooks/bylaw/'));

@@ -3,7 +3,7 @@
 
 // src/clients/claude/runtime/guard.ts
 var import_node_fs5 = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_path7 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
@@ -79,8 +79,8 @@ function allows(tools, tool) {
 function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
-function getOwn(record, key) {
-  return Object.hasOwn(record, key) ? record[key] : void 0;
+function getOwn(record2, key) {
+  return Object.hasOwn(record2, key) ? record2[key] : void 0;
 }
 function unique(items) {
   return [...new Set(items)];
@@ -121,6 +121,26 @@ function ruleRefs({ capabilities, checks }) {
     { kind: "gates" },
     ...Object.keys(checks).map((name) => ({ kind: "check", name }))
   ];
+}
+
+// src/model/effects.ts
+var EFFECTS = ["deny", "ask", "warn"];
+var STOPS = { deny: "always", ask: "maybe", warn: "never" };
+function alwaysStops(effect) {
+  return STOPS[effect] === "always";
+}
+function mayStop(effect) {
+  return STOPS[effect] !== "never";
+}
+function isStronger(effect, than) {
+  return than === "allow" || EFFECTS.indexOf(effect) < EFFECTS.indexOf(than);
+}
+function strongest(items) {
+  let found;
+  for (const item of items) {
+    if (item.effect !== "allow" && isStronger(item.effect, found?.effect ?? "allow")) found = item;
+  }
+  return found;
 }
 
 // src/model/event.ts
@@ -601,8 +621,11 @@ function messageStart(effect, kind, name) {
       return `Blocked by the bylaw ${kind} "${name}":`;
     case "ask":
       return `The bylaw ${kind} "${name}" asks first:`;
+    case "warn":
+      return `Warning from the bylaw ${kind} "${name}", which does not stop the call:`;
   }
 }
+var VERBS = { deny: "may not", ask: "wants to", warn: "should not" };
 function who({ caller, agentType }) {
   if (caller === "main") return "the main session";
   return caller === "others" ? agentType ?? "this agent" : caller;
@@ -640,7 +663,7 @@ function capabilityMessage(rules, [name, capability], call, coverage, environmen
     cause = `this line cannot be judged, so it counts as covered for ${who(call)}. ${coverage.advice}`;
   } else {
     const action = coverage.kind === "command" ? commandAction(coverage.command, coverage.detail) : callAction(rules, capability, coverage.call, environment);
-    cause = `${who(call)} ${effect === "ask" ? "wants to" : "may not"} ${action}${inputCondition(capability)}.`;
+    cause = `${who(call)} ${VERBS[effect]} ${action}${inputCondition(capability)}.`;
   }
   const naming = effect === "deny" ? howToName(call, name) : void 0;
   return sentences(messageStart(effect, "capability", name), cause, reason, naming);
@@ -765,8 +788,16 @@ function decide(rules, event, environment, options = {}) {
   }
   const native = only === void 0 && event.kind === "call" ? nativeObjection(rules, event) : void 0;
   if (native !== void 0) return { verdict: native, trace: [...trace, native] };
-  const question = trace.find((step) => step.effect !== "allow");
-  return { verdict: question ?? { effect: "allow" }, trace };
+  return { verdict: strongest(trace) ?? { effect: "allow" }, trace };
+}
+function objectionsIn({ verdict, trace }) {
+  if (verdict.effect === "allow") return [];
+  if (verdict.effect === "deny") return [verdict];
+  return [verdict, ...trace.filter((step) => step.effect === "warn" && step !== verdict)];
+}
+function warningText(objections) {
+  const warnings = objections.filter(({ effect }) => effect === "warn");
+  return warnings.length === 0 ? void 0 : warnings.map(({ message }) => message).join("\n");
 }
 
 // src/engine/machine/environment.ts
@@ -927,6 +958,18 @@ function installedEnvironment(folder, { payload, cwd, ...folders }) {
   });
 }
 
+// src/history/log/record.ts
+var import_node_path6 = require("node:path");
+var GUARD_FAILURE = { effect: "deny", by: { kind: "guard", name: "failure" } };
+function record(folder, rules, logged) {
+  if (rules.log === false) return;
+  try {
+    const { writeLog } = loadBundle((0, import_node_path6.join)(folder, "log.cjs"));
+    writeLog(userConfigDir(), rules.name, logged);
+  } catch {
+  }
+}
+
 // src/output/protocol.ts
 var EXIT_NOT_DENIED = 20;
 var EXIT_WITH_ANSWER = 21;
@@ -955,6 +998,10 @@ function agentIn(payload) {
 }
 
 // src/clients/claude/runtime/events.ts
+function answerOf(objections) {
+  const [verdict] = objections;
+  return verdict && { effect: verdict.effect, message: verdict.message, warning: warningText(objections) };
+}
 var PROTOCOLS = {
   call: {
     hookEvents: ["PreToolUse", "PreSkillShellCommand"],
@@ -964,9 +1011,10 @@ var PROTOCOLS = {
       const isInline = payload.hook_event_name === "PreSkillShellCommand";
       return { kind: "call", ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
     },
-    encode({ effect, message }, hookEvent) {
+    encode({ effect, message, warning }, hookEvent) {
       const hookEventName = hookEvent === "PreSkillShellCommand" ? hookEvent : "PreToolUse";
-      return { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: message } };
+      const decision = mayStop(effect) && { permissionDecision: effect, permissionDecisionReason: message };
+      return { hookSpecificOutput: { hookEventName, ...decision, additionalContext: warning } };
     }
   },
   command: {
@@ -996,7 +1044,7 @@ function answerFor(hookEvent, answer2) {
 function answer(eventName, objection) {
   (0, import_node_fs5.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
 `);
-  if (objection.effect === "ask") return EXIT_WITH_ANSWER;
+  if (!alwaysStops(objection.effect)) return EXIT_WITH_ANSWER;
   (0, import_node_fs5.writeSync)(2, `${objection.message}
 `);
   return EXIT_DENIED;
@@ -1010,8 +1058,8 @@ function ruleIn(rules, [kind, name = ""]) {
 }
 function configDirOf({ scope }, projectDir) {
   if (scope === "user") return userConfigDir();
-  const installedIn = (0, import_node_path6.resolve)(__dirname, "../..");
-  return (0, import_node_path6.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path6.join)(projectDir, ".claude");
+  const installedIn = (0, import_node_path7.resolve)(__dirname, "../..");
+  return (0, import_node_path7.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path7.join)(projectDir, ".claude");
 }
 function restoreNodeOptions() {
   const { BYLAW_NODE_OPTIONS } = process.env;
@@ -1019,6 +1067,7 @@ function restoreNodeOptions() {
 }
 function main() {
   let eventName;
+  let log;
   try {
     restoreNodeOptions();
     const bytes = readStdin();
@@ -1026,16 +1075,22 @@ function main() {
     eventName = payload.hook_event_name;
     const rules = readInstalled(__dirname, "rules.json");
     const event = eventIn(rules, payload);
+    log = (objections2) => record(__dirname, rules, { event, session: payload.session_id, objections: objections2 });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || void 0;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
     const environment = installedEnvironment(__dirname, { configDir, projectDir, cwd: event.cwd, payload: bytes });
-    const { verdict } = decide(rules, event, environment, {
+    const decision = decide(rules, event, environment, {
       only: ruleIn(rules, process.argv.slice(2)),
       isBrief: true
     });
-    return verdict.effect === "allow" ? EXIT_NOT_DENIED : answer(eventName, verdict);
+    const objections = objectionsIn(decision);
+    const given = answerOf(objections);
+    if (given === void 0) return EXIT_NOT_DENIED;
+    log(objections);
+    return answer(eventName, given);
   } catch (error) {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
+    log?.([GUARD_FAILURE]);
     const cause = errorMessage(error).split("\n")[0]?.slice(0, 500);
     return answer(eventName, {
       effect: "deny",

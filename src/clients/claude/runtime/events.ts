@@ -1,5 +1,7 @@
 // Between Claude Code's hook protocol and `decide`.
-import type { Objection } from '../../../engine/decide.ts';
+
+import { type Objection, warningText } from '../../../engine/decide.ts';
+import { mayStop } from '../../../model/effects.ts';
 import type { Origin, PolicyEvent } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
@@ -7,7 +9,16 @@ import { isObject, type JsonObject } from '../../../util/data.ts';
 import { agentIn, optionalText } from '../facts/payload.ts';
 import { canonicalTool } from '../facts/tools.ts';
 
-type Answer = Pick<Objection, 'effect' | 'message'>;
+export interface Answer extends Pick<Objection, 'effect' | 'message'> {
+  /** What the model is told of a call that may still run. */
+  warning?: string;
+}
+
+/** For objections whose first is the verdict. */
+export function answerOf(objections: readonly Objection[]): Answer | undefined {
+  const [verdict] = objections;
+  return verdict && { effect: verdict.effect, message: verdict.message, warning: warningText(objections) };
+}
 
 interface Protocol {
   /** The hook events that carry this kind of event. */
@@ -27,9 +38,11 @@ const PROTOCOLS: Record<PolicyEvent['kind'], Protocol> = {
       const isInline = payload.hook_event_name === 'PreSkillShellCommand';
       return { kind: 'call', ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
     },
-    encode({ effect, message }, hookEvent): JsonObject {
+    encode({ effect, message, warning }, hookEvent): JsonObject {
       const hookEventName = hookEvent === 'PreSkillShellCommand' ? hookEvent : 'PreToolUse';
-      return { hookSpecificOutput: { hookEventName, permissionDecision: effect, permissionDecisionReason: message } };
+      // A warning has no decision, since "allow" would skip the permission prompt.
+      const decision = mayStop(effect) && { permissionDecision: effect, permissionDecisionReason: message };
+      return { hookSpecificOutput: { hookEventName, ...decision, additionalContext: warning } };
     },
   },
   command: {

@@ -1,8 +1,12 @@
 // The entry point of guard.cjs. With no argument it judges every rule; else `capability NAME`, `check NAME` or `gates`.
+
 import { writeSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { decide, type Objection } from '../../../engine/decide.ts';
+import { decide, objectionsIn } from '../../../engine/decide.ts';
 import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
+import { GUARD_FAILURE, record } from '../../../history/log/record.ts';
+import type { Logged } from '../../../history/log/write.ts';
+import { alwaysStops } from '../../../model/effects.ts';
 import type { RuleRef, Rules } from '../../../model/rules.ts';
 import {
   EXIT_DENIED,
@@ -16,11 +20,11 @@ import {
 import { errorMessage } from '../../../util/data.ts';
 import { readStdin } from '../../../util/system.ts';
 import { parsePayload } from '../facts/payload.ts';
-import { answerFor, eventIn } from './events.ts';
+import { type Answer, answerFor, answerOf, eventIn } from './events.ts';
 
-function answer(eventName: unknown, objection: Pick<Objection, 'effect' | 'message'>): number {
+function answer(eventName: unknown, objection: Answer): number {
   writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);
-  if (objection.effect === 'ask') return EXIT_WITH_ANSWER;
+  if (!alwaysStops(objection.effect)) return EXIT_WITH_ANSWER;
   // Older versions show stderr rather than the JSON after exit 2.
   writeSync(2, `${objection.message}\n`);
   return EXIT_DENIED;
@@ -48,6 +52,8 @@ function restoreNodeOptions(): void {
 
 function main(): number {
   let eventName: unknown;
+  // Set once the event is known.
+  let log: ((objections: Logged['objections']) => void) | undefined;
   try {
     restoreNodeOptions();
     const bytes = readStdin();
@@ -55,16 +61,22 @@ function main(): number {
     eventName = payload.hook_event_name;
     const rules = readInstalled<Rules>(__dirname, 'rules.json');
     const event = eventIn(rules, payload);
+    log = (objections) => record(__dirname, rules, { event, session: payload.session_id, objections });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
     const environment = installedEnvironment(__dirname, { configDir, projectDir, cwd: event.cwd, payload: bytes });
-    const { verdict } = decide(rules, event, environment, {
+    const decision = decide(rules, event, environment, {
       only: ruleIn(rules, process.argv.slice(2)),
       isBrief: true,
     });
-    return verdict.effect === 'allow' ? EXIT_NOT_DENIED : answer(eventName, verdict);
+    const objections = objectionsIn(decision);
+    const given = answerOf(objections);
+    if (given === undefined) return EXIT_NOT_DENIED;
+    log(objections);
+    return answer(eventName, given);
   } catch (error) {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
+    log?.([GUARD_FAILURE]);
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);
     return answer(eventName, {
       effect: 'deny',

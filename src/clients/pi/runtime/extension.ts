@@ -1,4 +1,5 @@
 // The entry point of pi.cjs. pi calls `register` once for the main session, and once for each subagent.
+import { type Objection, warningText } from '../../../engine/decide.ts';
 import { readInstalled } from '../../../engine/machine/environment.ts';
 import type { PolicyEvent } from '../../../model/event.ts';
 import { errorMessage, getOwn } from '../../../util/data.ts';
@@ -12,7 +13,7 @@ import {
   type PromptOptions,
   type ToolCallEvent,
 } from './host.ts';
-import { objectionTo } from './judge.ts';
+import { objectionsTo } from './judge.ts';
 
 interface Terminal {
   main?: Context;
@@ -36,6 +37,25 @@ async function ask(context: Context, question: string): Promise<boolean | undefi
   const answer = shared.queue.then(() => asker.ui.confirm('Allow this call?', question));
   shared.queue = answer.catch(() => undefined);
   return answer;
+}
+
+/** Why the call may not run. Asks the user if the verdict is a question. */
+async function refusalOf(
+  verdict: Pick<Objection, 'effect' | 'message'> | undefined,
+  context: Context,
+): Promise<string | undefined> {
+  switch (verdict?.effect) {
+    case undefined:
+    case 'warn':
+      return undefined;
+    case 'deny':
+      return verdict.message;
+    case 'ask': {
+      const answer = await ask(context, verdict.message);
+      if (answer) return undefined;
+      return `${verdict.message} ${answer === undefined ? 'There is nobody to ask here.' : 'The user said no.'}`;
+    }
+  }
 }
 
 /** Puts the briefing of this agent, or of the main session, into the system prompt. */
@@ -71,13 +91,23 @@ export function register(pi: Pi, installation: Installation): void {
     return session.agentType;
   }
 
+  /** By the id of a call that is running. pi has no way to tell the model before the result. */
+  const warnings = new Map<string, string>();
+
   async function reasonToBlock(event: ToolCallEvent, context: Context): Promise<string | undefined> {
-    const objection = objectionTo(event, { agentType: agentType(context), cwd: context.cwd }, installation);
-    if (objection?.effect !== 'ask') return objection?.message;
-    const answer = await ask(context, objection.message);
-    if (answer) return undefined;
-    return `${objection.message} ${answer === undefined ? 'There is nobody to ask here.' : 'The user said no.'}`;
+    const origin = { agentType: agentType(context), cwd: context.cwd, session: context.sessionManager.getSessionId() };
+    const objections = objectionsTo(event, origin, installation);
+    const reason = await refusalOf(objections[0], context);
+    const warning = warningText(objections);
+    if (reason === undefined && warning !== undefined) warnings.set(event.toolCallId, warning);
+    return reason;
   }
+
+  pi.on('tool_result', ({ toolCallId, content, structuredContent }) => {
+    const text = warnings.get(toolCallId);
+    warnings.delete(toolCallId);
+    return text === undefined ? undefined : { content: [...content, { type: 'text', text }], structuredContent };
+  });
 
   pi.on('session_start', (_event, context) => {
     if (agentType(context) === undefined) terminal().main = context;

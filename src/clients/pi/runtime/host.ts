@@ -11,10 +11,18 @@ export interface Context {
   cwd: string;
   hasUI: boolean;
   ui: { confirm(title: string, message: string): Promise<boolean> };
+  sessionManager: { getSessionId(): string };
   getSystemPrompt(): string;
 }
 
+export interface ToolResult {
+  content: JsonObject[];
+  /** pi drops it if a handler returns `content` alone. */
+  structuredContent?: unknown;
+}
+
 export interface ToolCallEvent {
+  toolCallId: string;
   toolName: string;
   input: JsonObject;
 }
@@ -39,6 +47,7 @@ export interface Pi {
     handler: (event: { systemPromptOptions: PromptOptions }, context: Context) => void,
   ): void;
   on(event: 'tool_call', handler: (event: ToolCallEvent, context: Context) => Promise<Block | undefined>): void;
+  on(event: 'tool_result', handler: (event: ToolResult & { toolCallId: string }) => ToolResult | undefined): void;
   getSessionName(): string | undefined;
 }
 

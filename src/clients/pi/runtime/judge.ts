@@ -1,8 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { decide, type Objection } from '../../../engine/decide.ts';
+import { decide, type Objection, objectionsIn } from '../../../engine/decide.ts';
 import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
+import { GUARD_FAILURE, record } from '../../../history/log/record.ts';
+import type { Logged } from '../../../history/log/write.ts';
+import { alwaysStops, strongest } from '../../../model/effects.ts';
 import type { Call, Environment } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
@@ -78,30 +81,49 @@ function environmentFor(rules: Rules, call: Call, installation: Installation): E
   return installedEnvironment(installation.folder, parts);
 }
 
-/** What the rules have against a call by this agent, or by the main session. A denial beats a question. */
-export function objectionTo(
+type PiObjection = Pick<Objection, 'message'> & Logged['objections'][number];
+
+function objectionsToCall(rules: Rules, sent: Call, installation: Installation): PiObjection[] {
+  const started = sent.tool === 'Agent' ? definitionOf(sent.input.subagent_type, installation.host) : undefined;
+  const call = started ? { ...sent, input: { ...sent.input, subagent_type: started.name } } : sent;
+  const objections = objectionsIn(decide(rules, call, environmentFor(rules, call, installation), { isBrief: true }));
+  if (objections.some(({ effect }) => alwaysStops(effect))) return objections;
+  const unguarded = started && whyUnguarded(rules, started, call, installation);
+  return unguarded
+    ? [{ effect: 'deny', by: { kind: 'guard', name: 'unguarded-agent' }, message: unguarded }]
+    : objections;
+}
+
+/** What the rules have against a call by this agent, or by the main session: one denial, or a question and warnings. Logs them. */
+export function objectionsTo(
   event: ToolCallEvent,
-  { agentType, cwd }: Pick<Call, 'agentType' | 'cwd'>,
+  { agentType, cwd, session }: Pick<Call, 'agentType' | 'cwd'> & Pick<Logged, 'session'>,
   installation: Installation,
-): Pick<Objection, 'effect' | 'message'> | undefined {
+): PiObjection[] {
   const rules = readInstalled<Rules>(installation.folder, 'rules.json');
   const caller = callerOf(rules, agentType, agentType !== undefined);
-  let question: Objection | undefined;
-  for (const { tool, input } of callsFor(event, cwd)) {
-    const started = tool === 'Agent' ? definitionOf(input.subagent_type, installation.host) : undefined;
-    const call: Call = {
-      kind: 'call',
-      caller,
-      agentType,
-      cwd,
-      tool,
-      input: started ? { ...input, subagent_type: started.name } : input,
-    };
-    const { verdict } = decide(rules, call, environmentFor(rules, call, installation), { isBrief: true });
-    if (verdict.effect === 'deny') return verdict;
-    const unguarded = started && whyUnguarded(rules, started, call, installation);
-    if (unguarded) return { effect: 'deny', message: unguarded };
-    if (verdict.effect === 'ask') question ??= verdict;
+  let call: Call = { kind: 'call', caller, agentType, cwd, tool: ruleNameOf(event.toolName), input: event.input };
+  const log = (objections: Logged['objections']): void =>
+    record(installation.folder, rules, { event: call, session, objections });
+  const found: PiObjection[] = [];
+  try {
+    for (const part of callsFor(event, cwd)) {
+      call = { ...call, ...part };
+      found.push(...objectionsToCall(rules, call, installation));
+      if (found.some(({ effect }) => alwaysStops(effect))) break;
+    }
+  } catch (error) {
+    log([GUARD_FAILURE]);
+    throw error;
   }
-  return question;
+  const verdict = strongest(found);
+  if (verdict === undefined) return [];
+  // Each part of an edit draws the same warnings.
+  const byMessage = new Map(found.map((objection) => [objection.message, objection]));
+  const warnings = [...byMessage.values()].filter(
+    ({ effect, message }) => effect === 'warn' && message !== verdict.message,
+  );
+  const objections = alwaysStops(verdict.effect) ? [verdict] : [verdict, ...warnings];
+  log(objections);
+  return objections;
 }

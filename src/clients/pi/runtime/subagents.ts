@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isGuarded } from '../../../analysis/access.ts';
+import { canBeStopped } from '../../../analysis/access.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
 import { getOwn, type JsonObject } from '../../../util/data.ts';
@@ -83,7 +83,7 @@ export function whyUnguarded(
   const disabled = whyDisabled(name, frontmatter, body);
   const taken = piList(frontmatter.disallowed_tools);
   const tools = (disabled ? READ_ONLY_TOOLS : toolsIn(frontmatter.tools)).filter((tool) => !taken.includes(tool));
-  const guarded = tools.filter((tool) => isGuarded(rules, callerOf(rules, name, true), ruleNameOf(tool)));
+  const guarded = tools.filter((tool) => canBeStopped(rules, callerOf(rules, name, true), ruleNameOf(tool)));
   if (guarded.length === 0) return undefined;
   const cause = disabled
     ? `${disabled}, and pi runs such an agent without extensions. Use another agent.`

@@ -1,0 +1,94 @@
+// A short description of an event for the log and for replay: enough to know it again, with no file content or secret.
+import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
+import type { Call, PolicyEvent } from '../model/event.ts';
+import { oneLine } from '../util/escape.ts';
+import { maskSecrets } from '../util/secrets.ts';
+import { shorten } from '../util/words.ts';
+
+const MAX_LENGTH = 300;
+
+/** Bounds the work on a huge input. A secret that this cuts lies far past what is shown. */
+const MAX_MASKED = 2000;
+
+const VALUE = String.raw`(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)`;
+const SECRET_NAME = '(?:token|secret|passw(?:or)?d|passphrase|[_-]pass|_pwd|[_-]key|apikey|credentials?)';
+
+/** Values that their place marks as secret, whatever their shape. The first group is kept. */
+const SECRET_PLACES = [
+  new RegExp(String.raw`(${SECRET_NAME}(?:_\w{1,30})?(?:=|\\?["']: ?\\?))${VALUE}`, 'gi'),
+  new RegExp(String.raw`(\s--[\w-]{0,30}${SECRET_NAME} +)(?!-)${VALUE}`, 'gi'),
+  /((?:authorization|cookie|-key|-token): *)[^"']+/gi,
+  /(\s(?:-u|--user)[ =]?["']?[\w.@-]+:)[^\s"']+/g,
+  /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
+  /([?&](?:key|sig|signature|code)=)[^\s"'&]+/gi,
+  new RegExp(String.raw`(\b(?:mysql\w*|mariadb|sshpass|docker login)\b[^|;&]{0,200}? -p ?)${VALUE}`, 'g'),
+];
+
+/** One short line without secrets. It masks more than a diff does, since a description need not be exact. */
+export function safeText(text: string): string {
+  let line = oneLine(text.slice(0, 10 * MAX_MASKED)).slice(0, MAX_MASKED);
+  line = maskSecrets(line).replace(/\*{4,}/g, '***');
+  for (const place of SECRET_PLACES) line = line.replace(place, '$1***');
+  return shorten(line, MAX_LENGTH);
+}
+
+/** A here-document, or a quoted text of several lines, is often what the command writes to a file. */
+function withoutLongText(command: string): string {
+  const start = command.slice(0, 10 * MAX_MASKED);
+  const hereDocument = /<<[^\n]*\n/.exec(start);
+  const head = hereDocument === null ? start : `${start.slice(0, hereDocument.index + hereDocument[0].length - 1)} …`;
+  return head.replace(/\\.|'[^']*'?|"(?:\\.|[^"\\])*"?/gs, (part) => {
+    if (part === '\\\n') return '';
+    return part.includes('\n') ? `${part[0]}…${part[0]}` : part;
+  });
+}
+
+/** The fields that say what a call acts on. Any other may hold a file's content. */
+const NAMING_FIELDS = /^(owner|repo|path|file_path|url|slug|id|\w+_id|\w*number|index|method|action|branch|name|to)$/;
+
+function textsOf(...values: unknown[]): string[] {
+  return values.filter((value) => typeof value === 'string');
+}
+
+function firstLine(text: unknown): string | undefined {
+  return typeof text === 'string' ? text.split('\n', 1)[0] : undefined;
+}
+
+function callAction({ tool, input }: Call): string {
+  if (SHELL_TOOLS.includes(tool)) return withoutLongText(textsOf(input.command).join(''));
+  if (tool === 'Agent') return textsOf(input.subagent_type, input.description).join(': ');
+  if (tool === 'Skill') return textsOf(input.skill, firstLine(input.args)).join(' ');
+  if (tool === 'Glob') return textsOf(input.path, input.pattern).join(' ');
+  if (!tool.startsWith('mcp__')) {
+    const named = textsOf(input.file_path, input.notebook_path, input.path, input.glob, input.url, input.query);
+    if (named.length > 0) return named.join(' ');
+  }
+  return Object.entries(input)
+    .filter(([field, value]) => NAMING_FIELDS.test(field) && (typeof value === 'string' || typeof value === 'number'))
+    .map(([field, value]) => `${field}=${value}`)
+    .join(' ');
+}
+
+/** A typed command has `/name` as its tool. */
+export function toolOf(event: PolicyEvent): string {
+  switch (event.kind) {
+    case 'call':
+      return safeText(event.tool);
+    case 'command':
+      return safeText(`/${event.name}`);
+  }
+}
+
+export function actionOf(event: PolicyEvent): string {
+  switch (event.kind) {
+    case 'call':
+      return safeText(callAction(event));
+    case 'command':
+      return safeText(firstLine(event.args) ?? '');
+  }
+}
+
+/** The policy's name for the caller, or the client's if the policy has none. */
+export function agentOf({ caller, agentType }: PolicyEvent): string {
+  return caller === 'others' && agentType !== undefined ? safeText(agentType) : caller;
+}
