@@ -87,5 +87,7 @@ export function skillStart(rules: Rules, skill: string | undefined, args?: unkno
 export function startOf(rules: Rules, { tool, input }: Pick<Call, 'tool' | 'input'>): Start | undefined {
   if (tool === 'Skill') return skillStart(rules, namedSkill(rules, input.skill), input.args);
   if (tool !== 'Agent') return undefined;
-  return start(rules, typeof input.subagent_type === 'string' ? input.subagent_type : DEFAULT_AGENT, input.prompt);
+  const type = typeof input.subagent_type === 'string' ? input.subagent_type : '';
+  // A teammate whose type is empty runs as one with no type.
+  return start(rules, type || DEFAULT_AGENT, input.prompt);
 }

@@ -72,7 +72,7 @@ describe('tool rules', () => {
   test('group:spawn leaves messages to main and the inline skills of the policy open', () => {
     const skills = { notes: { name: 'jot' }, build: { context: 'fork' } };
     const isCovered = covers({ tools: ['group:spawn'] }, {}, { skills });
-    expect(['main', 'a1b2'].map((to) => isCovered('SendMessage', { to }))).toEqual([false, true]);
+    expect(['main', 'team-lead', 'a1b2'].map((to) => isCovered('SendMessage', { to }))).toEqual([false, false, true]);
     expect(['notes', '/jot', 'build', 'foreign', 'toString'].map((skill) => isCovered('Skill', { skill }))).toEqual([
       false,
       false,

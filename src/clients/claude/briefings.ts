@@ -6,10 +6,16 @@ import type { HookScript } from '../../output/hook-script.ts';
 import { textOf } from '../../policy/project.ts';
 import type { Text } from '../../policy/schema/parts.ts';
 import { shellQuote } from '../../util/escape.ts';
+import { teammateFunctions } from './teammate-functions.ts';
 
 declare module '#assets' {
   interface Templates {
-    'briefing.sh': { notice: string; event: string; cases: { patterns: string; words: string }[] };
+    'briefing.sh': {
+      notice: string;
+      event: string;
+      teammateFunctions: string;
+      cases: { patterns: string; words: string }[];
+    };
   }
 }
 
@@ -26,18 +32,26 @@ function briefingWords({ project }: Model, briefing: Text | undefined): string {
 /** These payloads hold no tool input, so the shell can find the caller by itself and no Node is needed. */
 function briefingScript(model: Model, fileName: string, event: string, fallback: Text | undefined): HookScript[] {
   const otherwise = briefingWords(model, fallback);
+  // A teammate in a pane starts as a session, and is no more the main one than a subagent is.
+  const forTeammates = briefingWords(model, model.project.policy.others.briefing);
   const cases: { patterns: string; words: string }[] = [];
   for (const [name, { briefing }] of Object.entries(model.project.policy.agents)) {
     const words = briefingWords(model, briefing);
-    if (words === '' && otherwise === '') continue;
+    if (words === '' && otherwise === '' && forTeammates === '') continue;
     const fields = agentTypes(model.rules, name).flatMap((type) =>
       ['', ' '].map((space) => `"agent_type":${space}${JSON.stringify(type)}`),
     );
     cases.push({ patterns: fields.map((text) => `*${shellQuote(text)}*`).join(' | '), words });
   }
+  if (forTeammates !== otherwise) cases.push({ patterns: 'teammate*', words: forTeammates });
   if (otherwise !== '') cases.push({ patterns: '*', words: otherwise });
   if (cases.length === 0) return [];
-  const content = render('briefing.sh', { notice: notice(model.project), event, cases });
+  const content = render('briefing.sh', {
+    notice: notice(model.project),
+    event,
+    teammateFunctions: teammateFunctions(),
+    cases,
+  });
   return [{ fileName, content, triggers: [{ event }], timeout: BRIEFING_SECONDS }];
 }
 

@@ -21,11 +21,13 @@ import { escapeRegex, matchesStars, shellWord } from '../../util/escape.ts';
 import { gatedSkills, type RuleLayers, selectorOf, type ToolSet } from '../layers.ts';
 import { toolMatcher } from './facts/hooks.ts';
 import { runGuardScript } from './hooks.ts';
+import { teammateFunctions } from './teammate-functions.ts';
 
 declare module '#assets' {
   interface Templates {
     'guard.sh': {
       notice: string;
+      teammateFunctions: string;
       agents: { type: string; caller: string }[];
       rules: { title: string; tools: string; except: string; callerTest: string }[];
       exitWithAnswer: number;
@@ -97,6 +99,7 @@ function callerTest(rules: Rules, rule: RuleRef): string {
 function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): string {
   return render('guard.sh', {
     notice: notice(project),
+    teammateFunctions: teammateFunctions(),
     agents: unique(agentNames(rules).flatMap((name) => agentTypes(rules, name))).map((type) => ({
       type: shellWord(type),
       caller: shellWord(callerOf(rules, type, true)),

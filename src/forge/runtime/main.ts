@@ -1,7 +1,8 @@
 // The entry point of labels.cjs: node labels.cjs TRANSITION
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { agentIn, parsePayload } from '../../clients/claude/facts/payload.ts';
+import { parsePayload } from '../../clients/claude/facts/payload.ts';
+import { callingAgent, UnknownCaller } from '../../clients/claude/facts/teammates.ts';
 import { type CallerNames, callerOf } from '../../model/names.ts';
 import { REPAIR_ADVICE } from '../../output/protocol.ts';
 import { errorMessage, getOwn, isObject, type JsonObject } from '../../util/data.ts';
@@ -69,7 +70,7 @@ async function runTransition(
   if (typeof tool !== 'string' || !isObject(input)) throw new Error('the payload names no tool, or has no input');
   if (tool !== transition.after || (payload.hook_event_name ?? 'PostToolUse') !== 'PostToolUse') return undefined;
 
-  const { agentType, isSubagent } = agentIn(payload);
+  const { agentType, isSubagent } = callingAgent(payload, process.env);
   const caller = callerOf(callerNames(config), agentType, isSubagent);
   const { cases, agents = [] } = transition;
   const body = bodyIn(input, transition);
@@ -97,6 +98,7 @@ async function runHook(name: string): Promise<Report | undefined> {
     if (transition === undefined) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);
   } catch (error) {
+    if (error instanceof UnknownCaller) return { error: `Did not update the issue: ${error.message}` };
     // The parser's message quotes the text, which may contain anything.
     const cause = error instanceof SyntaxError ? `the payload or ${CONFIG_FILE} is not JSON` : errorMessage(error);
     return { error: `Did not update the issue, because ${shorten(oneLine(cause), 300)}. ${REPAIR_ADVICE}` };

@@ -1,4 +1,5 @@
 // `group:write`, `group:shell`, `group:spawn` and `group:web`: the built-in tools that do one thing.
+import { LEAD_NAMES } from '../../clients/claude/facts/agents.ts';
 import { SHELL_TOOLS, SPAWN_TOOLS, WEB_TOOLS, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { getOwn } from '../../util/data.ts';
 import type { Call } from '../event.ts';
@@ -33,7 +34,7 @@ function alwaysMatches(tool: string): boolean {
 }
 
 function mayStartAgent(rules: Rules, { tool, input }: Call): boolean {
-  if (tool === 'SendMessage') return (input.to ?? input.recipient) !== 'main';
+  if (tool === 'SendMessage') return !LEAD_NAMES.includes(input.to ?? input.recipient);
   const skill = namedSkill(rules, input.skill);
   // Under a plugin skill's bare name, Claude Code prefers a skill of the user's, which may fork.
   const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));

@@ -26,18 +26,23 @@ const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
 };
 
 const HOOKS_OFF = 'With disableAllHooks in any settings file, Claude Code enforces only tool lists and deny rules.';
+const TEAMMATES = [
+  "A teammate's type is read from undocumented flags and files of Claude Code. An agent that can edit those files can change it.",
+  "Claude Code ignores the isolation in a teammate's definition, and for an in-process teammate also the hooks.",
+];
 const EXTENSIONS_OFF = 'With --no-extensions, pi runs without the guard.';
 
 /** When a target runs without its guard. */
 const GUARD_LIMITS: Record<Target, Record<Rules['scope'], string[]>> = {
   claude: {
-    user: [`${HOOKS_OFF} "bylaw drift" reports that.`],
+    user: [`${HOOKS_OFF} "bylaw drift" reports that.`, ...TEAMMATES],
     project: [
       `${HOOKS_OFF} "bylaw drift" reports that.`,
       "Claude Code skips the project's settings.json when it starts in a subfolder, and frontmatter hooks when it does not trust the project.",
+      ...TEAMMATES,
     ],
   },
-  plugin: { user: [HOOKS_OFF], project: [HOOKS_OFF] },
+  plugin: { user: [HOOKS_OFF, ...TEAMMATES], project: [HOOKS_OFF, ...TEAMMATES] },
   pi: {
     user: [EXTENSIONS_OFF],
     project: [

@@ -131,7 +131,7 @@ const SLASH_FORK = 'slash-fork';
 
 // Subagent requests carry a header, except for a forked skill started as a slash command,
 // which only its system prompt shows.
-function threadId(headers: IncomingHttpHeaders, body: MessagesRequest): string | undefined {
+export function threadId(headers: IncomingHttpHeaders, body: MessagesRequest): string | undefined {
   const agentId = headers['x-claude-code-agent-id'];
   if (typeof agentId === 'string') return agentId;
   if (textOf(body.system).includes(CLAUDE_TEXTS.subagentPrompt)) return SLASH_FORK;
@@ -159,7 +159,7 @@ function recordResults(thread: Thread, body: MessagesRequest): void {
   last.followedBy ??= blocks.map((block) => block.text ?? textOf(block.content)).join('\n');
 }
 
-export async function startMockModel(scripts: Scripts): Promise<MockModel> {
+export async function startMockModel(scripts: Scripts, threadOf = threadId): Promise<MockModel> {
   const requests: ModelRequest[] = [];
   const threads: Thread[] = [];
   const pending = new Map<string, Step[]>();
@@ -192,7 +192,7 @@ export async function startMockModel(scripts: Scripts): Promise<MockModel> {
       return;
     }
     const body: MessagesRequest = JSON.parse(text);
-    const thread = threadId(request.headers, body);
+    const thread = threadOf(request.headers, body);
     requests.push({ thread, headers: request.headers, body });
     const answer: Answer = thread === undefined ? { type: 'text', text: 'ok' } : takeTurn(thread, body);
     sendAnswer(response, body, `msg_${requests.length}`, answer);

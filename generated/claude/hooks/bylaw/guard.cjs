@@ -2,8 +2,8 @@
 "use strict";
 
 // src/clients/claude/runtime/guard.ts
-var import_node_fs5 = require("node:fs");
-var import_node_path7 = require("node:path");
+var import_node_fs6 = require("node:fs");
+var import_node_path8 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
@@ -85,6 +85,13 @@ function getOwn(record2, key) {
 function unique(items) {
   return [...new Set(items)];
 }
+function parseJson(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return void 0;
+  }
+}
 function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
@@ -154,6 +161,7 @@ function matchesWithoutDeadline(pattern, text) {
 var DEFAULT_AGENT = "general-purpose";
 var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
 var BUILT_IN_AGENTS = [...LISTED_AGENTS, "fork", "workflow-subagent"];
+var LEAD_NAMES = ["main", "team-lead"];
 function looseName(name) {
   return name.normalize("NFKC").toLowerCase().replace(/[\s_-]/g, "");
 }
@@ -205,7 +213,8 @@ function skillStart(rules, skill, args) {
 function startOf(rules, { tool, input }) {
   if (tool === "Skill") return skillStart(rules, namedSkill(rules, input.skill), input.args);
   if (tool !== "Agent") return void 0;
-  return start(rules, typeof input.subagent_type === "string" ? input.subagent_type : DEFAULT_AGENT, input.prompt);
+  const type = typeof input.subagent_type === "string" ? input.subagent_type : "";
+  return start(rules, type || DEFAULT_AGENT, input.prompt);
 }
 
 // src/model/tool-rules/path.ts
@@ -415,7 +424,7 @@ function alwaysMatches(tool) {
   return tool !== "SendMessage" && tool !== "Skill";
 }
 function mayStartAgent(rules, { tool, input }) {
-  if (tool === "SendMessage") return (input.to ?? input.recipient) !== "main";
+  if (tool === "SendMessage") return !LEAD_NAMES.includes(input.to ?? input.recipient);
   const skill = namedSkill(rules, input.skill);
   const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
   return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
@@ -860,8 +869,8 @@ function headRef(gitDir, head) {
   const rebased = readLine((0, import_node_path3.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path3.join)(gitDir, "rebase-apply/head-name"));
   if (rebased !== void 0) return rebased;
   if (head !== "ref: refs/heads/.invalid") return /^ref:\s*(.*)/.exec(head)?.[1];
-  const { spawnSync } = require("node:child_process");
-  const git = spawnSync("git", ["--git-dir", gitDir, "symbolic-ref", "--quiet", "HEAD"], { encoding: "utf8" });
+  const { spawnSync: spawnSync2 } = require("node:child_process");
+  const git = spawnSync2("git", ["--git-dir", gitDir, "symbolic-ref", "--quiet", "HEAD"], { encoding: "utf8" });
   if (git.status !== 0 && git.status !== 1) throw new Error(`git could not read the branch in ${gitDir}`);
   return git.stdout.trim();
 }
@@ -885,12 +894,12 @@ function notRunMessageStart({ script }) {
   return `${(0, import_node_path4.basename)(script)} could not be run`;
 }
 function runCheck(run, folder, payload, cwd) {
-  const { spawnSync } = require("node:child_process");
+  const { spawnSync: spawnSync2 } = require("node:child_process");
   const name = (0, import_node_path4.basename)(run.script);
   const script = (0, import_node_path4.join)(folder, run.script);
   if (!(0, import_node_fs3.existsSync)(script)) throw new Error(`${script} is missing`);
   const [program = script, ...args] = [...run.interpreter, script];
-  const { status, error, stdout, stderr } = spawnSync(program, args, {
+  const { status, error, stdout, stderr } = spawnSync2(program, args, {
     input: payload,
     cwd: (0, import_node_fs3.existsSync)(cwd) ? cwd : void 0,
     timeout: Math.ceil(run.timeout * 1e3),
@@ -997,6 +1006,63 @@ function agentIn(payload) {
   };
 }
 
+// src/clients/claude/facts/teammates.ts
+var import_node_child_process = require("node:child_process");
+var import_node_fs5 = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path7 = require("node:path");
+var UnknownCaller = class extends Error {
+};
+function readObject(path) {
+  const value = (0, import_node_fs5.existsSync)(path) ? parseJson((0, import_node_fs5.readFileSync)(path, "utf8")) : void 0;
+  return isObject(value) ? value : {};
+}
+function commandLineOf(pid = "") {
+  if (!/^\d+$/.test(pid)) return "";
+  const path = `/proc/${pid}/cmdline`;
+  if ((0, import_node_fs5.existsSync)(path)) return (0, import_node_fs5.readFileSync)(path, "utf8").replaceAll("\0", " ");
+  return (0, import_node_child_process.spawnSync)("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
+}
+function paneTeammate({ agentType }, env) {
+  const line = commandLineOf(env.CLAUDE_PID);
+  if (line === "" && (env.TMUX || env.ITERM_SESSION_ID)) {
+    throw new UnknownCaller(
+      "bylaw cannot tell this session from a teammate, because CLAUDE_PID names no process that it can read. Update Claude Code, or start it without CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS."
+    );
+  }
+  const at = line.indexOf(" --agent-id ");
+  const flags = at === -1 ? "" : line.slice(at);
+  if (flags.includes(" --agent-type ")) {
+    const isLoaded = agentType !== void 0 && `${flags}--`.includes(` --agent-type ${agentType} --`);
+    return { agentType: isLoaded ? agentType : void 0, isSubagent: true };
+  }
+  return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
+}
+function memberType(team, name, env) {
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path7.join)((0, import_node_os.homedir)(), ".claude");
+  const { members } = readObject((0, import_node_path7.join)(configDir, "teams", String(team), "config.json"));
+  const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name) : void 0;
+  return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
+}
+function inProcessTeammate(payload, env) {
+  const [id = "", name] = [optionalText(payload, "agent_id"), optionalText(payload, "agent_type")];
+  const session = (optionalText(payload, "transcript_path") ?? "").replace(/\.jsonl$/, "");
+  const meta = readObject(`${session}/subagents/agent-${id}.meta.json`);
+  if (meta.taskKind !== "in_process_teammate" && !id.startsWith(`a${name}-`)) return void 0;
+  const agentType = optionalText(meta, "spawnedAgentType") || memberType(meta.teamName, name, env);
+  if (agentType === void 0) {
+    throw new UnknownCaller(
+      'bylaw cannot find the type of this teammate in the files of Claude Code. Finish, and ask the lead to start the agent again without a "name".'
+    );
+  }
+  return { agentType, isSubagent: true };
+}
+function callingAgent(payload, env) {
+  const sent = agentIn(payload);
+  if (["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "")) return sent;
+  return (sent.isSubagent ? inProcessTeammate(payload, env) : paneTeammate(sent, env)) ?? sent;
+}
+
 // src/clients/claude/runtime/events.ts
 function answerOf(objections) {
   const [verdict] = objections;
@@ -1031,7 +1097,7 @@ function protocolOf(hookEvent) {
   return Object.values(PROTOCOLS).find(({ hookEvents }) => hookEvents.some((name) => name === hookEvent)) ?? PROTOCOLS.call;
 }
 function eventIn(rules, payload) {
-  const { agentType, isSubagent } = agentIn(payload);
+  const { agentType, isSubagent } = callingAgent(payload, process.env);
   const cwd = optionalText(payload, "cwd") || process.cwd();
   const origin = { caller: callerOf(rules, agentType, isSubagent), agentType, cwd };
   return protocolOf(payload.hook_event_name).decode(payload, origin);
@@ -1042,10 +1108,10 @@ function answerFor(hookEvent, answer2) {
 
 // src/clients/claude/runtime/guard.ts
 function answer(eventName, objection) {
-  (0, import_node_fs5.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
+  (0, import_node_fs6.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
 `);
   if (!alwaysStops(objection.effect)) return EXIT_WITH_ANSWER;
-  (0, import_node_fs5.writeSync)(2, `${objection.message}
+  (0, import_node_fs6.writeSync)(2, `${objection.message}
 `);
   return EXIT_DENIED;
 }
@@ -1058,8 +1124,8 @@ function ruleIn(rules, [kind, name = ""]) {
 }
 function configDirOf({ scope }, projectDir) {
   if (scope === "user") return userConfigDir();
-  const installedIn = (0, import_node_path7.resolve)(__dirname, "../..");
-  return (0, import_node_path7.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path7.join)(projectDir, ".claude");
+  const installedIn = (0, import_node_path8.resolve)(__dirname, "../..");
+  return (0, import_node_path8.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path8.join)(projectDir, ".claude");
 }
 function restoreNodeOptions() {
   const { BYLAW_NODE_OPTIONS } = process.env;
@@ -1091,6 +1157,9 @@ function main() {
   } catch (error) {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     log?.([GUARD_FAILURE]);
+    if (error instanceof UnknownCaller) {
+      return answer(eventName, { effect: "deny", message: `${GUARD_FAILED} ${error.message}` });
+    }
     const cause = errorMessage(error).split("\n")[0]?.slice(0, 500);
     return answer(eventName, {
       effect: "deny",

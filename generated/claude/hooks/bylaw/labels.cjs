@@ -2,8 +2,8 @@
 "use strict";
 
 // src/forge/runtime/main.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path2 = require("node:path");
+var import_node_fs4 = require("node:fs");
+var import_node_path3 = require("node:path");
 
 // src/util/data.ts
 function isObject(value) {
@@ -47,10 +47,69 @@ function agentIn(payload) {
   };
 }
 
+// src/clients/claude/facts/teammates.ts
+var import_node_child_process = require("node:child_process");
+var import_node_fs = require("node:fs");
+var import_node_os = require("node:os");
+var import_node_path = require("node:path");
+
 // src/clients/claude/facts/agents.ts
 var DEFAULT_AGENT = "general-purpose";
 var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
 var BUILT_IN_AGENTS = [...LISTED_AGENTS, "fork", "workflow-subagent"];
+
+// src/clients/claude/facts/teammates.ts
+var UnknownCaller = class extends Error {
+};
+function readObject(path) {
+  const value = (0, import_node_fs.existsSync)(path) ? parseJson((0, import_node_fs.readFileSync)(path, "utf8")) : void 0;
+  return isObject(value) ? value : {};
+}
+function commandLineOf(pid = "") {
+  if (!/^\d+$/.test(pid)) return "";
+  const path = `/proc/${pid}/cmdline`;
+  if ((0, import_node_fs.existsSync)(path)) return (0, import_node_fs.readFileSync)(path, "utf8").replaceAll("\0", " ");
+  return (0, import_node_child_process.spawnSync)("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
+}
+function paneTeammate({ agentType }, env) {
+  const line = commandLineOf(env.CLAUDE_PID);
+  if (line === "" && (env.TMUX || env.ITERM_SESSION_ID)) {
+    throw new UnknownCaller(
+      "bylaw cannot tell this session from a teammate, because CLAUDE_PID names no process that it can read. Update Claude Code, or start it without CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS."
+    );
+  }
+  const at = line.indexOf(" --agent-id ");
+  const flags = at === -1 ? "" : line.slice(at);
+  if (flags.includes(" --agent-type ")) {
+    const isLoaded = agentType !== void 0 && `${flags}--`.includes(` --agent-type ${agentType} --`);
+    return { agentType: isLoaded ? agentType : void 0, isSubagent: true };
+  }
+  return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
+}
+function memberType(team, name2, env) {
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path.join)((0, import_node_os.homedir)(), ".claude");
+  const { members } = readObject((0, import_node_path.join)(configDir, "teams", String(team), "config.json"));
+  const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name2) : void 0;
+  return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
+}
+function inProcessTeammate(payload, env) {
+  const [id = "", name2] = [optionalText(payload, "agent_id"), optionalText(payload, "agent_type")];
+  const session = (optionalText(payload, "transcript_path") ?? "").replace(/\.jsonl$/, "");
+  const meta = readObject(`${session}/subagents/agent-${id}.meta.json`);
+  if (meta.taskKind !== "in_process_teammate" && !id.startsWith(`a${name2}-`)) return void 0;
+  const agentType = optionalText(meta, "spawnedAgentType") || memberType(meta.teamName, name2, env);
+  if (agentType === void 0) {
+    throw new UnknownCaller(
+      'bylaw cannot find the type of this teammate in the files of Claude Code. Finish, and ask the lead to start the agent again without a "name".'
+    );
+  }
+  return { agentType, isSubagent: true };
+}
+function callingAgent(payload, env) {
+  const sent = agentIn(payload);
+  if (["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "")) return sent;
+  return (sent.isSubagent ? inProcessTeammate(payload, env) : paneTeammate(sent, env)) ?? sent;
+}
 
 // src/model/names.ts
 function isReserved(name2) {
@@ -84,13 +143,13 @@ function oneLine(text2) {
 }
 
 // src/util/system.ts
-var import_node_fs = require("node:fs");
+var import_node_fs2 = require("node:fs");
 function readStdin() {
   const chunks = [];
   for (; ; ) {
     const chunk = Buffer.allocUnsafe(1 << 16);
     try {
-      const size = (0, import_node_fs.readSync)(0, chunk);
+      const size = (0, import_node_fs2.readSync)(0, chunk);
       if (size === 0) return Buffer.concat(chunks);
       chunks.push(chunk.subarray(0, size));
     } catch (error) {
@@ -604,7 +663,7 @@ async function findIssue(connection, ref, { about }) {
 }
 
 // src/forge/runtime/update.ts
-var import_node_os2 = require("node:os");
+var import_node_os3 = require("node:os");
 
 // src/util/digest.ts
 var import_node_crypto = require("node:crypto");
@@ -613,38 +672,38 @@ function sha256(content) {
 }
 
 // src/util/lock.ts
-var import_node_fs2 = require("node:fs");
-var import_node_os = require("node:os");
-var import_node_path = require("node:path");
+var import_node_fs3 = require("node:fs");
+var import_node_os2 = require("node:os");
+var import_node_path2 = require("node:path");
 var import_promises2 = require("node:timers/promises");
 function isRunning(pid) {
   try {
     process.kill(pid, 0);
-    return !(0, import_node_fs2.existsSync)(`/proc/${pid}/stat`) || !/\) Z [^)]*$/.test((0, import_node_fs2.readFileSync)(`/proc/${pid}/stat`, "utf8"));
+    return !(0, import_node_fs3.existsSync)(`/proc/${pid}/stat`) || !/\) Z [^)]*$/.test((0, import_node_fs3.readFileSync)(`/proc/${pid}/stat`, "utf8"));
   } catch (error) {
     return errorCode(error) === "EPERM";
   }
 }
 function findHolder({ folder, name: name2, maxAgeMs }, ownHost, ownFile) {
-  for (const entry of (0, import_node_fs2.readdirSync)(folder).filter((other) => other.startsWith(name2))) {
+  for (const entry of (0, import_node_fs3.readdirSync)(folder).filter((other) => other.startsWith(name2))) {
     const [, host, pid] = /^-(\w+)-([1-9]\d*)$/.exec(entry.slice(name2.length)) ?? [];
-    const file = (0, import_node_path.join)(folder, entry);
+    const file = (0, import_node_path2.join)(folder, entry);
     if (pid === void 0 || file === ownFile) continue;
-    const age = Math.abs(Date.now() - ((0, import_node_fs2.lstatSync)(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+    const age = Math.abs(Date.now() - ((0, import_node_fs3.lstatSync)(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
     if (age < maxAgeMs && (host !== ownHost || isRunning(Number(pid)))) return file;
-    (0, import_node_fs2.rmSync)(file, { force: true });
+    (0, import_node_fs3.rmSync)(file, { force: true });
   }
   return void 0;
 }
 async function acquireLock(options) {
-  const host = sha256((0, import_node_os.hostname)()).slice(0, 8);
-  const file = (0, import_node_path.join)(options.folder, `${options.name}-${host}-${process.pid}`);
-  const release = () => (0, import_node_fs2.rmSync)(file, { force: true });
+  const host = sha256((0, import_node_os2.hostname)()).slice(0, 8);
+  const file = (0, import_node_path2.join)(options.folder, `${options.name}-${host}-${process.pid}`);
+  const release = () => (0, import_node_fs3.rmSync)(file, { force: true });
   for (; ; ) {
     let heldBy;
     try {
       release();
-      (0, import_node_fs2.writeFileSync)(file, "", { flag: "wx", mode: 384 });
+      (0, import_node_fs3.writeFileSync)(file, "", { flag: "wx", mode: 384 });
       heldBy = findHolder(options, host, file);
     } catch (error) {
       release();
@@ -661,7 +720,7 @@ async function acquireLock(options) {
 var MAX_LOCK_WAIT_MS = 15e3;
 async function lock(key) {
   const result = await acquireLock({
-    folder: (0, import_node_os2.tmpdir)(),
+    folder: (0, import_node_os3.tmpdir)(),
     name: `bylaw-label-${sha256(`${process.getuid?.()} ${key}`).slice(0, 32)}`,
     deadline: performance.now() + MAX_LOCK_WAIT_MS,
     maxAgeMs: DEADLINE_MS + 5e3
@@ -804,7 +863,7 @@ async function runTransition(config, transition, payload) {
   const { tool_name: tool, tool_input: input, tool_response: response } = payload;
   if (typeof tool !== "string" || !isObject(input)) throw new Error("the payload names no tool, or has no input");
   if (tool !== transition.after || (payload.hook_event_name ?? "PostToolUse") !== "PostToolUse") return void 0;
-  const { agentType, isSubagent } = agentIn(payload);
+  const { agentType, isSubagent } = callingAgent(payload, process.env);
   const caller = callerOf(callerNames(config), agentType, isSubagent);
   const { cases, agents = [] } = transition;
   const body = bodyIn(input, transition);
@@ -825,11 +884,12 @@ async function runTransition(config, transition, payload) {
 async function runHook(name2) {
   try {
     const payload = parsePayload(readStdin());
-    const config = JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path2.join)(__dirname, CONFIG_FILE))));
+    const config = JSON.parse(new TextDecoder().decode((0, import_node_fs4.readFileSync)((0, import_node_path3.join)(__dirname, CONFIG_FILE))));
     const transition = getOwn(config.transitions, name2);
     if (transition === void 0) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);
   } catch (error) {
+    if (error instanceof UnknownCaller) return { error: `Did not update the issue: ${error.message}` };
     const cause = error instanceof SyntaxError ? `the payload or ${CONFIG_FILE} is not JSON` : errorMessage(error);
     return { error: `Did not update the issue, because ${shorten(oneLine(cause), 300)}. ${REPAIR_ADVICE}` };
   }

@@ -6,6 +6,9 @@ export const LISTED_AGENTS = [DEFAULT_AGENT, 'Explore', 'Plan', 'claude', 'claud
 
 export const BUILT_IN_AGENTS = [...LISTED_AGENTS, 'fork', 'workflow-subagent'];
 
+/** What SendMessage calls the main session. Claude Code gives neither name to an agent. */
+export const LEAD_NAMES: readonly unknown[] = ['main', 'team-lead'];
+
 /** Since 2.1.140 Claude Code resolves `subagent_type` loosely, and only after the hooks have seen it. */
 export function looseName(name: string): string {
   return name

@@ -13,8 +13,13 @@ export function optionalText(payload: JsonObject, key: string): string | undefin
   return value;
 }
 
-/** Who made the call. Only the top level counts: `tool_input` may contain the same keys. */
-export function agentIn(payload: JsonObject): { agentType: string | undefined; isSubagent: boolean } {
+export interface PayloadAgent {
+  agentType: string | undefined;
+  isSubagent: boolean;
+}
+
+/** Who made the call, by the payload alone. Only the top level counts: `tool_input` may contain the same keys. */
+export function agentIn(payload: JsonObject): PayloadAgent {
   return {
     agentType: optionalText(payload, 'agent_type'),
     isSubagent: optionalText(payload, 'agent_id') !== undefined,

@@ -6,7 +6,8 @@ import type { Origin, PolicyEvent } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
 import { isObject, type JsonObject } from '../../../util/data.ts';
-import { agentIn, optionalText } from '../facts/payload.ts';
+import { optionalText } from '../facts/payload.ts';
+import { callingAgent } from '../facts/teammates.ts';
 import { canonicalTool } from '../facts/tools.ts';
 
 export interface Answer extends Pick<Objection, 'effect' | 'message'> {
@@ -64,7 +65,7 @@ function protocolOf(hookEvent: unknown): Protocol {
 }
 
 export function eventIn(rules: Rules, payload: JsonObject): PolicyEvent {
-  const { agentType, isSubagent } = agentIn(payload);
+  const { agentType, isSubagent } = callingAgent(payload, process.env);
   const cwd = optionalText(payload, 'cwd') || process.cwd();
   const origin = { caller: callerOf(rules, agentType, isSubagent), agentType, cwd };
   return protocolOf(payload.hook_event_name).decode(payload, origin);

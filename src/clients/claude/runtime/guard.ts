@@ -20,6 +20,7 @@ import {
 import { errorMessage } from '../../../util/data.ts';
 import { readStdin } from '../../../util/system.ts';
 import { parsePayload } from '../facts/payload.ts';
+import { UnknownCaller } from '../facts/teammates.ts';
 import { type Answer, answerFor, answerOf, eventIn } from './events.ts';
 
 function answer(eventName: unknown, objection: Answer): number {
@@ -77,6 +78,9 @@ function main(): number {
   } catch (error) {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     log?.([GUARD_FAILURE]);
+    if (error instanceof UnknownCaller) {
+      return answer(eventName, { effect: 'deny', message: `${GUARD_FAILED} ${error.message}` });
+    }
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);
     return answer(eventName, {
       effect: 'deny',

@@ -7,7 +7,49 @@
 # The braces make a file that is cut short a syntax error.
 {
 
+# Sets $value to a text field of the compact JSON in $1, or to nothing. Fails on text with an escape.
+json_text() {
+  value=
+  case $1 in *"\"$2\":\""*) value=${1#*"\"$2\":\""} value=${value%%\"*} ;; esac
+  case $value in *\\*) return 1 ;; esac
+}
+
+# Sets $teammate to the type of the member called $name in the team's file $1.
+find_member() {
+  case $name in *[!A-Za-z0-9_-]*) return 1 ;; esac
+  member=$(sed -n "/^ *\"name\": \"$name\",/,/^ *}/s/\": \"/\":\"/p" "$1" 2>/dev/null)
+  [ -n "$member" ] && json_text "$member" agentType && teammate=${value:-"general-purpose"}
+}
+
+# Sets $teammate to the caller's type if it is a teammate, since the payload in $1 does not say that. Fails on any doubt.
+find_teammate() {
+  teammate='' agent=''
+  case ${CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS-} in '' | 0 | false) return 0 ;; esac
+  json_text "$1" agent_type && name=$value && json_text "$1" agent_id && agent=$value || return 1
+  if [ -z "$agent" ]; then
+    # A teammate in a pane is a process of its own.
+    args=$({ tr '\0' ' ' <"/proc/${CLAUDE_PID:-none}/cmdline" || ps -ww -o args= -p "${CLAUDE_PID:-none}"; } 2>/dev/null)
+    case "${args% } --" in
+      ' --') [ -z "${TMUX-}${ITERM_SESSION_ID-}" ] || return 1 ;;
+      *' --agent-id '*" --agent-type $name --"*) teammate=${name:-others} ;;
+      *' --agent-id '*' --agent-type '*) teammate=others ;;
+      *' --agent-id '*' --team-name '*) teammate=general-purpose ;;
+    esac
+    return 0
+  fi
+  json_text "$1" transcript_path || return 1
+  meta=$(cat "${value%.jsonl}/subagents/agent-$agent.meta.json" 2>/dev/null)
+  case $meta in
+    *'"taskKind":"in_process_teammate"'*) ;;
+    *'"taskKind": '*) return 1 ;;
+    *) case $agent in "a$name-"*) return 1 ;; *) return 0 ;; esac ;;
+  esac
+  json_text "$meta" spawnedAgentType && teammate=$value || return 1
+  [ -n "$teammate" ] || { json_text "$meta" teamName && find_member "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/teams/$value/config.json"; }
+}
+
 find_caller() {
+  [ -z "$teammate" ] || type=$teammate id=teammate
   case $type in
     (writer) caller=writer ;;
     (reader) caller=reader ;;
@@ -102,7 +144,7 @@ explain_failure() {
 }
 
 payload=$(cat)
-if read_call; then
+if read_call && find_teammate "$head"; then
   find_caller
   rule_may_object || exit 0
 fi
