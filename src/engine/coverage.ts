@@ -1,5 +1,5 @@
 // Whether a call is in the set that a capability or check selects.
-import { SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
+import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { indirectRule } from '../model/indirect-calls.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
@@ -12,7 +12,7 @@ import {
   type ToolRule,
 } from '../model/tool-rules/index.ts';
 import { searchedCall } from '../model/tool-rules/path.ts';
-import { getOwn, isObject } from '../util/data.ts';
+import { inputMatches } from './input.ts';
 
 /** `rule` is the index of the entry of `tools` that covers the call. */
 export type Coverage = { rule: number } & (
@@ -22,22 +22,6 @@ export type Coverage = { rule: number } & (
   /** A shell line that counts as covered because it cannot be judged. `advice` says how to rewrite it. */
   | { kind: 'unknown'; advice: string }
 );
-
-function valuesOf({ tool, input }: Call, field: string): unknown[] {
-  if (field !== 'content' || !WRITE_TOOLS.includes(tool)) return [getOwn(input, field)].flat();
-  const edits: unknown[] = Array.isArray(input.edits) ? input.edits : [];
-  return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
-}
-
-function inputMatches({ input = {} }: CallSelector, call: Call, environment: Environment): boolean {
-  return Object.entries(input).every(([field, pattern]) =>
-    valuesOf(call, field).some(
-      (value) =>
-        value !== undefined &&
-        environment.matchesPattern(pattern, typeof value === 'string' ? value : JSON.stringify(value)),
-    ),
-  );
-}
 
 function commandRules(list: ToolRule[], tool: string): { index: number; rule: CommandRule }[] {
   const found: { index: number; rule: CommandRule }[] = [];

@@ -1,6 +1,7 @@
 import { render } from '#assets';
 import { accessTo } from '../analysis/access.ts';
 import { toolMatcher } from '../clients/claude/facts/hooks.ts';
+import { inAnyPlugin } from '../clients/claude/facts/tools.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, callerNamed } from '../model/names.ts';
 import { jsonText, notice, type OutputFile, plainFile } from '../output/file.ts';
@@ -10,8 +11,18 @@ import { bundleFile } from '../output/runtime-files.ts';
 import { getOwn } from '../util/data.ts';
 import { markdownCode } from '../util/escape.ts';
 import { listWords } from '../util/words.ts';
+import { shellRuleOf, toolOf } from './after.ts';
 import { headingFor } from './runtime/body.ts';
-import { answerJson, CONFIG_FILE, countsFor, DEADLINE_MS, EXIT_ANSWERED, type LabelConfig } from './runtime/config.ts';
+import {
+  answerJson,
+  CONFIG_FILE,
+  countsFor,
+  DEADLINE_MS,
+  EXIT_ANSWERED,
+  type LabelConfig,
+  patternWords,
+  SHELL_BUNDLE,
+} from './runtime/config.ts';
 import { type LabelTransition, type Outcome, transitionsOf } from './schema.ts';
 
 declare module '#assets' {
@@ -20,6 +31,8 @@ declare module '#assets' {
       notice: string;
       about: string[];
       name: string;
+      /** An extended regex that the payload of every matching command matches. */
+      commandFilter: string | undefined;
       bundle: string;
       exitAnswered: number;
       withoutNode: string;
@@ -27,11 +40,12 @@ declare module '#assets' {
     };
     'label-section.md': {
       hasPull: boolean;
+      hasCommand: boolean;
       transitions: {
         after: string;
         issue: string;
         effect: string;
-        bodyField: string;
+        body: string;
         cases: { line: string; effect: string }[] | undefined;
       }[];
     };
@@ -49,20 +63,36 @@ function effectOf({ label, comment }: Outcome, quote: (label: string) => string 
   return listWords(effects);
 }
 
+/** `after` with its `input`, such as: mcp__gitea__pull_request_write with method matching ^create$ */
+export function triggerText(
+  { after, input = {} }: Pick<LabelTransition, 'after' | 'input'>,
+  quote: (text: string) => string = String,
+): string {
+  const conditions = Object.entries(input).map(([field, pattern]) => `${quote(field)} matching ${quote(pattern)}`);
+  return conditions.length > 0 ? `${quote(after)} with ${listWords(conditions)}` : quote(after);
+}
+
+/** The pattern's words in order, inside the JSON string of the payload's `command`. */
+function commandFilter(pattern: string): string {
+  return ['"command": *"', ...patternWords(pattern)].join(String.raw`([^"\\]|\\.)*`);
+}
+
 function labelScript({ project }: Model, name: string, transition: LabelTransition): HookScript {
   const { after, agents, about, cases } = transition;
+  const pattern = shellRuleOf(transition)?.pattern;
   const effects = cases?.map((entry) => `"${entry.line}" ${effectOf(entry)}`) ?? [effectOf(transition)];
   const failure = (cause: string): string => answerJson(name, { error: `Did not update the issue, ${cause}` });
   const content = render('label.sh', {
     notice: notice(project),
     about: [
       `Transition:  ${name}`,
-      `After:       ${after}`,
+      `After:       ${triggerText(transition)}`,
       `For:         ${agents?.join(', ') ?? 'everyone'}`,
       `Acts on:     ${ISSUES[about]}`,
       ...effects.map((effect) => `Effect:      ${effect}`),
     ],
     name,
+    commandFilter: pattern && commandFilter(pattern),
     bundle: BUNDLE,
     exitAnswered: EXIT_ANSWERED,
     withoutNode: failure('because there is no node on the PATH. Install Node 20 or later, then restart Claude Code.'),
@@ -71,7 +101,9 @@ function labelScript({ project }: Model, name: string, transition: LabelTransiti
   return {
     fileName: `label-on-${name}.sh`,
     content,
-    triggers: [{ event: 'PostToolUse', matcher: toolMatcher([after]) }],
+    triggers: [
+      { event: 'PostToolUse', matcher: toolMatcher(pattern === undefined ? [after, inAnyPlugin(after)] : ['Bash']) },
+    ],
     timeout: LABEL_SECONDS,
     origin: ['forge', 'transitions', name],
   };
@@ -90,25 +122,33 @@ export function labelFiles(model: Model): OutputFile[] {
   const isExternal = (name: string): boolean => getOwn(rules.callers, name)?.external === true;
   const config: LabelConfig = {
     ...forge,
-    transitions: Object.fromEntries(transitions),
+    transitions: Object.fromEntries(
+      transitions.map(([name, transition]) => [name, { ...transition, pattern: shellRuleOf(transition)?.pattern }]),
+    ),
     callers: {
       prefixes: rules.prefixes,
       agents: agentNames(rules).filter((name) => !isExternal(name)),
       external: agentNames(rules).filter(isExternal),
     },
   };
-  return [bundleFile(model, BUNDLE), plainFile(CONFIG_FILE, jsonText({ $comment: notice(project), ...config }))];
+  const hasCommand = transitions.some(([, transition]) => shellRuleOf(transition));
+  return [
+    bundleFile(model, BUNDLE),
+    ...(hasCommand ? [bundleFile(model, SHELL_BUNDLE)] : []),
+    plainFile(CONFIG_FILE, jsonText({ $comment: notice(project), ...config })),
+  ];
 }
 
 function sectionText(transitions: readonly LabelTransition[]): string {
   if (transitions.length === 0) return '';
   return render('label-section.md', {
     hasPull: transitions.some(({ about }) => about === 'pull'),
+    hasCommand: transitions.some(shellRuleOf),
     transitions: transitions.map((transition) => ({
-      after: transition.after,
+      after: triggerText(transition, markdownCode),
       issue: ISSUES[transition.about],
       effect: effectOf(transition, markdownCode),
-      bodyField: transition.fields?.body ?? 'body',
+      body: shellRuleOf(transition) ? 'text' : markdownCode(transition.fields?.body ?? 'body'),
       cases: transition.cases?.map((entry) => ({
         line: markdownCode(headingFor(entry)),
         effect: effectOf(entry, markdownCode),
@@ -124,7 +164,7 @@ export function labelSections({ project, rules }: Model): (agent: string) => str
   return (agent) => {
     const caller = callerNamed(rules, agent);
     const own = all.filter(
-      ([, transition]) => countsFor(transition, caller) && accessTo(rules, caller, transition.after) !== 'none',
+      ([, transition]) => countsFor(transition, caller) && accessTo(rules, caller, toolOf(transition)) !== 'none',
     );
     const key = own.map(([name]) => name).join(' ');
     const text = texts.get(key) ?? sectionText(own.map(([, transition]) => transition));

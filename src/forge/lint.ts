@@ -2,13 +2,18 @@ import { accessTo } from '../analysis/access.ts';
 import { IDENTIFIER } from '../analysis/lint/definitions.ts';
 import type { LintContext } from '../analysis/lint/index.ts';
 import { callerListProblems } from '../analysis/lint/rules.ts';
+import { inputFieldProblems, regexProblems } from '../analysis/lint/selectors.ts';
 import { toolNameProblems } from '../analysis/lint/tools.ts';
 import { mcpSpelling, splitMcpName } from '../clients/claude/facts/tools.ts';
+import { isError } from '../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
+import { parseToolRule } from '../model/tool-rules/parse.ts';
 import { suggest } from '../util/suggest.ts';
+import { shellRuleOf, toolOf } from './after.ts';
+import { mayRace } from './racing.ts';
+import { hasCredentials, whyBadAddress } from './runtime/address.ts';
 import { ownLines, PLACEHOLDERS, placeholdersIn, plainLine } from './runtime/body.ts';
 import { countsFor } from './runtime/config.ts';
-import { hasCredentials, whyBadAddress } from './runtime/connection.ts';
 import { type Forge, type LabelTransition, type Outcome, type Transition, transitionsOf } from './schema.ts';
 
 const VARIABLE_KEYS = ['urlEnv', 'tokenEnv', 'userEnv', 'passwordEnv'] as const;
@@ -68,12 +73,43 @@ function credentialProblems({ tokenEnv, userEnv, passwordEnv }: Forge): Problem[
 const SECTION = ['forge', 'transitions'];
 
 function afterProblems(context: LintContext, path: PolicyPath, after: string): Problem[] {
+  if (after.startsWith('Bash(')) {
+    const rule = parseToolRule(after);
+    return rule.kind === 'bad' ? [problem('bad-rule', path, rule.message, rule.hint)] : [];
+  }
   const isOneName = after === mcpSpelling(after);
   const unknown = isOneName ? toolNameProblems(context, path, after) : [];
   const mcp = splitMcpName(after);
   if (unknown.length > 0 || (isOneName && mcp?.server && mcp.tool)) return unknown;
-  const hint = 'Name it in full, as in mcp__forgejo__submit_pr. Each tool needs a transition of its own.';
-  return [problem('bad-value', path, `"${after}" is not one MCP tool.`, hint)];
+  const hint = 'Write one tool in full, as in mcp__forgejo__submit_pr, or one command, as in Bash(gh pr create *).';
+  return [problem('bad-value', path, `"${after}" is neither one MCP tool nor a Bash(...) rule.`, hint)];
+}
+
+/** The tools of gitea-mcp and github-mcp-server that choose their operation by `method`. */
+const SEVERAL_OPERATIONS = /__(issue|pull_request|pull_request_review)_write$/;
+
+function inputProblems(path: PolicyPath, transition: Transition): Problem[] {
+  const { after, input = {}, fields } = transition;
+  const problems = [
+    ...Object.entries(input).flatMap(([field, pattern]) => regexProblems([...path, 'input', field], pattern)),
+    ...inputFieldProblems([...path, 'input'], input, [toolOf(transition)]),
+  ];
+  if (SEVERAL_OPERATIONS.test(after) && input.method === undefined) {
+    const message = `${after} does several things, and each would trigger this transition.`;
+    problems.push(
+      problem(
+        'transition-too-wide',
+        [...path, 'after'],
+        message,
+        'Add "input: {method: ^create$}", or the method that you mean.',
+      ),
+    );
+  }
+  if (fields !== undefined && shellRuleOf(transition)) {
+    const message = '"fields" does nothing after a command.';
+    problems.push(keyProblem('conflicting-keys', [...path, 'fields'], message, 'Remove it.'));
+  }
+  return problems;
 }
 
 function labelProblems(path: PolicyPath, label: string, prefix: string): Problem[] {
@@ -136,26 +172,15 @@ function effectProblems(path: PolicyPath, transition: Transition, forge: Forge):
   ];
 }
 
-/** The lines on which a transition sets a label, or `always`. */
-function labelledLines({ label, cases = [] }: LabelTransition): string[] | 'always' {
-  if (label !== undefined) return 'always';
-  return cases.filter((entry) => entry.label).map((entry) => plainLine(entry.line));
-}
-
-function setLabelsTogether(left: LabelTransition, right: LabelTransition): boolean {
-  const [first, second] = [labelledLines(left), labelledLines(right)];
-  if (left.about !== right.about || first.length === 0 || second.length === 0) return false;
-  return first === 'always' || second === 'always' || first.some((line) => second.includes(line));
-}
-
 function firingProblems({ policy, rules }: LintContext): Problem[] {
   const byTool = new Map<string, { name: string; transition: LabelTransition; callers: string[] }[]>();
   const problems: Problem[] = [];
   for (const [name, transition] of transitionsOf(policy)) {
     const { after } = transition;
+    const tool = toolOf(transition);
     const path = [...SECTION, name];
     const callers = Object.keys(rules.callers).filter(
-      (caller) => countsFor(transition, caller) && accessTo(rules, caller, after) !== 'none',
+      (caller) => countsFor(transition, caller) && accessTo(rules, caller, tool) !== 'none',
     );
     if (callers.length === 0) {
       const hint = 'Grant one of them the tool, or change "agents".';
@@ -163,15 +188,14 @@ function firingProblems({ policy, rules }: LintContext): Problem[] {
       problems.push(keyProblem('transition-never-fires', path, message, hint));
       continue;
     }
-    const earlier = byTool.get(after) ?? [];
+    const earlier = byTool.get(tool) ?? [];
     const conflict = earlier.find(
-      (other) =>
-        setLabelsTogether(other.transition, transition) && other.callers.some((caller) => callers.includes(caller)),
+      (other) => mayRace(other.transition, transition) && other.callers.some((caller) => callers.includes(caller)),
     );
-    byTool.set(after, [...earlier, { name, transition, callers }]);
+    byTool.set(tool, [...earlier, { name, transition, callers }]);
     if (conflict === undefined) continue;
     const message = `"${name}" and "${conflict.name}" both set a status after one call.`;
-    const hint = 'Join them with "cases", or give them different "agents".';
+    const hint = 'Join them with "cases", or give them different "agents", or an "input" that tells them apart.';
     problems.push(keyProblem('racing-transitions', path, message, hint));
   }
   return problems;
@@ -191,12 +215,13 @@ function transitionProblems(context: LintContext, forge: Forge): Problem[] {
     }
     problems.push(
       ...afterProblems(context, [...path, 'after'], transition.after),
+      ...inputProblems(path, transition),
       ...callerListProblems(context, [...path, 'agents'], transition.agents),
       ...effectProblems(path, transition, forge),
     );
   }
   // A misspelt name would also be reported as a transition that never fires.
-  return problems.length > 0 ? problems : firingProblems(context);
+  return problems.some(isError) ? problems : [...problems, ...firingProblems(context)];
 }
 
 export function forgeProblems(context: LintContext): Problem[] {

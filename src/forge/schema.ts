@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { splitToolList } from '../clients/claude/facts/tools.ts';
 import { filledString, mapping, named, optional, required, stringOrList } from '../policy/schema/parts.ts';
+import { capabilitySchema } from '../policy/schema/rules.ts';
 
 const outcomeFields = {
   label: optional(filledString, 'The status that the issue gets. It must start with `statusPrefix`.'),
@@ -20,7 +21,8 @@ const fieldsSchema = mapping({
 });
 
 const transitionSchema = mapping({
-  after: required(filledString, 'The MCP tool whose success triggers the transition.'),
+  after: required(filledString, 'The MCP tool, or the `Bash(...)` rule, whose success triggers the transition.'),
+  input: capabilitySchema.shape.input,
   agents: optional(stringOrList, 'Whose calls count: agents, `main` or `others`. The default is everyone.'),
   about: required(z.enum(['issue', 'pull']), 'Whether the call names an issue, or a pull request that leads to one.'),
   fields: optional(fieldsSchema, "The tool's own names for its fields. A dot leads into a nested one."),

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { call, clientFolders, describeClient, runOnClient, spawnAgent } from '../support/client.ts';
-import { compiled, install } from '../support/project.ts';
+import { compiled, git, install, repository } from '../support/project.ts';
 import { describeGitea, useGitea } from './gitea.ts';
-import { labelPolicy, TOOLS } from './hooks.ts';
+import { labelPolicy, TOOLS, TRANSITIONS } from './hooks.ts';
 
 describeClient('the real client', () => {
   describeGitea('with a real Gitea', () => {
@@ -56,6 +56,34 @@ describeClient('the real client', () => {
       expect(heard).toContain('set status:approved, removed status:needs-fix and posted the comment');
       expect(heard).toContain('not from dev');
       expect(heard).not.toContain(gitea.env.FORGEJO_TOKEN);
+    });
+
+    test("follows a command, and a plugin's server, but no command that fails or runs in the background", async () => {
+      const app = await gitea.repository();
+      const issues = [await app.issue(), await app.issue(), await app.issue(), await app.issue()];
+      const folders = clientFolders();
+      git(repository(folders.projectDir), 'remote', 'add', 'origin', `${gitea.url}/tester/${app.name.repo}.git`);
+      const transitions = { ...TRANSITIONS, git: { ...TRANSITIONS.branch, after: 'Bash(git switch -c *)' } };
+      install(compiled(labelPolicy({ transitions })), folders.configDir);
+      const { requests } = await runOnClient({
+        ...folders,
+        env: gitea.env,
+        allowedTools: ['Bash', 'mcp__plugin_tools_forgejo'],
+        mcpServers: { plugin_tools_forgejo: { create_issue_and_branch: () => ({ text: 'Created' }) } },
+        main: [
+          call('Bash', { command: 'git switch -c 1-fix' }),
+          call('Bash', { command: 'git switch -c 2-fix no-such-commit' }),
+          call('Bash', { command: 'git switch -c 3-fix', run_in_background: true }),
+          call('mcp__plugin_tools_forgejo__create_issue_and_branch', { ...app.name, issue_number: 4 }),
+        ],
+      });
+      expect(await Promise.all(issues.map(app.labels))).toEqual([
+        ['status:in-progress'],
+        [],
+        [],
+        ['status:in-progress'],
+      ]);
+      expect(JSON.stringify(requests)).toContain('still running in the background');
     });
 
     test('moves nothing after a call that failed, and goes on after one with a huge result', async () => {

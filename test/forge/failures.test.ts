@@ -30,6 +30,24 @@ describe('retries', () => {
     expect([tries(forge, LABEL), forge.attached]).toEqual([3, ['type:bug', 'status:in-progress']]);
   });
 
+  test.concurrent.for([
+    [429, () => '2'],
+    [403, () => '2'],
+    [503, () => new Date(Date.now() + 3000).toUTCString()],
+  ])('a %i with Retry-After is waited for', async ([status, value], { onTestFinished }) => {
+    const times = [];
+    const intercept = (action) =>
+      action === LABEL && times.push(Date.now()) === 1 ? [status, {}, { 'retry-after': value() }] : undefined;
+    expectDone(await submit(await standIn('forgejo', { intercept, finished: onTestFinished })));
+    expect(times[1] - times[0]).toBeGreaterThan(1900);
+  });
+
+  test('after a long Retry-After nothing more is sent', async () => {
+    const forge = await standIn('forgejo', { intercept: failing(LABEL, [[429, {}, { 'retry-after': '60' }]]) });
+    expectError(await submit(forge), /Did not set status:qa .* next 60 s.* Did not post the comment/);
+    expect([tries(forge, LABEL), tries(forge, COMMENT)]).toEqual([1, 0]);
+  });
+
   test('a comment that was turned away is sent again', async () => {
     const forge = await standIn('forgejo', { intercept: failing(COMMENT, [[429]]) });
     expectDone(await submit(forge));

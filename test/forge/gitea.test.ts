@@ -71,6 +71,13 @@ describeGitea('on a real Gitea', () => {
     expect(await app.labels(orphan.number)).toEqual([]);
   });
 
+  test('the issues that the description closes all move, and the one that the branch seems to name does not', async () => {
+    const issues = [await app.issue(), await app.issue(), await app.issue()];
+    const pull = await app.pull(`${issues[0]}-way-merge`, `Closes #${issues[1]}, closes #${issues[2]}`);
+    expectDone(await fire('pr', { pr_number: pull.number }));
+    expect(await Promise.all(issues.map(app.labels))).toEqual([[], ['status:qa'], ['status:qa']]);
+  });
+
   test('a label that does not exist leaves the old status, and the comment is still posted', async () => {
     const repo = await gitea.repository({ labels: ['status:in-progress', 'Status:QA'] });
     const { issue, pull } = await work(repo, ['status:in-progress']);

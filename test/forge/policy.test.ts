@@ -8,6 +8,10 @@ const codesOf = (forge, rest) =>
 const only = (change, name = 'pr') => ({ transitions: { [name]: { ...TRANSITIONS.pr, ...change } } });
 const withLines = (...lines) =>
   only({ label: undefined, comment: undefined, cases: lines.map((line) => ({ line, label: 'status:x' })) });
+const both = (first, second) => ({
+  transitions: { a: { ...TRANSITIONS.pr, ...first }, b: { ...TRANSITIONS.pr, label: 'status:x', ...second } },
+});
+const states = (first, second) => both({ input: { state: first } }, { input: { state: second } });
 
 describe('the lint', () => {
   test.each([
@@ -17,6 +21,11 @@ describe('the lint', () => {
     { statusPrefix: 'state/', ...only({ label: 'state/in review', agents: 'dev, others' }) },
     only({ label: undefined, after: 'mcp__unlisted__open' }),
     { transitions: { a: { ...TRANSITIONS.pr, agents: ['dev'] }, b: { ...TRANSITIONS.pr, agents: ['qa'] } } },
+    only({ after: 'Bash(gh pr create *)', input: { command: '--base main' } }),
+    only({ after: 'mcp__gitea__pull_request_write', input: { method: '^create$' } }),
+    states('^APPROVED$', '^(NOT_APPROVED|COMMENT)$'),
+    states('APPROVED', '^REQ.*'),
+    both({ after: 'Bash(gh pr create *)' }, { after: 'Bash(gh pr ready *)' }),
   ])('accepts %j', (forge) => expect(codesOf(forge)).toEqual([]));
 
   test.each([
@@ -49,6 +58,16 @@ describe('the lint', () => {
     ['dead-case', withLines('OK', '### **OK**')],
     ...['> OK', 'OK\nthen', '***', '```'].map((line) => ['dead-case', withLines(line)]),
     ['racing-transitions', { transitions: { a: TRANSITIONS.pr, b: { ...TRANSITIONS.pr, label: 'status:x' } } }],
+    ['racing-transitions', states('APPROVED', 'NOT_APPROVED')],
+    ['racing-transitions', states('^(A|B)$', '^B$|^C$')],
+    ['racing-transitions', states('A.', '.B')],
+    ['racing-transitions', both({ input: { state: '^A$' } }, { input: { method: '^b$' } })],
+    ['racing-transitions', both({ after: 'Bash(gh pr *)' }, { after: 'Bash(gh pr ready *)' })],
+    ['transition-too-wide', only({ after: 'mcp__gitea__pull_request_write' })],
+    ['bad-regex', states('(', 'A')],
+    ['bad-rule', only({ after: 'Bash(git push && gh pr create)' })],
+    ['rule-matches-nothing', only({ after: 'Bash(gh pr create *)', input: { method: 'create' } })],
+    ['conflicting-keys', only({ after: 'Bash(gh pr create *)', fields: { number: 'id' } })],
   ])('reports %s, and nothing else, for %j', (code, forge) => expect(codesOf(forge)).toEqual([code]));
 
   test.each([
@@ -72,14 +91,16 @@ describe('the lint', () => {
 describe('the output', () => {
   const filesOf = (policy) => Object.fromEntries(compiled(policy).files.map(({ path, content }) => [path, content]));
   const hookFiles = (files) =>
-    Object.keys(files).flatMap((path) => /^claude\/hooks\/bylaw\/(.*)/.exec(path)?.[1] ?? []);
+    Object.keys(files).flatMap((path) => /^claude\/hooks\/bylaw\/(\w.*)/.exec(path)?.[1] ?? []);
 
   test('has a script for each transition, registered for its tool alone and never blocking', () => {
     const files = filesOf(labelPolicy());
     const scripts = ['label-on-branch.sh', 'label-on-pr.sh', 'label-on-verdict.sh'];
     expect(hookFiles(files)).toEqual([...scripts, 'labels.cjs', 'labels.json']);
     const { PostToolUse } = JSON.parse(files['claude/settings.json']).hooks;
-    expect(PostToolUse.map(({ matcher }) => matcher)).toEqual(Object.values(TOOLS).map((tool) => `^(${tool})$`));
+    expect(PostToolUse.map(({ matcher }) => matcher)).toEqual(
+      Object.values(TOOLS).map((tool) => `^(${tool.replace('mcp__', 'mcp__(plugin_.*_)?')})$`),
+    );
     expect(JSON.stringify(PostToolUse)).not.toMatch(/onFailure|exit 2/);
     expect(hookFiles(filesOf({ ...labelPolicy(), forge: undefined }))).toEqual([]);
   });
@@ -111,6 +132,14 @@ describe('the output', () => {
       ['agents/qa', 'agents/dev'].map(section),
     );
     expect([section('agents/reader'), section('skills/plan/SKILL')]).toEqual([undefined, undefined]);
+  });
+
+  test('shows `after` and `input` to the agents and in POLICY.md, and ships the shell reader only for a command', () => {
+    const files = filesOf(labelPolicy(only({ after: 'Bash(gh pr create *)', input: { command: 'main' } })));
+    for (const path of ['claude/agents/dev.md', 'POLICY.md']) {
+      expect(files[path]).toContain('`Bash(gh pr create *)` with `command` matching `main`');
+    }
+    expect(hookFiles(files)).toEqual(['label-on-pr.sh', 'label-shell.cjs', 'labels.cjs', 'labels.json']);
   });
 
   test("keeps a case's line as text in a prompt", () => {

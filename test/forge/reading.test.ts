@@ -182,10 +182,13 @@ describe('a result', () => {
 });
 
 test.each([
-  [{ head: { ref: '42-fix' }, body: 'Closes #5' }, [42, 5]],
-  [{ head: { ref: 'refs/pull/7/head', label: '42-fix' } }, [42]],
+  [{ head: { ref: '42-fix' }, body: 'Closes #5' }, [5], 42],
+  [{ head: { ref: 'refs/pull/7/head', label: '42-fix' } }, [], 42],
   [{ head: { ref: 'refs/pull/7/head', label: '' }, body: '**Fixes:** #5, resolves acme/app#6' }, [5, 6]],
-  [{ head: { label: 'acme:42-fix' }, body: `closed ${PAGE}/issues/5` }, [42, 5]],
+  [{ head: { label: 'acme:42-fix' }, body: `closed ${PAGE}/issues/5` }, [5], 42],
+  [{ head: { ref: '3-way-merge' }, body: 'Closes #4, closes #5 and fixes #4' }, [4, 5], 3],
+  ...['fix/42-login', 'issue-42', 'me/issue-42-login', 'issues/42'].map((ref) => [{ head: { ref } }, [], 42]),
+  ...['release/1-2', 'release/2026-03-01', 'v2-api', '0-day'].map((ref) => [{ head: { ref } }, []]),
   [{ head: { ref: 'fix-42-x' }, body: 'See #1. Discloses #2. Closes other/app#3. Write `Closes #4`.' }, []],
   [{ head: { ref: '2026-03-01-labels' }, body: '<!-- Closes #1 -->\n> Closes #2\n```\nCloses #3\n```' }, []],
   [{ head: { ref: 'x' }, body: 'Notes <!-- such as\nCloses #1\n-->\nCloses #2' }, [2]],
@@ -194,8 +197,8 @@ test.each([
   [{ body: 'It does not\r\nfix or close #1. It neither fixes #2 nor closes #3.' }, []],
   [{ body: 'Not only fixes #1. Breaking or not, closes #2. Why not\n\nFixes #3. The knot fixes #4' }, [1, 2, 3, 4]],
   [{ body: 'Breaking: not really\nCloses #1\nMigration: does not apply\nfixes #2' }, [1, 2]],
-])('the pull request %j may belong to the issues %j', (pull, numbers) => {
-  expect(issueCandidates(pull, APP)).toEqual(numbers);
+])('the pull request %j closes %j, and its branch names %j', (pull, closed, branch = undefined) => {
+  expect(issueCandidates(pull, APP)).toEqual({ closed, branch });
 });
 
 test('a comment is filled in once', () => {

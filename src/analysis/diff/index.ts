@@ -75,12 +75,28 @@ const FORGE_FIELDS: Record<keyof Forge, Compare> = {
 const TRANSITION_FIELDS: Record<keyof Transition, Compare> = {
   agents: elsewhere,
   after: harmless,
+  input: elsewhere,
   about: harmlessWord,
   fields: harmless,
   label: harmless,
   comment: harmless,
   cases: harmless,
 };
+
+function transitionInputChanges(
+  subject: string,
+  { input: before = {} }: Transition,
+  { input: after = {} }: Transition,
+): Change[] {
+  return keysOfBoth(before, after).flatMap((field) => {
+    const [old, now] = [getOwn(before, field), getOwn(after, field)];
+    if (old === now) return [];
+    if (now === undefined) return change('widening', `${subject} is now triggered whatever "${field}" contains`);
+    const condition = `when "${field}" matches /${now}/`;
+    if (old === undefined) return change('narrowing', `${subject} is now triggered only ${condition}`);
+    return change('widening', `${subject} is now triggered ${condition}, not /${old}/`);
+  });
+}
 
 function transitionChanges(name: string, old: Transition | undefined, now: Transition | undefined): Change[] {
   const subject = `label transition ${name}`;
@@ -95,6 +111,7 @@ function transitionChanges(name: string, old: Transition | undefined, now: Trans
   return [
     ...changeOf('widening', beyond(now, old), (list) => `${subject} can now be triggered by ${list}`),
     ...changeOf('narrowing', beyond(old, now), (list) => `${subject} can no longer be triggered by ${list}`),
+    ...transitionInputChanges(subject, old, now),
     ...fieldChanges(TRANSITION_FIELDS, subject, sorted(old), sorted(now)),
   ];
 }

@@ -95,6 +95,11 @@ function matchesStrictly(pattern: readonly PatternWord[], args: readonly Arg[]):
   return [program.text, trustedName(program)].some((text) => fitsWords(pattern, [{ ...program, text }, ...rest], fits));
 }
 
+/** The words of a command, without its wrappers, if it surely is the one that the pattern names. */
+export function surelyMatchedArgs(pattern: string, { forms }: Command): Arg[] | undefined {
+  return forms.find(({ args }) => matchesStrictly(patternWords(pattern), args))?.args;
+}
+
 /** The match for `tools`: whatever the program's folder, and however its short flags are clustered. */
 function matchesLoosely(pattern: readonly PatternWord[], args: readonly Arg[]): boolean {
   const [program, ...others] = args;

@@ -1,7 +1,8 @@
-// The forge's address and credentials.
-import type { Forge } from '../schema.ts';
+// Where a hook's requests go, and with which credentials.
+import { apiRoot, whyBadAddress } from './address.ts';
 import type { LabelConfig } from './config.ts';
 import { ForgeError } from './errors.ts';
+import { type ProxyRoute, proxyFor } from './proxy.ts';
 
 export interface Connection {
   kind: LabelConfig['kind'];
@@ -12,6 +13,9 @@ export interface Connection {
   secrets: string[];
   /** The variables that the credentials came from, for messages. */
   source: string;
+  proxy: ProxyRoute | undefined;
+  /** The `performance.now()` before which the forge has asked for no further request. */
+  notBefore: number;
 }
 
 const SET_IT = 'in the environment that starts Claude Code, then restart Claude Code.';
@@ -22,7 +26,12 @@ function variable(name = ''): string {
   return value;
 }
 
-function credentials({ kind, tokenEnv, userEnv, passwordEnv }: LabelConfig): Omit<Connection, 'kind' | 'api'> {
+function credentials({
+  kind,
+  tokenEnv,
+  userEnv,
+  passwordEnv,
+}: LabelConfig): Pick<Connection, 'authorization' | 'secrets' | 'source'> {
   if (tokenEnv === undefined) {
     const user = variable(userEnv).trim();
     // A password may end in a space, but a line break comes from the file that it was read from.
@@ -40,34 +49,6 @@ export function connect(config: LabelConfig): Connection {
   const address = (url ?? variable(urlEnv)).trim();
   const reason = whyBadAddress(address);
   if (reason !== undefined) throw new ForgeError(`${urlEnv ?? 'forge.url'} ${reason}. Correct it ${SET_IT}`);
-  return { kind, api: apiRoot(kind, address), ...credentials(config) };
-}
-
-/** What is wrong with a forge's address, as the rest of a sentence. It never repeats the address. */
-export function whyBadAddress(address: string): string | undefined {
-  if (hasCredentials(address)) return 'contains credentials';
-  if (!/^https?:\/\/[^\s/\\]\S*$/i.test(address) || !URL.canParse(address)) {
-    return 'is not an address that starts with https:// or http://';
-  }
-  return /[?#]/.test(address) ? 'has a query or a fragment' : undefined;
-}
-
-export function hasCredentials(address: string): boolean {
-  return /^(\w+:\/\/)?[^/]*@|[?&]\w*(token|password)=/i.test(address);
-}
-
-/** Where the API is, without a final slash. The address may be that of the web pages, or of the API itself. */
-export function apiRoot(kind: Forge['kind'], address: string): string {
-  const { origin, host, pathname } = new URL(address);
-  // GitHub's own hosting serves the API from a host beside the pages; Enterprise Server, from a path.
-  const hosted = kind === 'github' ? /^(?:www\.|api\.)?(github\.com|[\w-]+\.ghe\.com)$/.exec(host) : null;
-  if (hosted !== null) return `https://api.${hosted[1]}`;
-  const suffix = kind === 'github' ? '/api/v3' : '/api/v1';
-  const path = pathname.replace(/\/+$/, '');
-  return origin + (path.endsWith(suffix) ? path : path + suffix);
-}
-
-/** The same for a forge's pages and its API. */
-export function siteOf(address: string): string | undefined {
-  return URL.canParse(address) ? new URL(address).host.replace(/^(www|api)\./, '') : undefined;
+  const api = apiRoot(kind, address);
+  return { kind, api, ...credentials(config), proxy: proxyFor(api), notBefore: 0 };
 }

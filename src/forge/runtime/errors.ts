@@ -31,6 +31,8 @@ export async function unlessNotFound<Value>(request: Promise<Value>): Promise<Va
 export interface Reply {
   status: number;
   location?: string;
+  /** How long the forge asks the hook to wait. */
+  waitMs?: number;
   /** Undefined if the body is not JSON. */
   json: unknown;
 }
@@ -41,8 +43,19 @@ function redacted({ secrets }: Connection, text: string): string {
   return shorten(oneLine(hidden.slice(0, 1000)), 200);
 }
 
-function advice(connection: Connection, { status, location }: Reply): string {
+export function waitAdvice(waitMs: number): string {
+  return `It asks for no further request in the next ${Math.ceil(waitMs / 1000)} s.`;
+}
+
+function proxyAdvice({ proxy }: Connection): string {
+  if (proxy === undefined) return '';
+  return ` The request went to the proxy at ${proxy.host}. To reach the forge directly, add its host to NO_PROXY.`;
+}
+
+function advice(connection: Connection, { status, location, waitMs }: Reply): string {
   const { kind, source } = connection;
+  if (waitMs) return waitAdvice(waitMs);
+  if (status === 407) return "A proxy wants credentials. Put them in the proxy's address, then restart Claude Code.";
   if (status >= 300 && status < 400) {
     const where = location ? ` to ${redacted(connection, location.replace(/\?.*/s, ''))}` : '';
     return `Its redirect${where} was not followed. If the repository was renamed, use its new name; otherwise correct the forge's address.`;
@@ -67,16 +80,24 @@ function advice(connection: Connection, { status, location }: Reply): string {
 export function httpError(connection: Connection, action: string, reply: Reply): ForgeError {
   const { status, json } = reply;
   const message = isObject(json) && typeof json.message === 'string' ? redacted(connection, json.message) : '';
+  // The forge's own errors are JSON, and a proxy's are not.
+  const route = json === undefined ? proxyAdvice(connection) : '';
   const quoted = message ? ` ("${message}")` : '';
-  return new ForgeError(`The forge answered ${status}${quoted} to ${action}. ${advice(connection, reply)}`, status);
+  return new ForgeError(
+    `The forge answered ${status}${quoted} to ${action}. ${advice(connection, reply)}${route}`,
+    status,
+  );
 }
 
 /** For a request that got no reply. `cause` is a code such as ECONNREFUSED. */
-export function noReplyError({ api }: Connection, action: string, cause: string): ForgeError {
+export function noReplyError(connection: Connection, action: string, cause: string): ForgeError {
   const hint = /CERT|SIGNATURE/.test(cause)
     ? 'If its certificate is from a private authority, name that in NODE_EXTRA_CA_CERTS.'
     : 'Check that it is running, and that the address is right.';
-  return new ForgeError(`The forge at ${api} did not answer ${action} (${cause}). ${hint}`, 'no-reply');
+  return new ForgeError(
+    `The forge at ${connection.api} did not answer ${action} (${cause}). ${hint}${proxyAdvice(connection)}`,
+    'no-reply',
+  );
 }
 
 /** For a success whose body is not what this API sends, such as a proxy's login page. */

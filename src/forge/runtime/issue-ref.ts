@@ -1,7 +1,8 @@
 // Which issue or pull request a call was about, from its input and its result.
 import { getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
 import type { LabelTransition } from '../schema.ts';
-import { siteOf } from './connection.ts';
+import { siteOf } from './address.ts';
+import { issueInBranch } from './branch.ts';
 import { ForgeError } from './errors.ts';
 import { looseKey, type ToolResult } from './result.ts';
 
@@ -18,13 +19,15 @@ const NUMBER_FIELDS = {
   issue: ['issue_number', 'issue_index', 'issue', 'index', 'number'],
   pull: ['pr_number', 'pull_number', 'pull_request_number', 'pr_index', 'pr', 'index', 'number'],
 };
-const LINK_PATHS = {
+const BRANCH_FIELDS = ['branch', 'branch_name', 'new_branch', 'new_branch_name'];
+export const LINK_PATHS = {
   issue: /\/([\w.-]+)\/([\w.-]+)\/issues\/(\d+)(?![\w-])/,
   pull: /\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d+)(?![\w-])/,
 };
 const MENTIONS = { issue: /\bissue:? #(\d+)\b/gi, pull: /\b(?:PR|pull request):? #(\d+)\b/gi };
 /** It may be an issue or a pull request, so it can contradict a link but gives no number by itself. */
 const BARE_MENTION = /\b(?:created|opened):? #(\d+)\b/gi;
+const NUMBER = /^#?[1-9]\d{0,14}$/;
 const NOUNS = { issue: 'issue', pull: 'pull request' };
 
 export function repoPath({ owner, repo }: IssueRef): string {
@@ -135,7 +138,17 @@ export function issueRefOf(input: JsonObject, result: ToolResult, transition: La
     // GitHub comments on a pull request by its `issue_number`. It comes last, since elsewhere it means the issue.
     number ??= numberInText(result, transition, links) ?? findField([input], ['issue_number']);
   }
-  const digits = checked(`${NOUNS[about]}'s number`, 'number', number, /^#?[1-9]\d{0,14}$/).replace('#', '');
+  if (about === 'issue' && !NUMBER.test(String(number))) {
+    // `fields.number` may name the field with the branch.
+    const branch = fields?.number === undefined && number === undefined ? findField([input], BRANCH_FIELDS) : number;
+    number = issueInBranch(String(branch)) ?? number;
+    if (number === undefined && branch !== undefined) {
+      throw new ForgeError(
+        "The branch is named after no issue. Start its name with the issue's number, as in 42-fix-login.",
+      );
+    }
+  }
+  const digits = checked(`${NOUNS[about]}'s number`, 'number', number, NUMBER).replace('#', '');
   const link = links.find((candidate) => candidate.number === Number(digits));
   return {
     repo: checked("repository's name", 'repo', known.repo ?? link?.repo, /^(?!\.\.?$)[\w.-]{1,100}$/),

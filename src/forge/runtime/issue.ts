@@ -4,18 +4,21 @@ import { escapeRegex } from '../../util/escape.ts';
 import { listWords } from '../../util/words.ts';
 import type { LabelTransition } from '../schema.ts';
 import { ownLines, withoutCodeSpans } from './body.ts';
+import { issueInBranch } from './branch.ts';
 import type { Connection } from './connection.ts';
 import { ForgeError, unlessNotFound, wrongApiError } from './errors.ts';
 import { send } from './http.ts';
 import { formatRef, type IssueRef, repoPath } from './issue-ref.ts';
 
-export interface FoundIssue {
-  issue: IssueRef;
+export interface FoundIssues {
+  issues: IssueRef[];
   /** The page of what the call was about, as the forge gives it. */
   url: string;
+  /** Says which issues are left as they were. */
+  error?: string;
 }
 
-const MAX_CANDIDATES = 5;
+const MAX_ISSUES = 10;
 
 const CLOSES = '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)';
 const FILLER = `(?:yet|quite|even|(?:ful|real|actual|complete|entire|direct)ly|(?:[a-z]+ )?to|${CLOSES} n?or)`;
@@ -54,9 +57,8 @@ function branchOf({ head }: JsonObject): string {
   return ref === '' || ref.startsWith('refs/pull/') ? textAt(head, 'label').replace(/^[^:]*:/, '') : ref;
 }
 
-/** The issues that a pull request may belong to, likeliest first. */
-export function issueCandidates(pull: JsonObject, { owner, repo }: IssueRef): number[] {
-  const byBranch = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/.exec(branchOf(pull))?.[1];
+/** The numbers that a pull request's description closes, and the one that its branch is named after. */
+export function issueCandidates(pull: JsonObject, { owner, repo }: IssueRef): { closed: number[]; branch?: number } {
   const name = escapeRegex(`${owner}/${repo}`);
   const issue = `(?:(?:${name})?#|https?://\\S{1,200}?/${name}/issues/)(\\d{1,15})\\b`;
   const closing = new RegExp(`\\b${CLOSES}:?[ \\t]+${issue}`, 'gi');
@@ -64,33 +66,53 @@ export function issueCandidates(pull: JsonObject, { owner, repo }: IssueRef): nu
   const byBody = Array.from(prose.matchAll(closing))
     .filter((match) => !isNegated(match))
     .map(([, number]) => number);
-  return unique([byBranch, ...byBody].map(Number)).filter((number) => number > 0);
+  return { closed: unique(byBody.map(Number)).filter((number) => number > 0), branch: issueInBranch(branchOf(pull)) };
 }
 
-async function issueOfPull(connection: Connection, ref: IssueRef): Promise<FoundIssue> {
-  const pull = await read(connection, ref, 'pulls');
-  const candidates = issueCandidates(pull, ref).slice(0, MAX_CANDIDATES);
-  for (const number of candidates) {
+async function issuesAmong(connection: Connection, ref: IssueRef, numbers: readonly number[]): Promise<IssueRef[]> {
+  const issues: IssueRef[] = [];
+  for (const number of numbers) {
     const issue = { ...ref, number };
     const found = await unlessNotFound(read(connection, issue, 'issues'));
     // Issues and pull requests share their numbers.
-    if (found !== undefined && !found.pull_request) return { issue, url: textAt(pull, 'html_url') };
+    if (found !== undefined && !found.pull_request) issues.push(issue);
   }
-  const numbers = candidates.map((number) => `#${number}`);
-  const tried = numbers.length > 0 ? `: the repository has no issue ${listWords(numbers, 'or')}` : '';
+  return issues;
+}
+
+function listNumbers(numbers: readonly number[]): string {
+  return listWords(
+    numbers.map((number) => `#${number}`),
+    'or',
+  );
+}
+
+async function issuesOfPull(connection: Connection, ref: IssueRef): Promise<FoundIssues> {
+  const pull = await read(connection, ref, 'pulls');
+  const { closed, branch } = issueCandidates(pull, ref);
+  const byBranch = branch === undefined ? [] : [branch];
+  // A branch such as 3-way-merge only seems to name an issue, so the description comes first.
+  let issues = await issuesAmong(connection, ref, closed.slice(0, MAX_ISSUES));
+  if (issues.length === 0) issues = await issuesAmong(connection, ref, byBranch);
+  if (issues.length > 0) {
+    const error = `The pull request closes more than ${MAX_ISSUES} issues. Only the first ${MAX_ISSUES} were looked at.`;
+    return { issues, url: textAt(pull, 'html_url'), error: closed.length > MAX_ISSUES ? error : undefined };
+  }
+  const numbers = unique([...closed.slice(0, MAX_ISSUES), ...byBranch]);
+  const tried = numbers.length > 0 ? `: the repository has no issue ${listNumbers(numbers)}` : '';
   throw new ForgeError(
     `No issue was found for the pull request ${formatRef(ref)}${tried}. Start the branch's name with the issue's number, as in 42-fix-login, or add a line such as "Closes #42" to the pull request's description.`,
   );
 }
 
-export async function findIssue(
+export async function findIssues(
   connection: Connection,
   ref: IssueRef,
   { about }: LabelTransition,
-): Promise<FoundIssue> {
-  if (about === 'pull') return issueOfPull(connection, ref);
+): Promise<FoundIssues> {
+  if (about === 'pull') return issuesOfPull(connection, ref);
   const found = await read(connection, ref, 'issues');
-  if (!found.pull_request) return { issue: ref, url: textAt(found, 'html_url') };
+  if (!found.pull_request) return { issues: [ref], url: textAt(found, 'html_url') };
   throw new ForgeError(
     `${formatRef(ref)} is a pull request, not an issue. Give the issue's number, or set "about: pull" in the policy.`,
   );

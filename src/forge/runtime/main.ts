@@ -3,27 +3,32 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parsePayload } from '../../clients/claude/facts/payload.ts';
 import { callingAgent, UnknownCaller } from '../../clients/claude/facts/teammates.ts';
+import { inputMatches } from '../../engine/input.ts';
+import { matchesWithoutDeadline } from '../../model/event.ts';
 import { type CallerNames, callerOf } from '../../model/names.ts';
 import { REPAIR_ADVICE } from '../../output/protocol.ts';
-import { errorMessage, getOwn, isObject, type JsonObject } from '../../util/data.ts';
+import { errorMessage, getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
 import { oneLine } from '../../util/escape.ts';
 import { readStdin } from '../../util/system.ts';
 import { listWords, shorten } from '../../util/words.ts';
 import type { LabelTransition, Outcome } from '../schema.ts';
 import { chosenCase, fillComment, hasNearMiss, headingFor } from './body.ts';
-import { answerJson, CONFIG_FILE, countsFor, EXIT_ANSWERED, type LabelConfig, type Report } from './config.ts';
+import { type LabelCall, mcpCall } from './call.ts';
+import {
+  answerJson,
+  CONFIG_FILE,
+  countsFor,
+  EXIT_ANSWERED,
+  type InstalledTransition,
+  isTool,
+  type LabelConfig,
+  type Report,
+} from './config.ts';
 import { connect } from './connection.ts';
 import { ForgeError } from './errors.ts';
-import { findIssue } from './issue.ts';
-import { bodyIn, issueRefOf } from './issue-ref.ts';
-import { readResult, reportsFailure } from './result.ts';
+import { findIssues } from './issue.ts';
+import { shellCalls } from './shell/calls.ts';
 import { stepsOf, updateIssue } from './update.ts';
-
-interface Call {
-  input: JsonObject;
-  response: unknown;
-  body: string | undefined;
-}
 
 /** A policy without guards ships no rules.json, and telling callers apart takes only their names. */
 function callerNames({ callers: { prefixes, agents, external } }: LabelConfig): CallerNames {
@@ -31,13 +36,15 @@ function callerNames({ callers: { prefixes, agents, external } }: LabelConfig): 
   return { prefixes, callers: Object.fromEntries(callers) };
 }
 
+function joined(reports: readonly (Report | undefined)[]): Report | undefined {
+  if (reports.every((report) => report === undefined)) return undefined;
+  const all = (key: keyof Report): string => unique(reports.flatMap((report) => report?.[key] || [])).join(' ');
+  return { done: all('done'), error: all('error') };
+}
+
 /** For a call that chose no case. Most are ordinary comments, which need no report. */
-function noCaseReport({ cases = [] }: LabelTransition, body: string | undefined): Report | undefined {
-  if (body === undefined) {
-    return {
-      error: `Changed nothing: the call has no "body" to read. If the tool has its own name for it, set "fields.body" on the transition in the policy.`,
-    };
-  }
+function noCaseReport({ cases = [] }: LabelTransition, { body, withoutBody }: LabelCall): Report | undefined {
+  if (body === undefined) return { error: `Changed nothing: ${withoutBody}` };
   if (!hasNearMiss(cases, body)) return undefined;
   const lines = cases.map((entry) => `"${headingFor(entry)}"`);
   return { error: `Changed nothing: a line counts only if it is exactly ${listWords(lines, 'or')}.` };
@@ -47,46 +54,72 @@ async function applyOutcome(
   config: LabelConfig,
   transition: LabelTransition,
   outcome: Outcome,
-  call: Call,
-): Promise<Report> {
-  const { input, response, body = '' } = call;
-  const result = readResult(response, transition.about, body);
-  if (reportsFailure(result)) throw new ForgeError("The tool's result reports a failure. Fix that, and call it again.");
+  call: LabelCall,
+): Promise<Report | undefined> {
+  call.checkSuccess();
   const connection = connect(config);
-  const ref = issueRefOf(input, result, transition, connection.api);
-  const { issue, url } = await findIssue(connection, ref, transition);
-  const values = { issue: String(issue.number), pull: String(ref.number), url, body };
-  const comment = outcome.comment && fillComment(outcome.comment, values);
-  return updateIssue(connection, issue, { label: outcome.label, comment }, config.statusPrefix);
+  const ref = call.refOn(connection.api);
+  const { issues, url, error } = await findIssues(connection, ref, transition);
+  const reports: Report[] = [];
+  for (const issue of issues) {
+    const values = { issue: String(issue.number), pull: String(ref.number), url, body: call.body ?? '' };
+    const comment = outcome.comment && fillComment(outcome.comment, values);
+    reports.push(await updateIssue(connection, issue, { label: outcome.label, comment }, config.statusPrefix));
+  }
+  return joined([...reports, { error }]);
+}
+
+/** `caller` is a key of the policy's callers, and `author` how a message names it. */
+interface Origin {
+  caller: string;
+  author: string;
 }
 
 /** Does what a transition asks for after one call. Undefined if it asks for nothing. */
-async function runTransition(
+async function runCall(
   config: LabelConfig,
   transition: LabelTransition,
-  payload: JsonObject,
+  call: LabelCall,
+  { caller, author }: Origin,
 ): Promise<Report | undefined> {
-  const { tool_name: tool, tool_input: input, tool_response: response } = payload;
-  if (typeof tool !== 'string' || !isObject(input)) throw new Error('the payload names no tool, or has no input');
-  if (tool !== transition.after || (payload.hook_event_name ?? 'PostToolUse') !== 'PostToolUse') return undefined;
-
-  const { agentType, isSubagent } = callingAgent(payload, process.env);
-  const caller = callerOf(callerNames(config), agentType, isSubagent);
   const { cases, agents = [] } = transition;
-  const body = bodyIn(input, transition);
-  const outcome = cases === undefined ? transition : chosenCase(cases, body ?? '');
-  if (outcome === undefined) return countsFor(transition, caller) ? noCaseReport(transition, body) : undefined;
+  const outcome = cases === undefined ? transition : chosenCase(cases, call.body ?? '');
+  if (outcome === undefined) return countsFor(transition, caller) ? noCaseReport(transition, call) : undefined;
 
   const notDone = `Did not ${listWords(stepsOf(outcome), 'or')} on the issue.`;
   if (!countsFor(transition, caller)) {
-    const author = caller === 'others' ? (agentType ?? 'this agent') : caller;
     return cases && { error: `${notDone} That line counts from ${listWords(agents, 'or')}, not from ${author}.` };
   }
   try {
-    return await applyOutcome(config, transition, outcome, { input, response, body });
+    return await applyOutcome(config, transition, outcome, call);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     return { error: `${notDone} ${error.message}` };
+  }
+}
+
+async function runTransition(
+  config: LabelConfig,
+  transition: InstalledTransition,
+  payload: JsonObject,
+): Promise<Report | undefined> {
+  const { tool_name: tool, tool_input: input, hook_event_name: event = 'PostToolUse' } = payload;
+  if (typeof tool !== 'string' || !isObject(input)) throw new Error('the payload names no tool, or has no input');
+  const { after, pattern } = transition;
+  if (event !== 'PostToolUse' || !isTool(pattern === undefined ? after : 'Bash', tool)) return undefined;
+  if (!inputMatches(transition, { tool, input }, { matchesPattern: matchesWithoutDeadline })) return undefined;
+
+  const { agentType, isSubagent } = callingAgent(payload, process.env);
+  const caller = callerOf(callerNames(config), agentType, isSubagent);
+  const author = caller === 'others' ? (agentType ?? 'this agent') : caller;
+  try {
+    const calls = pattern === undefined ? [mcpCall(transition, payload)] : shellCalls(transition, pattern, payload);
+    const reports: (Report | undefined)[] = [];
+    for (const call of calls) reports.push(await runCall(config, transition, call, { caller, author }));
+    return joined(reports);
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    return countsFor(transition, caller) ? { error: `Changed nothing. ${error.message}` } : undefined;
   }
 }
 

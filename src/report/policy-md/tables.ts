@@ -5,6 +5,7 @@ import { callerNames, forkedSkills, startGates } from '../../analysis/matrix.ts'
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { LayerPlan, RuleLayers } from '../../clients/layers.ts';
 import type { Target } from '../../clients/targets.ts';
+import { triggerText } from '../../forge/hooks.ts';
 import { heldBy, ruleWords } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { callerNamed } from '../../model/names.ts';
@@ -117,7 +118,7 @@ export function labelsTable({ forge }: Policy): string | undefined {
   const rows = Object.entries(forge?.transitions ?? {}).flatMap(([name, transition]) =>
     (transition.cases ?? [{ ...transition, line: undefined }]).map(({ line, label, comment }) => [
       markdownText(name),
-      markdownCode(transition.after) + (line === undefined ? '' : ` with the line ${markdownCode(line)}`),
+      triggerText(transition, markdownCode) + (line === undefined ? '' : ` with the line ${markdownCode(line)}`),
       texts(transition.agents === undefined ? ['anyone who may'] : splitToolList(transition.agents)),
       label === undefined ? '–' : markdownCode(label),
       comment === undefined ? '–' : markdownCode(comment),
