@@ -36,8 +36,22 @@ function policyPath({ policy, out }: ImportOptions): string {
   throw new UserError(`--policy ${policy} is not in the folder that --out names.`, hint);
 }
 
+function policyFlagFor(policy: string): string {
+  return displayPath(policy) === 'policy.yaml' ? '' : ` --policy ${pathArgument(policy)}`;
+}
+
+function pluginSteps(policy: string): Step[] {
+  return [
+    { command: `bylaw gen${policyFlagFor(policy)}`, why: 'compile it' },
+    {
+      command: `claude --plugin-dir ${pathArgument(join(dirname(policy), 'generated/plugin'))}`,
+      why: 'try the plugin',
+    },
+  ];
+}
+
 function nextSteps(policy: string, dir: string, defaultDir: string): Step[] {
-  const policyFlag = displayPath(policy) === 'policy.yaml' ? '' : ` --policy ${pathArgument(policy)}`;
+  const policyFlag = policyFlagFor(policy);
   const dirFlag = realPath(dir) === realPath(defaultDir) ? '' : ` --dir ${pathArgument(dir)}`;
   return [
     { command: `bylaw gen${policyFlag}`, why: 'compile it' },
@@ -59,7 +73,9 @@ export function run(options: ImportOptions): ExitStatus {
   }
   const written = writeImport(out, basename(policy), imported);
 
-  const next = nextSteps(policy, dir, scope === 'user' ? userDir : join(out, '.claude'));
+  const next = imported.isPlugin
+    ? pluginSteps(policy)
+    : nextSteps(policy, dir, scope === 'user' ? userDir : join(out, '.claude'));
   const diagnostics = imported.diagnostics.map((one) => ({ ...one, file: join(displayPath(dir), one.file) }));
   if (options.json) {
     const commands = next.map(({ command }) => command);

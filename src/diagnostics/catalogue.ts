@@ -54,6 +54,9 @@ export const CATALOGUE = {
   ),
   'dead-tool-pattern': error('A partial glob in a native tool list, which Claude Code silently ignores.'),
   'rule-matches-nothing': warning('A rule, an `except` or an `input` field matches nothing that the policy knows of.'),
+  'root-only-path': warning(
+    "A rule such as `Read(.env)` matches only at the checkout's root. `**/` matches at any depth.",
+  ),
   'unused-gate': warning('No agent holds a capability with this gate, so it stops nothing.'),
   'partial-shell': warning('A rule covers Bash but not Monitor, which also runs commands.'),
   escalation: warning('An agent can start another that holds more than it does, directly or through other agents.'),
@@ -80,6 +83,10 @@ export const CATALOGUE = {
   'bad-setting': error('A setting that Claude Code would refuse, or that switches the guards off.'),
   'hooks-off': warning('A variable under `env` makes Claude Code run no hook, so no guard enforces the rules.'),
   'unknown-setting': warning('Claude Code has no setting of this name, and one that is spelled much like it.'),
+  'misplaced-setting': warning(
+    'Claude Code reads this key, such as `mcpServers`, but not at the top of settings.json.',
+  ),
+  'dead-permission': warning('A rule in `permissions`, such as `Write(vault/**)`, never matches what it seems to.'),
   'timeout-in-ms': warning('A timeout of 1000 or more. The unit is seconds.'),
   'relative-hook-path': warning("A hook's script path is relative, so it breaks once the session changes folder."),
   'hook-never-fires': warning('Claude Code does not run hooks in this place.'),
@@ -92,6 +99,7 @@ export const CATALOGUE = {
   'label-without-prefix': error('A label does not start with `statusPrefix`, so no later status would replace it.'),
   'dead-case': error('No line of a body can choose this case: it repeats another, or is not one plain line.'),
   'transition-never-fires': warning('None of the callers that a transition applies to may call its tool.'),
+  'transition-too-wide': warning('A tool has several operations, and the transition does not pick one with `input`.'),
   'racing-transitions': warning('One call sets two statuses. The hooks run at once, so either may win.'),
 
   // The plugin and pi targets.
@@ -120,6 +128,7 @@ export const CATALOGUE = {
   'possible-secret': warning('Imported text looks like a token, a password or a private key.'),
   'linked-outside': warning('A link out of the Claude folder was followed. `apply` writes through it.'),
   'copied-as-is': warning('A policy cannot express this agent or skill, so `files` copies it unchanged.'),
+  'not-imported': warning("A policy cannot express this part of a plugin's manifest or hooks file."),
   'generated-folder': warning('bylaw wrote this folder. Its guards are imported as plain hooks, not as capabilities.'),
 };
 

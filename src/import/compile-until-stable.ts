@@ -134,9 +134,14 @@ export function compileUntilStable(draft: Draft, notes: Notes): StablePolicy {
     const layout = layOut(draft);
     const text = policyText(layout.data, layout.comments);
     const { compiled, problems } = compileInMemory(text, layout.files);
-    const changes = compiled
-      ? changesForDifferences(draft, notes, compiled)
-      : changesForErrors(draft, notes, problems.filter(isError));
+    // The plugin target adapts frontmatter on purpose, so a plugin is compared with its files as a Claude folder.
+    const compared =
+      compiled && draft.plugin
+        ? compileInMemory(policyText({ ...layout.data, targets: undefined }), layout.files)
+        : { compiled, problems };
+    const changes = compared.compiled
+      ? changesForDifferences(draft, notes, compared.compiled)
+      : changesForErrors(draft, notes, compared.problems.filter(isError));
     if (compiled !== undefined && changes.length === 0) return { ...layout, text, warnings: problems };
     for (const change of changes) change();
   }

@@ -1,5 +1,6 @@
 // Reads agent and skill files as Claude Code does, and reports those that it does not load.
 import { isUtf8 } from 'node:buffer';
+import { isDocument, whyAgentNotLoaded } from '../clients/claude/facts/agent-file.ts';
 import {
   type Frontmatter,
   isAgentPath,
@@ -115,13 +116,6 @@ function copyUnsupported(folder: SourceFolder, definitions: SourceDefinition[], 
 
 const NOT_AN_AGENT = 'not an agent to Claude Code';
 
-function whyNotLoaded({ name, values: { description } }: SourceDefinition): [key: string, cause: string] | undefined {
-  if (name === '') return ['name', 'it has no "name" that is text'];
-  if (/^-|:/.test(name)) return ['name', 'its name starts with "-" or contains ":"'];
-  const isDescribed = typeof description === 'string' && description !== '';
-  return isDescribed ? undefined : ['description', 'it has no "description" that is text'];
-}
-
 function readAgent(folder: SourceFolder, file: FolderFile): SourceDefinition[] {
   const refuse = (position: Position, cause: string): [] => {
     const message = `Claude Code does not load this agent, since ${cause}.`;
@@ -129,15 +123,13 @@ function readAgent(folder: SourceFolder, file: FolderFile): SourceDefinition[] {
     return leaveOut(folder, file.path, NOT_AN_AGENT);
   };
   const frontmatter = readFrontmatter(decodeUtf8(file.bytes));
-  if (frontmatter === undefined) {
-    const unread = whyNoFrontmatter(file);
-    return unread ? refuse(unread.position, unread.cause) : leaveOut(folder, file.path, NOT_AN_AGENT);
-  }
-  const agent = definitionOf('agents', file, frontmatter);
-  const [key, cause] = whyNotLoaded(agent) ?? [];
-  if (key === undefined || cause === undefined) return [agent];
-  const isDocument = !('name' in agent.values || 'description' in agent.values);
-  return isDocument ? leaveOut(folder, file.path, NOT_AN_AGENT) : refuse(agent.source.locate([key]), cause);
+  const unread = frontmatter ? undefined : whyNoFrontmatter(file);
+  if (unread !== undefined) return refuse(unread.position, unread.cause);
+  const agent = frontmatter && definitionOf('agents', file, frontmatter);
+  const refusal = whyAgentNotLoaded(frontmatter?.values);
+  if (refusal === undefined) return agent ? [agent] : [];
+  if (isDocument(file.path, frontmatter?.values)) return leaveOut(folder, file.path, NOT_AN_AGENT);
+  return refuse(agent?.source.locate([refusal.key]) ?? positionIn(''), refusal.cause);
 }
 
 export function readAgents(folder: SourceFolder): ReadResult {
@@ -158,8 +150,7 @@ export function readAgents(folder: SourceFolder): ReadResult {
   return copyUnsupported(folder, loaded, copies);
 }
 
-function leaveNonSkill(folder: SourceFolder, path: string, files: Found[]): void {
-  leaveOut(folder, files[0]?.path === path ? path : `${path}/`, 'not a skill to Claude Code');
+function reportMisplacedSkills(folder: SourceFolder, files: Found[]): void {
   const hint = `Move it to skills/<name>/SKILL.md, ${THEN_IMPORT}`;
   // One that a link brings to the top is loaded from there.
   for (const file of files.filter((one) => /\/skill\.md$/i.test(one.path) && !folder.taken.has(one.real))) {
@@ -185,7 +176,8 @@ function skillFolder(path: string): string {
   return path.split('/', 2).join('/');
 }
 
-export function readSkills(folder: SourceFolder): ReadResult {
+/** A plugin's other files under `skills` are copied later, as libraries. */
+export function readSkills(folder: SourceFolder, isPlugin: boolean): ReadResult {
   const found = filesAt(folder, 'skills');
   const isMain = ({ path }: Found): boolean => skillNameAt(path) !== undefined;
   const mains = readFound(folder, found.filter(isMain));
@@ -193,8 +185,10 @@ export function readSkills(folder: SourceFolder): ReadResult {
   const isSupporting = (one: Found): boolean => !isMain(one) && skillFolders.has(skillFolder(one.path));
   const supportingFiles = groupBy(readFound(folder, found.filter(isSupporting)), ({ path }) => skillFolder(path));
   for (const [path, files] of groupBy(found, (one) => skillFolder(one.path))) {
-    if (!files.some(isMain)) leaveNonSkill(folder, path, files);
-    else if (!skillFolders.has(path) && files.length > 1) leaveOut(folder, `${path}/`, 'its SKILL.md was left out');
+    if (!files.some(isMain)) {
+      if (!isPlugin) leaveOut(folder, files[0]?.path === path ? path : `${path}/`, 'not a skill to Claude Code');
+      reportMisplacedSkills(folder, files);
+    } else if (!skillFolders.has(path) && files.length > 1) leaveOut(folder, `${path}/`, 'its SKILL.md was left out');
   }
   const skills: SourceDefinition[] = [];
   const unreadable: FolderFile[][] = [];

@@ -9,13 +9,14 @@ import { type Diagnostic, diagnostic, type PolicyPath, type Position } from '../
 import { type Arg, literalArg, programName } from '../engine/shell/arg.ts';
 import { readCommands } from '../engine/shell/commands.ts';
 import * as parser from '../engine/shell/parser.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { isObject } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
 import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { filesAt, hasEntry, placeOf, readFound, SCRIPT_PLACES, type SourceFolder } from './folder.ts';
 import { positionIn } from './source-text.ts';
-import type { FolderFile, InstallScope, SourceValues } from './types.ts';
+import type { FolderFile, SourceValues } from './types.ts';
 
 interface HookCommand {
   owner: SourceValues;
@@ -28,7 +29,7 @@ interface HookCommand {
 
 interface ScriptUse {
   /** Where the path starts. A relative one is taken to start at the project. */
-  base: 'config' | 'home' | 'project' | 'root';
+  base: 'config' | 'plugin' | 'home' | 'project' | 'root';
   path: string;
   /** It is the program itself, so it must be executable. */
   isDirect: boolean;
@@ -43,6 +44,7 @@ const SCRIPT_NAME = /\.((ba|z)?sh|[cm]?[jt]s|py|rb|pl|ps1)$/;
 const PLACEHOLDERS: [RegExp, ScriptUse['base']][] = [
   [/\$\{CLAUDE_CONFIG_DIR(:?-(\$HOME|\$\{HOME\}|~)\/\.claude)?\}|\$CLAUDE_CONFIG_DIR\b/g, 'config'],
   [/\$\{CLAUDE_PROJECT_DIR(:?-(\.|\$PWD))?\}|\$CLAUDE_PROJECT_DIR\b/g, 'project'],
+  [/\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g, 'plugin'],
   [/\$\{HOME\}|\$HOME\b|(?<=^|\s)~(?=\/)/g, 'home'],
 ];
 
@@ -104,7 +106,7 @@ function scriptsRunBy({ command, args }: HookCommand): ScriptUse[] {
 
 interface ImportContext {
   folder: SourceFolder;
-  scope: InstallScope;
+  kind: InstallKind;
   /** The Claude folder as it was given, absolute. */
   dir: string;
   home: string;
@@ -119,18 +121,19 @@ interface Resolved {
 const INPUT_VARIABLE =
   /(?:\$\{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)((?:CLAUDE_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT)\w*|CLAUDE_FILE_PATHS?)\b/;
 
-function resolveScript({ folder, scope, dir, home }: ImportContext, { base, path }: ScriptUse): Resolved {
+function resolveScript({ folder, kind, dir, home }: ImportContext, { base, path }: ScriptUse): Resolved {
   const within = (inside: string, isCertain: boolean): Resolved => {
     const normal = posix.normalize(inside);
     return { inside: normal.startsWith('../') ? undefined : normal, onDisk: isCertain ? join(dir, normal) : undefined };
   };
   const [, underClaude] = /^\.claude\/(.+)/s.exec(posix.normalize(path)) ?? [];
-  if (base === 'config') return scope === 'user' ? within(path, true) : {};
+  if (base === 'config') return kind === 'user' ? within(path, true) : {};
+  if (base === 'plugin') return kind === 'plugin' ? within(path, true) : {};
   if (base === 'project') {
-    if (underClaude !== undefined) return within(underClaude, scope === 'project');
-    return scope === 'project' ? { onDisk: join(dirname(dir), path) } : {};
+    if (underClaude !== undefined && kind !== 'plugin') return within(underClaude, kind === 'project');
+    return kind === 'project' ? { onDisk: join(dirname(dir), path) } : {};
   }
-  if (base === 'home' && underClaude !== undefined && scope === 'user') return within(underClaude, true);
+  if (base === 'home' && underClaude !== undefined && kind === 'user') return within(underClaude, true);
   const onDisk = base === 'home' ? join(home, path) : path;
   const root = [dir, folder.root].find((candidate) => isInside(onDisk, candidate));
   return root === undefined ? { onDisk } : within(relative(root, onDisk).replaceAll(sep, '/'), true);

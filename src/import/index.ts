@@ -1,11 +1,12 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { PLUGIN_HOOKS, PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import { type Diagnostic, diagnostic } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { jsonOf, readEntry } from '../install/entry.ts';
 import { RECORD, recordSchema } from '../install/record.ts';
-import { HOOKS_FOLDER } from '../output/hook-script.ts';
+import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
 import { decodeText } from '../util/decode.ts';
 import { maskSecrets } from '../util/secrets.ts';
 import { causeOf, realPath } from '../util/system.ts';
@@ -24,6 +25,8 @@ import {
   type SourceFolder,
 } from './folder.ts';
 import { hookCommandsOf, importHookScripts } from './hooks.ts';
+import { policyNameFrom } from './name.ts';
+import { isPlugin, readPlugin, remainingFiles } from './plugin.ts';
 import { readSettings } from './settings.ts';
 import { positionIn, secretDiagnostics } from './source-text.ts';
 import { type Suggestion, suggestCapabilities } from './suggestions.ts';
@@ -41,6 +44,7 @@ export interface ImportRequest {
 export interface Imported extends Notes {
   name: string;
   scope: InstallScope;
+  isPlugin: boolean;
   /** The policy. */
   text: string;
   /** What the policy reads, with paths relative to it. */
@@ -60,16 +64,17 @@ function namesIn(dir: string): string[] {
   } catch (error) {
     throw new UserError(`Cannot read ${dir}: ${causeOf(error)}.`, 'Name your Claude folder with --dir.');
   }
-  if (names.some((name) => PLACES.includes(name))) return names;
+  if (names.some((name) => PLACES.includes(name)) || isPlugin(dir)) return names;
   const hint = names.includes('.claude')
     ? `Did you mean --dir ${join(dir, '.claude')}?`
     : 'Name your Claude folder with --dir, or start from nothing with "bylaw init".';
   throw new UserError(`${dir} has no agents, skills, commands, rules, hooks or settings.json.`, hint);
 }
 
-function scopeOf(dir: string, userDirs: readonly string[]): InstallScope {
-  const isUsers = userDirs.some((userDir) => realPath(userDir) === realPath(dir));
-  return basename(dir) === '.claude' && !isUsers ? 'project' : 'user';
+function kindOf(dir: string, userDirs: readonly string[]): InstallKind {
+  if (userDirs.some((userDir) => realPath(userDir) === realPath(dir))) return 'user';
+  if (basename(dir) === '.claude') return 'project';
+  return isPlugin(dir) ? 'plugin' : 'user';
 }
 
 /** The name of the policy that was applied to the folder, if any. */
@@ -79,10 +84,7 @@ function ownerOf(dir: string): string | undefined {
 
 /** Never the owner's: each policy would then remove what the other installed, as obsolete. */
 function nameFor(dir: string, scope: InstallScope, owner: string | undefined): string {
-  const project = basename(dirname(dir))
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu);
-  const name = scope === 'user' ? 'personal' : (project?.join('-') ?? 'project');
+  const name = scope === 'user' ? 'personal' : (policyNameFrom(basename(dirname(dir))) ?? 'project');
   return name === owner ? `${name}-imported` : name;
 }
 
@@ -98,9 +100,17 @@ function generatedDiagnostics(owner: string | undefined, copies: readonly Folder
   return [diagnostic('generated-folder', guard?.path ?? RECORD, positionIn(''), message, hint)];
 }
 
+function strayHooksDiagnostics(copies: readonly FolderFile[]): Diagnostic[] {
+  if (!copies.some(({ path }) => path === PLUGIN_HOOKS)) return [];
+  const message = 'Claude Code reads this file only in a plugin, so here its hooks do not run.';
+  const hint = `Move them to "hooks" in the policy. If the folder is a plugin, add ${PLUGIN_MANIFEST} and import again.`;
+  return [diagnostic('dead-hook', PLUGIN_HOOKS, positionIn(''), message, hint)];
+}
+
 function listUnread(folder: SourceFolder, names: string[], files: FolderFile[]): void {
   const read = new Set([...PLACES, ...[...files, ...folder.notes.leftOut].map(({ path }) => placeOf(path))]);
-  for (const name of names.filter((one) => !read.has(one))) {
+  const taken = new Set([...folder.taken.values()].map(placeOf));
+  for (const name of names.filter((one) => !read.has(one) && !taken.has(one))) {
     const isState = STATE_NAMES.includes(name) && name !== '.bylaw';
     leaveOut(folder, name, isPersonal(name) || isState ? PRIVATE : 'not read');
   }
@@ -145,22 +155,27 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
   const names = namesIn(dir);
   const notes: Notes = { diagnostics: [], leftOut: [] };
   const folder = openFolder(realpathSync.native(dir), exclude, notes);
-  const scope = scopeOf(dir, [userDir, join(home, '.claude')]);
+  const kind = kindOf(dir, [userDir, join(home, '.claude')]);
+  const scope = kind === 'project' ? 'project' : 'user';
+  const plugin = kind === 'plugin' ? readPlugin(folder) : undefined;
   const owner = ownerOf(dir);
-  const [agents, skills] = [readAgents(folder), readSkills(folder)];
-  const copied = readFound(
-    folder,
-    COPIED_PLACES.flatMap((place) => filesAt(folder, place)),
-  );
+  const [agents, skills] = [readAgents(folder), readSkills(folder, plugin !== undefined)];
+  const copied = plugin
+    ? remainingFiles(folder, names)
+    : readFound(
+        folder,
+        COPIED_PLACES.flatMap((place) => filesAt(folder, place)),
+      );
   const draft: Draft = {
-    name: nameFor(dir, scope, owner),
+    name: plugin?.name ?? nameFor(dir, scope, owner),
     scope,
+    plugin: plugin?.fields,
     definitions: [...agents.definitions, ...skills.definitions],
-    settings: readSettings(folder),
+    settings: plugin ? plugin.hooks : readSettings(folder),
     copies: [...copied, ...agents.copies, ...skills.copies],
   };
   const hooks = [...draft.definitions, ...(draft.settings ? [draft.settings] : [])].flatMap(hookCommandsOf);
-  draft.copies = [...draft.copies, ...importHookScripts({ folder, scope, dir, home }, hooks, filesOf(draft))];
+  draft.copies = [...draft.copies, ...importHookScripts({ folder, kind, dir, home }, hooks, filesOf(draft))];
 
   const { text, files, folders, warnings } = compileUntilStable(draft, notes);
   const imported = filesOf(draft);
@@ -170,10 +185,12 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
     ...locateWarnings(draft, warnings),
     ...imported.flatMap(({ path, bytes }) => secretDiagnostics(path, decodeText(bytes) ?? '')),
     ...generatedDiagnostics(owner, draft.copies),
+    ...strayHooksDiagnostics(draft.copies),
   ]);
   return {
     name: draft.name,
     scope,
+    isPlugin: plugin !== undefined,
     text,
     files,
     folders,

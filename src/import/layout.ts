@@ -91,7 +91,7 @@ function settingsEntries({ values: { hooks, ...values }, extraKeys, validGroups 
   };
 }
 
-export function layOut({ name, scope, definitions, settings, copies }: Draft): Layout {
+export function layOut({ name, scope, plugin, definitions, settings, copies }: Draft): Layout {
   const entriesOf = (section: SourceDefinition['section']): JsonObject | undefined =>
     unlessEmpty(definitions.filter((one) => one.section === section).map((one) => [one.name, definitionEntry(one)]));
   const destinations = unique(copies.map(({ path }) => destinationOf(path)));
@@ -101,6 +101,8 @@ export function layOut({ name, scope, definitions, settings, copies }: Draft): L
       version: 1,
       name,
       scope,
+      targets: plugin && ['plugin'],
+      plugin: unlessEmpty(Object.entries(plugin ?? {})),
       agents: entriesOf('agents'),
       skills: entriesOf('skills'),
       ...(settings && settingsEntries(settings)),
@@ -121,6 +123,7 @@ export function layOut({ name, scope, definitions, settings, copies }: Draft): L
 }
 
 const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';
+const HEAD_KEYS = ['version', 'name', 'scope', 'targets'];
 const MAX_FLOW_LIST_LENGTH = 80;
 
 /** Only double quotes keep these, and a block loses spaces at the ends of its lines in some editors. */
@@ -170,7 +173,7 @@ function addComment(document: Document, { path, lines }: Comment): void {
 export function policyText(data: JsonObject, comments: readonly Comment[] = []): string {
   const text = yamlText(data, (document) => {
     for (const comment of comments) addComment(document, comment);
-    if (isMap(document.contents)) spaceOut(document.contents, ['version', 'name', 'scope'].length);
+    if (isMap(document.contents)) spaceOut(document.contents, HEAD_KEYS.filter((key) => document.has(key)).length);
     for (const section of ['agents', 'skills']) {
       const entries = document.get(section);
       if (isMap(entries)) spaceOut(entries, 1);

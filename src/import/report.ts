@@ -6,12 +6,18 @@ import { groupBy } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { count, listWords, shorten } from '../util/words.ts';
 import type { Imported } from './index.ts';
-import type { Suggestion } from './suggestions.ts';
 import type { LeftOut } from './types.ts';
 
 /** The most serious come last, where a terminal still shows them. Other codes go between the two lists. */
 const FIRST: Code[] = ['unchecked-extra', 'repaired-yaml', 'linked-outside', 'copied-as-is'];
-const LAST: Code[] = ['dead-hook', 'dead-restriction', 'not-loaded', 'generated-folder', 'possible-secret'];
+const LAST: Code[] = [
+  'dead-hook',
+  'dead-restriction',
+  'not-loaded',
+  'not-imported',
+  'generated-folder',
+  'possible-secret',
+];
 
 function rank({ code }: Diagnostic): number {
   return FIRST.includes(code) ? FIRST.indexOf(code) - FIRST.length : LAST.indexOf(code) + 1;
@@ -41,11 +47,15 @@ export function formatWarnings(diagnostics: readonly Diagnostic[], paint: Paint)
   return `${[...groups, `${count(diagnostics.length, 'warning')}: ${byCode.join(', ')}.`].join('\n\n')}\n`;
 }
 
-function formatSuggestions(suggestions: Suggestion[], paint: Paint): string[] {
+function formatSuggestions({ suggestions, isPlugin }: Imported, paint: Paint): string[] {
   if (suggestions.length === 0) return [];
   return [
-    paint.bold('Could be a capability. First adopt the folder with "bylaw apply", as under "Next" below.'),
-    'Then paste "capabilities" into the policy, add each "cannot" to its agent, and apply again:',
+    ...(isPlugin
+      ? [paint.bold('Could be a capability. Paste "capabilities" into the policy, and add each "cannot" to its agent:')]
+      : [
+          paint.bold('Could be a capability. First adopt the folder with "bylaw apply", as under "Next" below.'),
+          'Then paste "capabilities" into the policy, add each "cannot" to its agent, and apply again:',
+        ]),
     ...suggestions.map(({ why, yaml }) => printable(`# ${oneLine(why)}\n${yaml.trimEnd()}`)),
   ];
 }
@@ -78,8 +88,10 @@ export function formatSummary(imported: Imported, from: string, policy: string, 
   const width = Math.max(...next.map(({ command }) => command.length));
   const steps = next.map(({ command, why }) => `  ${printable(command.padEnd(width))}  ${paint.dim(`# ${why}`)}`);
   return [
-    printable(`Wrote ${policy} (${imported.scope} scope) with ${listWords(amounts) || 'nothing'} from ${from}.`),
-    ...formatSuggestions(imported.suggestions, paint),
+    printable(
+      `Wrote ${policy} (${imported.isPlugin ? 'a plugin' : `${imported.scope} scope`}) with ${listWords(amounts) || 'nothing'} from ${from}.`,
+    ),
+    ...formatSuggestions(imported, paint),
     formatLeftOut(imported.leftOut, paint),
     [paint.bold('Next:'), ...steps].join('\n'),
   ].join('\n\n');

@@ -46,6 +46,8 @@ export interface SourceSettings extends SourceValues {
 export interface Draft {
   name: string;
   scope: InstallScope;
+  /** The fields of the manifest, if the folder is a plugin. `settings` then has only its hooks. */
+  plugin?: JsonObject;
   definitions: SourceDefinition[];
   settings: SourceSettings | undefined;
   /** Files that `files` copies unchanged. */

@@ -8,9 +8,12 @@ import type { UserHook } from '../../model/settings.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { groupBy } from '../../util/data.ts';
 import { accessProblems } from './access.ts';
+import { copiedAgentProblems } from './copied-agents.ts';
+import { deadSettingProblems } from './dead-settings.ts';
 import { definitionProblems, nameProblems } from './definitions.ts';
 import { extraProblems } from './extra.ts';
 import { hookProblems } from './hooks.ts';
+import { rootOnlyPathProblems } from './root-only.ts';
 import { ruleProblems, testProblems } from './rules.ts';
 import { settingsProblems } from './settings.ts';
 import { nativeListProblems } from './tools.ts';
@@ -72,6 +75,9 @@ export function lint(
     ...nativeListProblems(context),
     ...hookProblems(context),
     ...settingsProblems(context),
+    ...deadSettingProblems(context),
+    ...copiedAgentProblems(context),
+    ...rootOnlyPathProblems(context),
     ...extraProblems(context),
     ...moreChecks.flatMap((check) => check(context)),
   ].filter((problem) => !isRepeat(problem));

@@ -136,19 +136,23 @@ export function ruleProblems(context: LintContext): Problem[] {
 }
 
 /** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
-function testAgentProblems({ agents }: LintContext, path: PolicyPath, name: string | undefined): Problem[] {
+function testAgentProblems(
+  { agents, definitions }: LintContext,
+  path: PolicyPath,
+  name: string | undefined,
+): Problem[] {
   if (name === undefined || isReserved(name) || agents.has(name)) return [];
   const near = nearMiss(name, ['main', ...agents]);
-  if (near === undefined) return [];
-  if (path.at(-1) === 'spawn' && looseName(name) === looseName(near)) return [];
-  return [
-    problem(
-      'rule-matches-nothing',
-      path,
-      `The policy has no agent "${name}", so this tests "others".`,
-      `Did you mean "${near}"?`,
-    ),
-  ];
+  if (path.at(-1) === 'spawn' && near !== undefined && looseName(name) === looseName(near)) return [];
+  // A plugin's agent has a prefix, and cannot be checked.
+  if (name.includes(':') || definitions.some((one) => one.kind === 'agent' && one.name === name)) return [];
+  const stranger = path.at(-1) === 'spawn' ? 'general-purpose' : 'others';
+  const hint = suggest(
+    name,
+    ['main', ...agents],
+    `Write "${stranger}", or add "${name}: {external: true}" under "agents".`,
+  );
+  return [problem('rule-matches-nothing', path, `The policy has no agent "${name}", so this tests "others".`, hint)];
 }
 
 function testToolProblems(context: LintContext, path: PolicyPath, tool: string | undefined): Problem[] {

@@ -141,13 +141,17 @@ export function pluginLimits(model: Model): Problem[] {
 const RESERVED_NAME =
   /^(claude|anthropics?)(-|$)|^cc-plugin-|official-(claude|anthropic)|(claude|anthropic)-official|^(inline|builtin|skills-dir)$/;
 
+export function whyBadPluginName(name: string): { cause: string; hint: string } | undefined {
+  if (!/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)) {
+    return { cause: 'it is not kebab-case', hint: 'Use lower-case letters, digits and "-", as in "team-policy".' };
+  }
+  if (!RESERVED_NAME.test(name)) return undefined;
+  return { cause: 'Claude Code reserves it', hint: 'Name it after your team or project.' };
+}
+
 export function pluginErrors({ project }: Model): Problem[] {
   const { name } = project.policy;
-  const refuse = (cause: string, hint: string): Problem[] => [
-    problem('bad-name', ['name'], `"${name}" cannot name a plugin: ${cause}.`, hint),
-  ];
-  if (!/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)) {
-    return refuse('it is not kebab-case', 'Use lower-case letters, digits and "-", as in "team-policy".');
-  }
-  return RESERVED_NAME.test(name) ? refuse('Claude Code reserves it', 'Name it after your team or project.') : [];
+  const refusal = whyBadPluginName(name);
+  if (refusal === undefined) return [];
+  return [problem('bad-name', ['name'], `"${name}" cannot name a plugin: ${refusal.cause}.`, refusal.hint)];
 }
