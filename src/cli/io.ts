@@ -1,4 +1,5 @@
 import { type Paint, paintFor } from '../report/terminal.ts';
+import { escapeDirectionMarks } from '../util/escape.ts';
 
 /** 0: done or clean. 1: differences, a refusal or a failed expectation. 2: bad input or usage, with nothing written. */
 export type ExitStatus = 0 | 1 | 2;
@@ -9,11 +10,11 @@ export interface CommonOptions {
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(`${escapeDirectionMarks(text)}\n`);
 }
 
 export function printError(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${escapeDirectionMarks(text)}\n`);
 }
 
 export function printJson(value: unknown): void {

@@ -11,7 +11,9 @@ function excerpt({ sourceLine, column, length }: Diagnostic): { text: string; ma
   const before = text.slice(0, column - 1 - start + Number(start > 0));
   return {
     text,
-    marks: before.replace(/[^\t]/gu, ' ') + '^'.repeat(Math.max(1, Math.min(length, text.length - before.length))),
+    marks:
+      printable(before).replace(/[^\t]/gu, ' ') +
+      '^'.repeat(Math.max(1, Math.min(length, text.length - before.length))),
   };
 }
 

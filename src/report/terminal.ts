@@ -3,6 +3,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 import type { Effect } from '../model/effects.ts';
+import { escapeDirectionMarks } from '../util/escape.ts';
 
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim', (text: string) => string>;
 
@@ -21,7 +22,7 @@ export function paintOutcome(outcome: Effect | 'allow', paint: Paint): string {
 
 /** Someone's text for a terminal, which would obey control characters in it. Keeps tabs and line breaks. */
 export function printable(text: string): string {
-  return text.replace(/(?![\t\n])\p{Cc}/gu, (character) =>
+  return escapeDirectionMarks(text).replace(/(?![\t\n])\p{Cc}/gu, (character) =>
     character < ' ' ? String.fromCharCode(0x2400 + character.charCodeAt(0)) : '\ufffd',
   );
 }

@@ -36,9 +36,19 @@ export function matchesStars(glob: string, name: string): boolean {
   return name.length - last.length >= end && name.endsWith(last);
 }
 
+/** Invisible, and they reorder the text around them, so that a reviewer reads something else than what it says. */
+const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Spells each direction mark as `\u202e`, which in JSON is still the same text. */
+export function escapeDirectionMarks(text: string): string {
+  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** For a comment or a message, where a line break or a control character would end the line or hide text. */
 export function oneLine(text: string): string {
-  const pieces = text.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  const pieces = escapeDirectionMarks(text)
+    .split(/[\p{Cc}\u2028\u2029]/u)
+    .map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== '').join(' ');
 }
 

@@ -346,8 +346,12 @@ function matchesStars(glob, name) {
   }
   return name.length - last.length >= end && name.endsWith(last);
 }
+var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+function escapeDirectionMarks(text) {
+  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
 function oneLine(text) {
-  const pieces = text.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== "").join(" ");
 }
 
@@ -533,7 +537,7 @@ function indirectRule(selector, call) {
   return index === -1 ? void 0 : index;
 }
 
-// src/engine/coverage.ts
+// src/engine/input.ts
 function valuesOf({ tool, input }, field) {
   if (field !== "content" || !WRITE_TOOLS.includes(tool)) return [getOwn(input, field)].flat();
   const edits = Array.isArray(input.edits) ? input.edits : [];
@@ -546,6 +550,8 @@ function inputMatches({ input = {} }, call, environment) {
     )
   );
 }
+
+// src/engine/coverage.ts
 function commandRules(list, tool) {
   const found = [];
   for (const [index, entry] of list.entries()) {

@@ -59,8 +59,12 @@ var BUILT_IN_TOOLS = [
 ];
 
 // src/util/escape.ts
+var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+function escapeDirectionMarks(text) {
+  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
 function oneLine(text) {
-  const pieces = text.split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== "").join(" ");
 }
 
