@@ -1,4 +1,4 @@
-// Usage: pnpm bench [guards] [output] [gen] [scale] [matrix] [diff] [drift] [limits]
+// Usage: pnpm bench [guards] [output] [gen] [scale] [matrix] [diff] [drift] [limits] [replay]
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -10,6 +10,7 @@ await ensureBuilt();
 // These need the dependencies that were just installed.
 const { parse, stringify } = await import('yaml');
 const { bylawInput, matrixInput, rulerInput, rulesyncInput, serverInput, write } = await import('./inputs.mjs');
+const { PARSE_EVERY_LINE, transcriptInput } = await import('./transcripts.mjs');
 
 const peers = join(root, 'bench/peers');
 const CLI = join(root, 'dist/bylaw.cjs');
@@ -299,7 +300,23 @@ function limits() {
   );
 }
 
-const PARTS = { guards, output, gen, scale, matrix, diff, drift, limits };
+function replay() {
+  const transcripts = folder();
+  const calls = transcriptInput(transcripts, 1000);
+  const jobs = [
+    { name: 'reading and parsing each line', argv: [process.execPath, '-e', PARSE_EVERY_LINE, transcripts], env },
+    { name: 'bylaw replay', argv: [process.execPath, CLI, 'replay', transcripts], cwd: root, env },
+  ];
+  const ms = medians(jobs, 3);
+  printTable(
+    `replay: 1 GB, ${calls} calls`,
+    ['Command', 'ms', 'Times the first', 'Peak MB'],
+    jobs.map((job) => [job.name, ms[job.name], ms[job.name] / ms[jobs[0].name], peakMegabytes(job, scratch)]),
+  );
+  rmSync(transcripts, { recursive: true });
+}
+
+const PARTS = { guards, output, gen, scale, matrix, diff, drift, limits, replay };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 try {
   if (chosen.some((name) => !Object.hasOwn(PARTS, name)))

@@ -2,6 +2,7 @@ import { type ApplyResult, apply } from '../install/apply.ts';
 import { countStates, isChange, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
 import { RECORD } from '../install/record.ts';
+import { GUARD_SCRIPT } from '../output/hook-script.ts';
 import { findingsAsJson, formatFindings, nextStep, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { buildPolicy } from './build.ts';
@@ -50,6 +51,16 @@ function summary(
   }
 }
 
+/** Before a first install, nobody has seen what the rules do to real work. */
+function replayAdvice({ scan }: ApplyResult, outcome: Outcome, { policy }: ApplyOptions): string | undefined {
+  const { client, files } = scan.target;
+  const isFirst = scan.record === undefined && (outcome === 'planned' || outcome === 'applied');
+  if (!isFirst || client !== 'claude' || !files.some(({ path }) => path.endsWith(`/${GUARD_SCRIPT}`))) return undefined;
+  const replay = commandLine('replay', { policy, target: client });
+  const later = outcome === 'applied' ? ', and "bylaw log" what it stops from now on' : '';
+  return `"${replay}" shows what this policy would have stopped in your past sessions${later}.`;
+}
+
 export async function run(options: ApplyOptions): Promise<ExitStatus> {
   const build = buildPolicy(options);
   if (build === undefined) return 2;
@@ -72,6 +83,8 @@ export async function run(options: ApplyOptions): Promise<ExitStatus> {
         '\n\n',
       ),
     );
+    const advice = replayAdvice(result, outcome, options);
+    if (advice !== undefined) print(printable(advice));
     if (ineffective.some(isDrift)) print(paint.red('The policy is not in force until you fix the ineffective items.'));
   }
   return hasFailed ? 1 : 0;

@@ -135,5 +135,15 @@ export function createProgram(): Command {
     .option('--rule <name>', "only this rule's entries")
     .option('--summary', 'count the entries by rule and agent');
 
+  command(
+    program,
+    'replay [paths...]',
+    'judge the calls in past transcripts under the policy, and run nothing',
+    ['replay --since 7d', 'replay --against HEAD', 'replay ~/.claude/projects/-home-me-app'],
+    () => import('./replay.ts'),
+  )
+    .option('--since <time>', 'only calls since then, such as 7d, 3h or 2026-03-01')
+    .option('--against <git-ref>', "only verdicts that differ from that commit's policy");
+
   return program;
 }

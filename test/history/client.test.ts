@@ -61,6 +61,56 @@ describeClient('on the real Claude Code', () => {
     expect(loggedRules(folders.configDir)).toEqual(['main warn touch', 'main warn touch']);
   });
 
+  test('a session that was recorded with no policy replays to the denials of that session under it', async () => {
+    const policy = {
+      ...TOUCH,
+      capabilities: { ...TOUCH.capabilities, edits: { tools: ['Edit(src/**)'], gate: 'issue' } },
+    };
+    const bare = {
+      version: 1,
+      agents: { dev: { ...POLICY.agents.dev, can: [] }, qa: POLICY.agents.qa },
+      skills: POLICY.skills,
+    };
+
+    async function record(installed) {
+      const folders = clientFolders();
+      install(compiled(installed), folders.configDir);
+      const write = (path) => call('Write', { file_path: join(folders.projectDir, path), content: 'x' });
+      const review = call('Skill', { skill: 'review' });
+      const main = [
+        bash('git push'),
+        bash('ls'),
+        spawnAgent('dev', 'Tidy'),
+        spawnAgent('DEV', '#1'),
+        review,
+        spawnAgent(undefined),
+      ];
+      const subagents = {
+        Tidy: [],
+        'You implement.': [write('src/a'), bash('touch b')],
+        'You review.': [write('src/c'), write('d')],
+      };
+      const session = { ...folders, allowedTools, subagents, subagent: [bash('cd . && git push -f')] };
+      await runOnClient({ ...session, main });
+      await runOnClient({ ...session, prompt: '/build Tidy' });
+      await runOnClient({ ...session, extraArgs: ['--agent', 'qa'], main: [write('src/e')] });
+      return folders.configDir;
+    }
+
+    const [withoutPolicy, withPolicy] = [await record(bare), await record(policy)];
+    const options = {
+      cwd: scratch({ 'policy.yaml': JSON.stringify(policy) }),
+      env: { CLAUDE_CONFIG_DIR: withoutPolicy },
+    };
+    const { stopped, ...counts } = JSON.parse(bylaw(['replay', '--json'], options).stdout);
+    const replayed = stopped.flatMap(({ agent, effect, by, count }) =>
+      Array(count).fill(`${agent} ${effect} ${by.name}`),
+    );
+    expect(counts).toMatchObject({ sessions: 3, calls: 12, unjudged: 0, unreadable: 0 });
+    expect(replayed).toHaveLength(7);
+    expect(replayed.sort()).toEqual(loggedRules(withPolicy).sort());
+  }, 120_000);
+
   test('verify sees each warning arrive, and writes no log', () => {
     const { publish, npm } = POLICY.capabilities;
     const policy = {

@@ -5,6 +5,7 @@ import { errorCode, groupBy, isObject, parseJson } from '../../util/data.ts';
 import { causeOf } from '../../util/system.ts';
 import { compareText } from '../../util/words.ts';
 import { addUnreadable, readLines, type UnreadableList, whyNotObject } from '../lines.ts';
+import { mostFirst } from '../order.ts';
 import { fileNumbers, LOG_VERSION, type LogEntry, logFile } from './format.ts';
 
 const entrySchema = z.object({
@@ -75,10 +76,6 @@ export interface RuleCount extends Pick<LogEntry, 'policy' | 'by' | 'effect'> {
   agents: { agent: string; count: number }[];
   /** The time of the newest entry. */
   last: string;
-}
-
-function mostFirst<Item extends { count: number }>(items: Item[]): Item[] {
-  return items.sort((left, right) => right.count - left.count);
 }
 
 /** For entries that are newest first. */

@@ -1,0 +1,25 @@
+import { type Compiled, compile } from '../compile.ts';
+import { UserError } from '../diagnostics/user-error.ts';
+import type { PolicySource } from '../policy/project.ts';
+import { sourceAt } from '../policy/sources/git.ts';
+import { type Build, printDiagnostics } from './build.ts';
+
+/** What a policy that is new is compared with. */
+function emptyPolicy({ project, source }: Build): PolicySource {
+  const { version, name, scope, targets } = project.policy;
+  return { ...source, bytes: Buffer.from(JSON.stringify({ version, name, scope, targets })) };
+}
+
+/** The policy as it was at a commit. `uncommitted` is the files that it reads and git does not have there. */
+export function policyAt(after: Build, ref: string): { before: Compiled; uncommitted: string[] } {
+  const old = sourceAt(after.source, ref);
+  const { compiled: before, diagnostics } = compile(old ?? emptyPolicy(after));
+  if (before === undefined) {
+    printDiagnostics(diagnostics.filter(({ severity }) => severity === 'error'));
+    throw new UserError(
+      `The policy at ${ref} does not compile, so it has no effect to compare with.`,
+      'Name a commit at which it did.',
+    );
+  }
+  return { before, uncommitted: [...(old?.uncommitted ?? [])] };
+}

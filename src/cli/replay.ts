@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../diagnostics/user-error.ts';
+import { userConfigDir } from '../engine/machine/environment.ts';
+import { replay, unjudgedIn } from '../history/replay/index.ts';
+import { formatReplay } from '../report/history/replay.ts';
+import { buildPolicy } from './build.ts';
+import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
+import { policyAt } from './policy-at.ts';
+import { parseSince } from './since.ts';
+
+export interface ReplayFlags extends CommonOptions {
+  since?: string;
+  against?: string;
+}
+
+const CLEAR_LINE = '\r\u001b[K';
+
+function progressLine(): (bytesRead: number, bytes: number) => void {
+  let shown = -1;
+  return (bytesRead, bytes) => {
+    const percent = Math.floor((100 * bytesRead) / Math.max(bytes, 1));
+    if (percent !== shown) process.stderr.write(`${CLEAR_LINE}Replaying ${Math.ceil(bytes / 1e6)} MB: ${percent}%`);
+    shown = percent;
+  };
+}
+
+export function run(options: ReplayFlags, given: string[]): ExitStatus {
+  const since = parseSince(options.since);
+  const missing = given.find((path) => !existsSync(path));
+  if (missing !== undefined) {
+    throw new UserError(
+      `There is no file or folder "${missing}".`,
+      "Name a transcript or a folder of them, or no path for those in Claude Code's folder.",
+    );
+  }
+  const build = buildPolicy(options);
+  if (build === undefined) return 2;
+  const { rules, source } = build;
+  const paths = given.length > 0 ? given : [join(userConfigDir(), 'projects')];
+  const showsProgress = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  const result = replay({
+    rules,
+    against: options.against === undefined ? undefined : policyAt(build, options.against).before.rules,
+    paths: paths.filter((path) => existsSync(path)),
+    since,
+    within: given.length === 0 && rules.scope === 'project' ? source.dir : undefined,
+    onProgress: showsProgress ? progressLine() : undefined,
+  });
+  if (showsProgress) process.stderr.write(CLEAR_LINE);
+  if (options.json) {
+    const { sessions, otherSessions, calls, verdicts, unreadable, doubts, stopped, allowed, unused } = result;
+    const counts = {
+      sessions,
+      otherSessions,
+      calls,
+      verdicts,
+      unreadable: unreadable.count,
+      unjudged: unjudgedIn(result),
+    };
+    printJson({ ...counts, stopped, allowed, unused, doubts, problems: unreadable.first });
+  } else {
+    print(formatReplay(result, { paths, against: options.against, since: options.since }, stdoutPaint()));
+  }
+  return 0;
+}

@@ -1,0 +1,64 @@
+// Finds the transcripts below some paths.
+import { statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { causeOf } from '../../util/system.ts';
+import { walkFolder } from '../../util/walk-folder.ts';
+import { compareText } from '../../util/words.ts';
+import { addUnreadable, type UnreadableList } from '../lines.ts';
+
+export interface TranscriptFile {
+  path: string;
+  bytes: number;
+  /** Set if the file is a subagent's. */
+  agentId?: string;
+}
+
+function subagentId(path: string): string | undefined {
+  return /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
+}
+
+/**
+ * Sessions come before subagents: they say who started one, and a subagent's file may repeat its parent's calls.
+ * A file that was last written before `since` has no later call. Throws if one of `paths` does not exist.
+ */
+export function findTranscripts(
+  paths: readonly string[],
+  since: number | undefined,
+  unreadable: UnreadableList,
+): TranscriptFile[] {
+  const found = new Map<string, TranscriptFile>();
+
+  function add(path: string): void {
+    try {
+      const stats = statSync(path);
+      if (!stats.isFile()) addUnreadable(unreadable, { file: path, cause: 'it is not a regular file' });
+      else if (since === undefined || stats.mtimeMs >= since)
+        found.set(resolve(path), { path, bytes: stats.size, agentId: subagentId(path) });
+    } catch (error) {
+      addUnreadable(unreadable, { file: path, cause: causeOf(error) });
+    }
+  }
+
+  function addFolder(folder: string): void {
+    walkFolder(resolve(folder), '', { maxVisits: 1, skip: (_path, name) => name === 'tool-results' }, (entry) => {
+      const path = join(folder, entry.path);
+      if (entry.kind === 'error') addUnreadable(unreadable, { file: path, cause: causeOf(entry.error) });
+      else if (entry.kind !== 'folder' && path.endsWith('.jsonl')) add(path);
+    });
+  }
+
+  for (const path of paths) {
+    if (statSync(path).isDirectory()) {
+      addFolder(path);
+      continue;
+    }
+    add(path);
+    // The subagents of a session are in a folder of its name.
+    const ownFolder = path.replace(/\.jsonl$/, '');
+    if (statSync(ownFolder, { throwIfNoEntry: false })?.isDirectory()) addFolder(ownFolder);
+  }
+  const isSubagent = ({ agentId }: TranscriptFile): number => Number(agentId !== undefined);
+  return [...found.values()].sort(
+    (left, right) => isSubagent(left) - isSubagent(right) || compareText(left.path, right.path),
+  );
+}

@@ -1,0 +1,155 @@
+// Judges the calls in past transcripts under a policy. It runs nothing and writes nothing.
+import type { Effect } from '../../model/effects.ts';
+import { namedSkill, skillStart } from '../../model/names.ts';
+import type { Rules } from '../../model/rules.ts';
+import { getOwn, memoize } from '../../util/data.ts';
+import { sha256 } from '../../util/digest.ts';
+import { isInside } from '../../util/paths.ts';
+import { realPath } from '../../util/system.ts';
+import type { UnreadableList } from '../lines.ts';
+import { mostFirst } from '../order.ts';
+import { findTranscripts } from './files.ts';
+import { type Judge, type Judged, judgeFor } from './judge.ts';
+import { addDoubt, addToGroup, type DoubtCount, type Group } from './tally.ts';
+import { type Recorded, transcriptReader } from './transcript.ts';
+
+export interface ReplayOptions {
+  rules: Rules;
+  /** An older policy. Only verdicts that differ from its own are then counted. */
+  against?: Rules;
+  paths: readonly string[];
+  /** In milliseconds since the epoch. */
+  since?: number;
+  /** Leave out the sessions that were started outside this folder. */
+  within?: string;
+  /** Called after each file. */
+  onProgress?(bytesRead: number, bytes: number): void;
+}
+
+export interface Replay {
+  files: number;
+  sessions: number;
+  /** Sessions that `within` left out. */
+  otherSessions: number;
+  calls: number;
+  /** Of the calls, by verdict. Under `against`, `allow` is those that are no longer objected to. */
+  verdicts: Record<Effect | 'allow', number>;
+  /** Typed commands that a gate would stop. They are not calls. */
+  stoppedCommands: number;
+  unreadable: UnreadableList;
+  doubts: DoubtCount[];
+  stopped: Group[];
+  /** Under `against`: what the older policy objected to, with its effect and rule, and this one allows. */
+  allowed: Group[];
+  unused: { agent: string; capability: string }[];
+  /** The callers of the policy that made no call. */
+  idle: string[];
+}
+
+/** The API's ids are unique. A proxy or a scripted model may count from 1 in each session. */
+const MIN_UNIQUE_ID = 20;
+
+function identityOf({ id, event }: Recorded): string {
+  return id.length >= MIN_UNIQUE_ID ? id : sha256(JSON.stringify([id, event]));
+}
+
+/** A typed command matters only if it starts an agent, since only gates judge it. */
+function isJudged(rules: Rules, { event }: Recorded): boolean {
+  return event.kind === 'call' || skillStart(rules, namedSkill(rules, event.name)) !== undefined;
+}
+
+/** By caller, the capabilities that it holds and has not been seen to need. */
+function unusedAtStart({ callers }: Rules): Map<string, Set<string>> {
+  return new Map(Object.entries(callers).map(([caller, { holds }]) => [caller, new Set(holds)]));
+}
+
+function markUsed(rules: Rules, judge: Judge, recorded: Recorded, unused: Iterable<Set<string>>): void {
+  for (const names of unused) {
+    for (const name of names) {
+      const capability = getOwn(rules.capabilities, name);
+      if (capability !== undefined && judge.mayNeed(recorded, capability)) names.delete(name);
+    }
+  }
+}
+
+export function replay({ rules, against, paths, since, within, onProgress }: ReplayOptions): Replay {
+  const unreadable: UnreadableList = { count: 0, first: [] };
+  const [judge, olderJudge] = [judgeFor(rules), against && judgeFor(against)];
+  const [seen, sessions, otherSessions] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [stopped, allowed] = [new Map<string, Group>(), new Map<string, Group>()];
+  const doubts = new Map<string, DoubtCount>();
+  const unused = unusedAtStart(rules);
+  const idle = new Set(unused.keys());
+  const totals = { calls: 0, stoppedCommands: 0, verdicts: { deny: 0, ask: 0, warn: 0, allow: 0 } };
+  const placeOf = memoize((folder: string) => ({
+    isWithin: within === undefined || isInside(realPath(folder), realPath(within)),
+  }));
+
+  function countVerdict(now: Judged, before: Judged | undefined): void {
+    const { event, objections } = now;
+    const [verdict, oldVerdict] = [objections[0], before?.objections[0]];
+    const effect = verdict?.effect ?? 'allow';
+    const was = before && (oldVerdict?.effect ?? 'allow');
+    if (was === effect) return;
+    if (event.kind === 'call') totals.verdicts[effect] += 1;
+    else if (verdict !== undefined) totals.stoppedCommands += 1;
+    // Beside a changed verdict, a warning may well be an old one.
+    const shown = before === undefined ? objections : objections.slice(0, 1);
+    for (const objection of shown) addToGroup(stopped, event, objection, was);
+    if (verdict === undefined && oldVerdict !== undefined) addToGroup(allowed, event, oldVerdict);
+  }
+
+  function countJudgement(recorded: Recorded): void {
+    const [now, before] = [judge.judge(recorded), olderJudge?.judge(recorded)];
+    if ('doubt' in now) addDoubt(doubts, now.doubt);
+    else if (before !== undefined && 'doubt' in before) addDoubt(doubts, before.doubt);
+    else countVerdict(now, before);
+  }
+
+  function onEvent(recorded: Recorded): void {
+    const { session, time, projectDir, event } = recorded;
+    if (since !== undefined && time < since) return;
+    if (!isJudged(rules, recorded) && !(against && isJudged(against, recorded))) return;
+    if (projectDir !== undefined && !placeOf(projectDir).isWithin) {
+      otherSessions.add(session);
+      return;
+    }
+    sessions.add(session);
+    const identity = identityOf(recorded);
+    if (seen.has(identity)) return;
+    seen.add(identity);
+    countJudgement(recorded);
+    if (event.kind !== 'call') return;
+    totals.calls += 1;
+    const caller = judge.callerOf(recorded);
+    if (caller !== undefined) idle.delete(caller);
+    // An unknown caller may have been any of them.
+    markUsed(rules, judge, recorded, caller === undefined ? unused.values() : [unused.get(caller) ?? new Set()]);
+  }
+
+  const files = findTranscripts(paths, since, unreadable);
+  const read = transcriptReader(unreadable, onEvent);
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  let bytesRead = 0;
+  for (const file of files) {
+    read(file);
+    bytesRead += file.bytes;
+    onProgress?.(bytesRead, bytes);
+  }
+  return {
+    ...totals,
+    files: files.length,
+    sessions: sessions.size,
+    otherSessions: otherSessions.size,
+    unreadable,
+    doubts: mostFirst(doubts.values()),
+    stopped: mostFirst(stopped.values()),
+    allowed: mostFirst(allowed.values()),
+    unused: [...unused].flatMap(([agent, names]) => [...names].map((capability) => ({ agent, capability }))),
+    idle: [...idle],
+  };
+}
+
+export function unjudgedIn({ doubts }: Replay): number {
+  return doubts.reduce((sum, { count }) => sum + count, 0);
+}
