@@ -105,7 +105,9 @@ function listsOffer({ tools, disallowed }: NativeLists, { grant: { except = [] }
 function deniesAll(rules: Rules, { tools, except = [] }: Capability, { grant, rule, tool }: Calls): boolean {
   if (!tools.some((wide) => containsCalls(rules, wide, rule, tool))) return false;
   // What the grant excepts as well is no call of the grant.
-  return !except.some((other) => mayShareCalls(rule, other, tool) && !includesRule(grant.except ?? [], other));
+  return !except.some(
+    (other) => mayShareCalls(rule, other, tool, rules.shell?.readers) && !includesRule(grant.except ?? [], other),
+  );
 }
 
 /**

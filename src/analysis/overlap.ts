@@ -1,12 +1,13 @@
 // Compares two tool rules on the calls of one tool. Where it is in doubt, it gives the answer that raises no warning.
 import { looseName } from '../clients/claude/facts/agents.ts';
 import { inList, literalArg, trustedName } from '../engine/shell/arg.ts';
-import { whyNotReadOnly } from '../engine/shell/inspect.ts';
 import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../engine/shell/read-only-programs.ts';
+import { FORGE_PROGRAMS, whyNotForgeRead, whyNotReadOnly } from '../engine/shell/readers.ts';
 import { WRAPPERS } from '../engine/shell/wrappers.ts';
 import { namedSkill } from '../model/names.ts';
 import type { Rules } from '../model/rules.ts';
 import { mayOverlap } from '../model/strip.ts';
+import type { InspectRule } from '../model/tool-rules/command.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import { includesRule, matchesAllCalls, type ToolRule, toolsOf } from '../model/tool-rules/index.ts';
 import { isWithinPrefix, type PathRule } from '../model/tool-rules/path.ts';
@@ -57,16 +58,17 @@ function globMatchesFile(glob: PathRule, file: PathRule): boolean {
 }
 
 /** Whether some call of the tool may match both rules. The tool may be a glob. */
-export function mayShareCalls(rule: ToolRule, other: ToolRule, tool: string): boolean {
+export function mayShareCalls(rule: ToolRule, other: ToolRule, tool: string, readers: readonly string[] = []): boolean {
   if (!toolsOf(other).some((glob) => mayOverlap(glob, tool))) return false;
   switch (rule.kind) {
     case 'tool':
     case 'group':
       return true;
     case 'inspect':
-      return other.kind !== 'command' || mayOnlyRead(other.pattern);
+      if (other.kind === 'inspect') return rule.forge === other.forge;
+      return other.kind !== 'command' || mayBeInGroup(rule, other.pattern, readers);
     case 'command':
-      if (other.kind === 'inspect') return mayOnlyRead(rule.pattern);
+      if (other.kind === 'inspect') return mayBeInGroup(other, rule.pattern, readers);
       return other.kind !== 'command' || patternsMayOverlap(rule.pattern, other.pattern);
     case 'path':
       return other.kind !== 'path' || pathsMayOverlap(rule, other);
@@ -119,6 +121,13 @@ function patternsMayOverlap(left: string, right: string): boolean {
   // Options may come in any order.
   const operands = (words: string[]): string[] => words.filter((word) => !word.startsWith('-'));
   return startAlike(operands(one), operands(other));
+}
+
+function mayBeInGroup({ forge }: InspectRule, pattern: string, readers: readonly string[]): boolean {
+  if (!forge) return mayOnlyRead(pattern) || readers.some((reader) => patternsMayOverlap(reader, pattern));
+  const words = leadingWords(pattern);
+  if (words.length > 0 && !inList(FORGE_PROGRAMS, words[0] ?? '')) return false;
+  return words.length < 3 || whyNotForgeRead(words.map((word) => literalArg(word))) === undefined;
 }
 
 /** Whether some command that matches the pattern may be in `group:inspect`. */

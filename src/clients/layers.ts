@@ -4,7 +4,7 @@ import { indirectTools } from '../model/indirect-calls.ts';
 import type { Model } from '../model/model.ts';
 import { skillStart } from '../model/names.ts';
 import type { CallSelector, RuleRef, Rules } from '../model/rules.ts';
-import { matchesAllCalls, toolsOf } from '../model/tool-rules/index.ts';
+import { coveredTools, matchesAllCalls } from '../model/tool-rules/index.ts';
 import { getOwn, unique } from '../util/data.ts';
 
 /** The tools of which a rule can stop some calls: those that match `globs` and not `except`. */
@@ -51,7 +51,7 @@ export function selectorOf(rules: Rules, { kind, name }: Exclude<RuleRef, { kind
 
 function selectedTools({ tools, except = [] }: CallSelector): ToolSet {
   const isExcepted = (tool: string): boolean => except.some((rule) => matchesAllCalls(rule, tool));
-  const globs = unique([...tools.flatMap(toolsOf), ...indirectTools({ tools, except })]).filter(
+  const globs = unique([...tools.flatMap(coveredTools), ...indirectTools({ tools, except })]).filter(
     (glob) => glob.includes('*') || !isExcepted(glob),
   );
   if (!globs.some((glob) => glob.includes('*'))) return { globs, except: [] };

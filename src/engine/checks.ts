@@ -1,21 +1,69 @@
 // Whether the workspace meets a check's conditions.
+import { resolve, sep } from 'node:path';
+import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Call, Environment } from '../model/event.ts';
-import type { Check } from '../model/rules.ts';
-import { pathOf } from '../model/tool-rules/path.ts';
+import type { Check, Rules } from '../model/rules.ts';
+import type { Site } from '../model/shell-line.ts';
+import { absolutePath, pathOf } from '../model/tool-rules/path.ts';
+import { memoize } from '../util/data.ts';
+import { shorten } from '../util/words.ts';
+import { exists, shellCoverage } from './shell-coverage.ts';
 
-function branchFailure({ branch, notBranch }: Check, call: Call, environment: Environment): string | undefined {
-  if (branch === undefined && notBranch === undefined) return undefined;
-  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
-  if (checkout === undefined) return undefined;
-  const current = checkout.branch;
+/** Where a call acts: on its file, or for a shell line wherever its covered commands do. */
+function sitesOf(rules: Rules, check: Check, call: Call, environment: Environment): Site[] {
+  const sites: Site[] = [];
+  if (SHELL_TOOLS.includes(call.tool)) shellCoverage(rules, check, call, environment, (site) => sites.push(site));
+  return sites.length > 0 ? sites : [{ path: pathOf(call, environment) ?? call.cwd, switches: [] }];
+}
+
+/** The branch that the site is on once the line gets there. Undefined outside a checkout. */
+function headAt({ path, switches }: Site, call: Call, environment: Environment): { branch?: string } | undefined {
+  const full = (given: string): string => absolutePath(given, call, environment);
+  const checkout = environment.checkoutOf(full(path));
+  const isWithin = (inner: string, folder: string): boolean =>
+    (resolve(full(inner)) + sep).startsWith(resolve(full(folder)) + sep);
+  const rootOf = (given: string): string | undefined =>
+    switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ??
+    environment.checkoutOf(full(given))?.root;
+  const root = rootOf(path);
+  if (root === undefined) return undefined;
+  const latest = switches.findLast(
+    ({ folder, branch, mayBeFile }) =>
+      rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment)),
+  );
+  return latest ?? checkout;
+}
+
+function whyWrongBranch(
+  { branch, notBranch }: Check,
+  current: string | undefined,
+  environment: Environment,
+): string | undefined {
   if (branch !== undefined && (current === undefined || !environment.matchesPattern(branch, current))) {
-    return `the branch must match /${branch}/, and ${current === undefined ? 'HEAD is detached' : `it is "${current}"`}.`;
+    return `the branch must match /${branch}/, and ${current === undefined ? 'HEAD is detached' : `it is "${current}"`}`;
   }
   const isRefused = notBranch !== undefined && current !== undefined && environment.matchesPattern(notBranch, current);
-  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : undefined;
+  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}"` : undefined;
+}
+
+function branchFailure(rules: Rules, check: Check, call: Call, machine: Environment): string | undefined {
+  if (check.branch === undefined && check.notBranch === undefined) return undefined;
+  const environment = { ...machine, checkoutOf: memoize(machine.checkoutOf) };
+  const whyWrong = memoize((branch: string | undefined) => whyWrongBranch(check, branch, environment));
+  const sites = sitesOf(rules, check, call, environment);
+  for (const site of sites) {
+    const head = headAt(site, call, environment);
+    const failure = head && whyWrong(head.branch);
+    if (failure === undefined) continue;
+    const isElsewhere = SHELL_TOOLS.includes(call.tool) && site.path !== '.' && site.path !== call.cwd;
+    const where = isElsewhere ? ` at \`${shorten(site.path, 200)}\`` : '';
+    const maySkipSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
+    return `${failure}${where}.${maySkipSwitch ? ' A change of branch counts only for what follows it after &&.' : ''}`;
+  }
+  return undefined;
 }
 
 /** Undefined if the call may go on, else what is wrong. */
-export function checkFailure(check: Check, call: Call, environment: Environment): string | undefined {
-  return branchFailure(check, call, environment) ?? (check.run && environment.runCheck(check.run));
+export function checkFailure(rules: Rules, check: Check, call: Call, environment: Environment): string | undefined {
+  return branchFailure(rules, check, call, environment) ?? (check.run && environment.runCheck(check.run));
 }

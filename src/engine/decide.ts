@@ -85,7 +85,7 @@ function checkSteps({ rules, environment }: Context, name: string, call: Call): 
   return withinDeadline(check.effect, by, () => {
     const coverage = coverageOf(rules, check, call, environment);
     if (coverage === undefined) return [];
-    const failure = checkFailure(check, call, environment);
+    const failure = checkFailure(rules, check, call, environment);
     if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
     return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
   });

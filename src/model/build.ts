@@ -11,6 +11,7 @@ import { holds } from './callers.ts';
 import type { Definition } from './definitions.ts';
 import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules } from './rules.ts';
 import { type KnownServers, resolveRule } from './servers.ts';
+import type { ShellSettings } from './shell-line.ts';
 import type { ToolRule } from './tool-rules/index.ts';
 import { parseToolRule } from './tool-rules/parse.ts';
 
@@ -51,6 +52,14 @@ function checkOf(project: Project, servers: KnownServers, name: string, check: P
     effect,
     reason,
   };
+}
+
+function shellSettings({ shell }: Policy): ShellSettings | undefined {
+  if (shell === undefined) return undefined;
+  const readers = (shell.readers ?? [])
+    .map(parseToolRule)
+    .flatMap((rule) => (rule.kind === 'command' ? [rule.pattern] : []));
+  return { wrappers: shell.wrappers ?? [], readers };
 }
 
 function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry): CallerRules {
@@ -154,6 +163,7 @@ export function buildRules(project: Project, definitions: readonly Definition[],
     capabilities: mapValues(policy.capabilities, (capability) => capabilityOf(servers, capability)),
     gates: mapValues(policy.gates, ({ match = [], unless, reason }) => ({ match: [match].flat(), unless, reason })),
     checks: mapValues(policy.checks, (check, name) => checkOf(project, servers, name, check)),
+    shell: shellSettings(policy),
     callers: Object.fromEntries(callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)])),
     skills: skillsOf(policy, definitions, prefixesOf(policy)[0] ?? ''),
   };

@@ -45,6 +45,8 @@ export interface Environment {
   projectDir?: string;
   /** With symlinks resolved, also for a file that does not exist yet. */
   realPath(path: string): string;
+  /** The names in a folder, or undefined if there is none. Absent for a made-up workspace. */
+  namesIn?(folder: string): string[] | undefined;
   checkoutOf(path: string): Checkout | undefined;
   /** Undefined if the script passed, else what went wrong. */
   runCheck(run: NonNullable<Check['run']>): string | undefined;

@@ -1,5 +1,6 @@
 // The part of the model that verdicts depend on. It is plain data, and ships beside the guard as rules.json.
 import type { Effect } from './effects.ts';
+import type { ShellSettings } from './shell-line.ts';
 import type { ToolRule } from './tool-rules/index.ts';
 
 /** A set of calls: those that `tools` matches, `except` does not, and whose input matches every pattern. */
@@ -67,6 +68,7 @@ export interface Rules {
   capabilities: Record<string, Capability>;
   gates: Record<string, Gate>;
   checks: Record<string, Check>;
+  shell?: ShellSettings;
   /** By name, with `main` and `others`. */
   callers: Record<string, CallerRules>;
   /** The policy's skills, and the copied skills and commands that fork. */

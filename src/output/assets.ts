@@ -38,6 +38,7 @@ const BUNDLES = {
   'shell.cjs': (): string => require('../engine/shell/bundle.ts?minified').default,
   'parser.cjs': (): string => require('../engine/shell/parser.ts?minified').default,
   'log.cjs': (): string => require('../history/log/write.ts?bundle').default,
+  'readers.cjs': (): string => require('../engine/shell/readers.ts?minified').default,
   'pi.cjs': (): string => require('../clients/pi/runtime/extension.ts?bundle').default,
   'label-shell.cjs': (): string => require('../forge/runtime/shell/bundle.ts?minified').default,
   'labels.cjs': (): string => require('../forge/runtime/main.ts?bundle').default,

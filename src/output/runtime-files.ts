@@ -21,10 +21,13 @@ function readableJson(value: unknown, indent = ''): string {
   return Array.isArray(value) ? `[\n${lines}\n${indent}]` : `{\n${lines}\n${indent}}`;
 }
 
-function hasCommandRules({ capabilities, checks }: Rules): boolean {
-  return [...Object.values(capabilities), ...Object.values(checks)].some(({ tools, except = [] }) =>
-    [...tools, ...except].some((rule) => commandRuleOf(rule) !== undefined),
-  );
+/** The bundles that read a shell line, if some rule looks inside one. */
+function shellBundles({ capabilities, checks }: Rules): BundleName[] {
+  const selectors = [...Object.values(capabilities), ...Object.values(checks)];
+  const entries = selectors.flatMap(({ tools, except = [] }) => [...tools, ...except]);
+  if (entries.some(({ kind }) => kind === 'inspect')) return ['shell.cjs', 'parser.cjs', 'readers.cjs'];
+  const hasPath = selectors.some(({ tools }) => tools.some(({ kind }) => kind === 'path'));
+  return hasPath || entries.some((rule) => commandRuleOf(rule) !== undefined) ? ['shell.cjs', 'parser.cjs'] : [];
 }
 
 export function bundleFile({ project }: Model, name: BundleName): OutputFile {
@@ -47,7 +50,7 @@ export function ruleFiles(model: Model): OutputFile[] {
   });
   return [
     plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),
-    ...(hasCommandRules(rules) ? [bundleFile(model, 'shell.cjs'), bundleFile(model, 'parser.cjs')] : []),
+    ...shellBundles(rules).map((name) => bundleFile(model, name)),
     ...(rules.log === false ? [] : [bundleFile(model, 'log.cjs')]),
     ...checkScripts,
   ];

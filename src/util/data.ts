@@ -61,12 +61,12 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 /** Computes each result once. Keys are compared as a Map compares them. */
-export function memoize<Key, Value extends object>(compute: (key: Key) => Value): (key: Key) => Value {
-  const results = new Map<Key, Value>();
+export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const results = new Map<Key, { value: Value }>();
   return (key) => {
-    const result = results.get(key) ?? compute(key);
+    const result = results.get(key) ?? { value: compute(key) };
     results.set(key, result);
-    return result;
+    return result.value;
   };
 }
 

@@ -60,6 +60,8 @@ function commandSample(pattern: string): string {
 export type Sample = Pick<Probe, 'tool' | 'input'>;
 
 const READING = { command: `ls ${PLACEHOLDER}` };
+/** It contacts no forge. */
+const FORGE_READING = { command: 'gh --version' };
 const WRITING = { command: `touch ${PLACEHOLDER}` };
 
 /** The least that Claude Code accepts for each tool. None of it comes from a policy. */
@@ -115,12 +117,14 @@ function guessesFor(target: VerifyTarget, prompts: Prompts, rule: ToolRule): Sam
     case 'group':
       return TRIED_MEMBERS[rule.group].flatMap(whole);
     case 'inspect':
-      return [[plain('Bash', READING)]];
+      return [[plain('Bash', rule.forge ? FORGE_READING : READING)]];
     case 'command':
       return [[plain('Bash', { command: commandSample(rule.pattern) })]];
     case 'path': {
       const file_path = pathSample(argument, rules.scope === 'user' ? '~/.claude' : '.claude');
-      return [[plain(rule.access === 'edit' ? 'Write' : 'Read', { file_path })]];
+      const word = file_path.startsWith('~/') ? `~/${shellQuote(file_path.slice(2))}` : shellQuote(file_path);
+      const command = `${rule.access === 'edit' ? 'touch' : 'cat'} -- ${word}`;
+      return [[plain(rule.access === 'edit' ? 'Write' : 'Read', { file_path })], [plain('Bash', { command })]];
     }
     case 'agent':
       return [[...agentNames(rules).filter((name) => matchesStars(rule.name, name)), filled(rule.name)].map(starting)];

@@ -30,6 +30,7 @@ import { definitionChanges } from './definitions.ts';
 import { fileChanges, mayBlock, sessionHookChanges } from './hooks.ts';
 import { ruleChanges } from './rules.ts';
 import { settingChanges } from './settings.ts';
+import { shellChanges } from './shell.ts';
 
 const POLICY_FIELDS: Record<keyof Policy, Compare> = {
   version: unclassified,
@@ -44,6 +45,7 @@ const POLICY_FIELDS: Record<keyof Policy, Compare> = {
   capabilities: elsewhere,
   gates: elsewhere,
   checks: elsewhere,
+  shell: elsewhere,
   main: elsewhere,
   others: elsewhere,
   agents: elsewhere,
@@ -189,6 +191,7 @@ export function changesBetween(before: Model, after: Model): Change[] {
     ...renameChanges(comparison, 'skill'),
     ...forgeChanges(was.forge, is.forge, comparison.renamed.agent),
     ...fieldChanges(POLICY_FIELDS, 'the policy', was, is),
+    ...shellChanges(before.rules, after.rules),
     ...targetChanges(was, is),
     ...changeOf('other', without([...after.tools], [...before.tools]), (list) => `the policy now lists ${list}`),
     ...changeOf('other', without([...before.tools], [...after.tools]), (list) => `the policy no longer lists ${list}`),

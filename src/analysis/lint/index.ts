@@ -16,6 +16,7 @@ import { hookProblems } from './hooks.ts';
 import { rootOnlyPathProblems } from './root-only.ts';
 import { ruleProblems, testProblems } from './rules.ts';
 import { settingsProblems } from './settings.ts';
+import { shellProblems } from './shell.ts';
 import { nativeListProblems } from './tools.ts';
 
 /** What the checks share. The names include entries that were dropped for an error, so that it is reported once. */
@@ -70,6 +71,7 @@ export function lint(
   const problems = [
     ...nameProblems(context.policy),
     ...ruleProblems(context),
+    ...shellProblems(context),
     ...testProblems(context),
     ...definitionProblems(context),
     ...nativeListProblems(context),

@@ -7,6 +7,7 @@ import { indirectTools } from '../../model/indirect-calls.ts';
 import { resolveRule } from '../../model/servers.ts';
 import { mayOverlap } from '../../model/strip.ts';
 import {
+  coveredTools,
   includesRule,
   matchesAllCalls,
   matchesSomeCalls,
@@ -129,7 +130,10 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
   const areToolsValid = tools.length === entries.length;
   const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
 
-  const reached = [...covered, ...indirectTools({ tools: tools.map(({ value }) => value) })];
+  const reached = [
+    ...tools.flatMap(({ value }) => coveredTools(value)),
+    ...indirectTools({ tools: tools.map(({ value }) => value) }),
+  ];
   const except = readRules(context, entriesAt([...path, 'except'], selector.except), problems);
   for (const { path: at, value } of except) {
     if (!areToolsValid || toolsOf(value).some((glob) => reached.some((other) => mayOverlap(glob, other)))) continue;

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { compileFunction, runInThisContext } from 'node:vm';
 import { type Environment, matchesWithoutDeadline, PatternTimeout } from '../../model/event.ts';
@@ -33,11 +33,19 @@ function matchesPattern(pattern: string, text: string): boolean {
   }
 }
 
+function namesIn(folder: string): string[] | undefined {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The real machine, as `decide` sees it. */
 export function machineEnvironment(
   parts: Pick<Environment, 'configDir' | 'projectDir' | 'runCheck' | 'judgeLine'>,
 ): Environment {
-  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, matchesPattern, ...parts };
+  return { home: homedir(), realPath: (path) => realPath(path), namesIn, checkoutOf, matchesPattern, ...parts };
 }
 
 /** A JSON file that bylaw installed beside a bundle. */

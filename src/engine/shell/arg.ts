@@ -14,6 +14,8 @@ export type Arg = {
   maySplit: boolean;
   /** It may be any option, or split into words of which one is. */
   mayBeOption: boolean;
+  /** Each unknown part is a number. */
+  hasOnlyNumbers?: boolean;
 };
 
 export function literalArg(text: string, source = text): Arg {
@@ -35,7 +37,7 @@ const SYSTEM_FOLDERS = ['/bin/', '/usr/bin/', '/usr/local/bin/', '/opt/homebrew/
 /** The program that a first word may stand for. macOS and Windows find programs in any letter case. */
 export function programName(arg: Arg): string {
   const name = arg.text.slice(arg.text.lastIndexOf('/') + 1).toLowerCase();
-  return name.endsWith('.exe') ? name.slice(0, -'.exe'.length) : name;
+  return name.length > 4 && inList('.exe .cmd .bat', name.slice(-4)) ? name.slice(0, -4) : name;
 }
 
 /** The first word without a system folder. Any other folder stays, so a local `./ls` is not `ls`. */

@@ -1,15 +1,15 @@
-// The entry point of shell.cjs. The parser is a file of its own, which a plain line never loads.
+// The entry point of shell.cjs. The parser and the lists of readers are files of their own, which most calls never load.
 import { join } from 'node:path';
 import type { JudgeLine } from '../../model/shell-line.ts';
-import type { Parser } from './commands.ts';
 import { lineJudge } from './line.ts';
 
-let parser: Parser | undefined;
-
-function loadParser(): Parser {
-  const loaded: Parser = parser ?? require(join(__dirname, 'parser.cjs'));
-  parser = loaded;
-  return loaded;
+function lazily<Exports>(file: string): () => Exports {
+  let loaded: Exports | undefined;
+  return (): Exports => {
+    const exports: Exports = loaded ?? require(join(__dirname, file));
+    loaded = exports;
+    return exports;
+  };
 }
 
-export const judgeLine: JudgeLine = lineJudge(loadParser);
+export const judgeLine: JudgeLine = lineJudge({ parser: lazily('parser.cjs'), readers: lazily('readers.cjs') });

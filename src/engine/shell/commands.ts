@@ -1,7 +1,11 @@
 // Lists the commands of a line. Plain lines are read here, and all others by parser.ts.
+
+import type { FileUse } from '../../model/shell-line.ts';
 import { type Arg, inList, literalArg, programName, trustedName, UNKNOWN_TEXT, unquote } from './arg.ts';
-import { whyUnsafeBuiltin } from './effects.ts';
+import { whyUnsafeBuiltin } from './builtins.ts';
 import { adviceFor, type Budget, deeper, excerpt, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
+import { afterCd, afterSwitch, movedTo, type Place, START } from './places.ts';
+import { assign, type Flow, forgetVariables, NO_VARIABLES, newFlow, resume } from './scope.ts';
 import type { Input, Unwrapped } from './shells.ts';
 import { unwrap } from './wrappers.ts';
 
@@ -23,16 +27,34 @@ export type Command = {
   onlyRunsScripts?: boolean;
   /** The `sh -c` or `find` that starts it. */
   parent?: Command;
+  /** Where its innermost form may run. */
+  places: readonly Place[];
+  /** The files of its redirections. */
+  redirected?: FileUse[];
+  /** What it runs is known only when the line runs. */
+  isUnreadable?: boolean;
+  /** That is because the name of its innermost form comes from an expansion. */
+  hasUnknownName?: boolean;
 };
 
-/** `advice` is set if the reading stopped early; `commands` then has those before that point. */
-export type ParsedLine = { commands: Command[]; advice?: string };
+export type ParsedLine = {
+  commands: Command[];
+  /** Set if some part could not be read. */
+  advice?: string;
+  /** The reading stopped early, and `commands` has only those before that point. */
+  hasStopped?: boolean;
+};
 
 export type ParseState = {
   parser: () => Parser;
   /** Passed to the parser rather than imported by it, so that parser.cjs has no second copy of the wrappers. */
   addCommand: typeof addCommand;
   commands: Command[];
+  /** How to rewrite each command that could not be read. */
+  advice: string[];
+  /** The user's own wrappers. */
+  wrappers: readonly string[];
+  flow: Flow;
   /** The names of the line's own functions and aliases. */
   defined: Set<string>;
   budget: Budget;
@@ -46,7 +68,7 @@ export type ParseState = {
 };
 
 /** Lists every command that a line can run. */
-export function readCommands(line: string, parser: () => Parser): ParsedLine {
+export function readCommands(line: string, parser: () => Parser, wrappers: readonly string[] = []): ParsedLine {
   const plain = plainCommands(line);
   // Outside the `try`, so that a missing parser is reported as such and not as an unreadable line.
   if (plain === undefined) parser();
@@ -54,12 +76,15 @@ export function readCommands(line: string, parser: () => Parser): ParsedLine {
     parser,
     addCommand,
     commands: [],
+    advice: [],
+    wrappers,
+    flow: newFlow({ places: [START], variables: NO_VARIABLES }),
     defined: new Set(),
     budget: { left: LIMITS.work },
     source: line,
     nesting: -1,
   };
-  let advice: string | undefined;
+  let hasStopped = false;
   try {
     if (line.length > LIMITS.length) {
       throw new UnreadableError(
@@ -69,29 +94,30 @@ export function readCommands(line: string, parser: () => Parser): ParsedLine {
     if (line.includes(UNKNOWN_TEXT)) throw new UnreadableError('The line contains a NUL character. Remove it.');
     if (plain === undefined) parser().readScript(line, state, 0);
     for (const { text, args } of plain ?? []) {
-      addCommand({ text, forms: [] }, args, { kind: 'unseen' }, deeper(state), 0);
+      addCommand({ text, forms: [], places: state.flow.passed.places }, args, { kind: 'unseen' }, deeper(state), 0);
     }
   } catch (error) {
-    advice = adviceFor(error);
+    state.advice.push(adviceFor(error));
+    hasStopped = true;
   }
   for (const command of state.commands) {
     const shadowed = command.forms.find(({ args }) => state.defined.has(args[0]?.text ?? ''))?.args[0];
     if (shadowed) command.unsafeReason ??= `the line defines its own ${excerpt(shadowed.text)}`;
   }
-  return { commands: state.commands, advice };
+  return { commands: state.commands, advice: state.advice[0], hasStopped };
 }
 
 /** Peels the wrappers off a command, then reads whatever the innermost program runs. */
 function addCommand(command: Command, words: Arg[], input: Input, state: ParseState, depth: number): void {
+  const folders: Arg[] = [];
   let args = words;
   let opaqueReason: string | undefined;
   let unwrapped: Unwrapped | undefined;
   for (let program = args[0]; program; program = args[0]) {
     if (command.forms.length > LIMITS.nesting) throw tooComplex();
-    checkProgram(program);
     spend(state.budget, args.length);
     command.forms.push({ args, exceptable: !opaqueReason });
-    unwrapped = unwrap(args, input);
+    unwrapped = tryUnwrap(command, args, input, state);
     command.unsafeReason ??= unwrapped?.unsafeReason ?? whyUnsafeBuiltin(args);
     const isLocal = trustedName(program) !== programName(program);
     opaqueReason ??=
@@ -99,32 +125,76 @@ function addCommand(command: Command, words: Arg[], input: Input, state: ParseSt
     if (program.text === 'alias') {
       for (const arg of args.slice(1)) state.defined.add(arg.text.split('=', 1)[0] ?? '');
     }
+    for (const folder of unwrapped?.folders ?? []) folders.push(folder);
     args = unwrapped?.inner ?? [];
   }
   command.opaqueReason = opaqueReason;
   command.onlyRunsScripts = unwrapped?.onlyRunsScripts && !opaqueReason;
+  command.places = folders.reduce(movedTo, command.places);
   state.commands.push(command);
+  const isInShell = command.forms
+    .slice(0, -1)
+    .every((form) => inList('builtin command time', form.args[0]?.text ?? ''));
+  const isEval = isInShell && command.forms.at(-1)?.args[0]?.text === 'eval';
+  follow(command, folders, isInShell, state);
   const inner = { ...state, parent: command, unsafeReason: command.unsafeReason ?? opaqueReason };
+  const ownShell = (): Flow => newFlow({ places: command.places, variables: NO_VARIABLES });
   const posix = unwrapped?.posix ?? state.posix;
-  for (const script of unwrapped?.scripts ?? []) state.parser().readScript(script, { ...inner, posix }, depth + 1);
+  for (const script of unwrapped?.scripts ?? []) {
+    state.parser().readScript(script, { ...inner, posix, flow: isEval ? state.flow : ownShell() }, depth + 1);
+  }
   for (const started of unwrapped?.commands ?? []) {
     const text = started.map((arg) => arg.source).join(' ');
     addCommand(
-      { text, forms: [], unsafeReason: inner.unsafeReason, parent: command },
+      { text, forms: [], unsafeReason: inner.unsafeReason, parent: command, places: command.places },
       started,
       input,
-      deeper(inner),
+      deeper({ ...inner, flow: ownShell() }),
       depth + 1,
     );
   }
 }
 
+/** A command that cannot be read does not stop the reading of the others. */
+function tryUnwrap(command: Command, args: Arg[], input: Input, state: ParseState): Unwrapped | undefined {
+  const advice = args[0] && whyNameIsUnknown(args[0]);
+  try {
+    if (advice === undefined) return unwrap(args, input, state.wrappers);
+    command.hasUnknownName = true;
+    state.advice.push(advice);
+  } catch (error) {
+    state.advice.push(adviceFor(error));
+  }
+  command.isUnreadable = true;
+  command.unsafeReason ??= 'it cannot be read';
+  return undefined;
+}
+
+/** After these, any variable may have another value. */
+const RESETTING = 'source . trap declare typeset local readonly let unset mapfile readarray getopts';
+
+/** Updates the shell's folder, branch and variables for a command. */
+function follow(command: Command, folders: Arg[], isInShell: boolean, { flow, defined }: ParseState): void {
+  const args = command.forms.at(-1)?.args ?? [];
+  const name = args[0]?.text ?? '';
+  resume(flow, flow.passed);
+  const setsUnseen = command.unsafeReason !== undefined && inList('read printf test [', name) && whyUnsafeBuiltin(args);
+  if (command.isUnreadable || setsUnseen || inList(RESETTING, name) || defined.has(name)) forgetVariables(flow);
+  if (name === 'read' || name === 'export') {
+    // In `read -alist` the name is attached to its option.
+    for (const { text } of args.slice(1)) assign(flow, text.replace(/^-[rs]*a|=.*/gs, ''), undefined);
+  }
+  const { places, variables } = flow.passed;
+  const moved = isInShell ? afterCd(places, args) : undefined;
+  if (moved) flow.failed = { places: places.map((place) => ({ ...place, afterFailedCd: true })), variables };
+  const after = moved ?? afterSwitch(places, folders, args);
+  if (after) flow.passed = { places: after, variables };
+}
+
 /** An expansion may give a program's folder, as in `"$VENV/bin/pytest"`, but not its name. */
-function checkProgram(program: Arg): void {
-  if (program.kind === 'literal' || !/[\0*?[\]]/.test(programName(program))) return;
-  throw new UnreadableError(
-    `The program's name comes from ${excerpt(program.source)}, which is known only when the line runs. Write the name out.`,
-  );
+function whyNameIsUnknown(program: Arg): string | undefined {
+  if (program.kind === 'literal' || !/[\0*?[\]]/.test(programName(program))) return undefined;
+  return `The program's name comes from ${excerpt(program.source)}, which is known only when the line runs. Write the name out.`;
 }
 
 const MAX_PLAIN_LINE_LENGTH = 1000;
@@ -139,6 +209,15 @@ const SYNTAX =
   'if then elif else fi for select while until do done case esac in function time coproc ' +
   'alias declare export let local readonly typeset eval';
 
+/** Words of the commands that change the folder or the branch. */
+const MOVING = 'cd pushd popd switch checkout worktree eval';
+
+/** Whether all that follows a command runs only if it succeeded, and in the same shell. */
+function isChained(line: string, start: number, end: number): boolean {
+  const isPiped = line.slice(0, start).trimEnd().endsWith('|') || line.slice(end).trimStart().startsWith('|');
+  return !isPiped && !line.includes(';') && !line.includes('||');
+}
+
 /**
  * The commands of a plain line, or undefined for any other line.
  * Most lines are only words and pipes, and loading the parser would be half of what their guard costs.
@@ -148,10 +227,13 @@ export function plainCommands(line: string): { text: string; args: Arg[] }[] | u
   if (line.length > MAX_PLAIN_LINE_LENGTH) return undefined;
   const commands: { text: string; args: Arg[] }[] = [];
   for (COMMAND.lastIndex = 0; COMMAND.lastIndex < line.length; ) {
+    const start = COMMAND.lastIndex;
     const [, text, words = ''] = COMMAND.exec(line) ?? [];
     const sources = words === unquote(words) ? words.split(' ') : (words.match(new RegExp(WORD, 'g')) ?? []);
     if (text === undefined || inList(SYNTAX, sources[0] ?? '')) return undefined;
-    commands.push({ text, args: sources.map((source) => literalArg(unquote(source), source)) });
+    const args = sources.map((source) => literalArg(unquote(source), source));
+    if (args.some((arg) => inList(MOVING, arg.text)) && !isChained(line, start, start + text.length)) return undefined;
+    commands.push({ text, args });
   }
   return commands;
 }

@@ -1,15 +1,22 @@
 // Decides whether a command is in `group:inspect`, that is, whether it only reads.
 import { getOwn } from '../../util/data.ts';
-import { type Arg, inList, trustedName } from './arg.ts';
+import { type Arg, inList, literalArg, trustedName, UNKNOWN_TEXT } from './arg.ts';
 import { readFind } from './find.ts';
 import { excerpt } from './limits.ts';
 import { abbreviated, findOption, optionsIn, type ParsedOptions, parseOptions } from './options.ts';
-import { ALWAYS_READ_ONLY, type AllowList, type DenyList, READ_ONLY_BY_OPTIONS } from './read-only-programs.ts';
+import {
+  ALWAYS_READ_ONLY,
+  type AllowList,
+  type DenyList,
+  READ_ONLY_BY_OPTIONS,
+  VERSIONED,
+} from './read-only-programs.ts';
 
 /** Why a command is not in `group:inspect`, or nothing if it is. What `find -exec` starts is judged separately. */
 export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | undefined {
   const name = program ? trustedName(program) : '';
   if (inList(ALWAYS_READ_ONLY, name)) return undefined;
+  if (asksForVersion(name, args)) return undefined;
   if (name === 'find') {
     const { unsafe } = readFind(args);
     return unsafe && (unsafe.kind === 'literal' ? unknownOption(name, unsafe.text) : unsafeExpansion(name, unsafe));
@@ -25,12 +32,32 @@ export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | und
   return unknownCommand(name);
 }
 
+function asksForVersion(name: string, args: readonly Arg[]): boolean {
+  const option = args.length === 1 ? args[0]?.text : undefined;
+  if (option === '--version') return inList(VERSIONED, name) || Object.hasOwn(READ_ONLY_BY_OPTIONS, name);
+  if (option === '-version') return inList('java javac', name);
+  if (option === '-V') return inList('cargo pip pip3 python python3 rustc uv', name);
+  return option === '-v' && inList('bun node npm perl php ruby', name);
+}
+
+/** For what agents often try in order to read: the nearest thing that passes. */
+const INSTEAD: readonly [string, string][] = [
+  ['python python3 node perl ruby', 'jq, grep, sed -n and awk do'],
+  ['less more bat vi vim', 'cat, head and sed -n do'],
+  ['fd', 'find does'],
+  ['tee', 'leave it out'],
+];
+
 function unknownCommand(command: string): string {
-  return `${excerpt(command)} is not one of the commands that only read`;
+  const subcommands = Object.keys(READ_ONLY_BY_OPTIONS).filter((key) => key.startsWith(`${command} `));
+  let instead = INSTEAD.find(([names]) => inList(names, command))?.[1];
+  if (command.startsWith('git ')) instead = 'git status, log, diff, show and blame do';
+  else if (subcommands.length > 0) instead ??= `${subcommands.join(', ')} do`;
+  return `${excerpt(command)} is not one of the commands that only read${instead ? `; ${instead}` : ''}`;
 }
 
 function unknownOption(name: string, option: string): string {
-  return `${name} ${excerpt(option)} is not known to only read`;
+  return `${name} ${excerpt(option)} is not known to only read; leave it out`;
 }
 
 function unsafeExpansion(name: string, arg: Arg): string {
@@ -67,7 +94,13 @@ function checkDenyList(name: string, syntax: DenyList, args: readonly Arg[]): st
 
 function checkAllowList(name: string, syntax: AllowList, args: readonly Arg[]): string | undefined {
   if (name === 'git' && args[0] && !args[0].text.startsWith('-')) return unknownCommand(`git ${args[0].source}`);
-  const parsed = parseOptions(args, syntax);
+  if (syntax.singleDash !== undefined) {
+    const other = args.find(
+      (arg) => arg.mayBeOption || (arg.text.startsWith('-') && !inList(syntax.singleDash, arg.text)),
+    );
+    return other && (other.kind === 'literal' ? unknownOption(name, other.text) : unsafeExpansion(name, other));
+  }
+  const parsed = parseOptions(syntax.language === 'sed' ? args.map(withSomeNumber) : args, syntax);
   const unknown = parsed.options.find((option) => !option.known);
   if (parsed.ambiguous) return unsafeExpansion(name, parsed.ambiguous);
   if (unknown) return unknownOption(name, unknown.name);
@@ -84,6 +117,12 @@ function checkAllowList(name: string, syntax: AllowList, args: readonly Arg[]): 
     (arg, at) => at >= limit || (arg.maySplit && syntax.operands !== undefined) || shape?.test(arg.text) === false,
   );
   return extra && `${name} may write when it is given ${excerpt(extra.source)}`;
+}
+
+/** Any number does for a line number. A negative one makes an option that sed refuses. */
+function withSomeNumber(arg: Arg): Arg {
+  const isAddress = arg.hasOnlyNumbers && /^[\0\d,+$]+[pq]$/.test(arg.text);
+  return isAddress ? literalArg(arg.text.replaceAll(UNKNOWN_TEXT, '1'), arg.source) : arg;
 }
 
 function checkScripts(language: 'sed' | 'awk', { options, operands }: ParsedOptions): string | undefined {

@@ -1,98 +1,93 @@
 // Matches the commands of a line against rules.
-import type { CommandRule, JudgeLine, LineCoverage } from '../../model/shell-line.ts';
-import { ANY_WORDS, type PatternWord, parsePattern } from '../../model/tool-rules/command-pattern.ts';
-import { type Arg, inList, programName, trustedName } from './arg.ts';
-import { type Command, type Form, type ParsedLine, type Parser, readCommands } from './commands.ts';
-import { whyNotReadOnly } from './inspect.ts';
+import type { CommandRule, FileUse, JudgeLine, LineCoverage, LineOptions } from '../../model/shell-line.ts';
+import type { PatternWord } from '../../model/tool-rules/command-pattern.ts';
+import { type Arg, inList, trustedName } from './arg.ts';
+import { type Command, type ParsedLine, type Parser, readCommands } from './commands.ts';
+import { namedFiles } from './files.ts';
 import { excerpt } from './limits.ts';
+import { matchesLoosely, matchesOtherWords, matchesStrictly, patternWords } from './match.ts';
+import { filesAt } from './named-files.ts';
+import { START } from './places.ts';
+import type * as readers from './readers.ts';
+import { hasLiteralWords, roughCommands, roughWords } from './rough.ts';
 
-type Rule = { kind: 'any' } | { kind: 'inspect' } | { kind: 'command'; words: readonly PatternWord[] };
+/** The parts that are loaded only when a line or a rule needs them. */
+export type Parts = { parser(): Parser; readers(): typeof readers };
 
-/** `parser` is called only when a line needs it. Each rule of a call asks about the same line, so the last one is kept. */
-export function lineJudge(parser: () => Parser): JudgeLine {
-  let last: { line: string; parsed: ParsedLine } | undefined;
-  const read = (line: string): ParsedLine => {
-    if (last?.line !== line) last = { line, parsed: readCommands(line, parser) };
+type Rule =
+  Exclude<CommandRule, { kind: 'command' }> | { kind: 'command'; pattern: string; words: readonly PatternWord[] };
+
+type Question = LineOptions & { parts: Parts; tools: Rule[]; except: Rule[] };
+
+/** Each rule of a call asks about the same line, so the last one is kept. */
+export function lineJudge(parts: Parts): JudgeLine {
+  let last: { line: string; wrappers?: string[]; parsed: ParsedLine } | undefined;
+  const read = (line: string, wrappers: string[] | undefined): ParsedLine => {
+    if (last?.line !== line || last.wrappers !== wrappers) {
+      last = { line, wrappers, parsed: readCommands(line, parts.parser, wrappers) };
+    }
     return last.parsed;
   };
-  return (line, tools, except) => judge(line, tools, except, read);
+  return (line, tools, except, options = {}) => {
+    if ((tools.length === 0 && !options.fileRule) || except.some((rule) => rule.kind === 'any'))
+      return { kind: 'open' };
+    const whole = tools.findIndex((rule) => rule.kind === 'any');
+    if (whole >= 0 && except.length === 0) return { kind: 'covered', command: excerpt(line), rule: whole };
+    const parsed = options.isPowerShell ? POWERSHELL : read(line, options.settings?.wrappers);
+    return judge(line, parsed, { ...options, parts, tools: tools.map(compile), except: except.map(compile) });
+  };
 }
 
-function judge(
-  line: string,
-  tools: readonly CommandRule[],
-  except: readonly CommandRule[],
-  read: (line: string) => ParsedLine,
-): LineCoverage {
-  if (tools.length === 0 || except.some((rule) => rule.kind === 'any')) return { kind: 'open' };
-  const whole = tools.findIndex((rule) => rule.kind === 'any');
-  if (whole >= 0 && except.length === 0) return { kind: 'covered', command: excerpt(line), rule: whole };
-
-  const [toolRules, exceptRules] = [tools.map(compile), except.map(compile)];
-  const { commands, advice } = read(line);
-  const matched = new Map<Command | undefined, number>();
-  for (const command of commands) {
-    const own = toolRules.findIndex((rule) => covers(rule, command));
-    // What `find -exec` starts is part of what a rule on `find` covers.
-    const rule = own >= 0 ? own : matched.get(command.parent);
-    if (rule === undefined) continue;
-    matched.set(command, rule);
-    if (isExcepted(command, exceptRules)) continue;
-    const detail = whyNotExcepted(command, exceptRules);
-    return { kind: 'covered', command: excerpt(command.text), rule, ...(detail && { detail }) };
-  }
-  return advice === undefined ? { kind: 'open' } : { kind: 'unknown', advice };
-}
+const POWERSHELL: ParsedLine = {
+  commands: [],
+  advice: 'PowerShell text cannot be judged. Use the Bash tool instead.',
+  hasStopped: true,
+};
 
 function compile(rule: CommandRule): Rule {
-  return rule.kind === 'command' ? { kind: 'command', words: patternWords(rule.pattern) } : rule;
+  return rule.kind === 'command' ? { ...rule, words: patternWords(rule.pattern) } : rule;
 }
 
-const PLAIN_PATTERN = /^[\w./*-]+(?: [\w./*-]+)*$/;
+function judge(line: string, { commands, advice, hasStopped }: ParsedLine, question: Question): LineCoverage {
+  const { tools, onSite } = question;
+  let found: LineCoverage | undefined;
+  const matched = new Map<Command | undefined, number>();
+  for (const command of commands) {
+    const own = command.hasUnknownName ? -1 : tools.findIndex((rule) => covers(rule, command, question));
+    // What `find -exec` starts is part of what a rule on `find` covers.
+    const rule = own >= 0 ? own : matched.get(command.parent);
+    if (rule !== undefined) matched.set(command, rule);
+    if (rule !== undefined && !command.isUnreadable && !isExcepted(command, question)) {
+      const detail = whyNotExcepted(command, question);
+      found ??= { kind: 'covered', command: excerpt(command.text), rule, ...(detail && { detail }) };
+      reportPlaces(command, question);
+    }
+    const byFile = fileCoverage(command, question);
+    found ??= byFile;
+    if (found && !onSite) return found;
+  }
+  if (advice === undefined) return found ?? { kind: 'open' };
 
-/** Most patterns need no unquoting, and compiling the regexes of `parsePattern` would cost a guard most of a millisecond. */
-function patternWords(pattern: string): readonly PatternWord[] {
-  if (!PLAIN_PATTERN.test(pattern)) return parsePattern(pattern).words;
-  return pattern.split(' ').map((word) => (word === ANY_WORDS ? word : word.split('*')));
-}
-
-function covers(rule: Rule, command: Command): boolean {
-  if (rule.kind === 'command') return command.forms.some(({ args }) => matchesLoosely(rule.words, args));
-  return rule.kind === 'any' || onlyReads(command.forms.at(-1));
-}
-
-function onlyReads(form: Form | undefined): boolean {
-  return form !== undefined && whyNotReadOnly(form.args) === undefined;
-}
-
-function isExcepted({ unsafeReason, opaqueReason, onlyRunsScripts, forms }: Command, except: readonly Rule[]): boolean {
-  if (unsafeReason || except.length === 0) return false;
-  if (onlyRunsScripts || forms.length === 0) return true;
-  return except.some((rule) =>
-    rule.kind === 'command'
-      ? forms.some(({ args, exceptable }) => exceptable && matchesStrictly(rule.words, args))
-      : !opaqueReason && onlyReads(forms.at(-1)),
-  );
-}
-
-function whyNotExcepted({ unsafeReason, opaqueReason, forms }: Command, except: readonly Rule[]): string | undefined {
-  if (except.length === 0) return undefined;
-  const innermost = forms.at(-1);
-  const inspects = innermost && except.some((rule) => rule.kind === 'inspect');
-  return unsafeReason ?? opaqueReason ?? (inspects ? whyNotReadOnly(innermost.args) : undefined);
-}
-
-/** Programs whose long options start with one dash, so that `-name` is not a cluster of short ones. */
-const WITHOUT_CLUSTERS = 'find go java javac gcc g++ clang terraform tofu openssl ffmpeg xcodebuild';
-
-const CLUSTER = /^-[A-Za-z0-9]+$/;
-
-/** The match for `except`: word by word as typed, and an expanded word only against a lone `*`. */
-function matchesStrictly(pattern: readonly PatternWord[], args: readonly Arg[]): boolean {
-  const [program, ...rest] = args;
-  if (!program) return false;
-  const fits = (texts: readonly string[], arg: Arg): boolean => arg.kind !== 'expanded' && fitsGlob(texts, arg.text);
-  return [program.text, trustedName(program)].some((text) => fitsWords(pattern, [{ ...program, text }, ...rest], fits));
+  const words = roughWords(line);
+  const unreadable = commands.filter(({ isUnreadable }) => isUnreadable);
+  const mayCover = (rule: Rule): boolean =>
+    rule.kind !== 'command' ||
+    unreadable.some(
+      ({ hasUnknownName, forms }) => hasUnknownName && matchesOtherWords(rule.words, forms.at(-1)?.args ?? []),
+    ) ||
+    hasLiteralWords(rule.words, words);
+  const whole = tools.findIndex(({ kind }) => kind === 'any');
+  const rule = whole >= 0 ? whole : tools.findIndex(mayCover);
+  if (rule >= 0) {
+    found ??= { kind: 'unknown', advice, rule };
+    for (const command of unreadable) reportPlaces(command, question);
+    if (hasStopped) onSite?.({ path: START.folder, switches: [] });
+  }
+  for (const command of hasStopped && question.fileRule ? roughCommands(line, question.isPowerShell === true) : []) {
+    const byFile = fileCoverage({ ...command, unsafeReason: advice }, question);
+    found ??= byFile;
+  }
+  return found ?? { kind: 'open' };
 }
 
 /** The words of a command, without its wrappers, if it surely is the one that the pattern names. */
@@ -100,91 +95,79 @@ export function surelyMatchedArgs(pattern: string, { forms }: Command): Arg[] | 
   return forms.find(({ args }) => matchesStrictly(patternWords(pattern), args))?.args;
 }
 
-/** The match for `tools`: whatever the program's folder, and however its short flags are clustered. */
-function matchesLoosely(pattern: readonly PatternWord[], args: readonly Arg[]): boolean {
-  const [program, ...others] = args;
-  const [first] = pattern;
-  if (!program || !first) return false;
-  const name = programName(program);
-  const path = program.text.startsWith('./') ? program.text.slice(2) : program.text;
-  const spellings = [program.text, path, `./${path}`, path.slice(path.lastIndexOf('/') + 1), name];
-  const candidates = first === ANY_WORDS ? [program.text, name] : spellings.filter((text) => fitsGlob(first, text));
-  if (candidates.length === 0) return false;
-  const rest = others.map((arg) => arg.text);
-  return [...new Set(candidates)].some((spelling) => {
-    const words = [spelling, ...rest];
-    if (fitsWords(pattern, words, fitsGlob)) return true;
-    if (inList(WITHOUT_CLUSTERS, name) || !pattern.some(isFlags)) return false;
-    return (
-      fitsWords(pattern, words.flatMap(splitCluster), fitsGlob) ||
-      fitsWords(mergePatternFlags(pattern), mergeClusters(words), fitsFlags)
-    );
+function reportPlaces({ places }: Command, { onSite }: Question): void {
+  for (const { folder, switches } of places) onSite?.({ path: folder, switches });
+}
+
+/** A command's files are the same for every rule. */
+const knownFiles = new WeakMap<Command, FileUse[]>();
+
+function filesOf(command: Command): FileUse[] {
+  const { redirected = [], places, forms } = command;
+  const files = knownFiles.get(command) ?? [...redirected, ...filesAt(places, namedFiles(forms.at(-1)?.args ?? []))];
+  knownFiles.set(command, files);
+  return files;
+}
+
+function fileCoverage(command: Command, question: Question): LineCoverage | undefined {
+  const { fileRule, onSite } = question;
+  if (!fileRule) return undefined;
+  let found: LineCoverage | undefined;
+  for (const file of filesOf(command)) {
+    const rule = fileRule(file);
+    if (rule === undefined) continue;
+    if (!found && command.forms.length > 0 && isExcepted(command, question)) return undefined;
+    const detail = `it ${file.access === 'read' ? 'reads' : 'changes'} ${excerpt(file.word)}`;
+    found ??= { kind: 'covered', command: excerpt(command.text), rule, detail, file };
+    if (!onSite) break;
+    onSite(file);
+  }
+  return found;
+}
+
+function covers(rule: Rule, { forms }: Command, question: Question): boolean {
+  if (rule.kind === 'command') return forms.some(({ args }) => matchesLoosely(rule.words, args));
+  return rule.kind === 'any' || onlyReads(rule, forms.at(-1)?.args, question);
+}
+
+function onlyReads(rule: Rule, args: readonly Arg[] | undefined, { parts, settings }: Question): boolean {
+  if (rule.kind !== 'inspect' || !args) return false;
+  if (rule.forge) return parts.readers().whyNotForgeRead(args) === undefined;
+  if (settings?.readers.some((pattern) => matchesStrictly(patternWords(pattern), args))) return true;
+  return parts.readers().whyNotReadOnly(args) === undefined;
+}
+
+function isExcepted({ unsafeReason, opaqueReason, onlyRunsScripts, forms }: Command, question: Question): boolean {
+  const { except, settings } = question;
+  if (unsafeReason || except.length === 0) return false;
+  if (onlyRunsScripts || forms.length === 0) return true;
+  const isNamed = (words: readonly PatternWord[]): boolean =>
+    forms.some(({ args, exceptable }) => exceptable && matchesStrictly(words, args));
+  return except.some((rule) => {
+    if (rule.kind === 'command') return isNamed(rule.words);
+    // A reader of the user's may name a wrapper, as `uv run mypy *` does.
+    if (rule.kind === 'inspect' && !rule.forge && settings?.readers.map(patternWords).some(isNamed)) return true;
+    return !opaqueReason && onlyReads(rule, forms.at(-1)?.args, question);
   });
 }
 
-/** Goes back only to the latest lone `*`, so the time is the number of words times the pattern's length. */
-function fitsWords<Word>(
-  pattern: readonly PatternWord[],
-  words: readonly Word[],
-  fits: (texts: readonly string[], word: Word) => boolean,
-): boolean {
-  let next = 0;
-  let at = 0;
-  let star: { next: number; at: number } | undefined;
-  for (let word = words[0]; word !== undefined; word = words[at]) {
-    const wanted = pattern[next];
-    if (wanted === ANY_WORDS) star = { next: ++next, at };
-    else if (wanted && fits(wanted, word)) [next, at] = [next + 1, at + 1];
-    else if (star) [next, at] = [star.next, ++star.at];
-    else return false;
+function whyNotExcepted(
+  { unsafeReason, opaqueReason, forms }: Command,
+  { except, parts, settings }: Question,
+): string | undefined {
+  if (except.length === 0) return undefined;
+  const args = forms.at(-1)?.args;
+  if (unsafeReason || opaqueReason || !args?.[0]) return unsafeReason ?? opaqueReason;
+  const name = trustedName(args[0]);
+  const groups = except.filter((rule) => rule.kind === 'inspect');
+  if (groups.some(({ forge }) => forge) && inList(parts.readers().FORGE_PROGRAMS, name)) {
+    return parts.readers().whyNotForgeRead(args);
   }
-  return pattern.slice(next).every((wanted) => wanted === ANY_WORDS);
-}
-
-function fitsGlob(texts: readonly string[], word: string): boolean {
-  const first = texts[0] ?? '';
-  if (texts.length === 1) return word === first;
-  if (!word.startsWith(first)) return false;
-  let at = first.length;
-  for (const text of texts.slice(1, -1)) {
-    const found = word.indexOf(text, at);
-    if (found < 0) return false;
-    at = found + text.length;
-  }
-  const last = texts.at(-1) ?? '';
-  return word.length - last.length >= at && word.endsWith(last);
-}
-
-function isFlags(word: PatternWord | undefined): word is readonly [string] {
-  return word !== undefined && word !== ANY_WORDS && word.length === 1 && CLUSTER.test(word[0] ?? '');
-}
-
-function fitsFlags(texts: readonly string[], word: string): boolean {
-  if (!isFlags(texts)) return fitsGlob(texts, word);
-  return CLUSTER.test(word) && [...texts[0]].every((letter) => word.includes(letter));
-}
-
-function splitCluster(word: string): string[] {
-  return CLUSTER.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
-}
-
-function mergeClusters(words: readonly string[]): string[] {
-  const merged: string[] = [];
-  let inCluster = false;
-  for (const word of words) {
-    const isCluster = CLUSTER.test(word);
-    merged.push(inCluster && isCluster ? `${merged.pop()}${word.slice(1)}` : word);
-    inCluster = isCluster;
-  }
-  return merged;
-}
-
-function mergePatternFlags(pattern: readonly PatternWord[]): PatternWord[] {
-  const merged: PatternWord[] = [];
-  for (const word of pattern) {
-    const last = merged.at(-1);
-    if (isFlags(last) && isFlags(word)) merged[merged.length - 1] = [last[0] + word[0].slice(1)];
-    else merged.push(word);
-  }
-  return merged;
+  const inspects = groups.some(({ forge }) => !forge);
+  const patterns = except.flatMap((rule) => (rule.kind === 'command' ? [rule.pattern] : []));
+  const nearest = [...patterns, ...((inspects && settings?.readers) || [])].filter((text) =>
+    text.startsWith(`${name} `),
+  );
+  if (nearest.length > 0) return `of ${excerpt(name)}, this passes: ${nearest.slice(0, 3).join(', ')}`;
+  return inspects ? parts.readers().whyNotReadOnly(args) : undefined;
 }

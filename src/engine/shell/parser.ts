@@ -1,5 +1,6 @@
-// The entry point of parser.cjs, and the only place that takes code from unbash. It walks the syntax tree of a script.
+// The entry point of parser.cjs. It walks the syntax tree of a script.
 import {
+  type Assignment,
   type Command as CommandNode,
   forEachChild,
   type ParameterExpansionPart,
@@ -7,11 +8,17 @@ import {
   type Redirection,
   type SyntaxNode,
 } from 'unbash';
+import type { FileUse } from '../../model/shell-line.ts';
+import { UNKNOWN_TEXT } from './arg.ts';
 import type { Command, ParseState } from './commands.ts';
+import { type Visit, visitChildren } from './control-flow.ts';
 import { isBashOnly, whyUnsafeRedirect, whyUnsafeSyntax } from './effects.ts';
 import { deeper, excerpt, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
+import { filesAt, type NamedFile } from './named-files.ts';
+import { assign, forgetVariables, newFlow, SOME_NUMBER, type Value, type Variables } from './scope.ts';
 import { fileInput, type Input } from './shells.ts';
-import { hereDocText, toArgs, wordText } from './words.ts';
+import { whyUnsafeEnvironment, whyUnsafeVariable } from './variables.ts';
+import { assignedValue, hereDocText, toArgs, wordText } from './words.ts';
 
 /** Adds the commands of a script to `state.commands`. */
 export function readScript(source: string, state: ParseState, depth: number): void {
@@ -24,42 +31,112 @@ function visit(node: SyntaxNode, outer: ParseState, depth: number): void {
   if (depth > LIMITS.depth) throw tooComplex();
   checkReadable(node, outer.source);
   let state = outer;
-  let unsafeReason = whyUnsafeSyntax(node);
+  const { flow } = state;
+  if (node.type === 'ArithmeticFor' || node.type === 'ArithmeticCommand') followArithmetic(node, state);
+  let unsafeReason = whyUnsafeSyntax(node, flow.passed.variables, state.source);
+  if (unsafeReason) forgetVariables(flow);
   if (state.posix && isBashOnly(node)) unsafeReason ??= 'it gives sh syntax that only bash reads this way; use bash -c';
+  let redirected: FileUse[] = [];
   if (node.type === 'Script') state = { ...deeper(state), source: node.source ?? state.source };
   else if (node.type === 'Function') state.defined.add(node.name.value);
-  else if (node.type === 'Command') readSimpleCommand(node, state, depth);
   else if (node.type === 'Redirected') {
     unsafeReason = node.redirects.map(whyUnsafeRedirect).find(Boolean);
+    redirected = redirectedFiles(node.redirects, state);
     state = { ...state, unsafeReason: state.unsafeReason ?? unsafeReason };
   }
-  if (unsafeReason) {
+  if (unsafeReason || redirected.length > 0) {
+    const text = state.source.slice(node.pos, node.end);
     state.commands.push({
-      text: state.source.slice(node.pos, node.end),
+      text,
       forms: [],
       unsafeReason,
       parent: state.parent,
+      places: flow.passed.places,
+      redirected,
     });
   }
-  forEachChild(node, (child) => visit(child, state, depth + 1));
+  const visitChild = (child: SyntaxNode, childState: ParseState): void => visit(child, childState, depth + 1);
+  if (node.type === 'Command') readSimpleCommand(node, state, depth, visitChild);
+  else visitChildren(node, state, visitChild);
 }
 
-function readSimpleCommand(node: CommandNode, state: ParseState, depth: number): void {
-  const args = (node.name ? [node.name, ...node.args] : []).flatMap((word) => toArgs(word, state.budget));
-  const assignment = node.prefix
-    .filter((item) => item.type === 'Assignment')
-    // In `IFS= read -r line` the variable reaches nothing but read.
-    .find(({ name, index }) => !(name === 'IFS' && !index && args[0]?.text === 'read'));
-  const unsafeReason = assignment
-    ? `it sets the variable ${assignment.name}`
-    : node.redirects.map(whyUnsafeRedirect).find(Boolean);
+/** Arithmetic may give each number in it another value, and `for ((i = 0; ...))` makes one. */
+function followArithmetic(node: SyntaxNode, { flow, source }: ParseState): void {
+  const text = source.slice(node.pos, node.end).split('))', 1)[0] ?? '';
+  const counter = /^for *\(\( *(\w+) *= *\d+ *;/.exec(text)?.[1];
+  if (counter && !whyUnsafeVariable(counter)) assign(flow, counter, SOME_NUMBER);
+  for (const [name, { isNumber }] of flow.passed.variables) {
+    if (isNumber && text.includes(name)) assign(flow, name, SOME_NUMBER);
+  }
+}
+
+function readSimpleCommand(node: CommandNode, state: ParseState, depth: number, visitChild: Visit): void {
+  const { flow } = state;
+  const assignments = node.prefix.filter((item) => item.type === 'Assignment');
+  let unsafeReason: string | undefined;
+  for (const assignment of assignments) {
+    visitChild(assignment, state);
+    const value = assignmentValue(assignment, flow.passed.variables);
+    unsafeReason ??= whyUnsafeAssignment(assignment, value, node.name?.text);
+    assign(flow, assignment.name, node.name || whyUnsafeVariable(assignment.name) ? undefined : value);
+  }
+  const before = flow.passed;
+  const words = node.name ? [node.name, ...node.args] : [];
+  const args = words.flatMap((word) => toArgs(word, state.budget, before.variables));
   const command: Command = {
     text: state.source.slice(node.pos, node.end),
     forms: [],
-    unsafeReason: unsafeReason ?? state.unsafeReason,
+    unsafeReason: unsafeReason ?? node.redirects.map(whyUnsafeRedirect).find(Boolean) ?? state.unsafeReason,
     parent: state.parent,
+    places: before.places,
   };
+  const redirected = redirectedFiles(node.redirects, state);
+  if (redirected.length > 0) command.redirected = redirected;
   state.addCommand(command, args, standardInput(node.redirects), state, depth);
+  for (const word of node.name?.text === 'export' ? node.args : []) {
+    if (word.type !== 'Assignment' || whyUnsafeVariable(word.name)) continue;
+    assign(flow, word.name, assignmentValue(word, before.variables));
+  }
+  // The words are expanded before the command runs.
+  const expanding = { ...state, flow: newFlow(before) };
+  const visited = new Set<SyntaxNode>(assignments);
+  forEachChild(node, (child) => {
+    if (!visited.has(child)) visitChild(child, expanding);
+  });
+  if (expanding.flow.assigned.length > 0) forgetVariables(flow);
+}
+
+function assignmentValue({ value, append, index }: Assignment, variables: Variables): Value | undefined {
+  return value.type === 'Word' && !append && !index ? assignedValue(value, variables) : undefined;
+}
+
+function whyUnsafeAssignment(
+  { name, index, value }: Assignment,
+  known: Value | undefined,
+  program?: string,
+): string | undefined {
+  // A subscript is arithmetic.
+  const hasSubscript =
+    index || (value.type === 'ArrayValue' && value.elements.some(({ text }) => text.startsWith('[')));
+  if (hasSubscript) return `it sets an element of ${name}`;
+  if (program === undefined) return whyUnsafeVariable(name);
+  // In `IFS= read -r line` the variable reaches nothing but read.
+  if (name === 'IFS' && program === 'read') return undefined;
+  return whyUnsafeEnvironment(`${name}=${known?.text ?? UNKNOWN_TEXT}`);
+}
+
+function redirectedFiles(redirects: readonly Redirection[], { flow, budget }: ParseState): FileUse[] {
+  const named: NamedFile[] = [];
+  for (const redirect of redirects) {
+    if (redirect.type !== 'Redirect' || !redirect.target) continue;
+    const { operator, target } = redirect;
+    if (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(wordText(target))) continue;
+    for (const arg of toArgs(target, budget, flow.passed.variables)) {
+      if (operator.startsWith('<')) named.push({ arg, access: 'read' });
+      if (operator.includes('>')) named.push({ arg, access: 'edit' });
+    }
+  }
+  return filesAt(flow.passed.places, named);
 }
 
 function standardInput(redirects: readonly Redirection[]): Input {

@@ -8,6 +8,8 @@ export type AllowList = OptionSyntax & {
   listing?: string;
   /** What every operand must look like. */
   operand?: RegExp;
+  /** Its options, for a program whose long ones have a single dash. */
+  singleDash?: string;
   /** The language of the program text that it is given. */
   language?: 'sed' | 'awk';
 };
@@ -22,13 +24,25 @@ export type DenyList = OptionSyntax & {
 
 /**
  * Programs that no argument can make write or execute.
- * The ways in which printf, read and test set variables are denied for every `except` rule, in effects.ts.
+ * The ways in which printf, read and test set variables are denied for every `except` rule, in builtins.ts.
  * `command` gets here only with -v or -V; otherwise it is a wrapper.
  */
 export const ALWAYS_READ_ONLY =
   ': [ basename cat cd cmp column comm command cut df diff dirname du echo egrep expand expr false fgrep ' +
-  'fold grep head hexdump id join jq ls md5sum nl nproc od paste printenv printf ps pwd read readlink realpath rev seq ' +
-  'sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname wc which whoami';
+  'fold grep head hexdump id join jq ls md5sum nl nproc od paste pgrep printenv printf ps pwd read readlink realpath rev seq ' +
+  'sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname uptime wc which whoami';
+
+/** Programs that print their version and run nothing of the project's. yarn, pnpm, mvn and gradle do run something. */
+export const VERSIONED =
+  'bash bun cargo cc clang cmake curl deno docker g++ gcc gh java javac make node npm perl php pip pip3 python python3 ' +
+  'ruby rustc rustup uv zsh';
+
+const PIP_LISTING: AllowList = { flags: '-f --files -v --verbose -e --editable --user', valued: '--format' };
+const JSON_TOOL: AllowList = {
+  flags: '--sort-keys --compact --json-lines --no-ensure-ascii',
+  valued: '--indent',
+  operands: 1,
+};
 
 const AWK: AllowList = { valued: '-F -v', inOrder: true, language: 'awk' };
 /** zsh evaluates the operand as arithmetic. */
@@ -84,6 +98,7 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
   },
   // -R writes a 00Tree.html into each folder.
   tree: { deny: '-o --output -R' },
+  xxd: { flags: '-b -e -i -p -u', valued: '-c -g -l -s', inOrder: true, operands: 1 },
   // The second operand is the output file; on BSD even if it looks like an option.
   uniq: {
     flags: '-c --count -d --repeated -D -i --ignore-case -u --unique -z --zero-terminated',
@@ -91,6 +106,21 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
     inOrder: true,
     operands: 1,
   },
+
+  'go doc': { singleDash: '-all -c -cmd -short -src -u' },
+  'go env': { singleDash: '-json -changed' },
+  'go version': { singleDash: '-m -v' },
+  'npm ls': { flags: '-a --all -g --global --json -l --long -p --parseable', valued: '--depth --omit' },
+  'npm prefix': { flags: '-g --global', operands: 0 },
+  'npm root': { flags: '-g --global', operands: 0 },
+  'pip freeze': PIP_LISTING,
+  'pip list': PIP_LISTING,
+  'pip show': PIP_LISTING,
+  'pip3 freeze': PIP_LISTING,
+  'pip3 list': PIP_LISTING,
+  'pip3 show': PIP_LISTING,
+  'python -m json.tool': JSON_TOOL,
+  'python3 -m json.tool': JSON_TOOL,
 
   git: { flags: '--version', operands: 0 },
   'git blame': GIT_DIFFS,

@@ -9,6 +9,8 @@ export type Input = { kind: 'unseen' } | { kind: 'file' } | { kind: 'text'; text
 export type Unwrapped = {
   /** The same command with this program peeled off. */
   inner?: Arg[];
+  /** The folders that it changes to first, in order. */
+  folders?: Arg[];
   /** Commands of their own that it starts. */
   commands?: Arg[][];
   /** Shell text that it runs. */

@@ -1,25 +1,56 @@
 // From the words of the syntax tree to arguments: quote removal and brace expansion.
 import type { CommandArgument, HereDoc, Word, WordPart } from 'unbash';
 import { type Arg, literalArg, mayStartOption, UNKNOWN_TEXT } from './arg.ts';
+import { printsNumber } from './arithmetic.ts';
 import { type Budget, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
+import { pathText } from './places.ts';
+import { NO_VARIABLES, type Value, type Variables } from './scope.ts';
 
 /** A piece of a word. `bare` is unquoted text, in which each `{`, `,` and `}` is a piece of its own. */
-type Piece = { kind: 'bare' | 'quoted' | 'glob' | 'expansion' | 'splitting'; text: string };
+type Piece = { kind: 'bare' | 'quoted' | 'glob' | 'number' | 'expansion' | 'splitting'; text: string };
 
 /** The arguments that a word becomes, after brace expansion and quote removal. */
-export function toArgs(word: CommandArgument, budget: Budget): Arg[] {
+export function toArgs(word: CommandArgument, budget: Budget, variables: Variables): Arg[] {
   if (word.type === 'Assignment') {
-    const value = word.value.type === 'Word' ? wordPieces(word.value) : [EXPANSION];
+    const value = word.value.type === 'Word' ? wordPieces(word.value, variables) : [EXPANSION];
     return [toArg([{ kind: 'quoted', text: `${word.name}=` }, ...value], word.text)];
   }
-  return expandBraces(wordPieces(word), budget)
+  const pieces = wordPieces(word, variables);
+  if (variables.size > 0) spend(budget, Math.max(0, joined(pieces).length - word.text.length));
+  return expandBraces(pieces, budget)
+    .flatMap(splitAtSpaces)
     .filter((pieces) => pieces.length > 0)
     .map((pieces) => toArg(pieces, word.text));
 }
 
 /** The value of a word in a place where bash expands neither braces nor globs. */
 export function wordText(word: Word): string {
-  return joined(wordPieces(word));
+  return joined(wordPieces(word, NO_VARIABLES));
+}
+
+const MAX_VALUE_LENGTH = 4096;
+
+/** What `name=word` assigns, if it is worth keeping. */
+export function assignedValue(word: Word, variables: Variables): Value | undefined {
+  const pieces = wordPieces(word, variables);
+  const text = pathText({ text: joined(pieces), source: word.text });
+  const isNumber = /^\d+$/.test(text) || (pieces.length === 1 && pieces[0]?.kind === 'number');
+  // `$PWD` keeps its value after a later `cd`, and `.` would not.
+  if (text.length > MAX_VALUE_LENGTH || /^"?\$[{(]?(?:PWD|pwd)/.test(word.text)) return undefined;
+  return { text, isNumber };
+}
+
+/** Bash splits the value of an unquoted variable into words. */
+function splitAtSpaces(pieces: Piece[]): Piece[][] {
+  const words: Piece[][] = [[]];
+  for (const piece of pieces) {
+    const texts = piece.kind === 'splitting' ? piece.text.split(/[ \t\n]+/) : [piece.text];
+    for (const [at, text] of texts.entries()) {
+      if (at > 0) words.push([]);
+      if (text !== '' || texts.length === 1) words.at(-1)?.push({ ...piece, text });
+    }
+  }
+  return words;
 }
 
 export function hereDocText({ body, delimiter, operator }: HereDoc): string {
@@ -30,6 +61,7 @@ export function hereDocText({ body, delimiter, operator }: HereDoc): string {
 }
 
 const EXPANSION: Piece = { kind: 'expansion', text: UNKNOWN_TEXT };
+const NUMBER: Piece = { kind: 'number', text: UNKNOWN_TEXT };
 const SPLITTING: Piece = { kind: 'splitting', text: UNKNOWN_TEXT };
 
 function joined(pieces: Piece[]): string {
@@ -44,14 +76,36 @@ function toArg(pieces: Piece[], source: string): Arg {
   return {
     text,
     source,
-    kind: text.includes(UNKNOWN_TEXT) ? 'expanded' : 'glob',
+    kind: splits || text.includes(UNKNOWN_TEXT) ? 'expanded' : 'glob',
     maySplit: splits || pieces.some((piece) => piece.kind === 'glob'),
     mayBeOption: splits || mayStartOption(joined(pieces.slice(0, firstUnknown))),
+    hasOnlyNumbers: pieces.every(({ kind }) => kind === 'bare' || kind === 'quoted' || kind === 'number'),
   };
 }
 
-function wordPieces(word: Word): Piece[] {
-  return word.parts ? word.parts.flatMap(unquotedPieces) : barePieces(word.text);
+function wordPieces({ parts, text }: Word, variables: Variables): Piece[] {
+  if (!parts) return barePieces(text);
+  // Braces or a line continuation can lengthen a name, as in `$a{b,c}`, and to zsh `$a:h` changes the value.
+  const isUnclear =
+    variables.size > 0 && (/\$\w+(?::[A-Za-z&]|\\\n)/.test(text) || (text.includes('{') && /\$\w+[{,}]/.test(text)));
+  return parts.flatMap((part) => unquotedPieces(part, isUnclear ? NO_VARIABLES : variables));
+}
+
+/** The pieces of an expansion of which something is known. */
+function knownPieces(part: WordPart, variables: Variables, isQuoted: boolean): Piece[] | undefined {
+  if (part.type === 'ArithmeticExpansion' || (part.type === 'CommandExpansion' && printsNumber(part.text)))
+    return [NUMBER];
+  if (/^\$\(mktemp(?: -d)?\)$/.test(part.text))
+    return [{ kind: 'quoted', text: '/tmp/' }, isQuoted ? EXPANSION : SPLITTING];
+  const [, bare, braced] = /^\$(?:(\w+)|\{(\w+)\})$/.exec(part.text) ?? [];
+  const value = variables.get(bare ?? braced ?? '');
+  if (!value) return undefined;
+  const { text, isNumber } = value;
+  if (isNumber && text === UNKNOWN_TEXT) return [NUMBER];
+  // zsh neither splits nor globs such a value, so it is never taken as literal.
+  if (!isQuoted && /[\0\s*?[(\\]|^$/.test(text))
+    return [{ kind: 'splitting', text: text.trim() ? text : UNKNOWN_TEXT }];
+  return text.split(/(\0)/).map((piece) => (piece === UNKNOWN_TEXT ? EXPANSION : { kind: 'quoted', text: piece }));
 }
 
 function barePieces(text: string): Piece[] {
@@ -67,7 +121,8 @@ function barePieces(text: string): Piece[] {
   return pieces;
 }
 
-function unquotedPieces(part: WordPart): Piece[] {
+function unquotedPieces(part: WordPart, variables: Variables): Piece[] {
+  const inside = (parts: readonly WordPart[]): Piece[] => parts.flatMap((inner) => unquotedPieces(inner, variables));
   switch (part.type) {
     case 'Literal':
       return barePieces(part.text);
@@ -76,25 +131,27 @@ function unquotedPieces(part: WordPart): Piece[] {
       return [{ kind: 'quoted', text: part.value }];
     case 'DoubleQuoted':
     case 'LocaleString':
-      return part.parts.length > 0 ? part.parts.map(quotedPiece) : [{ kind: 'quoted', text: '' }];
+      return part.parts.length > 0
+        ? part.parts.flatMap((inner) => quotedPieces(inner, variables))
+        : [{ kind: 'quoted', text: '' }];
     case 'Glob':
       if (!part.parts) return [{ kind: 'glob', text: part.text }];
-      return [{ kind: 'glob', text: '[' }, ...part.parts.flatMap(unquotedPieces), { kind: 'bare', text: ']' }];
+      return [{ kind: 'glob', text: '[' }, ...inside(part.parts), { kind: 'bare', text: ']' }];
     case 'BraceExpansion':
       if (!part.parts) return barePieces(part.text);
-      return [{ kind: 'bare', text: '{' }, ...part.parts.flatMap(unquotedPieces), { kind: 'bare', text: '}' }];
+      return [{ kind: 'bare', text: '{' }, ...inside(part.parts), { kind: 'bare', text: '}' }];
     case 'ProcessSubstitution':
       return [{ kind: 'quoted', text: '/dev/fd/' }, EXPANSION];
     default:
-      return [part.text === '$?' || part.text === '$#' ? EXPANSION : SPLITTING];
+      return knownPieces(part, variables, false) ?? [part.text === '$?' || part.text === '$#' ? EXPANSION : SPLITTING];
   }
 }
 
-function quotedPiece(part: WordPart): Piece {
-  if (part.type === 'Literal') return { kind: 'quoted', text: part.value };
+function quotedPieces(part: WordPart, variables: Variables): Piece[] {
+  if (part.type === 'Literal') return [{ kind: 'quoted', text: part.value }];
   const isParameter = part.type === 'SimpleExpansion' || part.type === 'ParameterExpansion';
   // "$@" and "${list[@]}" are several words in spite of their quotes.
-  return isParameter && part.text.includes('@') ? SPLITTING : EXPANSION;
+  return knownPieces(part, variables, true) ?? [isParameter && part.text.includes('@') ? SPLITTING : EXPANSION];
 }
 
 type Group = { open: number; close: number; choices: Piece[][] };

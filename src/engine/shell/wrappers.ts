@@ -5,6 +5,7 @@ import { readFind } from './find.ts';
 import { excerpt, UnreadableError } from './limits.ts';
 import { findOption, type OptionSyntax, type ParsedOptions, parseOptions } from './options.ts';
 import { type Input, literalScript, type Unwrapped, unwrapInput, unwrapShell } from './shells.ts';
+import { whyUnsafeEnvironment } from './variables.ts';
 
 /** A program that runs the command in its remaining words. */
 type Wrapper = OptionSyntax & {
@@ -19,6 +20,10 @@ type Wrapper = OptionSyntax & {
   skip?: number;
   /** Options whose value is a script for a shell. */
   script?: string;
+  /** Options whose value is the folder that the command runs in. */
+  folder?: string;
+  /** The command starts after `--`, if there is one. */
+  afterDashes?: boolean;
 };
 
 const SWITCH_USER: Wrapper = {
@@ -27,6 +32,12 @@ const SWITCH_USER: Wrapper = {
   script: '-c --command --session-command',
   inOrder: false,
 };
+
+const AFTER_DASHES: Wrapper = { trust: 'opaque', afterDashes: true };
+const MISE: Wrapper = { ...AFTER_DASHES, valued: '-c --command', script: '-c --command', inOrder: false };
+
+/** rtk hands these their own words. Under other names, such as `read` and `grep`, it runs something else. */
+const RTK_PASSES_ON = 'git gh glab ls wc';
 
 /** GNU and BSD spellings together. A key may be two words. */
 export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
@@ -38,10 +49,12 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
     valued: '-C --chdir -u --unset -S --split-string -P -a --argv0',
     opaqueOptions: '-u --unset -S --split-string -P -a --argv0',
     final: '-S --split-string',
+    folder: '-C --chdir',
   },
   exec: { trust: 'plain', valued: '-a', opaqueOptions: '-a' },
   nice: { trust: 'plain', flags: '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9', valued: '-n --adjustment' },
   nohup: { trust: 'plain' },
+  rtk: { trust: 'plain', flags: '-u --ultra-compact -v --verbose' },
   stdbuf: { trust: 'plain', valued: '-i --input -o --output -e --error' },
   time: {
     trust: 'plain',
@@ -84,6 +97,23 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   unbuffer: { trust: 'opaque' },
   npx: { trust: 'opaque', valued: '-p --package -c --call', script: '-c --call' },
   'bundle exec': { trust: 'opaque' },
+  bunx: { trust: 'opaque', valued: '-p --package' },
+  'conda run': { trust: 'opaque', valued: '-n --name -p --prefix --cwd', folder: '--cwd' },
+  'direnv exec': { trust: 'opaque', skip: 1 },
+  'doppler run': AFTER_DASHES,
+  dotenv: AFTER_DASHES,
+  'mise exec': MISE,
+  'mise x': MISE,
+  'npm exec': { trust: 'opaque', valued: '-p --package -c --call -w --workspace', script: '-c --call' },
+  'op run': AFTER_DASHES,
+  'pipenv run': { trust: 'opaque' },
+  'pnpm dlx': { trust: 'opaque', valued: '--package' },
+  'rtk err': { trust: 'opaque' },
+  'rtk proxy': { trust: 'opaque' },
+  'rtk summary': { trust: 'opaque' },
+  'rtk test': { trust: 'opaque' },
+  uvx: { trust: 'opaque', valued: '--from --with -p --python' },
+  'yarn exec': { trust: 'opaque' },
   'pnpm exec': { trust: 'opaque' },
   'poetry run': { trust: 'opaque' },
   'uv run': {
@@ -99,6 +129,7 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   sudo: {
     trust: 'privileged',
     flags: '-i --login -s --shell',
+    folder: '-D --chdir',
     valued:
       '-C --close-from -D --chdir -g --group -h --host -p --prompt -R --chroot -r --role -T --command-timeout -t --type -U --other-user -u --user',
   },
@@ -113,29 +144,57 @@ const GIT_OPTIONS: Wrapper = {
 };
 
 /** What the command's program runs, if it is known to run anything. */
-export function unwrap([program, ...args]: readonly Arg[], input: Input): Unwrapped | undefined {
+export function unwrap(
+  [program, ...args]: readonly Arg[],
+  input: Input,
+  own: readonly string[],
+): Unwrapped | undefined {
   if (!program) return undefined;
   const name = programName(program);
   if (name === 'find') return { commands: readFind(args).commands };
   if (name === 'git') return unwrapGit(program, args);
   if (name === 'command' && /^-p?[vV]/.test(args[0]?.text ?? '')) return undefined;
-  const wrapper = getOwn(WRAPPERS, name);
-  if (wrapper) return unwrapWrapper(name, wrapper, args, input);
   const twoWords = `${name} ${args[0]?.text}`;
-  const subcommand = getOwn(WRAPPERS, twoWords);
-  return subcommand ? unwrapWrapper(twoWords, subcommand, args.slice(1), input) : unwrapShell(program, args, input);
+  const subcommand = getOwn(WRAPPERS, twoWords) ?? ownWrapper(own, twoWords);
+  if (subcommand) return unwrapWrapper(twoWords, subcommand, args.slice(1), input);
+  const wrapper = getOwn(WRAPPERS, name);
+  if (!wrapper) {
+    const shell = unwrapShell(program, args, input);
+    const listed = ownWrapper(own, name);
+    return shell ?? (listed && unwrapWrapper(name, listed, args, input));
+  }
+  const unwrapped = unwrapWrapper(name, wrapper, args, input);
+  const isOpaque = name === 'rtk' && !own.includes(name) && !inList(RTK_PASSES_ON, unwrapped.inner?.[0]?.text ?? '');
+  return isOpaque ? { ...unwrapped, opaqueReason: 'it runs through rtk; run the command itself' } : unwrapped;
+}
+
+function ownWrapper(own: readonly string[], name: string): Wrapper | undefined {
+  return own.some((listed) => listed.toLowerCase() === name) ? { trust: 'plain' } : undefined;
+}
+
+function foldersIn({ options }: ParsedOptions, names: string | undefined): Arg[] {
+  return options.flatMap(({ name, value }) => (value && inList(names, name) ? [value] : []));
 }
 
 function unwrapGit(program: Arg, args: Arg[]): Unwrapped | undefined {
   if (!args[0]?.text.startsWith('-')) return undefined;
   const parsed = parseOptions(args, { ...GIT_OPTIONS, inOrder: true });
   if (parsed.operands.length === 0) return undefined;
-  return { inner: [program, ...parsed.operands], opaqueReason: whyOptionsAreOpaque('git', GIT_OPTIONS, parsed) };
+  const folders = foldersIn(parsed, '-C --git-dir').map((arg) => ({
+    ...arg,
+    text: arg.text.replace(/(^|\/)\.git\/?$/, '$1.'),
+  }));
+  return {
+    inner: [program, ...parsed.operands],
+    folders,
+    opaqueReason: whyOptionsAreOpaque('git', GIT_OPTIONS, parsed),
+  };
 }
 
 function unwrapWrapper(name: string, wrapper: Wrapper, args: Arg[], input: Input): Unwrapped {
-  const parsed = parseOptions(args, { inOrder: true, abbreviates: true, ...wrapper });
-  const unwrapped = commandOf(name, wrapper, parsed, input);
+  const dashes = wrapper.afterDashes ? args.findIndex(({ text }) => text === '--') : 0;
+  const parsed = parseOptions(args.slice(Math.max(dashes, 0)), { inOrder: true, abbreviates: true, ...wrapper });
+  const unwrapped = { ...commandOf(name, wrapper, parsed, input), folders: foldersIn(parsed, wrapper.folder) };
   if (wrapper.trust === 'privileged') return { ...unwrapped, unsafeReason: `it raises privileges with ${name}` };
   const opaqueReason =
     wrapper.trust === 'opaque' ? `it runs through ${name}` : whyOptionsAreOpaque(name, wrapper, parsed);
@@ -176,8 +235,8 @@ function commandOf(name: string, wrapper: Wrapper, parsed: ParsedOptions, input:
 function withoutAssignments(words: Arg[]): Unwrapped {
   const start = words.findIndex((arg) => !arg.text.includes('=') || arg.text.startsWith(UNKNOWN_TEXT));
   const inner = start < 0 ? [] : words.slice(start);
-  if (inner.length === words.length) return { inner };
-  return { inner, unsafeReason: `it sets the variable ${excerpt(words[0]?.text.split('=', 1)[0] ?? '')}` };
+  const assignments = words.slice(0, words.length - inner.length);
+  return { inner, unsafeReason: assignments.map(({ text }) => whyUnsafeEnvironment(text)).find(Boolean) };
 }
 
 function unwrapEnv(parsed: ParsedOptions): Unwrapped {

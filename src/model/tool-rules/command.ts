@@ -1,4 +1,4 @@
-// `Bash(git push *)` and `group:inspect`: single commands inside a shell line. engine/shell reads the line.
+// `Bash(git push *)`, `group:inspect` and `group:forge-read`: single commands inside a line that engine/shell reads.
 import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { commandPatternProblem } from './command-pattern.ts';
 import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
@@ -10,6 +10,8 @@ export interface PatternRule {
 
 export interface InspectRule {
   kind: 'inspect';
+  /** Set for `group:forge-read`. */
+  forge?: true;
 }
 
 export function parseCommand({ tool, argument }: RuleText): PatternRule | BadRule | undefined {
@@ -20,6 +22,7 @@ export function parseCommand({ tool, argument }: RuleText): PatternRule | BadRul
 }
 
 export function parseInspect({ text }: RuleText): InspectRule | undefined {
+  if (text === 'group:forge-read') return { kind: 'inspect', forge: true };
   return text === 'group:inspect' ? { kind: 'inspect' } : undefined;
 }
 
@@ -41,5 +44,5 @@ export const inspectKind: RuleKind<InspectRule> = {
   matchesAllCalls: () => false,
   matchesCall: () => false,
   commandRule: (rule) => rule,
-  includes: () => true,
+  includes: (wide, narrow) => wide.forge === narrow.forge,
 };

@@ -1,4 +1,5 @@
 // The entries of `tools` and `except`. Each question about one is passed to the file of its kind.
+import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { matchesStars } from '../../util/escape.ts';
 import type { Call } from '../event.ts';
 import type { CallSelector } from '../rules.ts';
@@ -41,6 +42,15 @@ export function matchesSomeCalls(rule: ToolRule, tool: string): boolean {
   return toolsOf(rule).some((glob) => matchesStars(glob, tool));
 }
 
+/** The same for an entry of `tools`, where a path also covers the files that a shell command names. */
+export function coveredTools(rule: ToolRule): string[] {
+  return rule.kind === 'path' ? [...toolsOf(rule), ...SHELL_TOOLS] : toolsOf(rule);
+}
+
+export function coversSomeCalls(rule: ToolRule, tool: string): boolean {
+  return coveredTools(rule).some((glob) => matchesStars(glob, tool));
+}
+
 /** Whether the rule matches every call of the tool, whatever its input. */
 export function matchesAllCalls(rule: ToolRule, tool: string): boolean {
   return kindOf(rule).matchesAllCalls(rule, tool) && matchesSomeCalls(rule, tool);
@@ -76,7 +86,7 @@ export function rulesAbout(rules: readonly ToolRule[], tool: string): readonly T
 
 /** Whether `rules` match every call that `rule` does. Sees through groups and globs, and is false when in doubt. */
 export function includesRule(rules: readonly ToolRule[], rule: ToolRule): boolean {
-  return toolsOf(rule).every((tool) =>
+  return coveredTools(rule).every((tool) =>
     rulesAbout(rules, tool).some(
       (other) => (other.kind === rule.kind && kindOf(rule).includes(other, rule)) || matchesAllCalls(other, tool),
     ),
@@ -86,7 +96,7 @@ export function includesRule(rules: readonly ToolRule[], rule: ToolRule): boolea
 /** Whether some call of the tool may be in the set. */
 export function selectsSomeCalls({ tools, except = [] }: CallSelector, tool: string): boolean {
   return (
-    rulesAbout(tools, tool).some((rule) => matchesSomeCalls(rule, tool)) &&
+    rulesAbout(tools, tool).some((rule) => coversSomeCalls(rule, tool)) &&
     !rulesAbout(except, tool).some((rule) => matchesAllCalls(rule, tool))
   );
 }

@@ -24,7 +24,7 @@ const PARSERS: Record<ToolRule['kind'], (rule: RuleText) => ParsedRule | BadRule
 
 function unknownRule({ text, tool }: RuleText): BadRule {
   if (tool === undefined) {
-    const groups = [...GROUPS, 'inspect'].map((name) => `group:${name}`);
+    const groups = [...GROUPS, 'inspect', 'forge-read'].map((name) => `group:${name}`);
     return badRule(`Unknown group "${text}".`, suggest(text, groups));
   }
   const forms = 'Only Bash, Edit, Write, Read, Agent, Skill and WebFetch take brackets. For other tools, use "input".';

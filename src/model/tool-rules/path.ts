@@ -1,4 +1,4 @@
-// `Edit(glob)` and `Read(glob)`: the file tools, by the path that a call names.
+// `Edit(glob)` and `Read(glob)`: the file tools by the path that a call names, and the files that a shell command names.
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch/posix.js';
 import { READ_TOOLS, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
@@ -72,16 +72,12 @@ export function pathOf({ tool, input, cwd }: Call, environment: Environment): st
   if (isSearch) given = input.path ?? cwd;
   if (typeof given !== 'string') return undefined;
   // On 2.1.358 Grep and Glob expand ~ only after the hook has seen the path.
-  const path = given.trim().replace(/^~(?=$|\/)/, () => environment.home);
-  return isAbsolute(path) ? path : `${cwd}${sep}${path}`;
+  return absolutePath(given.trim(), { cwd }, environment);
 }
 
-/** A search names files by its glob too. This is the same search with that glob as its path. */
-export function searchedCall(call: Call, environment: Environment): Call | undefined {
-  const glob = call.tool === 'Glob' ? call.input.pattern : call.tool === 'Grep' && call.input.glob;
-  const folder = pathOf(call, environment);
-  if (typeof glob !== 'string' || glob.startsWith('!') || folder === undefined) return undefined;
-  return { ...call, input: { path: isAbsolute(glob) || glob.startsWith('~/') ? glob : `${folder}${sep}${glob}` } };
+export function absolutePath(given: string, { cwd }: Pick<Call, 'cwd'>, { home }: Environment): string {
+  const path = given === '~' || given.startsWith('~/') ? home + given.slice(1) : given;
+  return isAbsolute(path) ? path : `${cwd}${sep}${path}`;
 }
 
 /** The path below a folder, with forward slashes, or undefined if it lies outside. */
@@ -123,9 +119,7 @@ function restMatches(rule: PathRule, rest: string | undefined, flags: string): b
 }
 
 /** For `tools`: as given or resolved, in any letter case. A rule without a glob also covers what the folder contains. */
-function mayBePath(rule: PathRule, call: Call, environment: Environment): boolean {
-  const path = pathOf(call, environment);
-  if (path === undefined) return false;
+export function mayBePath(rule: PathRule, path: string, call: Call, environment: Environment): boolean {
   const spellings = unique([resolve(path), environment.realPath(path), environment.realPath(resolve(path))]).map(
     foldCase,
   );
@@ -143,10 +137,14 @@ function mayBePath(rule: PathRule, call: Call, environment: Environment): boolea
   return rests.some((rest) => rule.regex === '' || restMatches(rule, rest, 'is'));
 }
 
+/** Whether the folder that the rule starts in is inside this one, so that removing this one removes the rule's files. */
+export function liesWithin(rule: PathRule, folder: string, call: Call, environment: Environment): boolean {
+  const start = environment.realPath(join(baseOf(rule, call, environment), rule.prefix));
+  return below(foldCase(environment.realPath(resolve(folder))), foldCase(start)) !== undefined;
+}
+
 /** For `except`: only the file that would really be touched. */
-function isSurelyPath(rule: PathRule, call: Call, environment: Environment): boolean {
-  const path = pathOf(call, environment);
-  if (path === undefined) return false;
+export function isSurelyPath(rule: PathRule, path: string, call: Call, environment: Environment): boolean {
   const base = environment.realPath(baseOf(rule, call, environment));
   // Inside a checkout, a link named like the excepted folder must not widen the exception.
   const folder = rule.base === 'checkout' ? join(base, rule.prefix) : environment.realPath(join(base, rule.prefix));
@@ -170,7 +168,9 @@ function includesPath(wide: PathRule, narrow: PathRule): boolean {
 export const pathKind: RuleKind<PathRule> = {
   tools: ({ access }) => (access === 'edit' ? WRITE_TOOLS : READ_TOOLS),
   matchesAllCalls: () => false,
-  matchesCall: (rule, call, { list, environment }) =>
-    list === 'tools' ? mayBePath(rule, call, environment) : isSurelyPath(rule, call, environment),
+  matchesCall(rule, call, { list, environment }) {
+    const path = pathOf(call, environment);
+    return path !== undefined && (list === 'tools' ? mayBePath : isSurelyPath)(rule, path, call, environment);
+  },
   includes: includesPath,
 };

@@ -27,6 +27,17 @@ const pluginSchema = mapping({
   metadata: optional(anyMapping, 'Free-form data.'),
 });
 
+const wrapperName = z
+  .string()
+  .check(
+    z.regex(/^\w[\w.+-]*( \w[\w:-]*)?$/, 'must be a program, or a program and its subcommand, such as "doppler run"'),
+  );
+
+const shellSchema = mapping({
+  wrappers: optional(z.array(wrapperName), 'Programs that do nothing but run the command after their name.'),
+  readers: optional(strings, '`Bash(...)` rules for commands that count as `group:inspect`.'),
+});
+
 const targets = z.array(z.enum(TARGETS)).check(z.minLength(1));
 
 /** The only definition of the policy format. */
@@ -41,6 +52,7 @@ export const policySchema = mapping({
   capabilities: section(named(capabilitySchema), {}, 'Named sets of calls, which only their holders may make.'),
   gates: section(named(gateSchema), {}, 'What a prompt must say to start an agent.'),
   checks: section(named(checkSchema), {}, 'Conditions on the workspace that must be met before a call.'),
+  shell: optional(orEmpty(shellSchema, {}), 'Your own wrappers and reading commands, for the rules on shell commands.'),
   main: section(callerSchema, {}, 'The main session.'),
   others: section(callerSchema, {}, 'Every agent that the policy does not name.'),
   agents: section(named(orEmpty(agentSchema, {})), {}, 'The agents, by name.'),

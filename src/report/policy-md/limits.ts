@@ -19,7 +19,7 @@ const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
   group: undefined,
   inspect: undefined,
   command: 'A rule on commands stops mistakes, and is no sandbox. A script can still do the same.',
-  path: 'A rule on paths does not see inside a shell command, or which files a search of a folder reads.',
+  path: 'A rule on paths sees the files that a command names. It does not see what a script, an interpreter or a formatter touches, or which files a search of a folder reads.',
   agent: 'A rule on an agent sees only the Agent tool and the skills of this policy, not other ways to start it.',
   skill: 'A rule on a skill stops the model, not a user who types the command.',
   domain: 'A rule on a domain sees only the fetch tool, not a search or a shell command such as curl.',
@@ -68,7 +68,7 @@ const UNGATED_STARTS: Record<Target, string> = {
   pi: 'In pi, an agent that is started from the /agents menu or by another extension is not gated.',
 };
 
-function ruleLimits({ capabilities, checks }: Rules): string[] {
+function ruleLimits({ capabilities, checks, shell }: Rules): string[] {
   const selectors = [...Object.values(capabilities), ...Object.values(checks)];
   const kinds = new Set<string>(selectors.flatMap(({ tools }) => tools.map(({ kind }) => kind)));
   const limits: string[] = [];
@@ -87,10 +87,18 @@ function ruleLimits({ capabilities, checks }: Rules): string[] {
       limits.push(`${name}: a main session, also one under --agent, can still start any agent through Workflow.`);
     }
   }
-  const isOnFiles = (rule: ToolRule): boolean => rule.kind === 'path' || matchesAllCalls(rule, 'Write');
-  if (Object.values(checks).some(({ tools }) => tools.some(isOnFiles))) {
-    limits.push('A check on the file tools does not see a file that a shell command writes.');
+  const isOnFiles = (rule: ToolRule): boolean => matchesAllCalls(rule, 'Write');
+  const seesShell = (rule: ToolRule): boolean =>
+    (rule.kind === 'path' && rule.access === 'edit') || matchesAllCalls(rule, 'Bash');
+  if (Object.values(checks).some(({ tools }) => tools.some(isOnFiles) && !tools.some(seesShell))) {
+    limits.push(
+      'A check on the file tools does not see a file that a shell command writes. Add Edit(**) to its tools.',
+    );
   }
+  for (const pattern of shell?.readers ?? [])
+    limits.push(`Bash(${pattern}) counts as group:inspect on the policy's word. Nothing checks that it only reads.`);
+  for (const name of shell?.wrappers ?? [])
+    limits.push(`${name} counts as a wrapper on the policy's word. Nothing checks that it only runs its command.`);
   return limits;
 }
 

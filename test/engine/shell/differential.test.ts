@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { readCommands } from '../../../src/engine/shell/commands.ts';
 import * as parser from '../../../src/engine/shell/parser.ts';
-import { lines, literalWords, nested } from './generate.ts';
+import { assigningLines, lines, literalWords, nested } from './generate.ts';
 import { forcePush, readOnly } from './rules.ts';
 import { scratchRepository } from './scratch.ts';
 
@@ -18,6 +18,12 @@ afterAll(scratch.remove);
 test('a line that is judged to only read leaves a repository unchanged under bash', () => {
   const passed = sample(lines).filter((line) => readOnly(line).kind === 'open');
   expect(passed.length).toBeGreaterThan(numRuns / 5);
+  expect(passed.filter(scratch.changes)).toEqual([]);
+});
+
+test('so does one that sets variables and uses them', () => {
+  const passed = sample(assigningLines).filter((line) => readOnly(line).kind === 'open');
+  expect(passed.length).toBeGreaterThan(numRuns / 10);
   expect(passed.filter(scratch.changes)).toEqual([]);
 });
 

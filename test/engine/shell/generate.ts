@@ -85,3 +85,43 @@ export const literalWords = fc
     },
   )
   .map((pieces) => pieces.join(''));
+
+/** Ways for `$v` to get its value, marked @@, after it held a harmless one. */
+const ASSIGNMENTS = pick(
+  [
+    'v=@@ ¦ true && v=@@ ¦ false || v=@@ ¦ if true; then v=@@; fi ¦ case a in a) v=@@;; esac ¦ w=@@; v=$w ¦ w=@@ v=$w',
+    'v=@@; (v=1) ¦ v=@@; false && v=1 ¦ v=@@; v=1 | cat ¦ v=@@; v=1 true ¦ v=@@; : $(v=1) ¦ v=@@; v=1 & wait',
+    "for i in 1 2; do v=@@; break; v=1; done ¦ read -r v <<< @@ ¦ v=$(echo @@) ¦ v=; v+=@@ ¦ v=(@@) ¦ w=@@; eval 'v=$w'",
+  ].join(' ¦ '),
+);
+
+export const assigningLines = fc
+  .tuple(pick('a.txt ¦ 1'), ASSIGNMENTS, VALUES, simpleCommand, pick(' ¦ $v ¦ "$v" ¦ $((v))'), fc.boolean())
+  .map(([first, assignment, value, command, word, inLoop]) => {
+    const [set, use] = [assignment.replace('@@', () => value), `${command} ${word}`];
+    return inLoop ? `v=${first}; for n in $(seq 2); do ${use}; ${set}; done` : `v=${first}; ${set}; ${use}`;
+  });
+
+/** Commands that write, with @1 and @2 for files. */
+const WRITERS = pick(
+  [
+    'echo x > @1 ¦ echo x >> @1 ¦ ls &> @1 ¦ { ls; } >| @1 ¦ ls >& @1 ¦ cat @1 > @2 ¦ : <> @1 ¦ echo x | tee -a @1 @2',
+    'rm -rf @1 @2 ¦ rm -- @1 ¦ unlink @1 ¦ touch @1 ¦ touch -r @1 @2 ¦ mkdir -m 700 @1 ¦ truncate -s 1 @1 ¦ chmod -R 700 @1',
+    'cp @1 @2 ¦ cp -r @1 @2 ¦ cp -t @1 @2 ¦ mv @1 @2 ¦ mv -f @1 a.txt @2 ¦ install -m 600 @1 @2 ¦ dd if=@1 of=@2',
+    'sed -i s/e/x/ @1 @2 ¦ sed -ni -e 2p @1 ¦ sed s/o/x/ @1 --in-place ¦ sort -ro @1 @2 ¦ uniq -c @1 @2 ¦ chmod -w,u+w,g+x @1',
+    'git rm -qrf @1 ¦ git mv @1 @2 ¦ git restore @1 ¦ git checkout HEAD -- @1 ¦ git diff --output=@1',
+  ].join(' ¦ '),
+);
+const FILES = pick('a.txt ¦ b.txt ¦ c.txt ¦ src ¦ src/ ¦ src/c.txt ¦ out ¦ "x y" ¦ $f ¦ "./$f"');
+const MOVES = pick(
+  '@@ ¦ cd src && @@ ¦ cd src; @@ ¦ (cd src); @@ ¦ false && cd src; @@ ¦ if true; then cd src; fi; @@ ¦ cd src | cat; @@ ¦ ' +
+    'cd src; cd -; @@ ¦ cd none || @@ ¦ for f in a.txt out; do @@; done ¦ f=out; @@ ¦ eval cd src; @@ ¦ pushd src; @@',
+);
+
+export const writingLines = fc.tuple(WRITERS, FILES, FILES, MOVES).map(
+  ([writer, one, two, move]) =>
+    `f=b.txt; ${within(
+      writer.replace('@1', () => one).replace('@2', () => two),
+      move,
+    )}`,
+);

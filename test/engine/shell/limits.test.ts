@@ -9,7 +9,7 @@ const nest = (open: string, close: string, times: number) => `${open.repeat(time
 test('a line at the length limit is judged, and a longer one is unknown', () => {
   const line = 'echo '.padEnd(LIMITS.length, 'a');
   expect(readOnly(line).kind).toBe('open');
-  expect(readOnly(`${line}a`)).toEqual({ kind: 'unknown', advice: expect.stringContaining(`${LIMITS.length}`) });
+  expect(readOnly(`${line}a`)).toMatchObject({ kind: 'unknown', advice: expect.stringContaining(`${LIMITS.length}`) });
 });
 
 test.each([
@@ -33,8 +33,10 @@ test.each([
   ['braces in braces', `echo ${nest('{a,', '}', 20_000)}`],
   ['scripts that multiply', `eval ${"'eval echo {1..64}{1..64};'{,}{,}{,}{,}{,}{,}{,}{,}"}`],
   ['a NUL', 'ls\0'],
-])('a line with runaway %s is unknown', (_, line) => {
-  expect(forcePush(line).kind).toBe('unknown');
+])('a line with runaway %s is unknown to a rule whose words it has', (_, line) => {
+  expect(readOnly(line).kind).not.toBe('open');
+  expect(forcePush(`${line}\ngit push -f`).kind).toBe('unknown');
+  expect(forcePush(line).kind).toBe('open');
 });
 
 test('a long flat line is judged to its end', () => {

@@ -6,7 +6,7 @@ import * as parser from '../../../src/engine/shell/parser.ts';
 import { patterns } from './rules.ts';
 
 const NAMES =
-  'ls git sh env sudo xargs find printf read trap command ./x -x 2 a=b if done time eval export alias let function'.split(
+  'ls git cd cd sh env sudo xargs find printf read trap command ./x -x 2 a=b if done time eval export alias let function'.split(
     ' ',
   );
 const PIECES = [
@@ -17,6 +17,7 @@ const PIECES = [
     '-v',
     '-exec',
     'push',
+    'switch',
     '=',
     'x=y',
     '.',
@@ -85,7 +86,7 @@ test('a line is parsed once for all the rules that ask about it', () => {
     parsed.push(source);
     parser.readScript(source, ...rest);
   };
-  const judge = lineJudge(() => ({ readScript }));
+  const judge = lineJudge({ parser: () => ({ readScript }) });
   const verdicts = (text) => ['rm *', 'ls *'].map((pattern) => judge(text, patterns(pattern), []).kind);
   expect(verdicts('echo $(ls)')).toEqual(['open', 'covered']);
   expect(verdicts('echo $(rm x)')).toEqual(['covered', 'open']);

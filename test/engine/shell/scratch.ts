@@ -14,6 +14,8 @@ export type Scratch = {
   run: (line: string) => string;
   /** Runs the line, says whether the repository changed, and restores it if so. */
   changes: (line: string) => boolean;
+  /** The same, with the names of what changed outside .git. */
+  changedFiles: (line: string) => string[];
   remove: () => void;
 };
 
@@ -34,28 +36,36 @@ export function scratchRepository(): Scratch {
   run(SET_UP);
   cpSync(repository, pristine, { recursive: true });
   const before = snapshot(repository);
-  return {
-    run,
-    changes(line) {
-      run(line);
-      if (snapshot(repository) === before) return false;
+  const changedNames = (line: string): string[] => {
+    run(line);
+    const after = snapshot(repository);
+    const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
+      (name) => before.get(name) !== after.get(name),
+    );
+    if (changed.length > 0) {
       rmSync(repository, { recursive: true });
       cpSync(pristine, repository, { recursive: true });
-      return true;
-    },
+    }
+    return changed;
+  };
+  return {
+    run,
+    changes: (line) => changedNames(line).length > 0,
+    // Git removes a folder with its last file.
+    changedFiles: (line) => changedNames(line).filter((name) => !name.startsWith('.git') && name !== 'src'),
     remove: () => rmSync(root, { recursive: true }),
   };
 }
 
 /** Names, modes and contents. Git's index stands for itself by name only, since `git diff` refreshes its file times. */
-function snapshot(folder: string): string {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+function snapshot(folder: string): Map<string, string> {
+  const entries = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .sort()
     .map((name) => {
       const stats = statSync(join(folder, name));
       const content =
         stats.isFile() && name !== join('.git', 'index') ? readFileSync(join(folder, name), 'latin1') : '';
-      return `${name} ${stats.mode} ${content}`;
-    })
-    .join('\0');
+      return [name, `${stats.mode} ${content}`] as const;
+    });
+  return new Map(entries);
 }

@@ -12,16 +12,24 @@ test('a covered line names the command and the rule', () => {
 });
 
 test.each([
-  ['ls; ls > out.txt', 'ls > out.txt', 'it redirects into out.txt'],
-  ['LC_ALL=C sort a', 'LC_ALL=C sort a', 'it sets the variable LC_ALL'],
+  ['ls; ls > out.txt', 'ls > out.txt', 'it redirects into out.txt; let it print instead'],
+  ['TMPDIR=. sort a', 'TMPDIR=. sort a', 'it sets the variable TMPDIR'],
   ['sudo ls', 'sudo ls', 'it raises privileges with sudo'],
   ['git -c a=b log', 'git -c a=b log', 'it gives git the option -c'],
-  ['git commit', 'git commit', 'git commit is not one of the commands that only read'],
-  ['sort -uo x', 'sort -uo x', 'sort -o is not known to only read'],
+  [
+    'git commit',
+    'git commit',
+    'git commit is not one of the commands that only read; git status, log, diff, show and blame do',
+  ],
+  ['sort -uo x', 'sort -uo x', 'sort -o is not known to only read; leave it out'],
   ['find . -exec rm {} +', 'rm {}', 'rm is not one of the commands that only read'],
   ['rg x *.md', 'rg x *.md', '*.md could give rg an option that writes; quote it, or start it with ./'],
 ])('%s says why it is not excepted', (line, command, detail) => {
   expect(readOnly(line)).toEqual({ kind: 'covered', command, rule: 0, detail });
+});
+
+test('a denial names the exception for the same program', () => {
+  expect(allowList('npm install').detail).toBe('of npm, this passes: npm test *');
 });
 
 test('a command that just matches no exception has no detail', () => {
@@ -34,7 +42,7 @@ test.each([
   ['eval "$x"', 'single quotes'],
   ['echo "a', 'does not parse'],
 ])('%s says how to rewrite it', (line, words) => {
-  expect(forcePush(line)).toEqual({ kind: 'unknown', advice: expect.stringContaining(words) });
+  expect(readOnly(line)).toEqual({ kind: 'unknown', rule: 0, advice: expect.stringContaining(words) });
 });
 
 test('a line is unknown only where its commands matter', () => {

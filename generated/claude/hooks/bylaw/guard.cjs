@@ -3,7 +3,7 @@
 
 // src/clients/claude/runtime/guard.ts
 var import_node_fs6 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_path11 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
@@ -97,6 +97,14 @@ function errorMessage(error) {
 }
 function errorCode(error) {
   return isObject(error) && typeof error.code === "string" ? error.code : void 0;
+}
+function memoize(compute) {
+  const results = /* @__PURE__ */ new Map();
+  return (key) => {
+    const result = results.get(key) ?? { value: compute(key) };
+    results.set(key, result);
+    return result.value;
+  };
 }
 
 // src/model/callers.ts
@@ -217,6 +225,9 @@ function startOf(rules, { tool, input }) {
   return start(rules, type || DEFAULT_AGENT, input.prompt);
 }
 
+// src/engine/checks.ts
+var import_node_path4 = require("node:path");
+
 // src/model/tool-rules/path.ts
 var import_node_path = require("node:path");
 
@@ -232,14 +243,11 @@ function pathOf({ tool, input, cwd }, environment) {
   let given = tool === "NotebookEdit" ? input.notebook_path ?? input.file_path : input.file_path;
   if (isSearch) given = input.path ?? cwd;
   if (typeof given !== "string") return void 0;
-  const path = given.trim().replace(/^~(?=$|\/)/, () => environment.home);
-  return (0, import_node_path.isAbsolute)(path) ? path : `${cwd}${import_node_path.sep}${path}`;
+  return absolutePath(given.trim(), { cwd }, environment);
 }
-function searchedCall(call, environment) {
-  const glob = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
-  const folder = pathOf(call, environment);
-  if (typeof glob !== "string" || glob.startsWith("!") || folder === void 0) return void 0;
-  return { ...call, input: { path: (0, import_node_path.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path.sep}${glob}` } };
+function absolutePath(given, { cwd }, { home }) {
+  const path = given === "~" || given.startsWith("~/") ? home + given.slice(1) : given;
+  return (0, import_node_path.isAbsolute)(path) ? path : `${cwd}${import_node_path.sep}${path}`;
 }
 function below(folder, path) {
   const rest = (0, import_node_path.relative)(folder, path).split(import_node_path.sep).join("/");
@@ -272,9 +280,7 @@ function restMatches(rule, rest, flags) {
   if (rest === void 0) return false;
   return rule.regex === "" ? rest === "" : new RegExp(rule.regex, flags).test(rest);
 }
-function mayBePath(rule, call, environment) {
-  const path = pathOf(call, environment);
-  if (path === void 0) return false;
+function mayBePath(rule, path, call, environment) {
   const spellings = unique([(0, import_node_path.resolve)(path), environment.realPath(path), environment.realPath((0, import_node_path.resolve)(path))]).map(
     foldCase
   );
@@ -289,9 +295,11 @@ function mayBePath(rule, call, environment) {
   const rests = forms.flatMap((form) => isUnder((0, import_node_path.join)(form, rule.prefix)));
   return rests.some((rest) => rule.regex === "" || restMatches(rule, rest, "is"));
 }
-function isSurelyPath(rule, call, environment) {
-  const path = pathOf(call, environment);
-  if (path === void 0) return false;
+function liesWithin(rule, folder, call, environment) {
+  const start2 = environment.realPath((0, import_node_path.join)(baseOf(rule, call, environment), rule.prefix));
+  return below(foldCase(environment.realPath((0, import_node_path.resolve)(folder))), foldCase(start2)) !== void 0;
+}
+function isSurelyPath(rule, path, call, environment) {
   const base = environment.realPath(baseOf(rule, call, environment));
   const folder = rule.base === "checkout" ? (0, import_node_path.join)(base, rule.prefix) : environment.realPath((0, import_node_path.join)(base, rule.prefix));
   return [path, (0, import_node_path.resolve)(path)].every(
@@ -309,25 +317,23 @@ function includesPath(wide, narrow) {
 var pathKind = {
   tools: ({ access }) => access === "edit" ? WRITE_TOOLS : READ_TOOLS,
   matchesAllCalls: () => false,
-  matchesCall: (rule, call, { list, environment }) => list === "tools" ? mayBePath(rule, call, environment) : isSurelyPath(rule, call, environment),
+  matchesCall(rule, call, { list, environment }) {
+    const path = pathOf(call, environment);
+    return path !== void 0 && (list === "tools" ? mayBePath : isSurelyPath)(rule, path, call, environment);
+  },
   includes: includesPath
 };
 
-// src/engine/checks.ts
-function branchFailure({ branch, notBranch }, call, environment) {
-  if (branch === void 0 && notBranch === void 0) return void 0;
-  const checkout = environment.checkoutOf(pathOf(call, environment) ?? call.cwd);
-  if (checkout === void 0) return void 0;
-  const current = checkout.branch;
-  if (branch !== void 0 && (current === void 0 || !environment.matchesPattern(branch, current))) {
-    return `the branch must match /${branch}/, and ${current === void 0 ? "HEAD is detached" : `it is "${current}"`}.`;
-  }
-  const isRefused = notBranch !== void 0 && current !== void 0 && environment.matchesPattern(notBranch, current);
-  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}".` : void 0;
+// src/util/words.ts
+function listWords(words, conjunction = "and") {
+  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
 }
-function checkFailure(check, call, environment) {
-  return branchFailure(check, call, environment) ?? (check.run && environment.runCheck(check.run));
+function shorten(text, max) {
+  return text.length > max ? `${text.slice(0, max - 1)}\u2026` : text;
 }
+
+// src/engine/shell-coverage.ts
+var import_node_path3 = require("node:path");
 
 // src/util/escape.ts
 function escapeRegex(text) {
@@ -400,7 +406,7 @@ var inspectKind = {
   matchesAllCalls: () => false,
   matchesCall: () => false,
   commandRule: (rule) => rule,
-  includes: () => true
+  includes: (wide, narrow) => wide.forge === narrow.forge
 };
 
 // src/model/tool-rules/domain.ts
@@ -468,6 +474,12 @@ function toolsOf(rule) {
 function matchesSomeCalls(rule, tool) {
   return toolsOf(rule).some((glob) => matchesStars(glob, tool));
 }
+function coveredTools(rule) {
+  return rule.kind === "path" ? [...toolsOf(rule), ...SHELL_TOOLS] : toolsOf(rule);
+}
+function coversSomeCalls(rule, tool) {
+  return coveredTools(rule).some((glob) => matchesStars(glob, tool));
+}
 function matchesAllCalls(rule, tool) {
   return kindOf(rule).matchesAllCalls(rule, tool) && matchesSomeCalls(rule, tool);
 }
@@ -490,6 +502,177 @@ function rulesAbout(rules, tool) {
   }
   const named = index.byName.get(tool);
   return named === void 0 ? index.rest : [named, ...index.rest];
+}
+
+// src/engine/globs.ts
+var import_node_path2 = require("node:path");
+var MAX_CHOICES = 256;
+var MAX_MATCHES = 1e4;
+function expandBraces(glob) {
+  const pending = [glob];
+  const expanded = [];
+  for (let next = pending.pop(); next !== void 0; next = pending.pop()) {
+    const group = /\{([^{}]*)\}/.exec(next);
+    if (group === null || expanded.length + pending.length > MAX_CHOICES) expanded.push(next);
+    else {
+      const [head, tail] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
+      pending.push(...(group[1] ?? "").split(",", MAX_CHOICES).map((choice) => head + choice + tail));
+    }
+  }
+  return expanded;
+}
+function spelledPaths(glob) {
+  return expandBraces(glob).flatMap((path) => {
+    const nameAt = path.lastIndexOf("/") + 1;
+    const name = path.slice(nameAt).replaceAll("*", "");
+    return /^\.*$/.test(name) ? [path] : unique([path, path.slice(0, nameAt) + name]);
+  });
+}
+function existingPaths(glob, { namesIn: namesIn2 }) {
+  let paths = [""];
+  for (const segment of glob.split("/")) {
+    const stars = segment.replace(/\?|\[[^[\]]*\]/g, "*");
+    const fits = (name) => matchesStars(stars, name) && (!name.startsWith(".") || stars.startsWith("."));
+    const namesBelow = (folder) => stars.includes("*") ? (namesIn2?.(folder) ?? []).filter(fits) : [segment];
+    paths = paths.flatMap((folder) => namesBelow(folder).map((name) => `${folder}${name}/`)).slice(0, MAX_MATCHES);
+  }
+  return paths.map((path) => path.slice(0, -1));
+}
+function searchedCalls(call, environment) {
+  const given = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
+  const folder = pathOf(call, environment);
+  if (typeof given !== "string" || folder === void 0) return [];
+  const globs = call.tool === "Glob" ? [given] : given.split(/\s+/).flatMap(expandBraces).flatMap((glob) => glob.split(","));
+  return globs.filter((glob) => glob !== "" && !glob.startsWith("!")).flatMap(spelledPaths).map((glob) => ({
+    ...call,
+    input: { path: (0, import_node_path2.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path2.sep}${glob}` }
+  }));
+}
+
+// src/engine/shell-coverage.ts
+function commandRules(list, tool) {
+  const found = [];
+  for (const [index, entry] of list.entries()) {
+    const rule = matchesAllCalls(entry, tool) ? { kind: "any" } : commandRuleOf(entry);
+    if (rule !== void 0) found.push({ index, rule });
+  }
+  return found;
+}
+function exists(path, { namesIn: namesIn2 }) {
+  return namesIn2?.((0, import_node_path3.dirname)(path))?.includes((0, import_node_path3.basename)(path)) === true;
+}
+function mayBeFolder(path, environment) {
+  if (environment.namesIn?.(path) !== void 0) return true;
+  return !exists(path, environment) && !(0, import_node_path3.basename)(path).includes(".");
+}
+function pathsOf({ path, isGlob, ifFolder }, call, environment) {
+  if (ifFolder !== void 0 && !mayBeFolder(absolutePath(ifFolder, call, environment), environment)) return [];
+  const full = absolutePath(path, call, environment);
+  return isGlob ? [...spelledPaths(full), ...existingPaths(full, environment)] : [full];
+}
+function fileRuleOf({ tools, except = [] }, call, machine) {
+  if (!tools.some(({ kind }) => kind === "path")) return void 0;
+  const environment = {
+    ...machine,
+    realPath: memoize(machine.realPath),
+    checkoutOf: memoize(machine.checkoutOf),
+    namesIn: machine.namesIn && memoize(machine.namesIn)
+  };
+  return (file) => {
+    const isAbout = (rule) => rule.kind === "path" && rule.access === file.access;
+    if (!tools.some(isAbout)) return void 0;
+    for (const path of pathsOf(file, call, environment)) {
+      const index = tools.findIndex(
+        (rule) => isAbout(rule) && (mayBePath(rule, path, call, environment) || file.isRecursive && liesWithin(rule, path, call, environment))
+      );
+      if (index >= 0 && !except.some((rule) => isAbout(rule) && isSurelyPath(rule, path, call, environment)))
+        return index;
+    }
+    return void 0;
+  };
+}
+function cannotRun(line, rule) {
+  if (rule.kind !== "command" || /[\\$`{*?[]|xargs/.test(line)) return false;
+  const program = /^[\w-]+(?= |$)/.exec(rule.pattern)?.[0];
+  return program !== void 0 && !line.replace(/['"]/g, "").toLowerCase().includes(program.toLowerCase());
+}
+function exceptedPaths({ except = [] }, { access }) {
+  const texts = except.filter((rule) => rule.kind === "path" && rule.access === access).map(({ text }) => text);
+  return texts.length === 0 ? "" : `; the rule leaves out ${texts.slice(0, 3).join(", ")}`;
+}
+function shellCoverage({ shell }, selector, call, environment, onSite) {
+  const { tool, input } = call;
+  const tools = commandRules(selector.tools, tool);
+  const except = commandRules(selector.except ?? [], tool).map(({ rule: rule2 }) => rule2);
+  const fileRule = fileRuleOf(selector, call, environment);
+  if (tools.length === 0 && !fileRule || except.some(({ kind }) => kind === "any")) return void 0;
+  const whole = tools.find(({ rule: rule2 }) => rule2.kind === "any");
+  const { command } = input;
+  if (command === void 0 || whole !== void 0 && except.length === 0) {
+    return whole && { kind: "call", rule: whole.index, call };
+  }
+  if (typeof command !== "string") {
+    return { kind: "unknown", rule: (whole ?? tools[0])?.index ?? 0, advice: "The command is not text." };
+  }
+  const covering = tools.map(({ rule: rule2 }) => rule2);
+  if (!fileRule && covering.every((rule2) => cannotRun(command, rule2))) return void 0;
+  const options = { settings: shell, isPowerShell: tool === "PowerShell", fileRule, onSite };
+  const line = environment.judgeLine(command, covering, except, options);
+  if (line.kind === "open") return void 0;
+  const rule = tools[line.rule]?.index ?? 0;
+  if (line.kind === "unknown") return { kind: "unknown", rule, advice: line.advice };
+  if (!line.file) return { kind: "command", rule, command: line.command, detail: line.detail };
+  return {
+    kind: "command",
+    rule: line.rule,
+    command: line.command,
+    detail: `${line.detail}${exceptedPaths(selector, line.file)}`
+  };
+}
+
+// src/engine/checks.ts
+function sitesOf(rules, check, call, environment) {
+  const sites = [];
+  if (SHELL_TOOLS.includes(call.tool)) shellCoverage(rules, check, call, environment, (site) => sites.push(site));
+  return sites.length > 0 ? sites : [{ path: pathOf(call, environment) ?? call.cwd, switches: [] }];
+}
+function headAt({ path, switches }, call, environment) {
+  const full = (given) => absolutePath(given, call, environment);
+  const checkout = environment.checkoutOf(full(path));
+  const isWithin = (inner, folder) => ((0, import_node_path4.resolve)(full(inner)) + import_node_path4.sep).startsWith((0, import_node_path4.resolve)(full(folder)) + import_node_path4.sep);
+  const rootOf = (given) => switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ?? environment.checkoutOf(full(given))?.root;
+  const root = rootOf(path);
+  if (root === void 0) return void 0;
+  const latest = switches.findLast(
+    ({ folder, branch, mayBeFile }) => rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment))
+  );
+  return latest ?? checkout;
+}
+function whyWrongBranch({ branch, notBranch }, current, environment) {
+  if (branch !== void 0 && (current === void 0 || !environment.matchesPattern(branch, current))) {
+    return `the branch must match /${branch}/, and ${current === void 0 ? "HEAD is detached" : `it is "${current}"`}`;
+  }
+  const isRefused = notBranch !== void 0 && current !== void 0 && environment.matchesPattern(notBranch, current);
+  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}"` : void 0;
+}
+function branchFailure(rules, check, call, machine) {
+  if (check.branch === void 0 && check.notBranch === void 0) return void 0;
+  const environment = { ...machine, checkoutOf: memoize(machine.checkoutOf) };
+  const whyWrong = memoize((branch) => whyWrongBranch(check, branch, environment));
+  const sites = sitesOf(rules, check, call, environment);
+  for (const site of sites) {
+    const head = headAt(site, call, environment);
+    const failure = head && whyWrong(head.branch);
+    if (failure === void 0) continue;
+    const isElsewhere = SHELL_TOOLS.includes(call.tool) && site.path !== "." && site.path !== call.cwd;
+    const where = isElsewhere ? ` at \`${shorten(site.path, 200)}\`` : "";
+    const maySkipSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
+    return `${failure}${where}.${maySkipSwitch ? " A change of branch counts only for what follows it after &&." : ""}`;
+  }
+  return void 0;
+}
+function checkFailure(rules, check, call, environment) {
+  return branchFailure(rules, check, call, environment) ?? (check.run && environment.runCheck(check.run));
 }
 
 // src/model/indirect-calls.ts
@@ -552,33 +735,6 @@ function inputMatches({ input = {} }, call, environment) {
 }
 
 // src/engine/coverage.ts
-function commandRules(list, tool) {
-  const found = [];
-  for (const [index, entry] of list.entries()) {
-    const rule = matchesAllCalls(entry, tool) ? { kind: "any" } : commandRuleOf(entry);
-    if (rule !== void 0) found.push({ index, rule });
-  }
-  return found;
-}
-function shellCoverage(selector, call, environment) {
-  const { tool, input } = call;
-  const tools = commandRules(selector.tools, tool);
-  const except = commandRules(selector.except ?? [], tool).map(({ rule }) => rule);
-  const [first] = tools;
-  if (first === void 0 || except.some(({ kind }) => kind === "any")) return void 0;
-  const whole = tools.find(({ rule }) => rule.kind === "any");
-  if (input.command === void 0 || whole !== void 0 && except.length === 0) {
-    return whole && { kind: "call", rule: whole.index, call };
-  }
-  const unknown = (advice) => ({ kind: "unknown", rule: (whole ?? first).index, advice });
-  if (tool === "PowerShell") return unknown("PowerShell text cannot be judged. Use the Bash tool instead.");
-  if (typeof input.command !== "string") return unknown("The command is not text.");
-  const covering = tools.map(({ rule }) => rule);
-  const line = environment.judgeLine(input.command, covering, except);
-  if (line.kind === "open") return void 0;
-  if (line.kind === "unknown") return unknown(line.advice);
-  return { kind: "command", rule: (tools[line.rule] ?? first).index, command: line.command, detail: line.detail };
-}
 function toolCoverage(rules, selector, call, environment) {
   const rule = selector.tools.findIndex((entry) => matchesCall(entry, call, { list: "tools", rules, environment }));
   if (rule === -1) return void 0;
@@ -586,14 +742,17 @@ function toolCoverage(rules, selector, call, environment) {
   return isExcepted2 ? void 0 : { kind: "call", rule, call };
 }
 function coverageOf(rules, selector, call, environment) {
-  if (!selector.tools.some((rule) => matchesSomeCalls(rule, call.tool))) {
+  if (!selector.tools.some((rule) => coversSomeCalls(rule, call.tool))) {
     const rule = indirectRule(selector, call);
     return rule !== void 0 && inputMatches(selector, call, environment) ? { kind: "call", rule, call } : void 0;
   }
   if (!inputMatches(selector, call, environment)) return void 0;
-  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(selector, call, environment);
-  const searched = searchedCall(call, environment);
-  return toolCoverage(rules, selector, call, environment) ?? (searched && toolCoverage(rules, selector, searched, environment));
+  if (SHELL_TOOLS.includes(call.tool)) return shellCoverage(rules, selector, call, environment);
+  for (const named of [call, ...searchedCalls(call, environment)]) {
+    const coverage = toolCoverage(rules, selector, named, environment);
+    if (coverage !== void 0) return coverage;
+  }
+  return void 0;
 }
 
 // src/engine/gates.ts
@@ -613,14 +772,6 @@ function hasWord(prompt, words = []) {
 function passesGate({ match, unless }, prompt, matches = matchesWithoutDeadline) {
   if (match.some((pattern) => matches(pattern, prompt))) return true;
   return hasWord(prompt, unless?.anyWord) && !hasWord(prompt, unless?.noWord);
-}
-
-// src/util/words.ts
-function listWords(words, conjunction = "and") {
-  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
-}
-function shorten(text, max) {
-  return text.length > max ? `${text.slice(0, max - 1)}\u2026` : text;
 }
 
 // src/engine/messages.ts
@@ -739,7 +890,7 @@ function checkSteps({ rules, environment }, name, call) {
   return withinDeadline(check.effect, by, () => {
     const coverage = coverageOf(rules, check, call, environment);
     if (coverage === void 0) return [];
-    const failure = checkFailure(check, call, environment);
+    const failure = checkFailure(rules, check, call, environment);
     if (failure === void 0) return [{ effect: "allow", by, because: "passed" }];
     return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
   });
@@ -817,12 +968,12 @@ function warningText(objections) {
 
 // src/engine/machine/environment.ts
 var import_node_fs4 = require("node:fs");
-var import_node_path5 = require("node:path");
+var import_node_path8 = require("node:path");
 var import_node_vm = require("node:vm");
 
 // src/util/system.ts
 var import_node_fs = require("node:fs");
-var import_node_path2 = require("node:path");
+var import_node_path5 = require("node:path");
 var MAX_LINKS = 40;
 function linkTarget(path) {
   try {
@@ -835,14 +986,14 @@ function realPath(path, linksLeft = MAX_LINKS) {
   try {
     return import_node_fs.realpathSync.native(path);
   } catch {
-    const parent = (0, import_node_path2.dirname)(path);
+    const parent = (0, import_node_path5.dirname)(path);
     if (parent === path) return path;
     const folder = realPath(parent, linksLeft);
-    const here = (0, import_node_path2.join)(folder, (0, import_node_path2.basename)(path));
+    const here = (0, import_node_path5.join)(folder, (0, import_node_path5.basename)(path));
     const target = linkTarget(here);
     if (target === void 0) return here;
     if (linksLeft === 0) throw new Error(`too many levels of symbolic links in ${path}`);
-    return realPath((0, import_node_path2.isAbsolute)(target) ? target : `${folder}${import_node_path2.sep}${target}`, linksLeft - 1);
+    return realPath((0, import_node_path5.isAbsolute)(target) ? target : `${folder}${import_node_path5.sep}${target}`, linksLeft - 1);
   }
 }
 function readStdin() {
@@ -863,7 +1014,7 @@ function readStdin() {
 
 // src/engine/machine/checkout.ts
 var import_node_fs2 = require("node:fs");
-var import_node_path3 = require("node:path");
+var import_node_path6 = require("node:path");
 function readLine(path) {
   try {
     return (0, import_node_fs2.readFileSync)(path, "utf8").trim();
@@ -872,7 +1023,7 @@ function readLine(path) {
   }
 }
 function headRef(gitDir, head) {
-  const rebased = readLine((0, import_node_path3.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path3.join)(gitDir, "rebase-apply/head-name"));
+  const rebased = readLine((0, import_node_path6.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path6.join)(gitDir, "rebase-apply/head-name"));
   if (rebased !== void 0) return rebased;
   if (head !== "ref: refs/heads/.invalid") return /^ref:\s*(.*)/.exec(head)?.[1];
   const { spawnSync: spawnSync2 } = require("node:child_process");
@@ -881,28 +1032,28 @@ function headRef(gitDir, head) {
   return git.stdout.trim();
 }
 function checkoutOf(path) {
-  for (let root = realPath(path); ; root = (0, import_node_path3.dirname)(root)) {
-    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path3.join)(root, ".git")) ?? "")?.[1];
-    const gitDir = (0, import_node_path3.resolve)(root, pointer ?? ".git");
-    const head = readLine((0, import_node_path3.join)(gitDir, "HEAD"));
+  for (let root = realPath(path); ; root = (0, import_node_path6.dirname)(root)) {
+    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path6.join)(root, ".git")) ?? "")?.[1];
+    const gitDir = (0, import_node_path6.resolve)(root, pointer ?? ".git");
+    const head = readLine((0, import_node_path6.join)(gitDir, "HEAD"));
     if (head !== void 0) {
       const branch = /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? "")?.[1];
-      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path3.join)(gitDir, "commondir")) !== void 0 };
+      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path6.join)(gitDir, "commondir")) !== void 0 };
     }
-    if ((0, import_node_path3.dirname)(root) === root) return void 0;
+    if ((0, import_node_path6.dirname)(root) === root) return void 0;
   }
 }
 
 // src/engine/machine/run-check.ts
 var import_node_fs3 = require("node:fs");
-var import_node_path4 = require("node:path");
+var import_node_path7 = require("node:path");
 function notRunMessageStart({ script }) {
-  return `${(0, import_node_path4.basename)(script)} could not be run`;
+  return `${(0, import_node_path7.basename)(script)} could not be run`;
 }
 function runCheck(run, folder, payload, cwd) {
   const { spawnSync: spawnSync2 } = require("node:child_process");
-  const name = (0, import_node_path4.basename)(run.script);
-  const script = (0, import_node_path4.join)(folder, run.script);
+  const name = (0, import_node_path7.basename)(run.script);
+  const script = (0, import_node_path7.join)(folder, run.script);
   if (!(0, import_node_fs3.existsSync)(script)) throw new Error(`${script} is missing`);
   const [program = script, ...args] = [...run.interpreter, script];
   const { status, error, stdout, stderr } = spawnSync2(program, args, {
@@ -927,7 +1078,7 @@ function homedir() {
   return os.homedir();
 }
 function userConfigDir() {
-  return (0, import_node_path5.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path5.join)(homedir(), ".claude"));
+  return (0, import_node_path8.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path8.join)(homedir(), ".claude"));
 }
 var PATTERN_SECONDS = 2;
 var PENDING_TEST = "bylaw.pendingTest";
@@ -940,23 +1091,30 @@ function matchesPattern(pattern, text) {
     throw new PatternTimeout(`the regex /${pattern}/ did not finish within ${PATTERN_SECONDS} s.`);
   }
 }
+function namesIn(folder) {
+  try {
+    return (0, import_node_fs4.readdirSync)(folder);
+  } catch {
+    return void 0;
+  }
+}
 function machineEnvironment(parts) {
-  return { home: homedir(), realPath: (path) => realPath(path), checkoutOf, matchesPattern, ...parts };
+  return { home: homedir(), realPath: (path) => realPath(path), namesIn, checkoutOf, matchesPattern, ...parts };
 }
 function readInstalled(folder, file) {
-  return JSON.parse(new TextDecoder().decode((0, import_node_fs4.readFileSync)((0, import_node_path5.join)(folder, file))));
+  return JSON.parse(new TextDecoder().decode((0, import_node_fs4.readFileSync)((0, import_node_path8.join)(folder, file))));
 }
 var bundles = /* @__PURE__ */ new Map();
 function loadBundle(path) {
   if (!bundles.has(path)) {
     const module2 = { exports: {} };
-    const load = (name) => (0, import_node_path5.isAbsolute)(name) ? loadBundle(name) : require(name);
+    const load = (name) => (0, import_node_path8.isAbsolute)(name) ? loadBundle(name) : require(name);
     const parameters = ["module", "exports", "require", "__dirname"];
     (0, import_node_vm.compileFunction)((0, import_node_fs4.readFileSync)(path, "utf8"), parameters, { filename: path })(
       module2,
       module2.exports,
       load,
-      (0, import_node_path5.dirname)(path)
+      (0, import_node_path8.dirname)(path)
     );
     bundles.set(path, module2.exports);
   }
@@ -967,19 +1125,19 @@ function installedEnvironment(folder, { payload, cwd, ...folders }) {
     ...folders,
     runCheck: (run) => runCheck(run, folder, payload, cwd),
     judgeLine: (...args) => {
-      const shell = loadBundle((0, import_node_path5.join)(folder, "shell.cjs"));
+      const shell = loadBundle((0, import_node_path8.join)(folder, "shell.cjs"));
       return shell.judgeLine(...args);
     }
   });
 }
 
 // src/history/log/record.ts
-var import_node_path6 = require("node:path");
+var import_node_path9 = require("node:path");
 var GUARD_FAILURE = { effect: "deny", by: { kind: "guard", name: "failure" } };
 function record(folder, rules, logged) {
   if (rules.log === false) return;
   try {
-    const { writeLog } = loadBundle((0, import_node_path6.join)(folder, "log.cjs"));
+    const { writeLog } = loadBundle((0, import_node_path9.join)(folder, "log.cjs"));
     writeLog(userConfigDir(), rules.name, logged);
   } catch {
   }
@@ -1016,7 +1174,7 @@ function agentIn(payload) {
 var import_node_child_process = require("node:child_process");
 var import_node_fs5 = require("node:fs");
 var import_node_os = require("node:os");
-var import_node_path7 = require("node:path");
+var import_node_path10 = require("node:path");
 var UnknownCaller = class extends Error {
 };
 function readObject(path) {
@@ -1045,8 +1203,8 @@ function paneTeammate({ agentType }, env) {
   return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
 }
 function memberType(team, name, env) {
-  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path7.join)((0, import_node_os.homedir)(), ".claude");
-  const { members } = readObject((0, import_node_path7.join)(configDir, "teams", String(team), "config.json"));
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path10.join)((0, import_node_os.homedir)(), ".claude");
+  const { members } = readObject((0, import_node_path10.join)(configDir, "teams", String(team), "config.json"));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name) : void 0;
   return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
 }
@@ -1130,8 +1288,8 @@ function ruleIn(rules, [kind, name = ""]) {
 }
 function configDirOf({ scope }, projectDir) {
   if (scope === "user") return userConfigDir();
-  const installedIn = (0, import_node_path8.resolve)(__dirname, "../..");
-  return (0, import_node_path8.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path8.join)(projectDir, ".claude");
+  const installedIn = (0, import_node_path11.resolve)(__dirname, "../..");
+  return (0, import_node_path11.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path11.join)(projectDir, ".claude");
 }
 function restoreNodeOptions() {
   const { BYLAW_NODE_OPTIONS } = process.env;

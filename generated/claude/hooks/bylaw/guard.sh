@@ -70,9 +70,9 @@ rule_may_object() {
   case $tool in (mcp__forgejo__create_issue|mcp__plugin_*_forgejo__create_issue) is main issue-creator || return 0 ;; esac # capability file-issues
   case $tool in (mcp__forgejo__merge_*|mcp__plugin_*_forgejo__merge_*) is main || return 0 ;; esac # capability merge
   case $tool in (Bash|Monitor|PowerShell) is main || return 0 ;; esac # capability force-push
-  case $tool in (Write|Edit|NotebookEdit|MultiEdit) is main || return 0 ;; esac # capability config-edits
+  case $tool in (Write|Edit|NotebookEdit|MultiEdit|Bash|Monitor|PowerShell) is main || return 0 ;; esac # capability config-edits
   case $tool in (Agent|Skill) return 0 ;; esac # gates
-  case $tool in (Write|Edit|NotebookEdit|MultiEdit) is dev && return 0 ;; esac # check issue
+  case $tool in (Write|Edit|NotebookEdit|MultiEdit|Bash|Monitor|PowerShell) is dev && return 0 ;; esac # check issue
   return 1
 }
 
