@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export CLAUDE_CONFIG_DIR=$scratch/claude PI_CODING_AGENT_DIR=$scratch/pi
@@ -15,12 +16,20 @@ package/README.md
 package/dist/THIRD-PARTY-NOTICES.txt
 package/dist/bylaw.cjs
 package/dist/cli.cjs
+package/dist/mcp.cjs
 package/package.json
 FILES
 
 first_steps() (
   cd "$(mktemp -d "$scratch/my project.XXXXXX")"
-  "$1" init && "$1" gen && "$1" gen --check && "$1" test
+  "$1" init
+  "$1" gen
+  "$1" gen --check
+  "$1" test
+  echo '{"version": 1, "servers": {"notes": {}}}' >policy.yaml
+  node -e 'console.log(JSON.stringify({mcpServers: {notes: {command: "node", args: process.argv.slice(1)}}}))' \
+    "$checkout/test/servers/server.mjs" '{"tools": ["get_note"]}' >.mcp.json
+  "$1" servers sync
 )
 
 npm install --silent --no-audit --no-fund --prefix "$scratch/local" "$tarball"

@@ -138,11 +138,32 @@ async function buildAssets() {
   return packages;
 }
 
+/**
+ * Leaves the MCP client out of the CLI, which loads it from mcp.cjs when `servers sync` runs.
+ * @type {Plugin}
+ */
+const separateMcpClient = {
+  name: 'separate-mcp-client',
+  setup(plugin) {
+    plugin.onResolve({ filter: /\/client\/list-tools\.ts$/ }, () => ({ path: './mcp.cjs', external: true }));
+  },
+};
+
+/** Returns the folders of the bundled packages. */
+async function buildMcpClient() {
+  const { text, packages } = await bundle('src/servers/client/list-tools.ts', { minify: true, lineLimit: 400 });
+  emit('mcp.cjs', text);
+  return packages;
+}
+
 /** Writes cli.cjs in the form that src/cli/launcher.ts expects. Returns the folders of the bundled packages. */
 async function buildCli() {
   const { text, packages } = await bundle('src/cli/main.ts', {
     // This build of yaml does not look at process.env for each token.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
+    plugins: [separateMcpClient],
+    // The launcher runs the bundle as a script, which cannot `import()`.
+    supported: { 'dynamic-import': false },
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 400,
@@ -167,7 +188,7 @@ function writeCodeCache() {
 
 try {
   mkdirSync(dist, { recursive: true });
-  const packages = new Set([...(await buildAssets()), ...(await buildCli())]);
+  const packages = new Set([...(await buildAssets()), ...(await buildCli()), ...(await buildMcpClient())]);
   emit('THIRD-PARTY-NOTICES.txt', [...packages].map(licenceOf).join('\n----\n\n'));
   writeCodeCache();
 } finally {

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
 const INPUTS = ['src', 'templates', 'scripts/build.mjs', 'package.json', 'pnpm-lock.yaml'];
-const OUTPUTS = ['dist/bylaw.cjs', 'dist/cli.cjs', 'dist/assets.js'];
+const OUTPUTS = ['dist/bylaw.cjs', 'dist/cli.cjs', 'dist/mcp.cjs', 'dist/assets.js'];
 
 /** @param {string} path */
 function read(path) {

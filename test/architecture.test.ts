@@ -7,7 +7,7 @@ import { ROOT } from './support/project.ts';
 const LAYERS = [
   ['util/'],
   ['diagnostics/'],
-  ['clients/claude/facts/', 'clients/pi/facts/', 'clients/targets.ts'],
+  ['clients/claude/facts/', 'clients/pi/facts/', 'clients/targets.ts', 'clients/claude/settings-file.ts'],
   ['policy/', 'forge/schema.ts'],
   ['model/'],
   ['engine/'],
@@ -19,6 +19,7 @@ const LAYERS = [
   ['install/'],
   ['report/'],
   ['compile.ts'],
+  ['servers/'],
   ['import/'],
   ['verify/'],
   ['cli/'],

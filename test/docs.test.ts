@@ -19,6 +19,7 @@ const BLOCKS = PAGES.flatMap((page) =>
     data: parse(text),
   })),
 );
+const [, EXAMPLE_LOCK] = /^```json\n([\s\S]*?)^```/m.exec(read('docs/servers.md'));
 const isPolicy = ({ data }) => Object.keys(data).every((key) => key in policySchema.shape);
 
 describe.each(BLOCKS.filter(isPolicy))('policy $index in $page', ({ text, data }) => {
@@ -27,7 +28,9 @@ describe.each(BLOCKS.filter(isPolicy))('policy $index in $page', ({ text, data }
     const anyFile = (path) => [
       { path: /\.\w+$/.test(path) ? '' : 'file.md', bytes: Buffer.from('Text.\n'), executable: false },
     ];
-    const { diagnostics } = compile({ file: 'policy.yaml', bytes, read: anyFile });
+    const lock = [{ path: '', bytes: Buffer.from(EXAMPLE_LOCK), executable: false }];
+    const readFile = (path) => (path === 'servers.lock.json' ? lock : anyFile(path));
+    const { diagnostics } = compile({ file: 'policy.yaml', bytes, read: readFile });
     // The other targets warn of what they cannot hold, which their page is about.
     expect(diagnostics.filter(({ severity }) => severity === 'error' || !('targets' in data))).toEqual([]);
   });

@@ -111,6 +111,16 @@ export function createProgram(): Command {
     () => import('./diff.ts'),
   ).option('--markdown', 'print a pull request comment');
 
+  command(
+    program,
+    'servers [sync] [names...]',
+    "show who may call each MCP server's tools; with sync, ask the servers for them and write servers.lock.json",
+    ['servers', 'servers sync', 'servers sync github --check'],
+    () => import('./servers.ts'),
+  )
+    .option('--check', 'with sync: write nothing, and fail if a server differs from the lock')
+    .option('--timeout <seconds>', 'with sync: how long to wait for each server (default: 30)');
+
   command(program, 'test', "run the policy's tests through the generated guards", ['test'], () => import('./test.ts'));
 
   command(

@@ -1,10 +1,12 @@
 // The plan of layers: for each rule, the places in a target's files that enforce it.
+
 import { gatesOf, ruleApplies, ruleRefs } from '../model/callers.ts';
 import { indirectTools } from '../model/indirect-calls.ts';
 import type { Model } from '../model/model.ts';
 import { skillStart } from '../model/names.ts';
 import type { CallSelector, RuleRef, Rules } from '../model/rules.ts';
-import { coveredTools, matchesAllCalls } from '../model/tool-rules/index.ts';
+import { isMcpRead } from '../model/tool-rules/group.ts';
+import { coveredTools, matchesAllCalls, toolsOf } from '../model/tool-rules/index.ts';
 import { getOwn, unique } from '../util/data.ts';
 
 /** The tools of which a rule can stop some calls: those that match `globs` and not `except`. */
@@ -55,7 +57,7 @@ function selectedTools({ tools, except = [] }: CallSelector): ToolSet {
     (glob) => glob.includes('*') || !isExcepted(glob),
   );
   if (!globs.some((glob) => glob.includes('*'))) return { globs, except: [] };
-  return { globs, except: except.filter((rule) => rule.kind === 'tool').map(({ name }) => name) };
+  return { globs, except: except.filter((rule) => rule.kind === 'tool' || isMcpRead(rule)).flatMap(toolsOf) };
 }
 
 function isGated(rules: Rules, caller: string | undefined): boolean {

@@ -1,6 +1,7 @@
 // Compiles a draft, demotes whatever the compiler rejects or changes, and repeats. A demoted key moves under `extra`;
 // if that fails too, its file is copied or the setting is left out. So the lint is not written a second time here, and
 // the result both compiles and reproduces the folder.
+
 import { isDeepStrictEqual } from 'node:util';
 import { readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
@@ -10,6 +11,7 @@ import { type Diagnostic, diagnostic, type PolicyPath, type Position, type Probl
 import { UserError } from '../diagnostics/user-error.ts';
 import { filesIn } from '../output/file.ts';
 import type { PolicySource } from '../policy/project.ts';
+import { LOCK_FILE, NO_LOCK } from '../policy/servers-lock.ts';
 import { getOwn, groupBy, isObject, type JsonObject, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { parentsOf } from '../util/paths.ts';
@@ -33,9 +35,8 @@ export function compileInMemory(text: string, files: Layout['files']): Compilati
   const lookups = files.flatMap((file) => [...parentsOf(file.path), file.path].map((named) => ({ named, file })));
   const byName = groupBy(lookups, ({ named }) => named);
   const read: PolicySource['read'] = (name) =>
-    byName.get(name)?.map(({ file }) => ({ ...file, path: file.path.slice(name.length + 1) })) ?? {
-      unreadable: 'it was not imported',
-    };
+    byName.get(name)?.map(({ file }) => ({ ...file, path: file.path.slice(name.length + 1) })) ??
+    (name === LOCK_FILE ? NO_LOCK : { unreadable: 'it was not imported' });
   return compile({ file: 'policy.yaml', bytes: Buffer.from(text), read });
 }
 

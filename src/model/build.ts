@@ -18,20 +18,21 @@ import { parseToolRule } from './tool-rules/parse.ts';
 const DEFAULT_CHECK_SECONDS = 10;
 
 /** Malformed rules are left out here: the lint reports them, and nothing is generated. */
-function toolRules(servers: KnownServers, list: string | string[] | undefined): ToolRule[] {
+function toolRules(servers: KnownServers, list: string | string[] | undefined, within?: ToolRule[]): ToolRule[] {
   return splitToolList(list)
     .map(parseToolRule)
     .filter((rule) => rule.kind !== 'bad')
-    .map((rule) => resolveRule(servers, rule));
+    .map((rule) => resolveRule(servers, rule, within));
 }
 
 function capabilityOf(
   servers: KnownServers,
   { tools, except, input, effect = 'deny', reason, gate }: Policy['capabilities'][string],
 ): Capability {
+  const covered = toolRules(servers, tools);
   return {
-    tools: toolRules(servers, tools),
-    except: except === undefined ? undefined : toolRules(servers, except),
+    tools: covered,
+    except: except === undefined ? undefined : toolRules(servers, except, covered),
     input,
     effect,
     reason,

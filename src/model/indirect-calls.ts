@@ -11,6 +11,7 @@ import { getOwn } from '../util/data.ts';
 import { matchesStars } from '../util/escape.ts';
 import type { Call } from './event.ts';
 import type { CallSelector } from './rules.ts';
+import { isMcpRead } from './tool-rules/group.ts';
 import { matchesAllCalls, rulesAbout, type ToolRule, toolsOf } from './tool-rules/index.ts';
 
 /** What a plugin's tool would be called without the plugin. Any `_` may be the one that ends the plugin's name. */
@@ -42,10 +43,7 @@ function wholeServerOf(rule: ToolRule): string | undefined {
 /** Whether `except` means to leave this way of reading open: by its name, by group:mcp-read, or by a glob such as `get_*`. */
 function exceptsResources(selector: CallSelector, tool: string, server: string): boolean {
   const likeNames = (getOwn(RESOURCE_TOOLS, tool) ?? []).map((name) => `mcp__${server}__${name}`);
-  return (
-    (selector.except ?? []).some((rule) => rule.text === 'group:mcp-read') ||
-    [tool, ...likeNames].some((name) => isExcepted(selector, name))
-  );
+  return (selector.except ?? []).some(isMcpRead) || [tool, ...likeNames].some((name) => isExcepted(selector, name));
 }
 
 function coversResources(selector: CallSelector, rule: ToolRule, { tool, input }: Call): boolean {

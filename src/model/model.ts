@@ -28,7 +28,7 @@ export function buildModel(project: Project): Model {
   const { policy } = project;
   const copies = listedCopies(project);
   const definitions = definitionsOf(project, copies);
-  const servers = knownServers(policy);
+  const servers = knownServers(policy, project.lock);
   const rules = buildRules(project, definitions, servers);
   const tools = knownTools(policy, servers);
   const stripped = mapValues(rules.capabilities, (capability) => strippedBy(capability, tools, rules.skills));

@@ -6,6 +6,7 @@ import { toLf } from '../util/words.ts';
 import { MAX_POLICY_BYTES, type PolicySource, type Project } from './project.ts';
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
+import { readLock } from './servers-lock.ts';
 import { validate } from './validate.ts';
 import { type At, callersOf } from './walk.ts';
 import { parseYaml } from './yaml/parse.ts';
@@ -110,5 +111,8 @@ export function loadPolicy(source: PolicySource): Loaded {
   const fileName = source.file.replace(/^.*[\\/]/s, '');
   const project: Project = { policy, fileName, locate, files: new Map(), texts: new Map() };
   const fileProblems = referencesOf(policy).flatMap((reference) => readReference(project, source, reference));
+  const lock = readLock(source);
+  if (lock instanceof Map) project.lock = lock;
+  else fileProblems.push(lock);
   return { project, problems: [...yamlProblems, ...problems, ...fileProblems], dropped, positionOf };
 }

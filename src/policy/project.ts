@@ -1,5 +1,6 @@
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
+import type { ServersLock } from './servers-lock.ts';
 import type { Locate } from './yaml/positions.ts';
 
 export const MAX_POLICY_BYTES = 10 * 1024 * 1024;
@@ -26,6 +27,8 @@ export interface Project {
   /** The name of the policy file, without its folder. */
   fileName: string;
   locate: Locate;
+  /** Empty if there is no lock, and absent if it cannot be read. */
+  lock?: ServersLock;
   files: Map<string, InputFile[]>;
   /** The decoded prompts and briefings. */
   texts: Map<string, { clean: string; verbatim: string }>;

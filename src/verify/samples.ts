@@ -86,6 +86,7 @@ const TRIED_MEMBERS: Record<Group, string[]> = {
   shell: ['Bash', 'Monitor'],
   spawn: ['Agent', 'Skill'],
   web: ['WebFetch', 'WebSearch'],
+  'mcp-read': [],
 };
 
 function plain(tool: string, input: JsonObject = {}): Sample {
@@ -115,6 +116,7 @@ function guessesFor(target: VerifyTarget, prompts: Prompts, rule: ToolRule): Sam
       return [known.map((tool) => plain(tool)), unlisted.startsWith('mcp__') ? [plain(unlisted)] : []];
     }
     case 'group':
+      if (rule.members !== undefined) return [rule.members.map((tool) => plain(tool))];
       return TRIED_MEMBERS[rule.group].flatMap(whole);
     case 'inspect':
       return [[plain('Bash', rule.forge ? FORGE_READING : READING)]];

@@ -4,6 +4,7 @@ import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
 import { splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { Forge, Transition } from '../../forge/schema.ts';
 import type { Model } from '../../model/model.ts';
+import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getAt, getOwn } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
@@ -29,6 +30,7 @@ import { type Comparison, compareModels } from './comparison.ts';
 import { definitionChanges } from './definitions.ts';
 import { fileChanges, mayBlock, sessionHookChanges } from './hooks.ts';
 import { ruleChanges } from './rules.ts';
+import { lockChanges } from './servers.ts';
 import { settingChanges } from './settings.ts';
 import { shellChanges } from './shell.ts';
 
@@ -183,6 +185,7 @@ export function changesBetween(before: Model, after: Model): Change[] {
   const [was, is] = [before.project.policy, after.project.policy];
   const changes = [
     ...ruleChanges(comparison),
+    ...lockChanges(before, after),
     ...definitionChanges(comparison),
     ...sessionHookChanges(comparison),
     ...settingChanges(before, after),
@@ -193,8 +196,8 @@ export function changesBetween(before: Model, after: Model): Change[] {
     ...fieldChanges(POLICY_FIELDS, 'the policy', was, is),
     ...shellChanges(before.rules, after.rules),
     ...targetChanges(was, is),
-    ...changeOf('other', without([...after.tools], [...before.tools]), (list) => `the policy now lists ${list}`),
-    ...changeOf('other', without([...before.tools], [...after.tools]), (list) => `the policy no longer lists ${list}`),
+    ...changeOf('other', without(knownTools(is), knownTools(was)), (list) => `the policy now lists ${list}`),
+    ...changeOf('other', without(knownTools(was), knownTools(is)), (list) => `the policy no longer lists ${list}`),
     ...testChanges(was, is),
   ];
   const distinct = new Map(

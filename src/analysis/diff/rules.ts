@@ -192,10 +192,15 @@ function selectorChanges(comparison: Comparison, subject: string, old: Selector,
 }
 
 /** Tools that agents were not even offered, and that now only the guard stops, as when a server no longer lists one. */
-function unstrippedTools({ before, after }: Comparison, { name, oldName }: Pair<Capability>): string[] {
+function unstrippedTools({ before, after }: Comparison, { name, oldName, after: now }: Pair<Capability>): string[] {
+  // `lockChanges` reports a tool that joins or leaves group:mcp-read, and the guard does not stop that one.
+  const isLetThrough = (tool: string): boolean =>
+    after.tools.has(tool) && now !== undefined && !selectsSomeCalls(now, tool);
   const stripped = getOwn(after.stripped, name) ?? [];
   // A policy's first inline skill needs the Skill tool, and starts no agent.
-  return (getOwn(before.stripped, oldName) ?? []).filter((tool) => tool !== 'Skill' && !disallows(stripped, tool));
+  return (getOwn(before.stripped, oldName) ?? []).filter(
+    (tool) => tool !== 'Skill' && !disallows(stripped, tool) && !isLetThrough(tool),
+  );
 }
 
 function policyEntry({ project }: Model, section: 'capabilities' | 'gates' | 'checks', name: string): JsonObject {

@@ -10,6 +10,7 @@ import { listSome } from '../../util/words.ts';
 import { accessTo, type Blockers, blockerFinder, blockersText } from '../access.ts';
 import { escalationOf, reachText } from '../escalation.ts';
 import type { LintContext } from './index.ts';
+import { openToolProblems } from './servers.ts';
 
 function escalationProblems({ policy, rules }: LintContext): Problem[] {
   const escalation = escalationOf(rules);
@@ -90,6 +91,7 @@ export function accessProblems(context: LintContext): Problem[] {
     ...unusedGates(rules),
     ...escalationProblems(context),
     ...grantProblems(context),
+    ...openToolProblems(context),
     ...Object.entries(policy.agents).flatMap(([name, agent]) => toolProblems(rules, name, agent)),
   ];
 }

@@ -4,8 +4,9 @@ import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { indirectTools } from '../../model/indirect-calls.ts';
-import { resolveRule } from '../../model/servers.ts';
+import { type KnownServers, resolveRule } from '../../model/servers.ts';
 import { mayOverlap } from '../../model/strip.ts';
+import { isMcpRead } from '../../model/tool-rules/group.ts';
 import {
   coveredTools,
   includesRule,
@@ -15,6 +16,7 @@ import {
   toolsOf,
 } from '../../model/tool-rules/index.ts';
 import { parseToolRule } from '../../model/tool-rules/parse.ts';
+import { LOCK_FILE } from '../../policy/servers-lock.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
 import { errorMessage, getOwn, unique } from '../../util/data.ts';
 import { nearMiss, suggest } from '../../util/suggest.ts';
@@ -86,6 +88,16 @@ function misspeltName(
   return [problem('rule-matches-nothing', path, `The policy has no ${kind} "${name}".`, `Did you mean "${near}"?`)];
 }
 
+const SYNC_HINT = 'Run "bylaw servers sync". If a server gives no hints, name its reading tools instead.';
+
+/** A lock that cannot be read is reported already. */
+function emptyGroupProblems({ project }: LintContext, path: PolicyPath): Problem[] {
+  if (project.lock === undefined) return [];
+  return [
+    problem('rule-matches-nothing', path, `group:mcp-read is empty: ${LOCK_FILE} marks no tool read-only.`, SYNC_HINT),
+  ];
+}
+
 /** Adds to `problems`, and gives the rules that have none. */
 function readRules(context: LintContext, entries: At<string>[], problems: Problem[]): At<ToolRule>[] {
   const rules: At<ToolRule>[] = [];
@@ -99,13 +111,23 @@ function readRules(context: LintContext, entries: At<string>[], problems: Proble
       problems.push(...misspeltName(context, path, rule.kind, rule.name));
     const unknown = rule.kind === 'tool' ? toolNameProblems(context, path, value) : [];
     problems.push(...unknown);
-    if (unknown.length === 0) rules.push({ path, value: resolveRule(context.servers, rule) });
+    const resolved = resolveRule(context.servers, rule);
+    if (isMcpRead(resolved) && toolsOf(resolved).length === 0) problems.push(...emptyGroupProblems(context, path));
+    else if (unknown.length === 0) rules.push({ path, value: resolved });
   }
   return rules;
 }
 
-export function inputFieldProblems(path: PolicyPath, input: object, tools: string[]): Problem[] {
-  const fieldLists = tools.map((tool) => getOwn(TOOL_FIELDS, tool));
+export function inputFieldProblems(
+  path: PolicyPath,
+  input: object,
+  tools: string[],
+  servers: KnownServers = new Map(),
+): Problem[] {
+  if (Object.keys(input).length === 0) return [];
+  const locked = new Map([...servers.values()].flat().map(({ name, locked }) => [name, locked?.fields]));
+  // A tool that declares no field may take any.
+  const fieldLists = tools.map((tool) => (locked.get(tool)?.length ? locked.get(tool) : getOwn(TOOL_FIELDS, tool)));
   const fields = unique(fieldLists.flatMap((list) => list ?? []));
   if (tools.length === 0 || fieldLists.includes(undefined)) return [];
   return Object.keys(input)
@@ -142,7 +164,7 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
         'rule-matches-nothing',
         at,
         `"${value.text}" excepts nothing that "tools" covers.`,
-        'Remove it, or widen "tools".',
+        isMcpRead(value) ? SYNC_HINT : 'Remove it, or widen "tools".',
       ),
     );
   }
@@ -161,6 +183,6 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
   return [
     ...problems,
     ...Object.entries(input).flatMap(([field, pattern]) => regexProblems([...path, 'input', field], pattern)),
-    ...inputFieldProblems([...path, 'input'], input, areToolsValid ? covered : []),
+    ...inputFieldProblems([...path, 'input'], input, areToolsValid ? covered : [], context.servers),
   ];
 }

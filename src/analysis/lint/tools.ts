@@ -8,9 +8,9 @@ import { nearest, nearMiss, suggest } from '../../util/suggest.ts';
 import type { LintContext } from './index.ts';
 
 /** A server need not be listed, so only a name that is very like a listed one counts as a typo. */
-function misspeltServer({ servers }: LintContext, server: string): string | undefined {
+function misspeltServer({ servers, policy }: LintContext, server: string): string | undefined {
   if (servers.has(server) || server.includes('*')) return undefined;
-  return nearMiss(server, servers.keys(), server.length >= 8 ? 2 : 1);
+  return nearMiss(server, Object.keys(policy.servers).map(mcpSpelling), server.length >= 8 ? 2 : 1);
 }
 
 /** Checks a tool's name, a server's name or a glob against what the policy knows. */
@@ -37,7 +37,9 @@ export function toolNameProblems(context: LintContext, path: PolicyPath, name: s
     return unknown(`Did you mean "${corrected}"? If "${mcp.server}" is another server, list it under "servers".`);
   }
   if (mcp.tool === undefined || !context.servers.get(mcp.server)?.length) return [];
-  const listIt = `If the server has it, add it to servers.${mcp.server}.tools.`;
+  const listIt = context.project.lock?.has(mcp.server)
+    ? `If the server has it now, run "bylaw servers sync". To name it all the same, add it to servers.${mcp.server}.tools.`
+    : `If the server has it, add it to servers.${mcp.server}.tools.`;
   if (isGlob) return [problem('rule-matches-nothing', path, `"${name}" matches no listed tool of the server.`, listIt)];
   const prefix = `mcp__${mcp.server}__`;
   const near = nearest(

@@ -26,6 +26,7 @@ function inPi(rule: ToolRule): ToolRule[] {
       return isAboutHooks ? [rule, { ...rule, prefix: rule.prefix.replace('hooks', 'extensions') }] : [rule];
     }
     case 'group':
+      return [{ ...rule, members: rule.members?.map(piSpelling) }];
     case 'inspect':
     case 'command':
     case 'agent':

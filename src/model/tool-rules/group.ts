@@ -1,4 +1,5 @@
 // `group:write`, `group:shell`, `group:spawn` and `group:web`: the built-in tools that do one thing.
+// `group:mcp-read`: the MCP tools that the lock marks read-only.
 import { LEAD_NAMES } from '../../clients/claude/facts/agents.ts';
 import { SHELL_TOOLS, SPAWN_TOOLS, WEB_TOOLS, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { getOwn } from '../../util/data.ts';
@@ -7,13 +8,15 @@ import { namedSkill, sentSkillName } from '../names.ts';
 import type { Rules } from '../rules.ts';
 import type { RuleKind, RuleText } from './kind.ts';
 
-export const GROUPS = ['write', 'shell', 'spawn', 'web'] as const;
+export const GROUPS = ['write', 'shell', 'spawn', 'web', 'mcp-read'] as const;
 
 export type Group = (typeof GROUPS)[number];
 
 export interface GroupRule {
   kind: 'group';
   group: Group;
+  /** The tools of `group:mcp-read`, which the model fills in from the lock. */
+  members?: string[];
 }
 
 const GROUP_TOOLS: Record<Group, string[]> = {
@@ -21,7 +24,12 @@ const GROUP_TOOLS: Record<Group, string[]> = {
   shell: SHELL_TOOLS,
   spawn: SPAWN_TOOLS,
   web: WEB_TOOLS,
+  'mcp-read': [],
 };
+
+export function isMcpRead(rule: { kind: string; group?: string }): boolean {
+  return rule.kind === 'group' && rule.group === 'mcp-read';
+}
 
 export function parseGroup({ text }: RuleText): GroupRule | undefined {
   const group = GROUPS.find((name) => text === `group:${name}`);
@@ -42,7 +50,7 @@ function mayStartAgent(rules: Rules, { tool, input }: Call): boolean {
 }
 
 export const groupKind: RuleKind<GroupRule> = {
-  tools: ({ group }) => GROUP_TOOLS[group],
+  tools: ({ group, members }) => members ?? GROUP_TOOLS[group],
   matchesAllCalls: (_rule, tool) => alwaysMatches(tool),
   matchesCall: (_rule, call, { rules }) => alwaysMatches(call.tool) || mayStartAgent(rules, call),
   includes: (wide, narrow) => wide.group === narrow.group,

@@ -9,6 +9,7 @@ import { MAX_LINKS, realPath } from '../../util/system.ts';
 import { DISK, type FileKind, type FileTree } from '../../util/walk-folder.ts';
 import { loadPolicy } from '../load.ts';
 import type { PolicySource } from '../project.ts';
+import { LOCK_FILE, NO_LOCK } from '../servers-lock.ts';
 import { type DiskSource, POLICY_NAMES, readInput } from './disk.ts';
 
 export interface GitSource extends PolicySource {
@@ -192,7 +193,9 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
   const uncommitted = new Set<string>();
   function read(name: string): ReturnType<PolicySource['read']> {
     const tree = treeOf(commit, (entry) => entry ?? uncommitted.add(name));
-    return readInput(tree, resolve(dir, name));
+    const files = readInput(tree, resolve(dir, name));
+    // A policy needs no lock, so one that the commit lacks did not exist yet.
+    return name === LOCK_FILE && uncommitted.delete(name) ? NO_LOCK : files;
   }
   return { file, bytes, read, uncommitted };
 }

@@ -12,6 +12,7 @@ import type { Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { PathRule } from '../../model/tool-rules/path.ts';
 import { unique } from '../../util/data.ts';
+import { serverLimits } from './servers.ts';
 
 /** No sentence names the rules of its kind, so that one more such rule changes no line. */
 const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
@@ -131,7 +132,7 @@ export function limitsOf(model: Model, plans: readonly [Target, LayerPlan][]): s
   const guarded = plans.map(([target]) => target);
   const { rules } = model;
   const clients = clientsOf(model);
-  const limits = [...reachLimits(rules), ...ruleLimits(rules)];
+  const limits = [...reachLimits(rules), ...ruleLimits(rules), ...serverLimits(model)];
   if (guarded.length === 0) limits.unshift('No rule of the policy can stop a call, so no guard is generated.');
   else if (rules.log === false) limits.push('The log is off, so nothing records what the guard stops.');
   // pi gets no copies.

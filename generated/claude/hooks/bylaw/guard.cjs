@@ -428,8 +428,12 @@ var GROUP_TOOLS = {
   write: WRITE_TOOLS,
   shell: SHELL_TOOLS,
   spawn: SPAWN_TOOLS,
-  web: WEB_TOOLS
+  web: WEB_TOOLS,
+  "mcp-read": []
 };
+function isMcpRead(rule) {
+  return rule.kind === "group" && rule.group === "mcp-read";
+}
 function alwaysMatches(tool) {
   return tool !== "SendMessage" && tool !== "Skill";
 }
@@ -440,7 +444,7 @@ function mayStartAgent(rules, { tool, input }) {
   return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
 }
 var groupKind = {
-  tools: ({ group }) => GROUP_TOOLS[group],
+  tools: ({ group, members }) => members ?? GROUP_TOOLS[group],
   matchesAllCalls: (_rule, tool) => alwaysMatches(tool),
   matchesCall: (_rule, call, { rules }) => alwaysMatches(call.tool) || mayStartAgent(rules, call),
   includes: (wide, narrow) => wide.group === narrow.group
@@ -697,7 +701,7 @@ function wholeServerOf(rule) {
 }
 function exceptsResources(selector, tool, server) {
   const likeNames = (getOwn(RESOURCE_TOOLS, tool) ?? []).map((name) => `mcp__${server}__${name}`);
-  return (selector.except ?? []).some((rule) => rule.text === "group:mcp-read") || [tool, ...likeNames].some((name) => isExcepted(selector, name));
+  return (selector.except ?? []).some(isMcpRead) || [tool, ...likeNames].some((name) => isExcepted(selector, name));
 }
 function coversResources(selector, rule, { tool, input }) {
   const covered = wholeServerOf(rule);

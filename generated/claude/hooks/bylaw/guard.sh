@@ -69,6 +69,7 @@ rule_may_object() {
   case $tool in (mcp__forgejo__review_pr|mcp__forgejo__comment_on_pr|mcp__plugin_*_forgejo__review_pr|mcp__plugin_*_forgejo__comment_on_pr) is main dev qa || return 0 ;; esac # capability review
   case $tool in (mcp__forgejo__create_issue|mcp__plugin_*_forgejo__create_issue) is main issue-creator || return 0 ;; esac # capability file-issues
   case $tool in (mcp__forgejo__merge_*|mcp__plugin_*_forgejo__merge_*) is main || return 0 ;; esac # capability merge
+  case $tool in (mcp__forgejo__get_*|mcp__forgejo__list_*|mcp__forgejo__search_*|mcp__forgejo__create_issue_and_branch|mcp__forgejo__submit_pr|mcp__forgejo__review_pr|mcp__forgejo__comment_on_pr|mcp__forgejo__create_issue|mcp__forgejo__merge_*) ;; (mcp__forgejo__*|mcp__plugin_*_forgejo__*) is main || return 0 ;; esac # capability forge-admin
   case $tool in (Bash|Monitor|PowerShell) is main || return 0 ;; esac # capability force-push
   case $tool in (Write|Edit|NotebookEdit|MultiEdit|Bash|Monitor|PowerShell) is main || return 0 ;; esac # capability config-edits
   case $tool in (Agent|Skill) return 0 ;; esac # gates
