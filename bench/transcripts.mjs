@@ -1,6 +1,6 @@
 // Transcripts in the layout of Claude Code 2.1.358: each session has a subagent, and each file 50 calls.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { root } from '../scripts/ensure.mjs';
 import { write } from './inputs.mjs';
 
@@ -55,7 +55,13 @@ export function transcriptInput(folder, megabytes, commands = testedCommands()) 
   let calls = 0;
   for (let bytes = 0, session = 0; bytes < megabytes * 1e6; session += 1) {
     const sessionId = `session-${session}`;
-    const common = { cwd: root, sessionId, version: '2.1.358', timestamp: new Date().toISOString(), gitBranch: 'main' };
+    const common = {
+      cwd: resolve(root),
+      sessionId,
+      version: '2.1.358',
+      timestamp: new Date().toISOString(),
+      gitBranch: 'main',
+    };
     const agent = `project/${sessionId}/subagents/agent-a${session}`;
     const main = transcript({ ...common, isSidechain: false }, calls, commands);
     const subagent = transcript({ ...common, isSidechain: true, agentId: `a${session}` }, calls + CALLS, commands);

@@ -1,5 +1,5 @@
 // Finds the transcripts below some paths.
-import { statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { causeOf } from '../../util/system.ts';
 import { walkFolder } from '../../util/walk-folder.ts';
@@ -11,14 +11,27 @@ export interface TranscriptFile {
   bytes: number;
   /** Set if the file is a subagent's. */
   agentId?: string;
+  /** Whether another file may say who started this one. */
+  isStarted: boolean;
 }
 
 function subagentId(path: string): string | undefined {
   return /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
 }
 
+/** A teammate in a pane has a session of its own, and each of its messages names it. */
+function looksLikeTeammate(path: string): boolean {
+  const start = Buffer.allocUnsafe(16_384);
+  const descriptor = openSync(path, 'r');
+  try {
+    return start.subarray(0, readSync(descriptor, start)).includes('agentName"');
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /**
- * Sessions come before subagents: they say who started one, and a subagent's file may repeat its parent's calls.
+ * Sessions come before subagents and teammates: they say who started one, and a subagent's file may repeat its parent's calls.
  * A file that was last written before `since` has no later call. Throws if one of `paths` does not exist.
  */
 export function findTranscripts(
@@ -32,8 +45,15 @@ export function findTranscripts(
     try {
       const stats = statSync(path);
       if (!stats.isFile()) addUnreadable(unreadable, { file: path, cause: 'it is not a regular file' });
-      else if (since === undefined || stats.mtimeMs >= since)
-        found.set(resolve(path), { path, bytes: stats.size, agentId: subagentId(path) });
+      else if (since === undefined || stats.mtimeMs >= since) {
+        const agentId = subagentId(path);
+        found.set(resolve(path), {
+          path,
+          bytes: stats.size,
+          agentId,
+          isStarted: agentId !== undefined || looksLikeTeammate(path),
+        });
+      }
     } catch (error) {
       addUnreadable(unreadable, { file: path, cause: causeOf(error) });
     }
@@ -57,8 +77,7 @@ export function findTranscripts(
     const ownFolder = path.replace(/\.jsonl$/, '');
     if (statSync(ownFolder, { throwIfNoEntry: false })?.isDirectory()) addFolder(ownFolder);
   }
-  const isSubagent = ({ agentId }: TranscriptFile): number => Number(agentId !== undefined);
   return [...found.values()].sort(
-    (left, right) => isSubagent(left) - isSubagent(right) || compareText(left.path, right.path),
+    (left, right) => Number(left.isStarted) - Number(right.isStarted) || compareText(left.path, right.path),
   );
 }

@@ -9,7 +9,7 @@ import { realPath } from '../../util/system.ts';
 import type { UnreadableList } from '../lines.ts';
 import { mostFirst } from '../order.ts';
 import { findTranscripts } from './files.ts';
-import { type Judge, type Judged, judgeFor } from './judge.ts';
+import { type Judged, type Judgement, judgeFor, mayNeed, type Replayed } from './judge.ts';
 import { addDoubt, addToGroup, type DoubtCount, type Group } from './tally.ts';
 import { type Recorded, transcriptReader } from './transcript.ts';
 
@@ -53,6 +53,28 @@ function identityOf({ id, event }: Recorded): string {
   return id.length >= MIN_UNIQUE_ID ? id : sha256(JSON.stringify([id, event]));
 }
 
+/** Under the policy, and under the older one. */
+type Judgements = [now: Judgement, before: Judgement | undefined];
+
+const MAX_REMEMBERED = 10_000;
+const MAX_REMEMBERED_TEXT = 1000;
+
+/** Agents run the same short commands and read the same files many times. */
+function withoutRepeats(judge: (recorded: Recorded) => Judgements): (recorded: Recorded) => Judgements {
+  const known = new Map<string, Judgements>();
+  const isShort = (value: unknown): boolean =>
+    typeof value === 'string' ? value.length < MAX_REMEMBERED_TEXT : typeof value !== 'object';
+  return (recorded) => {
+    const { author, cwd, projectDir, event } = recorded;
+    if (event.kind !== 'call' || !Object.values(event.input).every(isShort)) return judge(recorded);
+    const key = JSON.stringify([author, cwd, projectDir, event]);
+    if (known.size >= MAX_REMEMBERED) known.clear();
+    const judgements = known.get(key) ?? judge(recorded);
+    known.set(key, judgements);
+    return judgements;
+  };
+}
+
 /** A typed command matters only if it starts an agent, since only gates judge it. */
 function isJudged(rules: Rules, { event }: Recorded): boolean {
   return event.kind === 'call' || skillStart(rules, namedSkill(rules, event.name)) !== undefined;
@@ -63,11 +85,11 @@ function unusedAtStart({ callers }: Rules): Map<string, Set<string>> {
   return new Map(Object.entries(callers).map(([caller, { holds }]) => [caller, new Set(holds)]));
 }
 
-function markUsed(rules: Rules, judge: Judge, recorded: Recorded, unused: Iterable<Set<string>>): void {
+function markUsed(rules: Rules, replayed: Replayed, unused: Iterable<Set<string>>): void {
   for (const names of unused) {
     for (const name of names) {
       const capability = getOwn(rules.capabilities, name);
-      if (capability !== undefined && judge.mayNeed(recorded, capability)) names.delete(name);
+      if (capability !== undefined && mayNeed(rules, capability, replayed)) names.delete(name);
     }
   }
 }
@@ -99,12 +121,18 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     if (verdict === undefined && oldVerdict !== undefined) addToGroup(allowed, event, oldVerdict);
   }
 
-  function countJudgement(recorded: Recorded): void {
-    const [now, before] = [judge.judge(recorded), olderJudge?.judge(recorded)];
-    if ('doubt' in now) addDoubt(doubts, now.doubt);
-    else if (before !== undefined && 'doubt' in before) addDoubt(doubts, before.doubt);
-    else countVerdict(now, before);
+  function judgeAnew(recorded: Recorded): Judgements {
+    const replayed = judge.prepare(recorded);
+    const { event, isCallerKnown } = replayed;
+    if (event.kind === 'call') {
+      if (isCallerKnown) idle.delete(event.caller);
+      // An unknown caller may have been any of them.
+      markUsed(rules, replayed, isCallerKnown ? [unused.get(event.caller) ?? new Set()] : unused.values());
+    }
+    return [judge.judge(replayed), olderJudge?.judge(olderJudge.prepare(recorded))];
   }
+
+  const judgeOnce = withoutRepeats(judgeAnew);
 
   function onEvent(recorded: Recorded): void {
     const { session, time, projectDir, event } = recorded;
@@ -118,13 +146,11 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     const identity = identityOf(recorded);
     if (seen.has(identity)) return;
     seen.add(identity);
-    countJudgement(recorded);
-    if (event.kind !== 'call') return;
-    totals.calls += 1;
-    const caller = judge.callerOf(recorded);
-    if (caller !== undefined) idle.delete(caller);
-    // An unknown caller may have been any of them.
-    markUsed(rules, judge, recorded, caller === undefined ? unused.values() : [unused.get(caller) ?? new Set()]);
+    if (event.kind === 'call') totals.calls += 1;
+    const [now, before] = judgeOnce(recorded);
+    if ('doubt' in now) addDoubt(doubts, now.doubt);
+    else if (before !== undefined && 'doubt' in before) addDoubt(doubts, before.doubt);
+    else countVerdict(now, before);
   }
 
   const files = findTranscripts(paths, since, unreadable);

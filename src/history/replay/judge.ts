@@ -1,14 +1,13 @@
 // What a policy would have said of one recorded event, if the transcript settles that.
-import { isAbsolute, join, sep } from 'node:path';
+import { isAbsolute, sep } from 'node:path';
 import { coverageOf } from '../../engine/coverage.ts';
 import { decide, type Objection, objectionsIn } from '../../engine/decide.ts';
-import { machineEnvironment, userConfigDir } from '../../engine/machine/environment.ts';
-import { judgeLine } from '../../engine/shell/judge.ts';
 import { isStronger } from '../../model/effects.ts';
 import type { Environment, Origin, PolicyEvent } from '../../model/event.ts';
 import { callerOf, startOf } from '../../model/names.ts';
 import type { Capability, Rules } from '../../model/rules.ts';
 import { errorMessage, getOwn, mapValues } from '../../util/data.ts';
+import { FolderUnknown, pastEnvironments } from './environment.ts';
 import type { Recorded } from './transcript.ts';
 
 /** Why the transcript does not settle a verdict. */
@@ -19,7 +18,7 @@ export interface Doubt {
 }
 
 /** Stands for a caller that the transcript does not name. */
-export const UNKNOWN_AGENT = '(unknown)';
+const UNKNOWN_AGENT = '(unknown)';
 
 export interface Judged {
   event: PolicyEvent;
@@ -29,41 +28,17 @@ export interface Judged {
 
 export type Judgement = Judged | { doubt: Doubt };
 
+/** A recorded event as `decide` takes it. */
+export interface Replayed {
+  event: PolicyEvent;
+  /** If not, the event's caller is `others`. */
+  isCallerKnown: boolean;
+  environment: Environment;
+}
+
 export interface Judge {
-  /** Undefined if the transcript does not say who made the call. */
-  callerOf(recorded: Recorded): string | undefined;
-  judge(recorded: Recorded): Judgement;
-  /** Whether the call may have needed the capability. */
-  mayNeed(recorded: Recorded, capability: Capability): boolean;
-}
-
-class FolderUnknown extends Error {}
-
-const MAX_REMEMBERED = 20_000;
-
-/** Calls name the same few paths again and again, and asking the disk is most of the cost of a path rule. */
-function remembering<Value>(ask: (path: string) => Value): (path: string) => Value {
-  const answers = new Map<string, { value: Value }>();
-  return (path) => {
-    if (answers.size > MAX_REMEMBERED) answers.clear();
-    const answer = answers.get(path) ?? { value: ask(path) };
-    answers.set(path, answer);
-    return answer.value;
-  };
-}
-
-/** This machine's links and checkouts as they are now, since no transcript has those of its time. */
-function pastEnvironment(): Environment {
-  const machine = machineEnvironment({ configDir: userConfigDir(), runCheck: () => undefined, judgeLine });
-  return {
-    ...machine,
-    realPath: remembering(machine.realPath),
-    checkoutOf: remembering((path) => {
-      // Claude Code removes its worktrees, and the checkout around one must not be taken for it.
-      const worktree = /^.*[/\\]\.claude[/\\]worktrees[/\\][^/\\]+/.exec(path)?.[0];
-      return worktree === undefined ? machine.checkoutOf(path) : { root: worktree, isWorktree: true };
-    }),
-  };
+  prepare(recorded: Recorded): Replayed;
+  judge(replayed: Replayed): Judgement;
 }
 
 function originOf(rules: Rules, { author }: Recorded): Pick<Origin, 'caller' | 'agentType'> | undefined {
@@ -109,49 +84,44 @@ function verdictKey(judgement: Judgement): string {
 }
 
 /** A verdict that is the same for every caller needs none. */
-function judgeForAnyone(rules: Rules, eventOf: (caller: string) => PolicyEvent, environment: Environment): Judgement {
-  const first = judgeEvent(rules, { ...eventOf('others'), agentType: UNKNOWN_AGENT }, environment);
+function judgeForAnyone(rules: Rules, event: PolicyEvent, environment: Environment): Judgement {
+  const first = judgeEvent(rules, event, environment);
   const isAgreed = Object.keys(rules.callers).every(
-    (caller) => verdictKey(judgeEvent(rules, eventOf(caller), environment)) === verdictKey(first),
+    (caller) => verdictKey(judgeEvent(rules, { ...event, caller }, environment)) === verdictKey(first),
   );
   return isAgreed ? first : { doubt: { cause: 'caller' } };
 }
 
+/** Whether the call may have needed the capability. */
+export function mayNeed(rules: Rules, capability: Capability, { event, environment }: Replayed): boolean {
+  try {
+    return event.kind === 'call' && coverageOf(rules, capability, event, environment) !== undefined;
+  } catch {
+    return true;
+  }
+}
+
 export function judgeFor(policy: Rules): Judge {
   const rules = withoutConditions(policy);
-  const past = pastEnvironment();
-
-  function placeOf({ cwd, projectDir }: Recorded): { cwd: string; environment: Environment } {
-    if (cwd === undefined || !isAbsolute(cwd)) {
-      const unknown = (): never => {
-        throw new FolderUnknown();
-      };
-      return { cwd: sep, environment: { ...past, realPath: unknown, checkoutOf: unknown } };
-    }
-    const configDir = rules.scope === 'user' ? past.configDir : join(projectDir ?? cwd, '.claude');
-    return { cwd, environment: { ...past, configDir, projectDir } };
-  }
-
+  const environmentOf = pastEnvironments(rules.scope);
   return {
-    callerOf: (recorded) => originOf(rules, recorded)?.caller,
-    judge(recorded): Judgement {
-      const { cwd, environment } = placeOf(recorded);
+    prepare(recorded): Replayed {
+      const { event, cwd, projectDir } = recorded;
       const origin = originOf(rules, recorded);
+      const { caller, agentType } = origin ?? { caller: 'others', agentType: UNKNOWN_AGENT };
+      const isPlaced = cwd !== undefined && isAbsolute(cwd);
+      return {
+        event: Object.assign({ caller, agentType, cwd: isPlaced ? cwd : sep }, event),
+        isCallerKnown: origin !== undefined,
+        environment: environmentOf(isPlaced ? (projectDir ?? cwd) : undefined),
+      };
+    },
+    judge({ event, isCallerKnown, environment }): Judgement {
       try {
-        if (origin !== undefined) return judgeEvent(rules, { ...recorded.event, ...origin, cwd }, environment);
-        return judgeForAnyone(rules, (caller) => ({ ...recorded.event, caller, cwd }), environment);
+        return isCallerKnown ? judgeEvent(rules, event, environment) : judgeForAnyone(rules, event, environment);
       } catch (error) {
         if (error instanceof FolderUnknown) return { doubt: { cause: 'folder' } };
         return { doubt: { cause: 'failure', detail: errorMessage(error) } };
-      }
-    },
-    mayNeed(recorded, capability): boolean {
-      if (recorded.event.kind !== 'call') return false;
-      const { cwd, environment } = placeOf(recorded);
-      try {
-        return coverageOf(rules, capability, { ...recorded.event, caller: 'others', cwd }, environment) !== undefined;
-      } catch {
-        return true;
       }
     },
   };

@@ -1,6 +1,7 @@
 // Reads the calls and typed commands out of Claude Code's transcripts, in the layouts of 1.x to 2.1.358.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { LEAD_NAMES } from '../../clients/claude/facts/agents.ts';
 import { canonicalTool } from '../../clients/claude/facts/tools.ts';
 import type { Call, TypedCommand } from '../../model/event.ts';
 import { getAt, isObject, type JsonObject, parseJson } from '../../util/data.ts';
@@ -49,14 +50,20 @@ interface Reading extends Links {
 
 const UNKNOWN: Author = { kind: 'unknown' };
 
-/** Most lines hold prompts and results. Only a line with one of these marks is parsed. */
-const CALL_MARKS = ['tool_use"'].map((mark) => Buffer.from(mark));
-const SESSION_MARKS = [
-  ...CALL_MARKS,
-  ...['agentId"', 'agentSetting"', 'isSidechain":true', 'command-name>', 'content":"/'].map((mark) =>
-    Buffer.from(mark),
-  ),
-];
+const CALL_MARK = Buffer.from('_use"');
+const AGENT_MARK = Buffer.from('agentId"');
+
+/** Claude Code writes these near the start of a record. */
+const HEAD_MARKS = /"agent-setting"|"isSidechain":true|<command-name>|"content":"\//;
+const HEAD_BYTES = 1024;
+
+/** Most lines hold prompts and results, and need not be parsed. */
+function mayMatter(bytes: Buffer, { agentId }: TranscriptFile): boolean {
+  if (bytes.includes(CALL_MARK)) return true;
+  return (
+    agentId === undefined && (HEAD_MARKS.test(bytes.toString('latin1', 0, HEAD_BYTES)) || bytes.includes(AGENT_MARK))
+  );
+}
 
 function textAt(data: unknown, ...path: string[]): string | undefined {
   const value = getAt(data, path);
@@ -77,19 +84,31 @@ function authorInMetaFile({ path }: TranscriptFile, unreadable: UnreadableList):
   const file = path.replace(/\.jsonl$/, '.meta.json');
   if (!existsSync(file)) return undefined;
   try {
-    const agentType = textAt(parseJson(decodeUtf8(readFileSync(file))), 'agentType');
+    const meta = parseJson(decodeUtf8(readFileSync(file)));
+    // A teammate's `agentType` is its name.
+    const isTeammate = textAt(meta, 'taskKind') === 'in_process_teammate';
+    const agentType = textAt(meta, isTeammate ? 'spawnedAgentType' : 'agentType');
     if (agentType !== undefined) return { kind: 'subagent', agentType };
-    addUnreadable(unreadable, { file, cause: 'it names no agent' });
+    if (!isTeammate) addUnreadable(unreadable, { file, cause: 'it names no agent' });
   } catch (error) {
     addUnreadable(unreadable, { file, cause: causeOf(error) });
   }
   return undefined;
 }
 
+/** For a record of a session's own. */
+function sessionAuthor({ author, byAgentId }: Reading, record: JsonObject): Author {
+  const [name, team] = [textAt(record, 'agentName'), textAt(record, 'teamName')];
+  if (name === undefined || team === undefined || LEAD_NAMES.includes(name)) return author;
+  const agentType = author.kind === 'session' ? author.agentType : undefined;
+  return byAgentId.get(`${name}@${team}`) ?? (agentType === undefined ? UNKNOWN : { kind: 'subagent', agentType });
+}
+
 function authorOf(reading: Reading, record: JsonObject): Author {
   const isInSession = reading.file.agentId === undefined;
   if (record.type === 'progress') return reading.byCall.get(textAt(record, 'parentToolUseID') ?? '') ?? UNKNOWN;
-  if (isInSession ? record.isSidechain !== true : reading.author.kind === 'subagent') return reading.author;
+  if (isInSession && record.isSidechain !== true) return sessionAuthor(reading, record);
+  if (reading.author.kind === 'subagent') return reading.author;
   const agentType = textAt(record, 'attributionAgent');
   if (agentType !== undefined) return { kind: 'subagent', agentType };
   if (!isInSession) return reading.author;
@@ -187,10 +206,9 @@ export function transcriptReader(
         ? { kind: 'session', agentType: undefined }
         : (authorInMetaFile(file, unreadable) ?? links.byAgentId.get(agentId) ?? UNKNOWN);
     const reading: Reading = { ...links, file, author, byPrompt: new Map(), byRecord: new Map() };
-    const marks = agentId === undefined ? SESSION_MARKS : CALL_MARKS;
     try {
       readLines(path, (bytes, line) => {
-        if (bytes !== undefined && looksLikeObject(bytes) && !marks.some((mark) => bytes.includes(mark))) return;
+        if (bytes !== undefined && looksLikeObject(bytes) && !mayMatter(bytes, file)) return;
         const record = bytes && parseJson(bytes.toString());
         if (!isObject(record)) addUnreadable(unreadable, { file: path, line, cause: whyNotObject(bytes) });
         else if (!readRecord(reading, record, onEvent))
