@@ -7,6 +7,7 @@ import { bylaw, git, repository, scratch, snapshot, writeFiles } from '../suppor
 test.each([
   ['My Team/policy.yaml', 'my-team'],
   ['2026/policy.yaml', '2026'],
+  ['Zoë/policy.yaml', 'zoë'],
   ['shop/policy/policy.yaml', 'shop-policy'],
   ['shop/strict.yaml', 'shop-strict'],
 ])('init names %s "%s"', (path, name) => {
@@ -35,7 +36,6 @@ test('direction marks are escaped wherever they are printed', () => {
   const capabilities = { shell: { tools: ['Bash(rm \u2066*)'], reason: 'No\u202e rm\u200f' } };
   const policy = {
     version: 1,
-    name: 'team\u202e',
     capabilities,
     agents: { qa: { description: 'QA' } },
     settings: { 'mode\u202e': 1 },

@@ -74,6 +74,7 @@ describe('a command', () => {
     ['url=$(gh pr create --fill); echo "$url"', { stdout: 'LINK' }],
     ['npm test; gh pr review 7 --approve -b 9 && echo done', {}],
     ['gh pr review LINK --approve', { cwd: '/' }],
+    ['gh pr review 7 --approve && cat next', { stdout: 'https://other.invalid/acme/app/pull/8' }],
     ['gh pr review -R acme/app 7 --approve', { cwd: '/' }],
     [`cd ${home} && gh pr review 7 --approve`, { cwd: '/' }],
     [`gh pr comment --body="$(cat <<'EOF'\nCosts $5.\nVERDICT: APPROVED\nEOF\n)"`, { stdout: 'LINK#issuecomment-1' }],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { changesBetween } from '../../src/analysis/diff/index.ts';
 import { compiled, compileText } from '../support/project.ts';
 import { labelPolicy, TOOLS, TRANSITIONS } from './hooks.ts';
 
@@ -147,4 +148,13 @@ describe('the output', () => {
     expect(prompt).toContain('- ` ### Ship it ! ` sets');
     expect(prompt).toContain('- `` ### Run `make` `` sets');
   });
+});
+
+test.each([
+  [undefined, { method: '^create$' }, 'narrowing'],
+  [{ method: '^create$' }, undefined, 'widening'],
+  [{ method: '^create$' }, { method: 'create|merge' }, 'widening'],
+])('diff calls a change of input from %j to %j a %s', (before, after, direction) => {
+  const [old, now] = [before, after].map((input) => compiled(labelPolicy(only({ input }))).model);
+  expect(changesBetween(old, now)).toEqual([{ direction, message: expect.stringMatching(/transition pr .*"method"/) }]);
 });

@@ -2385,6 +2385,18 @@ function checkoutRepository(folder, api) {
 function outputLines({ stdout, stderr }) {
   return [stdout, stderr].flatMap((text2) => typeof text2 === "string" ? text2.split(/\r?\n/) : []);
 }
+function numberIn({ target }) {
+  return /^#?(\d+)$/.exec(target ?? "")?.[1];
+}
+function linkOf(commands, response, { about }) {
+  const [command, ...more] = commands;
+  if (command === void 0 || more.length > 0) return void 0;
+  const given = numberIn(command);
+  return outputLines(response).findLast((line) => {
+    const linked = /^https?:\/\/\S+$/.test(line) ? LINK_PATHS[about].exec(line)?.[3] : void 0;
+    return linked !== void 0 && (given === void 0 || given === linked);
+  });
+}
 function checkSuccess(command, { response, isBackground, link }) {
   if (isBackground) throw backgroundError();
   const exitedWithZero = response.interrupted !== true && response.returnCodeInterpretation === void 0;
@@ -2399,7 +2411,7 @@ function checkSuccess(command, { response, isBackground, link }) {
 function refOf(command, line, transition, api) {
   const { repo, target, branch, folder } = command;
   const link = target?.includes("://") ? target : line.link;
-  const number = /^#?\d+$/.test(target ?? "") ? target : void 0;
+  const number = numberIn(command);
   const input = { number, branch, repo: repo ? namedRepository(repo, api) : void 0 };
   if (link !== void 0) {
     if (!repo && siteOf(link) !== siteOf(api)) throw new ForgeError("The command's link leads to another forge.");
@@ -2420,14 +2432,12 @@ function shellCalls(transition, pattern, payload) {
   const { matchLine } = loadBundle((0, import_node_path3.join)(__dirname, SHELL_BUNDLE));
   const match = matchLine(text2, pattern);
   if ("advice" in match) throw new ForgeError(`The line cannot be judged. ${match.advice}`);
-  const isLink = (line2) => /^https?:\/\/\S+$/.test(line2) && LINK_PATHS[transition.about].test(line2);
   const line = {
     text: text2,
     cwd: String(payload.cwd),
     response,
     isBackground: input.run_in_background === true || response.backgroundTaskId !== void 0,
-    // With several commands, nothing says whose link it is.
-    link: match.commands.length === 1 ? outputLines(response).findLast(isLink) : void 0
+    link: linkOf(match.commands, response, transition)
   };
   return match.commands.map((command) => ({
     body: command.body ?? void 0,

@@ -25,6 +25,25 @@ function outputLines({ stdout, stderr }: JsonObject): string[] {
   return [stdout, stderr].flatMap((text) => (typeof text === 'string' ? text.split(/\r?\n/) : []));
 }
 
+function numberIn({ target }: MatchedCommand): string | undefined {
+  return /^#?(\d+)$/.exec(target ?? '')?.[1];
+}
+
+function linkOf(
+  commands: readonly MatchedCommand[],
+  response: JsonObject,
+  { about }: LabelTransition,
+): string | undefined {
+  const [command, ...more] = commands;
+  // With several commands, nothing says whose link it is.
+  if (command === undefined || more.length > 0) return undefined;
+  const given = numberIn(command);
+  return outputLines(response).findLast((line) => {
+    const linked = /^https?:\/\/\S+$/.test(line) ? LINK_PATHS[about].exec(line)?.[3] : undefined;
+    return linked !== undefined && (given === undefined || given === linked);
+  });
+}
+
 function checkSuccess(command: MatchedCommand, { response, isBackground, link }: FinishedLine): void {
   if (isBackground) throw backgroundError();
   // Claude Code counts some exit statuses as a success, such as grep's 1, and then says how it read them.
@@ -42,7 +61,7 @@ function checkSuccess(command: MatchedCommand, { response, isBackground, link }:
 function refOf(command: MatchedCommand, line: FinishedLine, transition: LabelTransition, api: string): IssueRef {
   const { repo, target, branch, folder } = command;
   const link = target?.includes('://') ? target : line.link;
-  const number = /^#?\d+$/.test(target ?? '') ? target : undefined;
+  const number = numberIn(command);
   const input = { number, branch, repo: repo ? namedRepository(repo, api) : undefined };
   if (link !== undefined) {
     if (!repo && siteOf(link) !== siteOf(api)) throw new ForgeError("The command's link leads to another forge.");
@@ -66,14 +85,12 @@ export function shellCalls(transition: LabelTransition, pattern: string, payload
   const match = matchLine(text, pattern);
   if ('advice' in match) throw new ForgeError(`The line cannot be judged. ${match.advice}`);
 
-  const isLink = (line: string): boolean => /^https?:\/\/\S+$/.test(line) && LINK_PATHS[transition.about].test(line);
   const line: FinishedLine = {
     text,
     cwd: String(payload.cwd),
     response,
     isBackground: input.run_in_background === true || response.backgroundTaskId !== undefined,
-    // With several commands, nothing says whose link it is.
-    link: match.commands.length === 1 ? outputLines(response).findLast(isLink) : undefined,
+    link: linkOf(match.commands, response, transition),
   };
   return match.commands.map((command) => ({
     body: command.body ?? undefined,
