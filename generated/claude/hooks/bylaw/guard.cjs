@@ -1030,8 +1030,8 @@ function headRef(gitDir, head) {
   const rebased = readLine((0, import_node_path6.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path6.join)(gitDir, "rebase-apply/head-name"));
   if (rebased !== void 0) return rebased;
   if (head !== "ref: refs/heads/.invalid") return /^ref:\s*(.*)/.exec(head)?.[1];
-  const { spawnSync: spawnSync2 } = require("node:child_process");
-  const git = spawnSync2("git", ["--git-dir", gitDir, "symbolic-ref", "--quiet", "HEAD"], { encoding: "utf8" });
+  const { spawnSync } = require("node:child_process");
+  const git = spawnSync("git", ["--git-dir", gitDir, "symbolic-ref", "--quiet", "HEAD"], { encoding: "utf8" });
   if (git.status !== 0 && git.status !== 1) throw new Error(`git could not read the branch in ${gitDir}`);
   return git.stdout.trim();
 }
@@ -1055,12 +1055,12 @@ function notRunMessageStart({ script }) {
   return `${(0, import_node_path7.basename)(script)} could not be run`;
 }
 function runCheck(run, folder, payload, cwd) {
-  const { spawnSync: spawnSync2 } = require("node:child_process");
+  const { spawnSync } = require("node:child_process");
   const name = (0, import_node_path7.basename)(run.script);
   const script = (0, import_node_path7.join)(folder, run.script);
   if (!(0, import_node_fs3.existsSync)(script)) throw new Error(`${script} is missing`);
   const [program = script, ...args] = [...run.interpreter, script];
-  const { status, error, stdout, stderr } = spawnSync2(program, args, {
+  const { status, error, stdout, stderr } = spawnSync(program, args, {
     input: payload,
     cwd: (0, import_node_fs3.existsSync)(cwd) ? cwd : void 0,
     timeout: Math.ceil(run.timeout * 1e3),
@@ -1175,9 +1175,7 @@ function agentIn(payload) {
 }
 
 // src/clients/claude/facts/teammates.ts
-var import_node_child_process = require("node:child_process");
 var import_node_fs5 = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path10 = require("node:path");
 var UnknownCaller = class extends Error {
 };
@@ -1189,7 +1187,8 @@ function commandLineOf(pid = "") {
   if (!/^\d+$/.test(pid)) return "";
   const path = `/proc/${pid}/cmdline`;
   if ((0, import_node_fs5.existsSync)(path)) return (0, import_node_fs5.readFileSync)(path, "utf8").replaceAll("\0", " ");
-  return (0, import_node_child_process.spawnSync)("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
+  const { spawnSync } = require("node:child_process");
+  return spawnSync("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
 }
 function paneTeammate({ agentType }, env) {
   const line = commandLineOf(env.CLAUDE_PID);
@@ -1207,7 +1206,8 @@ function paneTeammate({ agentType }, env) {
   return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
 }
 function memberType(team, name, env) {
-  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path10.join)((0, import_node_os.homedir)(), ".claude");
+  const { homedir: homedir2 } = require("node:os");
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path10.join)(homedir2(), ".claude");
   const { members } = readObject((0, import_node_path10.join)(configDir, "teams", String(team), "config.json"));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name) : void 0;
   return member && (optionalText(member, "agentType") || DEFAULT_AGENT);

@@ -1471,9 +1471,7 @@ function agentIn(payload) {
 }
 
 // src/clients/claude/facts/teammates.ts
-var import_node_child_process = require("node:child_process");
 var import_node_fs = require("node:fs");
-var import_node_os = require("node:os");
 var import_node_path = require("node:path");
 
 // src/clients/claude/facts/agents.ts
@@ -1492,7 +1490,8 @@ function commandLineOf(pid = "") {
   if (!/^\d+$/.test(pid)) return "";
   const path = `/proc/${pid}/cmdline`;
   if ((0, import_node_fs.existsSync)(path)) return (0, import_node_fs.readFileSync)(path, "utf8").replaceAll("\0", " ");
-  return (0, import_node_child_process.spawnSync)("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
+  const { spawnSync: spawnSync2 } = require("node:child_process");
+  return spawnSync2("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
 }
 function paneTeammate({ agentType }, env) {
   const line = commandLineOf(env.CLAUDE_PID);
@@ -1510,7 +1509,8 @@ function paneTeammate({ agentType }, env) {
   return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
 }
 function memberType(team, name2, env) {
-  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path.join)((0, import_node_os.homedir)(), ".claude");
+  const { homedir } = require("node:os");
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path.join)(homedir(), ".claude");
   const { members } = readObject((0, import_node_path.join)(configDir, "teams", String(team), "config.json"));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name2) : void 0;
   return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
@@ -2357,7 +2357,7 @@ function loadBundle(path) {
 }
 
 // src/forge/runtime/shell/repository.ts
-var import_node_child_process2 = require("node:child_process");
+var import_node_child_process = require("node:child_process");
 function hostName(address) {
   return siteOf(address)?.replace(/:\d+$/, "").toLowerCase();
 }
@@ -2374,7 +2374,7 @@ function namedRepository(repo, api) {
 function checkoutRepository(folder, api) {
   const nameIt = "Name it in the command, as in --repo owner/name.";
   if (folder === void 0) throw new ForgeError(`It is not certain which repository the command used. ${nameIt}`);
-  const git = (0, import_node_child_process2.spawnSync)("git", ["-C", folder, "remote", "--verbose"], { encoding: "utf8", timeout: 5e3 });
+  const git = (0, import_node_child_process.spawnSync)("git", ["-C", folder, "remote", "--verbose"], { encoding: "utf8", timeout: 5e3 });
   const addresses = Array.from((git.stdout ?? "").matchAll(/\t(.+) \(fetch\)/g), ([, address = ""]) => address);
   const [name2, ...others] = unique(addresses.flatMap((address) => repositoryAt(address, api) ?? []));
   if (name2 !== void 0 && others.length === 0) return name2;
@@ -2448,7 +2448,7 @@ function shellCalls(transition, pattern, payload) {
 }
 
 // src/forge/runtime/update.ts
-var import_node_os3 = require("node:os");
+var import_node_os2 = require("node:os");
 
 // src/util/digest.ts
 var import_node_crypto = require("node:crypto");
@@ -2458,7 +2458,7 @@ function sha256(content) {
 
 // src/util/lock.ts
 var import_node_fs4 = require("node:fs");
-var import_node_os2 = require("node:os");
+var import_node_os = require("node:os");
 var import_node_path4 = require("node:path");
 var import_promises2 = require("node:timers/promises");
 function isRunning(pid) {
@@ -2481,7 +2481,7 @@ function findHolder({ folder, name: name2, maxAgeMs }, ownHost, ownFile) {
   return void 0;
 }
 async function acquireLock(options) {
-  const host = sha256((0, import_node_os2.hostname)()).slice(0, 8);
+  const host = sha256((0, import_node_os.hostname)()).slice(0, 8);
   const file = (0, import_node_path4.join)(options.folder, `${options.name}-${host}-${process.pid}`);
   const release = () => (0, import_node_fs4.rmSync)(file, { force: true });
   for (; ; ) {
@@ -2505,7 +2505,7 @@ async function acquireLock(options) {
 var MAX_LOCK_WAIT_MS = 15e3;
 async function lock(key) {
   const result = await acquireLock({
-    folder: (0, import_node_os3.tmpdir)(),
+    folder: (0, import_node_os2.tmpdir)(),
     name: `bylaw-label-${sha256(`${process.getuid?.()} ${key}`).slice(0, 32)}`,
     deadline: performance.now() + MAX_LOCK_WAIT_MS,
     maxAgeMs: DEADLINE_MS + 5e3

@@ -1,8 +1,6 @@
 // Who really made a call. On 2.1.358 a payload gives an in-process teammate's name as its type, and makes a teammate in
 // a pane look like a main session. templates/teammate.sh.hbs reads the same signals, and a test compares the two.
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isObject, type JsonObject, parseJson } from '../../../util/data.ts';
 import { DEFAULT_AGENT } from './agents.ts';
@@ -21,6 +19,8 @@ function commandLineOf(pid = ''): string {
   if (!/^\d+$/.test(pid)) return '';
   const path = `/proc/${pid}/cmdline`;
   if (existsSync(path)) return readFileSync(path, 'utf8').replaceAll('\0', ' ');
+  // Loaded late, like node:os below: each costs milliseconds that every judged call would pay.
+  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
   return spawnSync('ps', ['-ww', '-o', 'args=', '-p', pid], { encoding: 'utf8' }).stdout?.replace(/\n$/, ' ') ?? '';
 }
 
@@ -43,6 +43,7 @@ function paneTeammate({ agentType }: PayloadAgent, env: NodeJS.ProcessEnv): Payl
 
 /** The team's file is documented, so it is what confirms that a teammate was started with no type. */
 function memberType(team: unknown, name: string | undefined, env: NodeJS.ProcessEnv): string | undefined {
+  const { homedir }: typeof import('node:os') = require('node:os');
   const configDir = env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
   const { members } = readObject(join(configDir, 'teams', String(team), 'config.json'));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name) : undefined;
