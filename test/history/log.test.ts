@@ -195,7 +195,7 @@ describe('bylaw log', () => {
   test('says so when there is no log', () => {
     expect(bylaw(['log'], { cwd: scratch() })).toMatchObject({
       status: 0,
-      stdout: expect.stringContaining('is empty'),
+      stdout: expect.stringContaining('has no entries'),
     });
   });
 });

@@ -155,6 +155,14 @@ test('a capability is unused until its holder makes a call that needs it', () =>
   expect(unused(bash('git commit'))).toEqual(['main']);
 });
 
+test('a command can use a capability of path rules', () => {
+  const policy = { version: 1, capabilities: { docs: { tools: ['Edit(docs/**)'] } } };
+  const isUnused = (command, cwd = '/app') =>
+    run({ 's.jsonl': lines(said(bash('ls')), said(bash(command), { cwd })) }, policy).unused.length > 0;
+  expect([isUnused('rm docs/a'), isUnused('rm a', '/app/docs')]).toEqual([false, false]);
+  expect([isUnused('cat docs/a'), isUnused('rm a')]).toEqual([true, true]);
+});
+
 describe('damaged input', () => {
   const good = lines(said(bash('git push')));
 

@@ -46,7 +46,7 @@ function pastMachine(): Environment {
     const real = realPath(path);
     return isGone(real) && dirname(real) !== real ? checkoutOf(dirname(real)) : machine.checkoutOf(real);
   });
-  return { ...machine, realPath, checkoutOf };
+  return { ...machine, realPath, checkoutOf, namesIn: machine.namesIn && remembering(machine.namesIn) };
 }
 
 function refuse(): never {

@@ -2,16 +2,17 @@
 import type { Effect } from '../../model/effects.ts';
 import { namedSkill, skillStart } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
-import { getOwn, memoize } from '../../util/data.ts';
+import { memoize } from '../../util/data.ts';
 import { sha256 } from '../../util/digest.ts';
 import { isInside } from '../../util/paths.ts';
 import { realPath } from '../../util/system.ts';
 import type { UnreadableList } from '../lines.ts';
 import { mostFirst } from '../order.ts';
 import { findTranscripts } from './files.ts';
-import { type Judged, type Judgement, judgeFor, mayNeed, type Replayed } from './judge.ts';
+import { type Judged, type Judgement, judgeFor } from './judge.ts';
 import { addDoubt, addToGroup, type DoubtCount, type Group } from './tally.ts';
 import { type Recorded, transcriptReader } from './transcript.ts';
+import { markUsed, usageAtStart } from './usage.ts';
 
 export interface ReplayOptions {
   rules: Rules;
@@ -80,28 +81,13 @@ function isJudged(rules: Rules, { event }: Recorded): boolean {
   return event.kind === 'call' || skillStart(rules, namedSkill(rules, event.name)) !== undefined;
 }
 
-/** By caller, the capabilities that it holds and has not been seen to need. */
-function unusedAtStart({ callers }: Rules): Map<string, Set<string>> {
-  return new Map(Object.entries(callers).map(([caller, { holds }]) => [caller, new Set(holds)]));
-}
-
-function markUsed(rules: Rules, replayed: Replayed, unused: Iterable<Set<string>>): void {
-  for (const names of unused) {
-    for (const name of names) {
-      const capability = getOwn(rules.capabilities, name);
-      if (capability !== undefined && mayNeed(rules, capability, replayed)) names.delete(name);
-    }
-  }
-}
-
 export function replay({ rules, against, paths, since, within, onProgress }: ReplayOptions): Replay {
   const unreadable: UnreadableList = { count: 0, first: [] };
   const [judge, olderJudge] = [judgeFor(rules), against && judgeFor(against)];
   const [seen, sessions, otherSessions] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const [stopped, allowed] = [new Map<string, Group>(), new Map<string, Group>()];
   const doubts = new Map<string, DoubtCount>();
-  const unused = unusedAtStart(rules);
-  const idle = new Set(unused.keys());
+  const usage = usageAtStart(rules);
   const totals = { calls: 0, stoppedCommands: 0, verdicts: { deny: 0, ask: 0, warn: 0, allow: 0 } };
   const placeOf = memoize((folder: string) => ({
     isWithin: within === undefined || isInside(realPath(folder), realPath(within)),
@@ -123,12 +109,7 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
 
   function judgeAnew(recorded: Recorded): Judgements {
     const replayed = judge.prepare(recorded);
-    const { event, isCallerKnown } = replayed;
-    if (event.kind === 'call') {
-      if (isCallerKnown) idle.delete(event.caller);
-      // An unknown caller may have been any of them.
-      markUsed(rules, replayed, isCallerKnown ? [unused.get(event.caller) ?? new Set()] : unused.values());
-    }
+    markUsed(rules, usage, replayed);
     return [judge.judge(replayed), olderJudge?.judge(olderJudge.prepare(recorded))];
   }
 
@@ -171,8 +152,8 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     doubts: mostFirst(doubts.values()),
     stopped: mostFirst(stopped.values()),
     allowed: mostFirst(allowed.values()),
-    unused: [...unused].flatMap(([agent, names]) => [...names].map((capability) => ({ agent, capability }))),
-    idle: [...idle],
+    unused: [...usage.unused].flatMap(([agent, names]) => [...names].map((capability) => ({ agent, capability }))),
+    idle: [...usage.idle],
   };
 }
 

@@ -1,11 +1,10 @@
 // What a policy would have said of one recorded event, if the transcript settles that.
 import { isAbsolute, sep } from 'node:path';
-import { coverageOf } from '../../engine/coverage.ts';
 import { decide, type Objection, objectionsIn } from '../../engine/decide.ts';
 import { isStronger } from '../../model/effects.ts';
 import type { Environment, Origin, PolicyEvent } from '../../model/event.ts';
 import { callerOf, startOf } from '../../model/names.ts';
-import type { Capability, Rules } from '../../model/rules.ts';
+import type { Rules } from '../../model/rules.ts';
 import { errorMessage, getOwn, mapValues } from '../../util/data.ts';
 import { FolderUnknown, pastEnvironments } from './environment.ts';
 import type { Recorded } from './transcript.ts';
@@ -90,15 +89,6 @@ function judgeForAnyone(rules: Rules, event: PolicyEvent, environment: Environme
     (caller) => verdictKey(judgeEvent(rules, { ...event, caller }, environment)) === verdictKey(first),
   );
   return isAgreed ? first : { doubt: { cause: 'caller' } };
-}
-
-/** Whether the call may have needed the capability. */
-export function mayNeed(rules: Rules, capability: Capability, { event, environment }: Replayed): boolean {
-  try {
-    return event.kind === 'call' && coverageOf(rules, capability, event, environment) !== undefined;
-  } catch {
-    return true;
-  }
 }
 
 export function judgeFor(policy: Rules): Judge {

@@ -55,7 +55,7 @@ export function formatSummary(counts: readonly RuleCount[], paint: Paint): strin
 export function formatNoEntries(folder: string, all: readonly LogEntry[], { agent, rule, since }: LogFilter): string {
   const [newest] = all;
   if (newest === undefined) {
-    return `The log in ${oneLine(folder)} is empty. Guards add to it when they deny a call, ask about it or warn.`;
+    return `The log in ${oneLine(folder)} has no entries. Guards add one when they deny a call, ask about it or warn.`;
   }
   const names = (values: string[]): string => oneLine(listSome(unique(values)));
   const lines = [`Nothing matches among the log's ${amountOf(all.length, 'entry', 'entries')}.`];
