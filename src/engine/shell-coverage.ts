@@ -8,6 +8,7 @@ import { absolutePath, isSurelyPath, liesWithin, mayBePath } from '../model/tool
 import { memoize } from '../util/data.ts';
 import type { Coverage } from './coverage.ts';
 import { existingPaths, spelledPaths } from './globs.ts';
+import { mayNameFile, mayRun, spelledOut } from './shell-shortcut.ts';
 
 function commandRules(list: ToolRule[], tool: string): { index: number; rule: CommandRule }[] {
   const found: { index: number; rule: CommandRule }[] = [];
@@ -61,13 +62,6 @@ function fileRuleOf({ tools, except = [] }: CallSelector, call: Call, machine: E
   };
 }
 
-/** Without quotes, escapes and expansions, a program that the line runs is spelled out in it. This spares loading the reader. */
-function cannotRun(line: string, rule: CommandRule): boolean {
-  if (rule.kind !== 'command' || /[\\$`{*?[]|xargs/.test(line)) return false;
-  const program = /^[\w-]+(?= |$)/.exec(rule.pattern)?.[0];
-  return program !== undefined && !line.replace(/['"]/g, '').toLowerCase().includes(program.toLowerCase());
-}
-
 function exceptedPaths({ except = [] }: CallSelector, { access }: FileUse): string {
   const texts = except.filter((rule) => rule.kind === 'path' && rule.access === access).map(({ text }) => text);
   return texts.length === 0 ? '' : `; the rule leaves out ${texts.slice(0, 3).join(', ')}`;
@@ -96,7 +90,9 @@ export function shellCoverage(
     return { kind: 'unknown', rule: (whole ?? tools[0])?.index ?? 0, advice: 'The command is not text.' };
   }
   const covering = tools.map(({ rule }) => rule);
-  if (!fileRule && covering.every((rule) => cannotRun(command, rule))) return undefined;
+  const spelled = tool === 'PowerShell' ? undefined : spelledOut(command);
+  if (spelled !== undefined && !covering.some((rule) => mayRun(spelled, rule)) && !(fileRule && mayNameFile(spelled)))
+    return undefined;
 
   const options = { settings: shell, isPowerShell: tool === 'PowerShell', fileRule, onSite };
   const line = environment.judgeLine(command, covering, except, options);

@@ -7,7 +7,8 @@ const COUNT =
 const ASSIGNING = /\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)/;
 
 export function printsNumber(substitution: string): boolean {
-  return substitution.length < 500 && substitution.replace(COUNT, '') === '';
+  const mayCount = substitution.includes('wc ') || substitution.includes('date ');
+  return mayCount && substitution.length < 500 && substitution.replace(COUNT, '') === '';
 }
 
 /** With `mayAssign`, it may also give such a variable another number. */

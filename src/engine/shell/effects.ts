@@ -83,6 +83,7 @@ export function whyUnsafeSyntax(node: SyntaxNode, variables: Variables, source: 
 /** Claude Code runs the user's own shell. To zsh, `$a[i]` is a subscript and `$~a` a glob, and both can run commands. */
 function whyUnsafeInZsh(parts: readonly Pick<WordPart, 'type' | 'text'>[]): string | undefined {
   const bare = parts.map(({ type, text }) => (inList('Literal SimpleExpansion Glob', type) ? text : ' ')).join('');
+  if (!bare.includes('$') || ![...'[~=^'].some((character) => bare.includes(character))) return undefined;
   const found = /\$[+#]?(?:\w+|[@*])\[|\$[~=^]+\w/.exec(bare.replace(/\\./gs, ' '));
   return found
     ? `zsh evaluates ${excerpt(found[0])}, which can run commands; write \${name} or escape the $`

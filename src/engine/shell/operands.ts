@@ -153,6 +153,12 @@ const OTHERS: Readonly<Record<string, Operands>> = {
   'git worktree': { valued: '-b -B' },
 };
 
+/** The last word of each key whose entry can name a file. */
+export function fileProgramNames(): string[] {
+  const others = Object.entries(OTHERS).filter(([, { use, editing, writes }]) => use ?? editing ?? writes);
+  return [...Object.keys(READERS), ...others.map(([key]) => key.replace('git ', ''))];
+}
+
 /** The entry for a command, and how many words its key has. */
 export function operandsOf(name: string, subcommand: string | undefined): [Operands, number] | undefined {
   const key = name === 'git' ? `git ${subcommand}` : name;

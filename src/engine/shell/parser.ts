@@ -23,7 +23,7 @@ import { assignedValue, hereDocText, toArgs, wordText } from './words.ts';
 /** Adds the commands of a script to `state.commands`. */
 export function readScript(source: string, state: ParseState, depth: number): void {
   spend(state.budget, source.length);
-  if ((source.match(/[$<>]\(|<</g)?.length ?? 0) > LIMITS.openers) throw tooComplex();
+  if (source.length > LIMITS.openers && (source.match(/[$<>]\(|<</g)?.length ?? 0) > LIMITS.openers) throw tooComplex();
   visit(parse(source), { ...state, source }, depth);
 }
 
@@ -164,9 +164,13 @@ const SPLIT_EXPANSION = 'A line continuation splits the start of an expansion. K
 function ambiguity(node: SyntaxNode, source: string): string | false {
   switch (node.type) {
     case 'Word':
-      return /\$\\\n|[<>](?:\\\n)+\(/.test(node.text) && SPLIT_EXPANSION;
+      return node.text.includes('\\\n') && /\$\\\n|[<>](?:\\\n)+\(/.test(node.text) && SPLIT_EXPANSION;
     case 'Literal':
-      return /`|\$\(/.test(node.text.replace(/\\./gs, ' ')) && HIDDEN_SUBSTITUTION;
+      return (
+        (node.text.includes('`') || node.text.includes('$')) &&
+        /`|\$\(/.test(node.text.replace(/\\./gs, ' ')) &&
+        HIDDEN_SUBSTITUTION
+      );
     case 'Glob':
       return /\$[!*@?]\(/.test(node.text) && HIDDEN_SUBSTITUTION;
     case 'HereDoc':

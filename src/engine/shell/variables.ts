@@ -16,6 +16,8 @@ const STEERING_FAMILY =
 
 /** Why a line may not set this variable in the shell itself. Unless it is exported, no program sees any other. */
 export function whyUnsafeVariable(name: string): string | undefined {
+  // The usual loop variable, without compiling the regexes.
+  if (name.length === 1 && name.toLowerCase() !== name.toUpperCase()) return undefined;
   if (/^[A-Za-z_]\w*$/.test(name) && !inList(STEERING, name) && !STEERING_FAMILY.test(name)) return undefined;
   return `it sets the variable ${excerpt(name)}, which may change what later commands do; use a name such as f or line`;
 }

@@ -44,7 +44,8 @@ export function assignedValue(word: Word, variables: Variables): Value | undefin
 function splitAtSpaces(pieces: Piece[]): Piece[][] {
   const words: Piece[][] = [[]];
   for (const piece of pieces) {
-    const texts = piece.kind === 'splitting' ? piece.text.split(/[ \t\n]+/) : [piece.text];
+    const texts =
+      piece.kind === 'splitting' && piece.text !== UNKNOWN_TEXT ? piece.text.split(/[ \t\n]+/) : [piece.text];
     for (const [at, text] of texts.entries()) {
       if (at > 0) words.push([]);
       if (text !== '' || texts.length === 1) words.at(-1)?.push({ ...piece, text });
@@ -95,10 +96,10 @@ function wordPieces({ parts, text }: Word, variables: Variables): Piece[] {
 function knownPieces(part: WordPart, variables: Variables, isQuoted: boolean): Piece[] | undefined {
   if (part.type === 'ArithmeticExpansion' || (part.type === 'CommandExpansion' && printsNumber(part.text)))
     return [NUMBER];
-  if (/^\$\(mktemp(?: -d)?\)$/.test(part.text))
+  if (part.text === '$(mktemp)' || part.text === '$(mktemp -d)')
     return [{ kind: 'quoted', text: '/tmp/' }, isQuoted ? EXPANSION : SPLITTING];
-  const [, bare, braced] = /^\$(?:(\w+)|\{(\w+)\})$/.exec(part.text) ?? [];
-  const value = variables.get(bare ?? braced ?? '');
+  if (part.type !== 'SimpleExpansion' && part.type !== 'ParameterExpansion') return undefined;
+  const value = variables.get(part.text.startsWith('${') ? part.text.slice(2, -1) : part.text.slice(1));
   if (!value) return undefined;
   const { text, isNumber } = value;
   if (isNumber && text === UNKNOWN_TEXT) return [NUMBER];
@@ -109,6 +110,7 @@ function knownPieces(part: WordPart, variables: Variables, isQuoted: boolean): P
 }
 
 function barePieces(text: string): Piece[] {
+  if (![...'\\{},*?[]'].some((character) => text.includes(character))) return text ? [{ kind: 'bare', text }] : [];
   const tokens: string[] = text.match(/\\.?|[{},*?[\]]|[^\\{},*?[\]]+/gs) ?? [];
   const lastBracket = tokens.lastIndexOf(']');
   const pieces: Piece[] = [];
