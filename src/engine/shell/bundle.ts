@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import type { JudgeLine } from '../../model/shell-line.ts';
 import { lineJudge } from './line.ts';
 
-function lazily<Exports>(file: string): () => Exports {
+function lazily<Exports extends object>(file: string): () => Exports {
   let loaded: Exports | undefined;
   return (): Exports => {
     const exports: Exports = loaded ?? require(join(__dirname, file));
+    // A line that cannot be read may pass, so a damaged file must not look like one.
+    if (Object.keys(exports).length === 0) throw new Error(`${file} is damaged`);
     loaded = exports;
     return exports;
   };

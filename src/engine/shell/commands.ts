@@ -97,6 +97,8 @@ export function readCommands(line: string, parser: () => Parser, wrappers: reado
       addCommand({ text, forms: [], places: state.flow.passed.places }, args, { kind: 'unseen' }, deeper(state), 0);
     }
   } catch (error) {
+    // Throws again if the cause is a missing parser.
+    parser();
     state.advice.push(adviceFor(error));
     hasStopped = true;
   }

@@ -11,6 +11,8 @@ export const LIMITS = {
   depth: 200,
   /** Opening braces in one word. */
   braces: 32,
+  /** Names in all the paths that a path rule or branch check must look up. Each costs calls to the file system. */
+  pathNames: 20_000,
 } as const;
 
 /** Stops the reading of a line. Its message is the advice of an `unknown` verdict. */

@@ -4,7 +4,7 @@ import type { PatternWord } from '../../model/tool-rules/command-pattern.ts';
 import { type Arg, inList, trustedName } from './arg.ts';
 import { type Command, type ParsedLine, type Parser, readCommands } from './commands.ts';
 import { namedFiles } from './files.ts';
-import { excerpt } from './limits.ts';
+import { excerpt, LIMITS } from './limits.ts';
 import { matchesLoosely, matchesOtherWords, matchesStrictly, patternWords } from './match.ts';
 import { filesAt } from './named-files.ts';
 import { START } from './places.ts';
@@ -50,6 +50,10 @@ function compile(rule: CommandRule): Rule {
 
 function judge(line: string, { commands, advice, hasStopped }: ParsedLine, question: Question): LineCoverage {
   const { tools, onSite } = question;
+  const guessed = hasStopped && question.fileRule ? roughCommands(line, question.isPowerShell === true) : [];
+  if (hasTooManyPaths([...commands, ...guessed], question)) {
+    return { kind: 'unknown', advice: 'The line names too many files and folders. Split it.', rule: 0 };
+  }
   let found: LineCoverage | undefined;
   const matched = new Map<Command | undefined, number>();
   for (const command of commands) {
@@ -83,7 +87,7 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
     for (const command of unreadable) reportPlaces(command, question);
     if (hasStopped) onSite?.({ path: START.folder, switches: [] });
   }
-  for (const command of hasStopped && question.fileRule ? roughCommands(line, question.isPowerShell === true) : []) {
+  for (const command of guessed) {
     const byFile = fileCoverage({ ...command, unsafeReason: advice }, question);
     found ??= byFile;
   }
@@ -93,6 +97,16 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
 /** The words of a command, without its wrappers, if it surely is the one that the pattern names. */
 export function surelyMatchedArgs(pattern: string, { forms }: Command): Arg[] | undefined {
   return forms.find(({ args }) => matchesStrictly(patternWords(pattern), args))?.args;
+}
+
+function hasTooManyPaths(commands: readonly Command[], { fileRule, onSite }: Question): boolean {
+  let names = 0;
+  for (const command of commands) {
+    for (const { path } of fileRule ? filesOf(command) : []) names += path.split('/').length;
+    for (const { folder } of onSite ? command.places : []) names += folder.split('/').length - 1;
+    if (names > LIMITS.pathNames) return true;
+  }
+  return false;
 }
 
 function reportPlaces({ places }: Command, { onSite }: Question): void {

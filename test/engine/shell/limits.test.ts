@@ -71,3 +71,9 @@ test('short junk is never mistaken for a line that is too complex', () => {
     expect(JSON.stringify(readOnly(tokens.join(''))), tokens.join('')).not.toContain('nested too deeply');
   }
 });
+
+test('a line that names too many files is unknown to a path rule', () => {
+  const touching = (count) => judgeLine(`touch ${'a/b '.repeat(count)}`, [], [], { fileRule: () => undefined }).kind;
+  expect(touching(LIMITS.pathNames / 2)).toBe('open');
+  expect(touching(LIMITS.pathNames / 2 + 1)).toBe('unknown');
+});

@@ -77,7 +77,7 @@ test('an ordinary search needs no parser, and a substitution does', () => {
   const { commands } = readCommands('cd src && grep -rn "a b" . 2>/dev/null | head -20', noParser);
   expect(commands.map(({ text }) => text)).toEqual(['cd src', 'grep -rn "a b" . 2>/dev/null', 'head -20']);
   expect(() => readCommands('echo $(ls)', noParser)).toThrow('The parser is missing.');
-  expect(readCommands("sh -c 'ls'", noParser).advice).toBeDefined();
+  expect(() => readCommands("sh -c 'ls'", noParser)).toThrow('The parser is missing.');
 });
 
 test('a line is parsed once for all the rules that ask about it', () => {
