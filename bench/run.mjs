@@ -202,6 +202,17 @@ function guards() {
   });
   printTable("Main's input with keys like the payload's own", ['Size', 'ms'], Object.entries(medians(rows, 11)));
   printTable('A path rule on a Write', ['Size', 'ms'], Object.entries(medians(writes, 11)));
+
+  const lines = [100, 1000].map((count) => {
+    const commands = Array.from({ length: count }, (_, at) => `f=src/${at}.ts; sed -n 1p "$f" > /tmp/out-${at}`);
+    return bash(`${count} commands`, team, 'dev', commands.join('\n'));
+  });
+  const [short, long] = Object.values(medians(lines, 11));
+  printTable(
+    '10 times the text in a shell line',
+    ['100 commands, ms', '1,000 commands, ms', 'Times'],
+    [[short, long, long / short]],
+  );
 }
 
 /** The lines that git shows as added or removed in generated/, after an edit to this repository's policy. */

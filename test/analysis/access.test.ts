@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { blockerFinder } from '../../src/analysis/access.ts';
 import { decide } from '../../src/engine/decide.ts';
 import { judgeLine } from '../../src/engine/shell/judge.ts';
+import { matchesWithoutDeadline } from '../../src/model/event.ts';
 import { compiled } from '../support/project.ts';
 
 const ENVIRONMENT = {
@@ -11,6 +12,7 @@ const ENVIRONMENT = {
   checkoutOf: () => ({ root: '/repo' }),
   runCheck: () => undefined,
   judgeLine,
+  matchesPattern: matchesWithoutDeadline,
 };
 
 const READ_ONLY = { tools: ['group:write', 'group:shell'], except: ['group:inspect'] };

@@ -141,8 +141,8 @@ describe('tool rules', () => {
     const verdict = judge({ capabilities: { push: { tools: ['Bash(git push *)'], holders: 'none' } } });
     expect(verdict('main', 'Monitor', { command: 'git push' }).effect).toBe('deny');
     expect(verdict('main', 'Monitor', { command: 'git fetch' }).effect).toBe('allow');
-    expect(verdict('main', 'PowerShell', { command: 'git fetch' }).message).toContain('Use the Bash tool');
-    expect(verdict('main', 'Bash', { command: '$GIT fetch' }).message).toContain('cannot be judged');
+    expect(verdict('main', 'PowerShell', { command: 'git push' }).message).toContain('Use the Bash tool');
+    expect(verdict('main', 'Bash', { command: '$GIT push' }).message).toContain('cannot be judged');
   });
 });
 
@@ -215,7 +215,7 @@ describe('native lists', () => {
     [{ tools: ['Write'], input: { content: 'x' } }, []],
     [{ tools: ['Edit(src/**)', 'Bash(rm *)'] }, []],
     [{ tools: ['group:shell'], except: ['Monitor'] }, ['PowerShell']],
-    [{ tools: ['group:spawn'] }, ['Agent', 'Workflow', 'CronCreate', 'ScheduleWakeup', 'Skill']],
+    [{ tools: ['group:spawn'] }, ['Agent', 'Workflow', 'CronCreate', 'ScheduleWakeup', 'RemoteTrigger', 'Skill']],
     [{ tools: ['mcp__docs'] }, ['mcp__docs', 'mcp__docs__get', 'mcp__docs__put']],
     [{ tools: ['mcp__docs'], except: ['mcp__*__get'] }, ['mcp__docs__put']],
   ])('%j strips %j', (rule, stripped) => {

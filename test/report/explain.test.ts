@@ -7,7 +7,7 @@ describe('bylaw explain', () => {
   test.each([
     [['qa', 'Bash', 'git diff'], 'deny', 'tools: [group:shell]'],
     [['qa', 'WebFetch', 'example.com'], 'deny', 'tools: [Read, Grep'],
-    [['Explore', 'Bash', 'git diff'], 'allow', 'except: [group:inspect]'],
+    [['Explore', 'Bash', 'git diff'], 'allow', 'except: [group:inspect, group:forge-read]'],
     [['dev', 'Bash', 'git push -f'], 'deny', 'Bash(git push * -f *)'],
     [['dev', 'Write', 'a.ts', '--branch', 'main'], 'deny', 'issue:'],
     [['dev', 'Write', '{"file_path": "a.ts"}', '--branch', '42-a'], 'allow', 'can: [write-tools'],

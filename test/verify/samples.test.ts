@@ -32,11 +32,14 @@ test.each([
   'mcp__*',
   'mcp__db__drop_*',
   'group:inspect',
+  'group:forge-read',
 ])('a call is made up for %s, which only the holder may make', (rule) => {
   const trials = trialsOf({ capabilities: { only: { tools: [rule] } } });
+  // A path is tried with a file tool and with a command.
+  const calls = /^(Edit|Read)/.test(rule) ? 2 : 1;
   expect(trials.map(({ agent, expected, skipReason }) => [agent, expected, skipReason])).toEqual([
-    ['main', 'allow', undefined],
-    ['others', 'deny', undefined],
+    ...Array(calls).fill(['main', 'allow', undefined]),
+    ...Array(calls).fill(['others', 'deny', undefined]),
   ]);
 });
 

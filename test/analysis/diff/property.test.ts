@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { changesBetween } from '../../../src/analysis/diff/index.ts';
 import { decide } from '../../../src/engine/decide.ts';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
+import { matchesWithoutDeadline } from '../../../src/model/event.ts';
 import { callerOf } from '../../../src/model/names.ts';
 import { compileText } from '../../support/project.ts';
 
@@ -150,6 +151,7 @@ const ENVIRONMENT = {
   checkoutOf: () => ({ root: '/repo', branch: 'main' }),
   runCheck: () => undefined,
   judgeLine,
+  matchesPattern: matchesWithoutDeadline,
 };
 
 /** Calls by and of what can run under the new policy. What is new is asked about as a caller, but was never started. */

@@ -553,6 +553,24 @@ function searchedCalls(call, environment) {
   }));
 }
 
+// src/engine/shell-shortcut.ts
+var FILE_PROGRAMS = "  globs   inert   reads   valued   writes . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff egrep expand fgrep fold gawk grep gsed head hexdump install join jq less ln log md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show shred sort source strings tac tail tee touch truncate uniq unlink wc wget xxd yq zcat";
+var HIDING = "\\$`{*?[";
+function spelledOut(line) {
+  if (line.includes("xargs") || [...HIDING].some((character) => line.includes(character))) return void 0;
+  return line.replaceAll('"', "").replaceAll("'", "").toLowerCase();
+}
+function mayRun(spelled, rule) {
+  if (rule.kind !== "command") return true;
+  const program = /^[\w-]+(?= |$)/.exec(rule.pattern)?.[0];
+  return program === void 0 || spelled.includes(program.toLowerCase());
+}
+function mayNameFile(spelled) {
+  if (spelled.includes("<") || spelled.includes(">")) return true;
+  const programs = FILE_PROGRAMS.split(" ");
+  return spelled.split(/[^\w.-]+/).some((word) => programs.includes(word) || programs.includes(word.split(".", 1)[0] ?? ""));
+}
+
 // src/engine/shell-coverage.ts
 function commandRules(list, tool) {
   const found = [];
@@ -595,11 +613,6 @@ function fileRuleOf({ tools, except = [] }, call, machine) {
     return void 0;
   };
 }
-function cannotRun(line, rule) {
-  if (rule.kind !== "command" || /[\\$`{*?[]|xargs/.test(line)) return false;
-  const program = /^[\w-]+(?= |$)/.exec(rule.pattern)?.[0];
-  return program !== void 0 && !line.replace(/['"]/g, "").toLowerCase().includes(program.toLowerCase());
-}
 function exceptedPaths({ except = [] }, { access }) {
   const texts = except.filter((rule) => rule.kind === "path" && rule.access === access).map(({ text }) => text);
   return texts.length === 0 ? "" : `; the rule leaves out ${texts.slice(0, 3).join(", ")}`;
@@ -619,7 +632,9 @@ function shellCoverage({ shell }, selector, call, environment, onSite) {
     return { kind: "unknown", rule: (whole ?? tools[0])?.index ?? 0, advice: "The command is not text." };
   }
   const covering = tools.map(({ rule: rule2 }) => rule2);
-  if (!fileRule && covering.every((rule2) => cannotRun(command, rule2))) return void 0;
+  const spelled = tool === "PowerShell" ? void 0 : spelledOut(command);
+  if (spelled !== void 0 && !covering.some((rule2) => mayRun(spelled, rule2)) && !(fileRule && mayNameFile(spelled)))
+    return void 0;
   const options = { settings: shell, isPowerShell: tool === "PowerShell", fileRule, onSite };
   const line = environment.judgeLine(command, covering, except, options);
   if (line.kind === "open") return void 0;
