@@ -5,12 +5,12 @@ import { type Start, startOf } from '../model/names.ts';
 import type { Capability, Check, Effect, Gate, Rules } from '../model/rules.ts';
 import { hostOf } from '../model/tool-rules/domain.ts';
 import { pathOf } from '../model/tool-rules/path.ts';
-import { oneLine } from '../util/escape.ts';
+import { escapeDirectionMarks, oneLine } from '../util/escape.ts';
 import { listWords, shorten } from '../util/words.ts';
 import type { Coverage } from './coverage.ts';
 
 function sentences(...parts: (string | undefined)[]): string {
-  return parts.flatMap((part) => part?.trim() || []).join(' ');
+  return escapeDirectionMarks(parts.flatMap((part) => part?.trim() || []).join(' '));
 }
 
 function quoted(text: string): string {

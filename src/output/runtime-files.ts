@@ -5,6 +5,7 @@ import type { Rules } from '../model/rules.ts';
 import { commandRuleOf } from '../model/tool-rules/index.ts';
 import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
+import { escapeDirectionMarks } from '../util/escape.ts';
 import { copiedFile, executableFile, notice, type OutputFile, plainFile } from './file.ts';
 
 /** JSON with one tool rule, caller or skill a line, so that it reads well and a change is a small diff. */
@@ -48,8 +49,9 @@ export function ruleFiles(model: Model): OutputFile[] {
       ...libraries.filter((file) => file.path !== path),
     ];
   });
+  const rulesJson = readableJson({ $comment: notice(project), ...rules, native: undefined });
   return [
-    plainFile('rules.json', `${readableJson({ $comment: notice(project), ...rules, native: undefined })}\n`),
+    plainFile('rules.json', `${escapeDirectionMarks(rulesJson)}\n`),
     ...shellBundles(rules).map((name) => bundleFile(model, name)),
     ...(rules.log === false ? [] : [bundleFile(model, 'log.cjs')]),
     ...checkScripts,

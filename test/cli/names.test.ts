@@ -49,14 +49,19 @@ test('direction marks are escaped wherever they are printed', () => {
     run('diff', 'HEAD'),
     run('diff', 'HEAD', '--markdown'),
   ];
-  const files = ['POLICY.md', 'claude/hooks/bylaw/block-shell.sh', 'claude/hooks/bylaw/guard.sh'];
+  const files = [
+    'POLICY.md',
+    'claude/hooks/bylaw/rules.json',
+    'claude/hooks/bylaw/block-shell.sh',
+    'claude/hooks/bylaw/guard.sh',
+  ];
   const texts = [
     ...outputs.map(({ stdout, stderr }) => stdout + stderr),
     ...files.map((path) => readFileSync(join(cwd, 'generated', path), 'utf8')),
   ];
   for (const text of texts) expect(text).not.toMatch(marks);
   for (const text of texts.slice(1, -1)) expect(text).toMatch(/\\u20(2e|66)/);
-  expect(run('explain', 'qa', 'Bash', 'rm \u2066x', '--json').stdout).toSatisfy((json) =>
-    JSON.stringify(JSON.parse(json)).includes('No\u202e rm'),
-  );
+  const json = run('explain', 'qa', 'Bash', 'rm \u2066x', '--json').stdout;
+  expect(json).not.toMatch(marks);
+  expect(JSON.stringify(JSON.parse(json))).toContain('rm \u2066x');
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { apiRoot } from '../../src/forge/runtime/connection.ts';
+import { apiRoot } from '../../src/forge/runtime/address.ts';
 import { expectDone, expectError, installHooks, payloadFor, runHook, STATUSES } from './hooks.ts';
 import { APP, standIn } from './stand-in.ts';
 

@@ -83,7 +83,7 @@ describe('the lint', () => {
   });
 
   test('warns of a transition that nobody can trigger', () => {
-    const capabilities = { submit: { tools: [TOOLS.pr] } };
+    const capabilities = { forge: { tools: ['mcp__forgejo'] } };
     expect(codesOf(only({ agents: ['qa'] }), { capabilities })).toEqual(['transition-never-fires']);
     expect(codesOf(only({ agents: ['qa', 'main'] }), { capabilities })).toEqual([]);
   });
@@ -155,6 +155,6 @@ test.each([
   [{ method: '^create$' }, undefined, 'widening'],
   [{ method: '^create$' }, { method: 'create|merge' }, 'widening'],
 ])('diff calls a change of input from %j to %j a %s', (before, after, direction) => {
-  const [old, now] = [before, after].map((input) => compiled(labelPolicy(only({ input }))).model);
+  const [old, now] = [before, after].map((input) => compiled(labelPolicy(only({ input }))));
   expect(changesBetween(old, now)).toEqual([{ direction, message: expect.stringMatching(/transition pr .*"method"/) }]);
 });

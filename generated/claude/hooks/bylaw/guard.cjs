@@ -795,7 +795,7 @@ function passesGate({ match, unless }, prompt, matches = matchesWithoutDeadline)
 
 // src/engine/messages.ts
 function sentences(...parts) {
-  return parts.flatMap((part) => part?.trim() || []).join(" ");
+  return escapeDirectionMarks(parts.flatMap((part) => part?.trim() || []).join(" "));
 }
 function quoted(text) {
   return `\`${oneLine(shorten(text, 200))}\``;
