@@ -21,14 +21,21 @@ export function usesMcpRead(rules: Rules, list: 'tools' | 'except'): boolean {
   return selectorsOf(rules).some((selector) => selector[list]?.some(isMcpRead));
 }
 
-/** The keys of `servers`, and the servers that a capability or check spells out. Sorted. */
-export function namedServers({ project, rules, servers }: Model): string[] {
-  const inRules = selectorsOf(rules)
+/** The names and globs in capabilities and checks that spell out a server. */
+export function namesInRules({ rules, servers }: Model): { server: string; name: string }[] {
+  const names = selectorsOf(rules)
     .flatMap(({ tools, except = [] }) => [...tools, ...except])
-    .flatMap((rule) => (rule.kind === 'tool' && !rule.name.startsWith(PLUGIN_TOOL_PREFIX) ? [rule.name] : []))
-    .flatMap((name) => splitKnownName(servers, name)?.server ?? [])
-    .filter((server) => !server.includes('*'));
-  return unique([...Object.keys(project.policy.servers).map(mcpSpelling), ...inRules]).sort(compareText);
+    .flatMap((rule) => (rule.kind === 'tool' && !rule.name.startsWith(PLUGIN_TOOL_PREFIX) ? [rule.name] : []));
+  return unique(names).flatMap((name) => {
+    const server = splitKnownName(servers, name)?.server;
+    return server === undefined || server.includes('*') ? [] : [{ server, name }];
+  });
+}
+
+/** The keys of `servers`, and the servers that a capability or check spells out. Sorted. */
+export function namedServers(model: Model): string[] {
+  const inRules = namesInRules(model).map(({ server }) => server);
+  return unique([...Object.keys(model.project.policy.servers).map(mcpSpelling), ...inRules]).sort(compareText);
 }
 
 export interface ServerGuard {

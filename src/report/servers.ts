@@ -1,5 +1,12 @@
 // The text of `bylaw servers` and `bylaw servers sync`.
-import { type ServerGuard, serverGuards, type ToolAccess, type ToolChange, toolAccess } from '../analysis/servers.ts';
+import {
+  namesInRules,
+  type ServerGuard,
+  serverGuards,
+  type ToolAccess,
+  type ToolChange,
+  toolAccess,
+} from '../analysis/servers.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
 import type { KnownTool } from '../model/servers.ts';
@@ -28,13 +35,22 @@ function hintOf({ locked, isReadOnly }: KnownTool): ToolRow['hint'] {
   return locked?.readOnlyHint === false ? 'writes' : 'unknown';
 }
 
+/** Where no tool is known, the names and globs in the rules show what is guarded. */
+function shownTools(model: Model, server: string): KnownTool[] {
+  const known = model.servers.get(server) ?? [];
+  if (known.length > 0 || model.project.lock?.has(server)) return known;
+  return namesInRules(model)
+    .filter((named) => named.server === server && named.name !== `mcp__${server}__*`)
+    .map(({ name }) => ({ name, isReadOnly: false }));
+}
+
 export function serverRows(model: Model): ServerRows[] {
-  const { project, rules, servers } = model;
+  const { project, rules } = model;
   return serverGuards(model).map(({ server, guarded }) => ({
     name: server,
     guarded,
     isLocked: project.lock?.has(server) ?? false,
-    tools: (servers.get(server) ?? [])
+    tools: shownTools(model, server)
       .toSorted((left, right) => compareText(left.name, right.name))
       .map((tool) => ({
         name: tool.name,
@@ -64,7 +80,9 @@ const GUARDED: Record<ServerGuard['guarded'], string> = {
 
 export function formatServers(rules: Rules, servers: readonly ServerRows[], paint: Paint): string {
   const sections = servers.map(({ name, guarded, isLocked, tools, otherTools }) => {
-    const source = isLocked ? '' : `, and not in the lock ("bylaw servers sync ${name}" adds it)`;
+    const source = isLocked
+      ? count(tools.filter((tool) => tool.isLocked).length, 'tool')
+      : `not in the lock ("bylaw servers sync ${name}" adds it)`;
     const rows = tools.map((tool) => [
       `  ${shortName(name, tool.name)}`,
       isLocked && !tool.isLocked ? 'not on the server' : tool.hint,
@@ -72,7 +90,7 @@ export function formatServers(rules: Rules, servers: readonly ServerRows[], pain
     ]);
     const header = ['  Tool', 'Claims', 'May call'].map(paint.dim);
     const table = formatTable([header, ...rows, ['  any other', 'unknown', accessText(rules, otherTools)]]);
-    return `${paint.bold(name)}: ${count(tools.length, 'tool')}, ${GUARDED[guarded]}${source}\n${table}`;
+    return `${paint.bold(name)}: ${source}, ${GUARDED[guarded]}\n${table}`;
   });
   return sections.join('\n\n');
 }

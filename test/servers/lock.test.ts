@@ -89,6 +89,17 @@ test('open-tools judges a list that is typed by hand by its names', () => {
   ]);
 });
 
+test('except get_* may match nothing in a list that is typed by hand, but not in the lock', () => {
+  const codes = (glob, files = {}) =>
+    compileText(
+      policy({ tools: ['mcp__s'], except: [glob] }, { servers: { s: { tools: ['put'] } } }),
+      files,
+    ).diagnostics.map(({ code }) => code);
+  expect(codes('mcp__s__get_*')).toEqual([]);
+  expect(codes('mcp__s__gte_*')).toEqual(['rule-matches-nothing']);
+  expect(codes('mcp__s__get_*', lock([writes('put')]))).toEqual(['rule-matches-nothing']);
+});
+
 test('the root policy keeps the forge tools that it does not grant', () => {
   const names = ['delete_org', 'create_repo', 'get_issue', 'list_repos', 'search_issues'].map(
     (name) => `mcp__forgejo__${name}`,
@@ -135,6 +146,11 @@ test('diff reads the old lock from git, and a commit without one has none', () =
   expect(changes()).toEqual([]);
   writeFiles(cwd, lock([reads('get'), reads('put')]));
   expect(changes()).toEqual([expect.stringContaining('mcp__s__put: now claimed to be read-only')]);
+});
+
+test('bylaw servers shows the names in rules for a server whose tools are not known', () => {
+  const cwd = scratch({ 'policy.yaml': JSON.stringify(policy({ tools: ['mcp__s__merge_*'] })) });
+  expect(bylaw(['servers'], { cwd }).stdout).toMatch(/merge_\* +unknown +main\n +any other +unknown +everyone/);
 });
 
 test('bylaw servers shows each tool, its hint and who may call it', () => {

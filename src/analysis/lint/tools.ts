@@ -37,6 +37,9 @@ export function toolNameProblems(context: LintContext, path: PolicyPath, name: s
     return unknown(`Did you mean "${corrected}"? If "${mcp.server}" is another server, list it under "servers".`);
   }
   if (mcp.tool === undefined || !context.servers.get(mcp.server)?.length) return [];
+  // A list that is typed by hand often has only the tools that write, and these usual exceptions are no typos.
+  const isUsualException = path[2] === 'except' && /^(get|list|search|read)_\*$/.test(mcp.tool);
+  if (isUsualException && !context.project.lock?.has(mcp.server)) return [];
   const listIt = context.project.lock?.has(mcp.server)
     ? `If the server has it now, run "bylaw servers sync". To name it all the same, add it to servers.${mcp.server}.tools.`
     : `If the server has it, add it to servers.${mcp.server}.tools.`;
