@@ -5,7 +5,9 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { decide, objectionsIn } from '../engine/decide.ts';
 import { machineEnvironment } from '../engine/machine/environment.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
+import { otherPolicyFindings, otherVerdicts, type Subject } from '../install/other-policies.ts';
 import { defaultFolder } from '../install/target.ts';
+import { strongest } from '../model/effects.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import { inputFrom } from '../report/explain/argument.ts';
@@ -54,10 +56,25 @@ function environmentFor({ rules, source }: Build, branch: string | undefined): E
   };
 }
 
+/** Where the policy is installed for Claude Code. Undefined if only pi runs it. */
+function subjectOf({ project: { policy }, rules, source }: Build): Subject | undefined {
+  if (policy.targets.every((target) => target === 'pi')) return undefined;
+  return { client: 'claude', dir: defaultFolder('claude', policy.scope, source.dir), policy, rules };
+}
+
+function printOverview(build: Build, { json }: ExplainOptions, data: object, text: () => string): void {
+  const subject = subjectOf(build);
+  const notes = (subject ? otherPolicyFindings(subject) : []).map(({ path, message }) => `${path}: ${message}`);
+  if (json) printJson({ ...data, notes: notes.length > 0 ? notes : undefined });
+  else print([text(), ...notes.map(printable)].join('\n\n'));
+}
+
 function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions): void {
   const environment = environmentFor(build, branch);
   const decision = decide(build.rules, call, environment);
-  const { verdict } = decision;
+  const subject = subjectOf(build);
+  const others = subject ? otherVerdicts(subject, call, environment) : [];
+  const verdict = strongest([decision.verdict, ...others.map((other) => other.verdict)]) ?? decision.verdict;
   const objections = objectionsIn(decision);
   const located = (reasons: Reason[]): LocatedReason[] =>
     reasons.map(({ path, text }) => {
@@ -68,16 +85,26 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
   const ownRules = located(ownRulesFor(build, call, environment));
   if (json) {
     const warnings = objections.filter(({ effect }) => effect === 'warn');
-    printJson({ caller: call.caller, tool: call.tool, input: call.input, ...verdict, warnings, reasons, ownRules });
+    const otherPolicies =
+      others.length > 0 ? others.map(({ name, dir, verdict: theirs }) => ({ name, dir, ...theirs })) : undefined;
+    const { caller, tool, input } = call;
+    printJson({ caller, tool, input, ...verdict, warnings, reasons, ownRules, otherPolicies });
     return;
   }
   const paint = stdoutPaint();
   const show = ({ file, line, sourceLine, text }: LocatedReason): string =>
     `  ${printable(`${file}:${line}: ${text}`)}\n    ${paint.dim(printable(shorten(sourceLine.trim(), 160)))}`;
   const open = reasons.length === 0 ? 'No capability, gate or check covers this call.' : 'bylaw has no objection.';
-  if (verdict.effect === 'allow') print(`${paintOutcome(verdict.effect, paint)}: ${open}`);
+  const deciding = others.find((other) => other.verdict === verdict);
+  if (deciding !== undefined && verdict.effect !== 'allow') {
+    print(`${paintOutcome(verdict.effect, paint)}: ${printable(verdict.message)}`);
+    print(printable(`  That is the policy "${deciding.name}" in ${deciding.dir}. This policy alone says:`));
+  }
+  if (decision.verdict.effect === 'allow') print(`${paintOutcome('allow', paint)}: ${open}`);
   for (const { effect, message } of objections) print(`${paintOutcome(effect, paint)}: ${printable(message)}`);
   for (const reason of reasons) print(show(reason));
+  for (const { name, dir, verdict: theirs } of others.filter((other) => other !== deciding))
+    print(printable(`  The policy "${name}" in ${dir} applies too, and says ${theirs.effect}.`));
   if (ownRules.length > 0)
     print(`\nThese also see ${call.tool}, and may decide otherwise:\n${ownRules.map(show).join('\n')}`);
 }
@@ -86,15 +113,13 @@ export function run(options: ExplainOptions, [agent, toolName, argument]: string
   const build = buildPolicy(options);
   if (build === undefined) return 2;
   if (agent === undefined) {
-    if (options.json) printJson({ matrix: matrixOf(build.rules) });
-    else print(formatMatrix(build, stdoutPaint()));
+    printOverview(build, options, { matrix: matrixOf(build.rules) }, () => formatMatrix(build, stdoutPaint()));
     return 0;
   }
   const caller = callerFromArgument(build, agent);
   if (toolName === undefined) {
     const report = callerReport(build, caller);
-    if (options.json) printJson(report);
-    else print(formatCaller(build, report, build.source.file, stdoutPaint()));
+    printOverview(build, options, report, () => formatCaller(build, report, build.source.file, stdoutPaint()));
     return 0;
   }
   const tool = canonicalTool(toolName);

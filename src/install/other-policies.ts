@@ -3,8 +3,10 @@
 import { join } from 'node:path';
 import { blockerFinder } from '../analysis/access.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
+import { decide, type Verdict } from '../engine/decide.ts';
 import { heldBy } from '../model/callers.ts';
-import { callerOf } from '../model/names.ts';
+import type { Call, Environment } from '../model/event.ts';
+import { callerOf, isReserved } from '../model/names.ts';
 import type { Rules } from '../model/rules.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { callersOf } from '../policy/walk.ts';
@@ -17,12 +19,12 @@ import { RECORD } from './record.ts';
 import { guardScriptsIn, RULES } from './registered.ts';
 import { type InstallTarget, otherFoldersOf } from './target.ts';
 
-export interface InstalledPolicy {
+interface InstalledPolicy {
   dir: string;
   rules: Rules;
 }
 
-type Subject = Pick<InstallTarget, 'dir' | 'client' | 'policy' | 'rules'>;
+export type Subject = Pick<InstallTarget, 'dir' | 'client' | 'policy' | 'rules'>;
 
 function isTable(value: unknown, list?: string): boolean {
   return (
@@ -55,21 +57,36 @@ function policyInstalledIn(dir: string): InstalledPolicy | undefined {
   return isRules(rules) ? { dir, rules } : undefined;
 }
 
-export function otherPolicies(subject: Subject): InstalledPolicy[] {
+function otherPolicies(subject: Subject): InstalledPolicy[] {
   const { user, project } = otherFoldersOf(subject);
   return [...user, ...project].map(policyInstalledIn).filter((found) => found !== undefined);
 }
 
 /** The name under which one policy's guard knows a caller of another. */
-export function callerIn(other: Rules, agent: string): string {
-  return agent === 'main' || agent === 'others' ? agent : callerOf(other, agent, true);
+function callerIn(other: Rules, agent: string): string {
+  return isReserved(agent) ? agent : callerOf(other, agent, true);
+}
+
+export interface OtherVerdict {
+  name: string;
+  dir: string;
+  verdict: Verdict;
+}
+
+/** What the guard of each other policy answers to the call. */
+export function otherVerdicts(subject: Subject, call: Call, environment: Environment): OtherVerdict[] {
+  const agentType = call.agentType ?? (isReserved(call.caller) ? undefined : call.caller);
+  return otherPolicies(subject).map(({ dir, rules }) => {
+    const theirs = { ...call, caller: callerIn(rules, agentType ?? call.caller), agentType };
+    return { name: rules.name, dir, verdict: decide(rules, theirs, { ...environment, configDir: dir }).verdict };
+  });
 }
 
 /** No capability can have this name. */
 const GRANT = ' grant';
 
 /** One sentence for each `can` with a tool rule of which the other policy denies every call. */
-export function deniedGrants(policy: Policy, rules: Rules, { rules: other }: InstalledPolicy): string[] {
+function deniedGrants(policy: Policy, rules: Rules, { rules: other }: InstalledPolicy): string[] {
   const sentences: string[] = [];
   for (const { name, value } of callersOf(policy)) {
     const caller = callerIn(other, name);

@@ -22,11 +22,7 @@ export function isRuleScript(path: string): boolean {
 /** The guard's scripts, bundles and rules, and the checks' scripts. They work only as a set. */
 export function isGuardFile(path: string): boolean {
   const name = nameInHooks(path) ?? '';
-  return (
-    isGuardScript(name) ||
-    path === RULES ||
-    /^((guard|shell|parser)\.cjs|package\.json|\.gitattributes)$|^checks\//.test(name)
-  );
+  return isGuardScript(name) || path === RULES || /^(?!labels)[^/]+\.cjs$|^\.gitattributes$|^checks\//.test(name);
 }
 
 /** Whether some command in `text` names the installed file. */

@@ -13,6 +13,7 @@ import {
   GUARD,
   has,
   install,
+  lastRelease,
   POLICY,
   settingsIn,
   tree,
@@ -142,6 +143,24 @@ describe('another installed policy', () => {
     skills: {},
     agents: { builder: { description: 'Builds.', can: ['writes'] } },
   };
+
+  test.each([
+    ['this release', (dir) => install(dir)],
+    ['release 0.1.0', lastRelease],
+  ])('of %s that denies what this one grants is named by explain and drift', async (_, make) => {
+    const { config, run, ineffective } = applied(SHOP);
+    const explain = (...args) => JSON.parse(run('explain', ...args, '--json').stdout);
+    expect(explain('builder', 'Edit', 'a.ts').effect).toBe('allow');
+    await make(config);
+    expect(explain('builder', 'Edit', 'a.ts')).toMatchObject({
+      effect: 'deny',
+      otherPolicies: [{ name: 'team', dir: config, effect: 'deny' }],
+    });
+    expect(explain('main', 'Edit', 'a.ts').effect).toBe('allow');
+    expect(run('explain', 'builder', 'Edit', 'a.ts').stdout).toMatch(/^deny: .*"team"/s);
+    expect(run('explain', 'builder').stdout).toContain('lacks writes');
+    expect(ineffective()).toMatchObject([{ message: expect.stringMatching(/"team".*"builder" holds writes/) }]);
+  });
 
   test('that grants it too, or denies only a part, is a warning', async () => {
     const { config, run } = applied(SHOP);

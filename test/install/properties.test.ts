@@ -150,7 +150,7 @@ test('settings of any shape are compared without a crash, and merge into what is
   const property = fc.property(settings, oneOf(0, 2), (given, indent) => {
     writeFiles(site.dir, { 'settings.json': JSON.stringify(given, null, indent) });
     const found = scanDrift(site);
-    findingsAsJson([...found.findings, ...findIneffective(found, {}), ...findUnmanaged(found)], 'claude');
+    findingsAsJson([...found.findings, ...findIneffective(found, {}).findings, ...findUnmanaged(found)], 'claude');
     writeFiles(site.dir, { 'settings.json': printSettings(found.settings.merged) });
     expect(scanDrift(site).settings.differences).toEqual([]);
     expect(JSON.stringify(settingsIn(site.dir).other)).toBe(JSON.stringify(given.other));

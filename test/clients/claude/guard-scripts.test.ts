@@ -166,7 +166,7 @@ test.each([
   [{ main: { briefing: 'Hello' } }, ['inject-main-context.sh']],
   [
     { capabilities: { writes: { tools: ['Edit(src/**)'] } } },
-    ['block-writes.sh', 'guard.cjs', 'guard.sh', 'log.cjs', 'rules.json'],
+    ['block-writes.sh', 'guard.cjs', 'guard.sh', 'log.cjs', 'parser.cjs', 'rules.json', 'shell.cjs'],
   ],
   [
     { capabilities: { push: { tools: ['Bash(git push *)'] } } },
@@ -174,7 +174,8 @@ test.each([
   ],
 ])('%j ships only %j', (policy, names) => {
   const shipped = compiled({ version: 1, ...policy }).files.filter(({ path }) => path.includes('hooks/bylaw/'));
-  expect(shipped.map(({ path }) => path.split('/').at(-1))).toEqual(names);
+  const code = shipped.map(({ path }) => path.split('/').at(-1)).filter((name) => name !== '.gitattributes');
+  expect(code).toEqual(names);
 });
 
 test('the shell parser ships with its licence', () => {

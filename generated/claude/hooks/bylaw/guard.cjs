@@ -1290,10 +1290,13 @@ function answerFor(hookEvent, answer2) {
 }
 
 // src/clients/claude/runtime/guard.ts
+function isRunByOldScript() {
+  return process.argv.length > 2 && process.env.BYLAW_NODE_OPTIONS === void 0;
+}
 function answer(eventName, objection) {
   (0, import_node_fs6.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
 `);
-  if (!alwaysStops(objection.effect)) return EXIT_WITH_ANSWER;
+  if (!alwaysStops(objection.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
   (0, import_node_fs6.writeSync)(2, `${objection.message}
 `);
   return EXIT_DENIED;
@@ -1303,7 +1306,7 @@ function ruleIn(rules, [kind, name = ""]) {
   if (kind === "gates") return { kind };
   if (kind === "capability" && Object.hasOwn(rules.capabilities, name)) return { kind, name };
   if (kind === "check" && Object.hasOwn(rules.checks, name)) return { kind, name };
-  throw new Error(`rules.json has no ${kind} "${name}"`);
+  return void 0;
 }
 function configDirOf({ scope }, projectDir) {
   if (scope === "user") return userConfigDir();

@@ -23,20 +23,27 @@ import { parsePayload } from '../facts/payload.ts';
 import { UnknownCaller } from '../facts/teammates.ts';
 import { type Answer, answerFor, answerOf, eventIn } from './events.ts';
 
+/** A rule's script of release 0.1.0 runs this bundle without guard.sh, and takes EXIT_WITH_ANSWER for a failure. */
+function isRunByOldScript(): boolean {
+  return process.argv.length > 2 && process.env.BYLAW_NODE_OPTIONS === undefined;
+}
+
 function answer(eventName: unknown, objection: Answer): number {
   writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);
-  if (!alwaysStops(objection.effect)) return EXIT_WITH_ANSWER;
+  if (!alwaysStops(objection.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
   // Older versions show stderr rather than the JSON after exit 2.
   writeSync(2, `${objection.message}\n`);
   return EXIT_DENIED;
 }
 
+/** Undefined means every rule. */
 function ruleIn(rules: Rules, [kind, name = '']: string[]): RuleRef | undefined {
   if (kind === undefined) return undefined;
   if (kind === 'gates') return { kind };
   if (kind === 'capability' && Object.hasOwn(rules.capabilities, name)) return { kind, name };
   if (kind === 'check' && Object.hasOwn(rules.checks, name)) return { kind, name };
-  throw new Error(`rules.json has no ${kind} "${name}"`);
+  // The rule was renamed or removed, and a running session still calls its script.
+  return undefined;
 }
 
 function configDirOf({ scope }: Rules, projectDir: string): string {
