@@ -24,6 +24,10 @@ function oldInstall() {
   return { dir, run: (...args) => bylaw([...args, '--dir', dir], { cwd }) };
 }
 
+/** The guard's denial is logged, and `undo` keeps the log. */
+const withoutLog = (dir) =>
+  Object.fromEntries(Object.entries(snapshot(dir)).filter(([path]) => !path.startsWith('.bylaw/log/')));
+
 const statuses = (commands, dir) =>
   ['qa', undefined].map((agentType) =>
     Math.max(...commands.map((command) => runCommand(command, dir, payloadOf({ agentType, tool: 'Write' })).status)),
@@ -43,10 +47,10 @@ test('its folder upgrades with a plain apply, and each undo goes one step back t
   });
 
   expect(run('undo').status).toBe(0);
-  expect(snapshot(dir)).toEqual(FOLDER);
+  expect(withoutLog(dir)).toEqual(FOLDER);
   expect(statuses(registered(dir, 'PreToolUse', 'Write'), dir)).toEqual([2, 0]);
   expect([run('undo').status, run('undo').status]).toEqual([0, 0]);
-  expect(snapshot(dir)).toEqual(snapshot(scratch(USER_FILES)));
+  expect(withoutLog(dir)).toEqual(snapshot(scratch(USER_FILES)));
 });
 
 test('an agent file that still names one of its scripts stays guarded', () => {

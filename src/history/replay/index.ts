@@ -51,7 +51,9 @@ export interface Replay {
 const MIN_UNIQUE_ID = 20;
 
 function identityOf({ id, event }: Recorded): string {
-  return id.length >= MIN_UNIQUE_ID ? id : sha256(JSON.stringify([id, event]));
+  if (id.length >= MIN_UNIQUE_ID) return id;
+  const brief = (_key: string, value: unknown): unknown => (typeof value === 'string' ? value.slice(0, 10_000) : value);
+  return sha256(JSON.stringify([id, event], brief));
 }
 
 /** Under the policy, and under the older one. */

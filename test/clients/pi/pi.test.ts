@@ -37,7 +37,7 @@ describe('the pi target', () => {
   test('has no extension and replaces no built-in agent without a need', () => {
     expect(paths(agent({}))).toEqual(['agents/a.md']);
     expect(paths({ capabilities: { edits: { tools: ['group:write'] } } })).toEqual(
-      ['briefings.json', 'index.js', 'pi.cjs', 'rules.json'].map((name) => `extensions/bylaw/${name}`),
+      ['briefings.json', 'index.js', 'log.cjs', 'pi.cjs', 'rules.json'].map((name) => `extensions/bylaw/${name}`),
     );
     const agents = { Explore: { external: true, can: ['push'] }, plan: { description: 'Ours' } };
     expect(paths({ ...noPush, agents }).filter((path) => path.startsWith('agents/'))).toEqual([
