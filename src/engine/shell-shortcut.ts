@@ -4,13 +4,13 @@ import type { CommandRule } from '../model/shell-line.ts';
 
 /** The programs and git subcommands of shell/operands.ts that can name a file. */
 export const FILE_PROGRAMS =
-  '  globs   inert   reads   valued   writes . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum ' +
-  'clean cmp column comm cp curl cut dd diff egrep expand fgrep fold gawk grep gsed head hexdump install join jq ' +
-  'less ln log md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show ' +
-  'shred sort source strings tac tail tee touch truncate uniq unlink wc wget xxd yq zcat';
+  '. awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff ' +
+  'egrep expand fgrep fold gawk grep gsed head hexdump install join jq less ln log md5sum mkdir more mv nl od ' +
+  'paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show shred sort source strings tac tail tee ' +
+  'touch truncate uniq unlink wc wget xxd yq zcat';
 
-/** Without these characters, every program that a line runs is spelled out in it. Regexes cost more than loops here. */
-const HIDING = '\\$`{*?[';
+/** Without these characters, every program that a line runs is spelled out in it. A regex would cost more to compile. */
+const HIDING = '\\$`{(*?[';
 
 /** The line in lower case and without quotes, unless it may hide a name. */
 export function spelledOut(line: string): string | undefined {

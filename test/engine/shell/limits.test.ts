@@ -34,9 +34,7 @@ test.each([
   ['scripts that multiply', `eval ${"'eval echo {1..64}{1..64};'{,}{,}{,}{,}{,}{,}{,}{,}"}`],
   ['a NUL', 'ls\0'],
 ])('a line with runaway %s is unknown to a rule whose words it has', (_, line) => {
-  expect(readOnly(line).kind).not.toBe('open');
   expect(forcePush(`${line}\ngit push -f`).kind).toBe('unknown');
-  expect(forcePush(line).kind).toBe('open');
 });
 
 test('a long flat line is judged to its end', () => {

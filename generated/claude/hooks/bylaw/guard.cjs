@@ -554,8 +554,8 @@ function searchedCalls(call, environment) {
 }
 
 // src/engine/shell-shortcut.ts
-var FILE_PROGRAMS = "  globs   inert   reads   valued   writes . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff egrep expand fgrep fold gawk grep gsed head hexdump install join jq less ln log md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show shred sort source strings tac tail tee touch truncate uniq unlink wc wget xxd yq zcat";
-var HIDING = "\\$`{*?[";
+var FILE_PROGRAMS = ". awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff egrep expand fgrep fold gawk grep gsed head hexdump install join jq less ln log md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show shred sort source strings tac tail tee touch truncate uniq unlink wc wget xxd yq zcat";
+var HIDING = "\\$`{(*?[";
 function spelledOut(line) {
   if (line.includes("xargs") || [...HIDING].some((character) => line.includes(character))) return void 0;
   return line.replaceAll('"', "").replaceAll("'", "").toLowerCase();
