@@ -46,9 +46,10 @@ export function generatedScript(
   kinds: readonly InstallKind[] = ['user', 'project', 'plugin'],
 ): string | undefined {
   const script = mentionedScript(command);
+  if (script === undefined || typeof command !== 'string') return undefined;
   // Release 0.1.0 had no fallback for the project's folder.
-  const current = String(command).replace('d="$CLAUDE_PROJECT_DIR"', () => `d="${PROJECT_DIR}"`);
-  return script !== undefined && kinds.some((kind) => current === hookCommand(kind, script)) ? script : undefined;
+  const current = command.replace('d="$CLAUDE_PROJECT_DIR"', () => `d="${PROJECT_DIR}"`);
+  return kinds.some((kind) => current === hookCommand(kind, script)) ? script : undefined;
 }
 
 /** The command for one of the user's own scripts, whose exit status reaches Claude Code unchanged. */
