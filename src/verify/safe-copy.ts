@@ -21,7 +21,7 @@ import { FAILING_FLAG, RULES_FILE, readRules } from './workspace.ts';
 const HANDLER_KEYS = ['type', 'command', 'args', 'if', 'timeout', 'once', 'onFailure', 'async', 'asyncRewake'];
 const AGENT_KEYS = ['name', 'description', 'tools', 'disallowedTools', 'memory'];
 const SKILL_KEYS = ['name', 'description', 'context', 'agent', 'disable-model-invocation', 'user-invocable'];
-const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|(guard|shell|parser)\.cjs)$/;
+const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|[^/]+\.cjs)$/;
 
 /** Makes Claude Code ignore a file. It replaces the real mistake, which may not be safe to copy. */
 const INVALID_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };
