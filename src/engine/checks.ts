@@ -1,37 +1,19 @@
 // Whether the workspace meets a check's conditions.
-import { resolve, sep } from 'node:path';
 import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Call, Environment } from '../model/event.ts';
 import type { Check, Rules } from '../model/rules.ts';
 import type { Site } from '../model/shell-line.ts';
-import { absolutePath, pathOf } from '../model/tool-rules/path.ts';
+import { pathOf } from '../model/tool-rules/path.ts';
 import { memoize } from '../util/data.ts';
 import { shorten } from '../util/words.ts';
-import { exists, shellCoverage } from './shell-coverage.ts';
+import { headAt } from './branches.ts';
+import { shellCoverage } from './shell-coverage.ts';
 
 /** Where a call acts: on its file, or for a shell line wherever its covered commands do. */
 function sitesOf(rules: Rules, check: Check, call: Call, environment: Environment): Site[] {
   const sites: Site[] = [];
   if (SHELL_TOOLS.includes(call.tool)) shellCoverage(rules, check, call, environment, (site) => sites.push(site));
   return sites.length > 0 ? sites : [{ path: pathOf(call, environment) ?? call.cwd, switches: [] }];
-}
-
-/** The branch that the site is on once the line gets there. Undefined outside a checkout. */
-function headAt({ path, switches }: Site, call: Call, environment: Environment): { branch?: string } | undefined {
-  const full = (given: string): string => absolutePath(given, call, environment);
-  const checkout = environment.checkoutOf(full(path));
-  const isWithin = (inner: string, folder: string): boolean =>
-    (resolve(full(inner)) + sep).startsWith(resolve(full(folder)) + sep);
-  const rootOf = (given: string): string | undefined =>
-    switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ??
-    environment.checkoutOf(full(given))?.root;
-  const root = rootOf(path);
-  if (root === undefined) return undefined;
-  const latest = switches.findLast(
-    ({ folder, branch, mayBeFile }) =>
-      rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment)),
-  );
-  return latest ?? checkout;
 }
 
 function whyWrongBranch(

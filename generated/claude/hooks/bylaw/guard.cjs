@@ -225,9 +225,6 @@ function startOf(rules, { tool, input }) {
   return start(rules, type || DEFAULT_AGENT, input.prompt);
 }
 
-// src/engine/checks.ts
-var import_node_path4 = require("node:path");
-
 // src/model/tool-rules/path.ts
 var import_node_path = require("node:path");
 
@@ -331,6 +328,9 @@ function listWords(words, conjunction = "and") {
 function shorten(text, max) {
   return text.length > max ? `${text.slice(0, max - 1)}\u2026` : text;
 }
+
+// src/engine/branches.ts
+var import_node_path4 = require("node:path");
 
 // src/engine/shell-coverage.ts
 var import_node_path3 = require("node:path");
@@ -649,12 +649,7 @@ function shellCoverage({ shell }, selector, call, environment, onSite) {
   };
 }
 
-// src/engine/checks.ts
-function sitesOf(rules, check, call, environment) {
-  const sites = [];
-  if (SHELL_TOOLS.includes(call.tool)) shellCoverage(rules, check, call, environment, (site) => sites.push(site));
-  return sites.length > 0 ? sites : [{ path: pathOf(call, environment) ?? call.cwd, switches: [] }];
-}
+// src/engine/branches.ts
 function headAt({ path, switches }, call, environment) {
   const full = (given) => absolutePath(given, call, environment);
   const checkout = environment.checkoutOf(full(path));
@@ -666,6 +661,13 @@ function headAt({ path, switches }, call, environment) {
     ({ folder, branch, mayBeFile }) => rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment))
   );
   return latest ?? checkout;
+}
+
+// src/engine/checks.ts
+function sitesOf(rules, check, call, environment) {
+  const sites = [];
+  if (SHELL_TOOLS.includes(call.tool)) shellCoverage(rules, check, call, environment, (site) => sites.push(site));
+  return sites.length > 0 ? sites : [{ path: pathOf(call, environment) ?? call.cwd, switches: [] }];
 }
 function whyWrongBranch({ branch, notBranch }, current, environment) {
   if (branch !== void 0 && (current === void 0 || !environment.matchesPattern(branch, current))) {

@@ -1,0 +1,28 @@
+// The branch that a command acts on.
+import { resolve, sep } from 'node:path';
+import type { Call, Environment } from '../model/event.ts';
+import type { Site } from '../model/shell-line.ts';
+import { absolutePath } from '../model/tool-rules/path.ts';
+import { exists } from './shell-coverage.ts';
+
+/** The branch that the site is on once the line gets there. Undefined outside a checkout. */
+export function headAt(
+  { path, switches }: Site,
+  call: Call,
+  environment: Environment,
+): { branch?: string } | undefined {
+  const full = (given: string): string => absolutePath(given, call, environment);
+  const checkout = environment.checkoutOf(full(path));
+  const isWithin = (inner: string, folder: string): boolean =>
+    (resolve(full(inner)) + sep).startsWith(resolve(full(folder)) + sep);
+  const rootOf = (given: string): string | undefined =>
+    switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ??
+    environment.checkoutOf(full(given))?.root;
+  const root = rootOf(path);
+  if (root === undefined) return undefined;
+  const latest = switches.findLast(
+    ({ folder, branch, mayBeFile }) =>
+      rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment)),
+  );
+  return latest ?? checkout;
+}
