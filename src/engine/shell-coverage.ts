@@ -29,10 +29,11 @@ function mayBeFolder(path: string, environment: Environment): boolean {
   return !exists(path, environment) && !basename(path).includes('.');
 }
 
-function pathsOf({ path, isGlob, ifFolder }: FileUse, call: Call, environment: Environment): string[] {
+function pathsOf({ path, isGlob, ifExists, ifFolder }: FileUse, call: Call, environment: Environment): string[] {
   if (ifFolder !== undefined && !mayBeFolder(absolutePath(ifFolder, call, environment), environment)) return [];
   const full = absolutePath(path, call, environment);
-  return isGlob ? [...spelledPaths(full), ...existingPaths(full, environment)] : [full];
+  if (isGlob) return [...spelledPaths(full), ...existingPaths(full, environment)];
+  return ifExists && !exists(full, environment) ? [] : [full];
 }
 
 /** Finds the entry of `tools` that covers a file. A path in `except` lifts only what a path in `tools` covers. */

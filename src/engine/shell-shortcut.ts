@@ -2,12 +2,12 @@
 // A property test compares this with the reader.
 import type { CommandRule } from '../model/shell-line.ts';
 
-/** The programs and git subcommands of shell/operands.ts that can name a file. */
+/** The programs and git subcommands of shell/operands.ts that can name a file, and find's `-delete`. */
 export const FILE_PROGRAMS =
-  '. awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff ' +
-  'egrep expand fgrep fold gawk grep gsed head hexdump install join jq less ln log md5sum mkdir more mv nl od ' +
-  'paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show shred sort source strings tac tail tee ' +
-  'touch truncate uniq unlink wc wget xxd yq zcat';
+  '-delete . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff ' +
+  'egrep expand fgrep fmt fold gawk grep gsed head hexdump install join jq less ln log mawk md5 md5sum mkdir more mv nl od ' +
+  'paste perl restore rev rg rm rmdir sed sha1sum sha256sum sha512sum shasum show shred sort source sponge strings tac tail tee ' +
+  'touch tree truncate uniq unlink wc wget xxd yq zcat zgrep';
 
 /** Without these characters, every program that a line runs is spelled out in it. A regex would cost more to compile. */
 const HIDING = '\\$`{(*?[';

@@ -36,6 +36,8 @@ export interface FileUse extends Site {
   isGlob?: boolean;
   /** If it is a folder, all that it contains is changed too. */
   isRecursive?: boolean;
+  /** The word is a file only if there is one of that name, as after `git checkout`. */
+  ifExists?: boolean;
   /** The file is meant only if this is a folder, as the last operand of `cp` may be. */
   ifFolder?: string;
 }

@@ -16,6 +16,8 @@ export type Arg = {
   mayBeOption: boolean;
   /** Each unknown part is a number. */
   hasOnlyNumbers?: boolean;
+  /** It is one of the files of this glob, as the variable of `for f in *.ts` is, or the `{}` of `find`. */
+  glob?: string;
 };
 
 export function literalArg(text: string, source = text): Arg {

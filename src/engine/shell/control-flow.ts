@@ -1,9 +1,9 @@
 // Visits the parts of a node in the order in which they run, each with what is known of the shell at that point.
 import { type AndOr, type For, forEachChild, type If, type Pipeline, type SyntaxNode } from 'unbash';
-import { inList } from './arg.ts';
+import { type Arg, inList, UNKNOWN_TEXT } from './arg.ts';
 import type { ParseState } from './commands.ts';
 import { spend } from './limits.ts';
-import { mergePlaces, type Place } from './places.ts';
+import { mergePlaces, type Place, pathText } from './places.ts';
 import {
   afterEither,
   assign,
@@ -14,6 +14,7 @@ import {
   resume,
   type Scope,
   SOME_NUMBER,
+  type Value,
 } from './scope.ts';
 import { whyUnsafeVariable } from './variables.ts';
 import { toArgs } from './words.ts';
@@ -103,15 +104,24 @@ function visitIf(node: If, state: ParseState, visit: Visit): void {
   resume(flow, ends.reduce(merge, afterEither(flow)));
 }
 
-/** A loop over a few literal words is read once for each. */
+/** A loop over a few literal words and globs is read once for each. */
 const MAX_UNROLLED = { words: 16, characters: 20_000 };
 
-function loopValues({ name, wordlist = [], pos, end }: For, { budget, flow }: ParseState): string[] | undefined {
+function loopValues({ name, wordlist = [], pos, end }: For, { budget, flow }: ParseState): Value[] | undefined {
   const args = wordlist.flatMap((word) => toArgs(word, budget, flow.passed.variables));
   const size = args.length * (end - pos);
   const isSmall = args.length <= MAX_UNROLLED.words && size <= MAX_UNROLLED.characters && size * 50 < budget.left;
-  const isKnown = args.length > 0 && args.every(({ kind }) => kind === 'literal') && !whyUnsafeVariable(name.text);
-  return isSmall && isKnown ? args.map(({ text }) => text) : undefined;
+  const isKnown = args.length > 0 && args.every(isLoopValue) && !whyUnsafeVariable(name.text);
+  if (!isSmall || !isKnown) return undefined;
+  return args.map((arg) =>
+    arg.kind === 'literal'
+      ? { text: arg.text, isNumber: /^\d+$/.test(arg.text) }
+      : { text: UNKNOWN_TEXT, isNumber: false, glob: pathText(arg) },
+  );
+}
+
+function isLoopValue({ kind, text }: Arg): boolean {
+  return kind === 'literal' || kind === 'glob' || text.includes('*');
 }
 
 /** The variables that still hold at the start of every round, given what the rounds assign. */
@@ -134,6 +144,7 @@ function visitLoop(node: SyntaxNode, state: ParseState, visit: Visit): void {
   const { flow, commands } = state;
   const values = node.type === 'For' ? loopValues(node, state) : undefined;
   const name = node.type === 'For' || node.type === 'Select' ? node.name.text : undefined;
+  const repeats = values === undefined || values.some(({ glob }) => glob !== undefined);
   const body = 'body' in node ? node.body : undefined;
   // The words of a `for` are expanded once, before it sets its variable.
   if (name !== undefined) forEachChild(node, (child) => void (child === body || visit(child, state)));
@@ -141,11 +152,10 @@ function visitLoop(node: SyntaxNode, state: ParseState, visit: Visit): void {
   let start = flow.passed;
   for (let round = 0; ; round++) {
     let { places } = start;
-    for (const [at, text] of (values ?? [undefined]).entries()) {
+    for (const [at, value] of (values ?? [undefined]).entries()) {
       if (round > 0 || at > 0) spend(state.budget, node.end - node.pos);
       resume(flow, { ...start, places });
-      if (name !== undefined)
-        assign(flow, name, text === undefined ? undefined : { text, isNumber: /^\d+$/.test(text) });
+      if (name !== undefined) assign(flow, name, value);
       forEachChild(node, (child) => {
         if (name !== undefined && child !== body) return;
         resume(flow, merge(flow.passed, flow.failed));
@@ -155,7 +165,7 @@ function visitLoop(node: SyntaxNode, state: ParseState, visit: Visit): void {
       places = end === places ? places : mergePlaces(places, end);
     }
     const next = withoutAssigned(start, flow.assigned.slice(firstAssigned));
-    const hasMoved = round === 0 && values === undefined && places.length > start.places.length;
+    const hasMoved = round === 0 && repeats && places.length > start.places.length;
     if (next === start && !hasMoved) {
       resume(flow, { ...start, places });
       return;

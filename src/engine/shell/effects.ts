@@ -12,8 +12,11 @@ const ARITHMETIC = 'it does arithmetic on more than plain numbers, which can set
 
 export function whyUnsafeRedirect(redirect: Redirection): string | undefined {
   if (redirect.descriptor?.type === 'FileDescriptorVariable') return `it sets the variable ${redirect.descriptor.name}`;
-  if (redirect.type !== 'Redirect' || redirect.operator === '<') return undefined;
+  if (redirect.type !== 'Redirect') return undefined;
   const target = redirect.target ? wordText(redirect.target) : '';
+  if (redirect.operator === '<') {
+    return inList('/dev/tcp/ /dev/udp/', target.slice(0, 9)) ? `it connects to ${excerpt(target)}` : undefined;
+  }
   const duplicates = redirect.operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target);
   return duplicates || target === '/dev/null'
     ? undefined

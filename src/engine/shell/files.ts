@@ -1,7 +1,8 @@
 // The files that a command names, by the table in operands.ts.
 
 import { type Arg, inList, literalArg, programName } from './arg.ts';
-import type { NamedFile } from './named-files.ts';
+import { readFind } from './find.ts';
+import { asGlob, type NamedFile } from './named-files.ts';
 import { type Operands, operandsOf } from './operands.ts';
 import { findOption, type ParsedOptions, parseOptions } from './options.ts';
 import { pathText } from './places.ts';
@@ -9,25 +10,44 @@ import { pathText } from './places.ts';
 export function namedFiles(words: readonly Arg[]): NamedFile[] {
   const name = words[0] ? programName(words[0]) : '';
   if (name === 'dd') return ddFiles(words);
+  if (name === 'find') return readFind(words.slice(1)).deleted.map((arg) => ({ arg, access: 'edit' }));
   const [syntax, length] = operandsOf(name, words[1]?.text) ?? [];
   if (!syntax) return [];
-  const args = withoutOtherWords(name, words.slice(length));
+  const key = length === 1 ? name : `git ${words[1]?.text}`;
+  const args = withoutOtherWords(name, words.slice(length).map(asGlob));
   const parsed = parseOptions(args, syntax);
+  const use = useOf(name, syntax, parsed);
+  const files = usedOperands({ ...syntax, use }, fileOperands(key, syntax, parsed), parsed);
+  return [...optionFiles(syntax, parsed), ...(key === 'git checkout' ? checkedOut(files, args) : files)];
+}
+
+/** What the command does to its operands, given its options. */
+function useOf(name: string, syntax: Operands, parsed: ParsedOptions): Operands['use'] {
+  const editing = findOption(parsed, syntax.editing);
+  // gawk's -i loads a library, and only one of those edits.
+  const edits = name.endsWith('awk') ? editing?.value?.text.startsWith('inplace') : editing !== undefined;
+  if (edits) return syntax.use === 'remove' ? 'remove' : 'edit';
+  if (findOption(parsed, syntax.reading)) return 'read';
+  return findOption(parsed, syntax.inert) ? undefined : syntax.use;
+}
+
+function optionFiles(syntax: Operands, parsed: ParsedOptions): NamedFile[] {
+  const folder = findOption(parsed, '--output-dir')?.value;
   const files: NamedFile[] = [];
-  for (const { name: option, value } of parsed.options) {
+  for (const { name, value } of parsed.options) {
     if (!value) continue;
-    if (inList(syntax.reads, option)) files.push({ arg: value, access: 'read' });
-    if (inList(syntax.writes, option)) files.push({ arg: value, access: 'edit' });
-    if (inList(syntax.globs, option) && !value.text.startsWith('!')) {
+    if (inList(syntax.reads, name)) files.push({ arg: value, access: 'read' });
+    if (inList(syntax.writes, name)) {
+      const isInFolder = folder !== undefined && inList('-o --output', name);
+      files.push({ arg: isInFolder ? { ...value, text: `${pathText(folder)}/${value.text}` } : value, access: 'edit' });
+    }
+    if (inList(syntax.globs, name) && !value.text.startsWith('!')) {
       files.push({ arg: { ...value, maySplit: true }, access: 'read' });
     }
+    const text = inList(syntax.readsAfterAt, name) ? /^(?:[\w-]+=)?@([^;]+)/.exec(value.text)?.[1] : undefined;
+    if (text !== undefined) files.push({ arg: { ...value, text }, access: 'read' });
   }
-  const operands = fileOperands(name, syntax, args, parsed);
-  if (findOption(parsed, syntax.editing)) {
-    const edited = operands.map((arg): NamedFile => ({ arg, access: 'edit', isRecursive: syntax.use === 'remove' }));
-    return [...files, ...edited];
-  }
-  return findOption(parsed, syntax.inert) ? files : [...files, ...usedOperands(syntax, operands, parsed)];
+  return files;
 }
 
 function ddFiles(args: readonly Arg[]): NamedFile[] {
@@ -36,35 +56,69 @@ function ddFiles(args: readonly Arg[]): NamedFile[] {
     .map((arg) => ({ arg: { ...arg, text: arg.text.slice(3) }, access: arg.text.startsWith('i') ? 'read' : 'edit' }));
 }
 
-/** Leaves out what getopt would misread: jq's options with two values, and the suffix after BSD's `sed -i`. */
+/** Leaves out what getopt would misread. */
 function withoutOtherWords(name: string, args: readonly Arg[]): readonly Arg[] {
-  const follows = (at: number, options: string): boolean => inList(options, args[at - 1]?.text ?? '');
-  if (name === 'sed') return args.filter(({ text }, at) => !(follows(at, '-i -I') && /^(?:\.\w+)?$/.test(text)));
-  if (name === 'chmod') return args.map((arg) => (/^-[rwxX][\w,+=-]*$/.test(arg.text) ? literalArg('mode') : arg));
-  if (name !== 'jq') return args;
-  const [values, files] = ['--arg --argjson', '--slurpfile --rawfile'];
-  const isFile = (at: number): boolean => follows(at - 1, files);
-  const kept = args.filter((_, at) => !follows(at, `${values} ${files}`) && !follows(at - 1, values) && !isFile(at));
-  return [...kept, ...args.filter((_, at) => isFile(at))];
+  const isSuffix = (text: string, at: number): boolean =>
+    /^-[Enr]*[iI]$/.test(args[at - 1]?.text ?? '') && /^(?:\.\w+)?$/.test(text);
+  switch (name) {
+    case 'chmod':
+      return args.map((arg) => (/^-[rwxX][\w,+=-]*$/.test(arg.text) ? literalArg('mode') : arg));
+    case 'jq':
+      return jqWords(args);
+    case 'sed':
+      // BSD's -i takes its suffix from the next word.
+      return args.filter(({ text }, at) => !(isSuffix(text, at) && at < args.length - 1));
+    case 'yq':
+      return args.filter(({ text }) => !inList('e ea eval eval-all', text));
+    default:
+      return args;
+  }
 }
 
-function fileOperands(name: string, syntax: Operands, args: readonly Arg[], parsed: ParsedOptions): readonly Arg[] {
+/** Some options of jq take two values, of which the second may be a file. After `--args` no operand is a file. */
+function jqWords(args: readonly Arg[]): Arg[] {
+  const [words, files]: [Arg[], Arg[]] = [[], []];
+  const pending = args.toReversed();
+  let hasFilter = false;
+  let takesFiles = true;
+  for (let arg = pending.pop(); arg; arg = pending.pop()) {
+    if (inList('--arg --argjson', arg.text)) pending.splice(-2);
+    else if (inList('--slurpfile --rawfile', arg.text)) files.push(...pending.splice(-2).slice(0, 1));
+    else if (inList('--args --jsonargs', arg.text)) takesFiles = false;
+    else if (takesFiles || !hasFilter) {
+      words.push(arg);
+      hasFilter ||= !arg.text.startsWith('-');
+    }
+  }
+  return [...words, ...files];
+}
+
+function fileOperands(key: string, syntax: Operands, parsed: ParsedOptions): readonly Arg[] {
   const skipsFirst = syntax.firstUnless !== undefined && !findOption(parsed, syntax.firstUnless);
   const operands = parsed.operands.slice(skipsFirst ? 1 : 0);
-  if (name === 'awk' || name === 'gawk') return operands.filter(({ text }) => !/^\w+=/.test(text));
-  if (name === 'source' || name === '.') return operands.slice(0, 1);
-  if (name !== 'git') return operands;
-  // In `git show HEAD:a.ts`, the file follows the revision.
-  if (syntax.use === 'read')
-    return operands.map((arg) => ({ ...arg, text: arg.text.slice(arg.text.indexOf(':') + 1) }));
-  if (!inList(syntax.valued, '-b')) return operands;
-  // The first operand of `git checkout` is a revision, unless it follows `--` or cannot be one.
-  const dashes = args.findIndex(({ text }) => text === '--');
-  if (dashes >= 0) return args.slice(dashes + 1);
-  return operands.filter(({ text }, at) => at > 0 || /^[./]|\/$/.test(text) || findOption(parsed, '--ours --theirs'));
+  if (key.endsWith('awk')) return operands.filter(({ text }) => !/^\w+=/.test(text));
+  if (key === 'source' || key === '.') return operands.slice(0, 1);
+  if (key === 'git clean' && operands.length === 0) return [literalArg('.')];
+  if (!key.startsWith('git ')) return operands;
+  // Git expands a quoted glob itself. In `HEAD:a.ts` and `:0:a.ts` the file follows the revision; `:!a.ts` leaves one out.
+  return operands
+    .filter(({ text }) => !/^:(?:[!^]|\(exclude)/.test(text))
+    .map((arg) => ({
+      ...arg,
+      text: arg.text.replace(/^:\d:|^[^:]*:/, ''),
+      maySplit: arg.maySplit || arg.text.includes('*'),
+    }));
 }
 
-function usedOperands({ use, writesSecond }: Operands, operands: readonly Arg[], parsed: ParsedOptions): NamedFile[] {
+/** The first operand of `git checkout` is a revision if `--` follows, and otherwise unless there is such a file. */
+function checkedOut(files: NamedFile[], args: readonly Arg[]): NamedFile[] {
+  const dashes = args.findIndex(({ text }) => text === '--');
+  if (dashes >= 0) return files.slice(Math.max(0, files.length - (args.length - dashes - 1)));
+  return files.map((file, at) => ({ ...file, ifExists: at === 0 && !/^[./]|\/$/.test(file.arg.text) }));
+}
+
+function usedOperands(syntax: Operands, operands: readonly Arg[], parsed: ParsedOptions): NamedFile[] {
+  const { use, writesSecond, recursive } = syntax;
   switch (use) {
     case undefined:
       return [];
@@ -72,7 +126,7 @@ function usedOperands({ use, writesSecond }: Operands, operands: readonly Arg[],
       return operands.map((arg, at) => ({ arg, access: writesSecond && at === 1 ? 'edit' : 'read' }));
     case 'edit':
     case 'remove': {
-      const isRecursive = use === 'remove' || findOption(parsed, '-R --recursive') !== undefined;
+      const isRecursive = use === 'remove' || findOption(parsed, recursive) !== undefined;
       return operands.map((arg) => ({ arg, access: 'edit', isRecursive }));
     }
     case 'copy':

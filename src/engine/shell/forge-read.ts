@@ -9,12 +9,14 @@ export const FORGE_PROGRAMS = 'gh glab tea';
 /** By program: each command, with its subcommands that only read. */
 const READING: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   gh: {
+    'agent-task': 'list view',
     alias: 'list ls',
     attestation: 'verify',
     auth: 'status',
     cache: 'list ls',
     codespace: 'list ls view',
     config: 'get list ls',
+    discussion: 'list view',
     extension: 'list ls search',
     gist: 'list ls view',
     'gpg-key': 'list ls',
@@ -38,7 +40,8 @@ const READING: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     ci: 'get list trace',
     incident: 'list ls view',
     issue: 'list ls view',
-    label: 'list ls',
+    label: 'get list ls',
+    milestone: 'get list',
     mr: 'approvers diff issues list ls view',
     release: 'list ls view',
     repo: 'contributors list ls search view',
@@ -78,12 +81,15 @@ export function whyNotForgeRead([program, ...args]: readonly Arg[]): string | un
   if (command === 'auth' && options.some((arg) => arg.mayBeOption || /^(?:-[a-z]*t|--show-token)/.test(arg.text))) {
     return `${name} auth status may print the token; leave out its options`;
   }
+  if (options.some(({ text }) => text.startsWith('--with-variables'))) {
+    return `${name} --with-variables may print secrets; leave it out`;
+  }
   if (command === 'config' && options.some(({ kind, text }) => kind !== 'literal' || text.includes('token'))) {
     return `${name} config may print the token; name another key`;
   }
-  const browser = options.find(
-    ({ text }) => /^--web(?:=|$)/.test(text) || (text === '-w' && command + subcommand !== 'runlist'),
-  );
+  // To `gh run list`, -w is the workflow. The letters before it are the flags that `view` and `list` may cluster.
+  const web = command === 'run' && inList('list ls', subcommand) ? /^--web(?:=|$)/ : /^--web(?:=|$)|^-[cdvy]*w/;
+  const browser = options.find(({ text }) => web.test(text));
   return browser && `${name} ${browser.text} starts a browser; leave it out`;
 }
 

@@ -29,12 +29,13 @@ export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | und
     const rest = args.slice(length);
     return 'deny' in syntax ? checkDenyList(key, syntax, rest) : checkAllowList(key, syntax, rest);
   }
-  return unknownCommand(name);
+  return unknownCommand(name, args[0]);
 }
 
 function asksForVersion(name: string, args: readonly Arg[]): boolean {
   const option = args.length === 1 ? args[0]?.text : undefined;
-  if (option === '--version') return inList(VERSIONED, name) || Object.hasOwn(READ_ONLY_BY_OPTIONS, name);
+  if (option === '--version')
+    return inList(VERSIONED, name.replace(/^(python3)\.\d+$/, '$1')) || Object.hasOwn(READ_ONLY_BY_OPTIONS, name);
   if (option === '-version') return inList('java javac', name);
   if (option === '-V') return inList('cargo pip pip3 python python3 rustc uv', name);
   return option === '-v' && inList('bun node npm perl php ruby', name);
@@ -44,16 +45,19 @@ function asksForVersion(name: string, args: readonly Arg[]): boolean {
 const INSTEAD: readonly [string, string][] = [
   ['python python3 node perl ruby', 'jq, grep, sed -n and awk do'],
   ['less more bat vi vim', 'cat, head and sed -n do'],
+  ['git', 'git status, log, diff, show and blame do'],
   ['fd', 'find does'],
+  ['ag ack', 'grep and rg do'],
   ['tee', 'leave it out'],
 ];
 
-function unknownCommand(command: string): string {
-  const subcommands = Object.keys(READ_ONLY_BY_OPTIONS).filter((key) => key.startsWith(`${command} `));
-  let instead = INSTEAD.find(([names]) => inList(names, command))?.[1];
-  if (command.startsWith('git ')) instead = 'git status, log, diff, show and blame do';
-  else if (subcommands.length > 0) instead ??= `${subcommands.join(', ')} do`;
-  return `${excerpt(command)} is not one of the commands that only read${instead ? `; ${instead}` : ''}`;
+function unknownCommand(name: string, subcommand: Arg | undefined): string {
+  const subcommands = Object.keys(READ_ONLY_BY_OPTIONS).filter((key) => key.startsWith(`${name} `));
+  const instead = INSTEAD.find(([names]) => inList(names, name))?.[1];
+  const hasSubcommand = subcommands.length > 0 && subcommand !== undefined && !subcommand.text.startsWith('-');
+  const command = hasSubcommand ? `${name} ${subcommand.source}` : name;
+  const nearest = instead ?? (subcommands.length > 0 ? `${subcommands.join(', ')} do` : undefined);
+  return `${excerpt(command)} is not one of the commands that only read${nearest ? `; ${nearest}` : ''}`;
 }
 
 function unknownOption(name: string, option: string): string {
@@ -64,7 +68,7 @@ function unsafeExpansion(name: string, arg: Arg): string {
   const advice =
     arg.kind === 'glob'
       ? 'quote it, or start it with ./'
-      : 'find its value first and write that out, or for a path write "./$name"';
+      : 'find its value first and write that out, or put it in double quotes after other text, as in "./$name"';
   return `${excerpt(arg.source)} could give ${name} an option that writes; ${advice}`;
 }
 
@@ -75,7 +79,8 @@ function checkDenyList(name: string, syntax: DenyList, args: readonly Arg[]): st
     if (next === 'value' ? arg.maySplit : arg.mayBeOption) return unsafeExpansion(name, arg);
     if (next === 'word' && arg.text === '--' && syntax.endsAtDashes) return undefined;
     if (next === 'value' || !arg.text.startsWith('-')) {
-      next = 'word';
+      // A word that may split may also vanish, and leave the next one as the value.
+      if (!arg.maySplit) next = 'word';
       continue;
     }
     const options = optionsIn(arg, syntax);
@@ -93,7 +98,7 @@ function checkDenyList(name: string, syntax: DenyList, args: readonly Arg[]): st
 }
 
 function checkAllowList(name: string, syntax: AllowList, args: readonly Arg[]): string | undefined {
-  if (name === 'git' && args[0] && !args[0].text.startsWith('-')) return unknownCommand(`git ${args[0].source}`);
+  if (name === 'git' && args[0] && !args[0].text.startsWith('-')) return unknownCommand(name, args[0]);
   if (syntax.singleDash !== undefined) {
     const other = args.find(
       (arg) => arg.mayBeOption || (arg.text.startsWith('-') && !inList(syntax.singleDash, arg.text)),

@@ -4,11 +4,17 @@ import { type Arg, UNKNOWN_TEXT } from './arg.ts';
 import { joinPath, type Place, pathText } from './places.ts';
 
 /** A file before it is known which folder the command runs in. */
-export type NamedFile = { arg: Arg; access: FileUse['access']; isRecursive?: boolean; ifFolder?: Arg };
+export type NamedFile = Pick<FileUse, 'access' | 'isRecursive' | 'ifExists'> & { arg: Arg; ifFolder?: Arg };
+
+/** A word that takes its value from a glob names the files of that glob. */
+export function asGlob(arg: Arg): Arg {
+  return arg.glob === undefined ? arg : { ...arg, text: arg.glob, maySplit: true, glob: undefined };
+}
 
 export function filesAt(places: readonly Place[], named: readonly NamedFile[]): FileUse[] {
   const files: FileUse[] = [];
-  for (const { arg, access, isRecursive, ifFolder } of named) {
+  for (const { arg: word, access, isRecursive, ifExists, ifFolder } of named) {
+    const arg = asGlob(word);
     const text = pathText(arg);
     if (text === '' || text === '-' || text === UNKNOWN_TEXT || text.startsWith('/dev/')) continue;
     for (const { folder, switches } of places) {
@@ -19,6 +25,7 @@ export function filesAt(places: readonly Place[], named: readonly NamedFile[]): 
         word: text.includes(UNKNOWN_TEXT) ? arg.source : text,
         isGlob: arg.maySplit,
         isRecursive,
+        ifExists,
         ifFolder: ifFolder && joinPath(folder, pathText(ifFolder)),
       });
     }

@@ -14,6 +14,8 @@ export type OptionSyntax = {
   final?: string;
   /** An abbreviation stands for the option with a value that it begins. */
   abbreviates?: boolean;
+  /** A word holds one option: to xxd, `-ps` is not `-p -s`. */
+  withoutClusters?: boolean;
 };
 
 export type Option = { name: string; value?: Arg; known: boolean; afterOperand: boolean };
@@ -72,6 +74,8 @@ export function optionsIn(arg: Arg, syntax: OptionSyntax): Option[] {
     const full = mayBeShort ? abbreviated(`${syntax.valued} ${syntax.attached}`, name) : undefined;
     return [option(full ?? name, equals + 1)];
   }
+  if (syntax.withoutClusters && (takesValue(syntax, text) || !takesValue(syntax, text.slice(0, 2))))
+    return [option(text, 0)];
   const options: Option[] = [];
   for (let at = 1; at < text.length; at++) {
     const name = `-${text.charAt(at)}`;

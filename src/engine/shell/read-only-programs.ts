@@ -1,4 +1,5 @@
 import type { OptionSyntax } from './options.ts';
+import { PLAIN_READERS } from './plain-readers.ts';
 
 /** A program that has writing options, of which every safe one is listed. Any other spelling is denied. */
 export type AllowList = OptionSyntax & {
@@ -28,15 +29,19 @@ export type DenyList = OptionSyntax & {
  * `command` gets here only with -v or -V; otherwise it is a wrapper.
  */
 export const ALWAYS_READ_ONLY =
-  ': [ basename cat cd cmp column comm command cut df diff dirname du echo egrep expand expr false fgrep ' +
-  'fold grep head hexdump id join jq ls md5sum nl nproc od paste pgrep printenv printf ps pwd read readlink realpath rev seq ' +
-  'sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname uptime wc which whoami';
+  ': [ basename cd command df dirname du echo egrep expr false fgrep free getconf grep groups id jq locale ls nproc numfmt ' +
+  'pgrep popd printenv printf ps pushd pwd read readlink realpath seq sleep stat sw_vers test tr true type uname uptime ' +
+  `whereis which whoami ${Object.keys(PLAIN_READERS).join(' ')}`;
 
 /** Programs that print their version and run nothing of the project's. yarn, pnpm, mvn and gradle do run something. */
 export const VERSIONED =
-  'bash bun cargo cc clang cmake curl deno docker g++ gcc gh java javac make node npm perl php pip pip3 python python3 ' +
-  'ruby rustc rustup uv zsh';
+  'bash bun cargo cc clang cmake curl deno docker g++ gcc gem gh java javac make node npm perl php pip pip3 psql python python3 ' +
+  'ruby rustc rustup swift uv zsh';
 
+const NPM_LISTING: AllowList = {
+  flags: '-a --all -g --global --json -l --long -p --parseable',
+  valued: '--depth --omit',
+};
 const PIP_LISTING: AllowList = { flags: '-f --files -v --verbose -e --editable --user', valued: '--format' };
 const JSON_TOOL: AllowList = {
   flags: '--sort-keys --compact --json-lines --no-ensure-ascii',
@@ -66,18 +71,19 @@ const GIT_CONFIG: AllowList = {
 export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>> = {
   awk: AWK,
   gawk: AWK,
-  base64: { flags: '-d -D --decode', valued: '-w --wrap', operands: 1 },
+  base64: { flags: '-d -D --decode', valued: '-b -i -w --wrap', operands: 1 },
   break: COUNTED,
   continue: COUNTED,
   date: {
     flags: '-u --utc -R --rfc-email',
-    valued: '-d --date -r --reference --rfc-3339',
+    valued: '-d --date -r --reference --rfc-3339 -v',
     attached: '-I --iso-8601',
     operand: /^\+/,
   },
   env: { flags: '-0 --null', operands: 0 },
   exit: COUNTED,
-  file: { flags: '-b --brief -i -I --mime --mime-type --mime-encoding -k -L --dereference -h -N -0' },
+  file: { flags: '-b --brief -i -I --mime --mime-type --mime-encoding -k -L --dereference -h -N -s -0' },
+  hostname: { flags: '-f -s', operands: 0 },
   rg: {
     deny: '--pre --hostname-bin -z --search-zip',
     flags: '-c -F -H -i -l -L -n -N -o -P -q -s -S -u -U -v -w -x --files --hidden --no-heading --no-ignore',
@@ -98,7 +104,7 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
   },
   // -R writes a 00Tree.html into each folder.
   tree: { deny: '-o --output -R' },
-  xxd: { flags: '-b -e -i -p -u', valued: '-c -g -l -s', inOrder: true, operands: 1 },
+  xxd: { flags: '-a -b -e -i -p -ps -r -u', valued: '-c -g -l -s', withoutClusters: true, inOrder: true, operands: 1 },
   // The second operand is the output file; on BSD even if it looks like an option.
   uniq: {
     flags: '-c --count -d --repeated -D -i --ignore-case -u --unique -z --zero-terminated',
@@ -110,7 +116,8 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
   'go doc': { singleDash: '-all -c -cmd -short -src -u' },
   'go env': { singleDash: '-json -changed' },
   'go version': { singleDash: '-m -v' },
-  'npm ls': { flags: '-a --all -g --global --json -l --long -p --parseable', valued: '--depth --omit' },
+  'npm list': NPM_LISTING,
+  'npm ls': NPM_LISTING,
   'npm prefix': { flags: '-g --global', operands: 0 },
   'npm root': { flags: '-g --global', operands: 0 },
   'pip freeze': PIP_LISTING,
@@ -132,6 +139,7 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
     listing: GIT_LISTING,
   },
   'git cat-file': { deny: '--textconv --filters' },
+  'git check-attr': GIT_PLAIN,
   'git check-ignore': { ...GIT_PLAIN, endsAtDashes: true },
   'git cherry': GIT_PLAIN,
   'git config': { ...GIT_CONFIG, operands: 1, listing: GIT_GETTING, operand: /\./ },
@@ -140,6 +148,8 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
   'git count-objects': GIT_PLAIN,
   'git describe': GIT_PLAIN,
   'git diff': { ...GIT_DIFFS, endsAtDashes: true },
+  'git diff-files': GIT_DIFFS,
+  'git diff-index': GIT_DIFFS,
   'git diff-tree': GIT_DIFFS,
   'git for-each-ref': GIT_PLAIN,
   'git grep': { deny: '-O --open-files-in-pager --textconv', flags: '-i -l -n -w -E -F --text', endsAtDashes: true },
@@ -148,6 +158,7 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
   'git ls-tree': { ...GIT_PLAIN, endsAtDashes: true },
   'git merge-base': GIT_PLAIN,
   'git name-rev': GIT_PLAIN,
+  'git range-diff': GIT_DIFFS,
   'git reflog': {
     flags: `${DIGITS} --all --oneline`,
     valued: '-n',
@@ -161,6 +172,7 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
   'git rev-parse': GIT_PLAIN,
   'git shortlog': GIT_DIFFS,
   'git show': { ...GIT_DIFFS, endsAtDashes: true },
+  'git show-branch': GIT_PLAIN,
   'git show-ref': GIT_PLAIN,
   'git stash list': GIT_DIFFS,
   'git stash show': GIT_DIFFS,
@@ -174,5 +186,6 @@ export const READ_ONLY_BY_OPTIONS: Readonly<Record<string, AllowList | DenyList>
     operands: 0,
     listing: GIT_LISTING,
   },
+  'git version': { operands: 0 },
   'git worktree list': { flags: '--porcelain -v --verbose -z', operands: 0 },
 };

@@ -2,7 +2,14 @@
 import { mergePlaces, type Place } from './places.ts';
 
 /** `text` has an `UNKNOWN_TEXT` for each part that is known only when the line runs. */
-export type Value = { text: string; isNumber: boolean };
+export type Value = {
+  text: string;
+  isNumber: boolean;
+  /** It is what git prints for a commit, which is no option. */
+  isCommit?: boolean;
+  /** It is one of the files of this glob. */
+  glob?: string;
+};
 
 export type Variables = ReadonlyMap<string, Value>;
 
@@ -55,7 +62,8 @@ export function merge(left: Scope, right: Scope): Scope {
   const variables = new Map<string, Value>();
   for (const [name, value] of left.variables) {
     const other = right.variables.get(name);
-    if (other?.text === value.text && other.isNumber === value.isNumber) variables.set(name, value);
+    const isSame = other?.text === value.text && other.isNumber === value.isNumber && other.isCommit === value.isCommit;
+    if (isSame) variables.set(name, value);
     else if (other?.isNumber && value.isNumber) variables.set(name, SOME_NUMBER);
   }
   return { places, variables };

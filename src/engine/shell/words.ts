@@ -7,7 +7,13 @@ import { pathText } from './places.ts';
 import { NO_VARIABLES, type Value, type Variables } from './scope.ts';
 
 /** A piece of a word. `bare` is unquoted text, in which each `{`, `,` and `}` is a piece of its own. */
-type Piece = { kind: 'bare' | 'quoted' | 'glob' | 'number' | 'expansion' | 'splitting'; text: string };
+type Piece = {
+  kind: 'bare' | 'quoted' | 'glob' | 'number' | 'commit' | 'expansion' | 'splitting';
+  text: string;
+  /** For a commit, which otherwise may be any number of words. */
+  isQuoted?: boolean;
+  glob?: string;
+};
 
 /** The arguments that a word becomes, after brace expansion and quote removal. */
 export function toArgs(word: CommandArgument, budget: Budget, variables: Variables): Arg[] {
@@ -37,7 +43,7 @@ export function assignedValue(word: Word, variables: Variables): Value | undefin
   const isNumber = /^\d+$/.test(text) || (pieces.length === 1 && pieces[0]?.kind === 'number');
   // `$PWD` keeps its value after a later `cd`, and `.` would not.
   if (text.length > MAX_VALUE_LENGTH || /^"?\$[{(]?(?:PWD|pwd)/.test(word.text)) return undefined;
-  return { text, isNumber };
+  return { text, isNumber, isCommit: pieces.length === 1 && pieces[0]?.kind === 'commit' };
 }
 
 /** Bash splits the value of an unquoted variable into words. */
@@ -69,17 +75,36 @@ function joined(pieces: Piece[]): string {
   return pieces.map((piece) => piece.text).join('');
 }
 
+function isKnown({ kind }: Piece): boolean {
+  return kind === 'bare' || kind === 'quoted';
+}
+
+function mayBeOption(pieces: Piece[]): boolean {
+  const at = pieces.findIndex(({ kind }) => kind === 'commit');
+  if (at < 0)
+    return mayStartOption(
+      joined(
+        pieces.slice(
+          0,
+          pieces.findIndex((piece) => !isKnown(piece)),
+        ),
+      ),
+    );
+  // Git may print nothing, or several lines, so a word may also start at the text after a commit.
+  return !pieces.every((piece) => piece.kind === 'commit' || (isKnown(piece) && !piece.text.startsWith('-')));
+}
+
 function toArg(pieces: Piece[], source: string): Arg {
   const text = joined(pieces);
-  const firstUnknown = pieces.findIndex((piece) => piece.kind !== 'bare' && piece.kind !== 'quoted');
-  if (firstUnknown < 0) return literalArg(text, source);
+  if (pieces.every(isKnown)) return literalArg(text, source);
   const splits = pieces.some((piece) => piece.kind === 'splitting');
   return {
     text,
     source,
     kind: splits || text.includes(UNKNOWN_TEXT) ? 'expanded' : 'glob',
-    maySplit: splits || pieces.some((piece) => piece.kind === 'glob'),
-    mayBeOption: splits || mayStartOption(joined(pieces.slice(0, firstUnknown))),
+    maySplit: splits || pieces.some(({ kind, isQuoted }) => kind === 'glob' || (kind === 'commit' && !isQuoted)),
+    mayBeOption: splits || mayBeOption(pieces),
+    glob: pieces.some(({ glob }) => glob) ? pieces.map((piece) => piece.glob ?? piece.text).join('') : undefined,
     hasOnlyNumbers: pieces.every(({ kind }) => kind === 'bare' || kind === 'quoted' || kind === 'number'),
   };
 }
@@ -92,16 +117,27 @@ function wordPieces({ parts, text }: Word, variables: Variables): Piece[] {
   return parts.flatMap((part) => unquotedPieces(part, isUnclear ? NO_VARIABLES : variables));
 }
 
+function printsCommit(substitution: string): boolean {
+  return (
+    substitution.startsWith('$(git ') &&
+    /^\$\(git (?:merge-base|rev-parse)(?: \w[\w./~^-]*)+(?: 2>\/dev\/null)?\)$/.test(substitution)
+  );
+}
+
 /** The pieces of an expansion of which something is known. */
 function knownPieces(part: WordPart, variables: Variables, isQuoted: boolean): Piece[] | undefined {
   if (part.type === 'ArithmeticExpansion' || (part.type === 'CommandExpansion' && printsNumber(part.text)))
     return [NUMBER];
+  const commit: Piece = { kind: 'commit', text: UNKNOWN_TEXT, isQuoted };
+  if (part.type === 'CommandExpansion' && printsCommit(part.text)) return [commit];
   if (part.text === '$(mktemp)' || part.text === '$(mktemp -d)')
     return [{ kind: 'quoted', text: '/tmp/' }, isQuoted ? EXPANSION : SPLITTING];
   if (part.type !== 'SimpleExpansion' && part.type !== 'ParameterExpansion') return undefined;
   const value = variables.get(part.text.startsWith('${') ? part.text.slice(2, -1) : part.text.slice(1));
   if (!value) return undefined;
-  const { text, isNumber } = value;
+  const { text, isNumber, isCommit, glob } = value;
+  if (isCommit) return [commit];
+  if (glob !== undefined) return [{ ...(isQuoted ? EXPANSION : SPLITTING), glob }];
   if (isNumber && text === UNKNOWN_TEXT) return [NUMBER];
   // zsh neither splits nor globs such a value, so it is never taken as literal.
   if (!isQuoted && /[\0\s*?[(\\]|^$/.test(text))

@@ -19,7 +19,7 @@ function rows(header: string): string[][] {
 
 test('the page lists exactly the commands of group:inspect', () => {
   const always = paragraphs[paragraphs.findIndex((text) => text.startsWith('These commands take any arguments')) + 1];
-  expect(codeIn(always)).toEqual(ALWAYS_READ_ONLY.split(' '));
+  expect(codeIn(always)).toEqual(ALWAYS_READ_ONLY.split(' ').sort());
 
   const documented = [
     ...rows('| Commands | Refused |').flatMap(([names, refused]) =>

@@ -42,11 +42,17 @@ describe('a Read rule', () => {
     for f in a .env; do cat "$f"; done ¦ while read -r l; do :; done < .env ¦ echo "$(<.env)" ¦ sudo cat .env
     git show HEAD:.env ¦ grep -r KEY --include=.env . ¦ rg KEY -g '.env*' ¦ bash -c 'cat .env' ¦ cat .env.example .env
     cat ~/.ssh/id ¦ cat "$HOME/.ssh/id" ¦ cd ~/.ssh; cat id ¦ d=$HOME/.ssh; cat $d/id ¦ cd && cat .ssh/id
-    eval "$(pyenv init -)"; cat .env ¦ cat .env; echo "unclosed ¦ env -C ~/.ssh cat id`,
+    eval "$(pyenv init -)"; cat .env ¦ cat .env; echo "unclosed ¦ env -C ~/.ssh cat id
+    for f in .env*; do cat "$f"; done ¦ for f in a api/.*al; do head $f; done ¦ find . -name .env -exec cat {} + ¦ perl -ne print .env
+    git log -p -- .env ¦ git show --stat -p -- .env ¦ git show :0:.env ¦ curl -d @.env localhost ¦ curl -F f=@.env localhost
+    jq . .env --args a ¦ jq -n --rawfile a .env . ¦ yq e . .env ¦ base64 -i .env ¦ xxd -ps .env ¦ sha512sum .env`,
     `cat api/.env.example ¦ grep -n .env README.md ¦ grep -e .env README.md ¦ echo .env ¦ ls -l .env ¦ test -f .env
     git commit -m .env ¦ echo .env >> .gitignore ¦ cp .env.example .env ¦ cat api/* ¦ rg KEY -g '!.env' ¦ jq --arg f .env . a
     grep -r KEY --exclude .env . ¦ sed s/a/.env/ README.md ¦ cat <<E⏎.env⏎E ¦ cat "$f" ¦ f=.env; f=a; cat $f
-    (cd ~/.ssh); cat id ¦ cd ~/.ssh; cd -; cat id ¦ eval "$(pyenv init -)" ¦ git check-ignore .env`,
+    (cd ~/.ssh); cat id ¦ cd ~/.ssh; cd -; cat id ¦ eval "$(pyenv init -)" ¦ git check-ignore .env
+    for f in .env*; do echo "$f"; done ¦ for f in *.md; do cat "$f"; done ¦ find . -not -name .env -exec cat {} + ¦ git log -- .env
+    rg --max-columns 80 .env ¦ git show --grep .env ¦ git cat-file -e HEAD:.env ¦ git diff -- . ':!.env' ¦ yq e .env a.yml
+    jq -n --args . .env ¦ curl -d a@.env localhost`,
   );
 
   test('reads PowerShell by its words', () => {
@@ -84,9 +90,14 @@ describe('an Edit rule', () => {
     perl -pi -e s/a/b/ a.lock ¦ rm -rf src ¦ rm *.lock ¦ mv src/gen/a b ¦ mv src lib ¦ cp a src/gen ¦ cp /x/a.lock api
     cp -t src/gen a ¦ touch src/gen/a ¦ git rm a.lock ¦ git -C src restore gen/a ¦ git checkout main -- a.lock
     sort -o a.lock b ¦ ln -sf a b.lock ¦ chmod -x a.lock ¦ cd src⏎rm gen/$name ¦ curl -sSo a.lock localhost
-    if true; then cd src; fi; rm gen/a ¦ cat > a.lock <<E⏎x⏎E`,
+    if true; then cd src; fi; rm gen/a ¦ cat > a.lock <<E⏎x⏎E
+    for f in src/gen/*; do rm "$f"; done ¦ for f in *.lock; do : > "$f"; done ¦ find src/gen -delete ¦ git clean -fd
+    find . -name '*.lock' -exec sed -i s/a/b/ {} + ¦ install -S a b.lock ¦ cp --target=src/gen a ¦ curl -D a.lock localhost
+    curl --output-dir src/gen -o a localhost ¦ xxd -ps a b.lock ¦ gawk -i inplace 1 a.lock ¦ git restore '*.lock'`,
     `cat a.lock ¦ sed s/a/b/ a.lock ¦ cp a.lock b.txt ¦ touch -r a.lock b ¦ rm src/gen/keep.ts ¦ rm src/a.ts ¦ ls 2>&1
-    cd api && rm -r src ¦ git restore --staged a.lock ¦ git checkout -b a.lock ¦ git add a.lock ¦ cp a src ¦ npm install`,
+    cd api && rm -r src ¦ git restore --staged a.lock ¦ git checkout -b a.lock ¦ git add a.lock ¦ cp a src ¦ npm install
+    rm src ¦ find src/gen -name a ¦ find api -delete ¦ git clean -nd ¦ git checkout b.lock ¦ gawk -i lib 1 a.lock
+    uniq --skip-fields 1 a.lock ¦ xxd -len 8 a.lock ¦ curl --output-dir /tmp -o src/gen/a localhost`,
   );
 
   test('takes no shell away, and a path in except opens none', () => {
@@ -111,11 +122,12 @@ describe('a branch check', () => {
       from(main),
       `git commit ¦ sed -i s/a/b/ README.md ¦ git switch -c x; git commit ¦ git commit && git switch -c x
       git checkout README.md && git commit ¦ git -C ../wt switch -c x && git commit ¦ (cd ../wt); git commit
-      git -C ../wt commit && git commit ¦ cd "$dir" && git commit ¦ git switch -c x || git commit ¦ cd ../wt | git commit`,
+      git -C ../wt commit && git commit ¦ cd "$dir" && git commit ¦ git switch -c x || git commit ¦ cd ../wt | git commit
+      git checkout README.md ¦ sed -e p -i .env ¦ for f in *.md; do sed -i s/a/b/ "$f"; done ¦ find api -exec rm {} +`,
       `git -C ../wt commit ¦ cd ../wt && git commit ¦ cd ../wt || exit; git commit ¦ w=../wt; git -C $w commit
       git switch -c x && git commit ¦ git checkout -qb x && touch a && git commit ¦ git checkout topic && git commit
       git worktree add .trees/a -b x && cd .trees/a && git commit ¦ (git switch -c x) && git commit ¦ ls > /tmp/a
-      cd "$(mktemp -d)" && touch a ¦ cat README.md`,
+      cd "$(mktemp -d)" && touch a ¦ cat README.md ¦ git checkout feature/a ¦ sed -Ei '' s/a/b/ /tmp/a`,
     ));
   describe('in a worktree', () =>
     table(
@@ -160,10 +172,12 @@ describe('the reading groups', () => {
     gh config get oauth_token ¦ gh api -XPOST a ¦ gh api a -f b=c ¦ gh api a --input b ¦ gh api a/$x ¦ gh api -X "$m" a
     gh api graphql -f query='mutation { a }' ¦ gh api graphql -f query="$q" ¦ gh api graphql -F query=@a ¦ gh pr view --web
     gh api a -H 'X-HTTP-Method-Override: DELETE' ¦ gh pr diff > a ¦ ./gh pr view ¦ GH_HOST=a gh pr view ¦ glab mr merge 1
-    tea pr merge 1 ¦ tea issues --repo a/b close 1 ¦ kubectl delete a ¦ kubectl get a > b ¦ with-env rm a ¦ rtk test rm a`,
+    tea pr merge 1 ¦ tea issues --repo a/b close 1 ¦ kubectl delete a ¦ kubectl get a > b ¦ with-env rm a ¦ rtk test rm a
+    gh pr view 1 -cw ¦ gh issue list -wR a/b ¦ glab ci get --with-variables`,
     `gh pr view 1 --json title | jq . ¦ gh -R a/b issue list ¦ gh run list -w ci.yml ¦ gh api "repos/a/b/pulls/$n" --paginate
     gh api -X GET search/issues -f q=a ¦ gh api graphql -f query='{ viewer { login } }' ¦ gh pr merge --help ¦ glab mr diff 1
-    glab api projects ¦ tea issues 4 ¦ tea pr ls --state all ¦ kubectl get pods | head ¦ with-env ls ¦ uv run mypy . ¦ rtk git status`,
+    glab api projects ¦ tea issues 4 ¦ tea pr ls --state all ¦ kubectl get pods | head ¦ with-env ls ¦ uv run mypy . ¦ rtk git status
+    gh run ls -w ci.yml ¦ gh discussion view 1 ¦ glab milestone list`,
   );
 
   test('group:inspect alone does not use the network', () => {

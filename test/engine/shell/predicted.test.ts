@@ -40,7 +40,8 @@ test('each program that only reads has its operands listed, or shows no content 
     ...Object.keys(READ_ONLY_BY_OPTIONS).filter((key) => !key.includes(' ')),
   ];
   expect(names.filter((name) => !operandsOf(name, undefined)).join(' ')).toBe(
-    ': [ basename cd command df dirname du echo expr false id ls nproc pgrep printenv printf ps pwd read readlink realpath seq ' +
-      'sleep stat test tr true type uname uptime which whoami break continue date env exit file set tree git',
+    ': [ basename cd command df dirname du echo expr false free getconf groups id locale ls nproc numfmt pgrep popd printenv ' +
+      'printf ps pushd pwd read readlink realpath seq sleep stat sw_vers test tr true type uname uptime whereis which whoami ' +
+      'break continue date env exit file hostname set git',
   );
 });

@@ -6,7 +6,7 @@ import { FILE_PROGRAMS, mayNameFile, mayRun, spelledOut } from '../../../src/eng
 import { patterns } from './rules.ts';
 
 test('the shortcut knows every program that can name a file', () => {
-  expect(new Set(FILE_PROGRAMS.split(' '))).toEqual(new Set([...fileProgramNames(), 'dd']));
+  expect(new Set(FILE_PROGRAMS.split(' '))).toEqual(new Set([...fileProgramNames(), 'dd', '-delete']));
 });
 
 test('a line that the shortcut skips is open to the reader too', () => {

@@ -554,7 +554,7 @@ function searchedCalls(call, environment) {
 }
 
 // src/engine/shell-shortcut.ts
-var FILE_PROGRAMS = ". awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff egrep expand fgrep fold gawk grep gsed head hexdump install join jq less ln log md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum shasum show shred sort source strings tac tail tee touch truncate uniq unlink wc wget xxd yq zcat";
+var FILE_PROGRAMS = "-delete . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff egrep expand fgrep fmt fold gawk grep gsed head hexdump install join jq less ln log mawk md5 md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum sha512sum shasum show shred sort source sponge strings tac tail tee touch tree truncate uniq unlink wc wget xxd yq zcat zgrep";
 var HIDING = "\\$`{(*?[";
 function spelledOut(line) {
   if (line.includes("xargs") || [...HIDING].some((character) => line.includes(character))) return void 0;
@@ -587,10 +587,11 @@ function mayBeFolder(path, environment) {
   if (environment.namesIn?.(path) !== void 0) return true;
   return !exists(path, environment) && !(0, import_node_path3.basename)(path).includes(".");
 }
-function pathsOf({ path, isGlob, ifFolder }, call, environment) {
+function pathsOf({ path, isGlob, ifExists, ifFolder }, call, environment) {
   if (ifFolder !== void 0 && !mayBeFolder(absolutePath(ifFolder, call, environment), environment)) return [];
   const full = absolutePath(path, call, environment);
-  return isGlob ? [...spelledPaths(full), ...existingPaths(full, environment)] : [full];
+  if (isGlob) return [...spelledPaths(full), ...existingPaths(full, environment)];
+  return ifExists && !exists(full, environment) ? [] : [full];
 }
 function fileRuleOf({ tools, except = [] }, call, machine) {
   if (!tools.some(({ kind }) => kind === "path")) return void 0;
