@@ -42,10 +42,9 @@ describe.each(BLOCKS.filter(isPolicy))('policy $index in $page', ({ text, data }
   }
 });
 
-test('every other YAML block is a workflow, or one line to paste into a policy', () => {
-  expect(BLOCKS.filter((block) => !isPolicy(block) && !block.data.jobs && block.text.trim().includes('\n'))).toEqual(
-    [],
-  );
+test('every other YAML block is a workflow, a playbook, or one line to paste into a policy', () => {
+  const isKnown = (block) => isPolicy(block) || block.data.jobs || block.data[0]?.hosts;
+  expect(BLOCKS.filter((block) => !isKnown(block) && block.text.trim().includes('\n'))).toEqual([]);
 });
 
 const actionlint = process.env.BYLAW_ACTIONLINT ?? 'actionlint';

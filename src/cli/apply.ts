@@ -2,6 +2,7 @@ import { type ApplyResult, apply } from '../install/apply.ts';
 import { countStates, isChange, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
 import { RECORD } from '../install/record.ts';
+import { CLIENT_FOLDERS } from '../install/target.ts';
 import { GUARD_SCRIPT } from '../output/hook-script.ts';
 import { findingsAsJson, formatFindings, nextStep, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
@@ -66,6 +67,7 @@ export async function run(options: ApplyOptions): Promise<ExitStatus> {
   if (build === undefined) return 2;
   const target = installTargetOf(build, options);
   const { dir, client } = target;
+  if (CLIENT_FOLDERS[client].isForAllUsers) process.umask(0o022);
   const result = await apply(target, options);
   const { scan, refusals, backup, failure } = result;
   const outcome = outcomeOf(result, options);

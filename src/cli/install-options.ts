@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
-import type { ClientName } from '../clients/targets.ts';
+import { CLIENT_NAMES, type ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { scriptAttributes } from '../install/line-endings.ts';
 import { CLIENT_FOLDERS, defaultFolder, type InstallTarget } from '../install/target.ts';
@@ -27,7 +27,8 @@ export function installTargetOf(
 ): InstallTarget {
   const { target: client } = options;
   if (!policy.targets.includes(client)) {
-    const hint = client === 'claude' && policy.targets.includes('pi') ? ', or pass --target pi' : '';
+    const other = CLIENT_NAMES.find((name) => policy.targets.includes(name));
+    const hint = client === 'claude' && other !== undefined ? `, or pass --target ${other}` : '';
     throw new UserError(`The policy has no ${client} target.`, `Add "${client}" to its "targets"${hint}.`);
   }
   const dir = givenFolder(options) ?? defaultFolder(client, policy.scope, source.dir);
@@ -37,7 +38,7 @@ export function installTargetOf(
   const whole = files.filter((file) => file !== shared);
   // A policy without rules may be an import, which must match its folder as that is.
   const hasRules = Object.keys({ ...policy.capabilities, ...policy.checks }).length > 0;
-  if (policy.scope === 'project' && hasRules) whole.push(...scriptAttributes(dir, whole));
+  if (policy.scope === 'project' && client !== 'managed' && hasRules) whole.push(...scriptAttributes(dir, whole));
   return { client, dir, policy, rules, inputs: source.inputs, files: whole, settings };
 }
 

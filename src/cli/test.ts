@@ -16,7 +16,14 @@ import {
   mostSuspectFirst,
   usesCopiedSkill,
 } from '../verify/suspects.ts';
-import { skippedTargets, stalePaths, type VerifyTarget, verifyTargets } from '../verify/target.ts';
+import {
+  outputAt,
+  outputPath,
+  skippedTargets,
+  stalePaths,
+  type VerifyTarget,
+  verifyTargets,
+} from '../verify/target.ts';
 import { type Build, buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
@@ -42,7 +49,10 @@ function policyChangedSinceGen({ source, files }: Build): boolean {
 function damageTrials(target: VerifyTarget, folder: Folder, path: string): Trial[] {
   const all = matrixTrials(target).filter(({ skipReason }) => skipReason === undefined);
   const some = mostSuspectFirst(target, folder, all).slice(0, MAX_SEARCHED_CALLS);
-  const rest = some.length < all.length ? ` "bylaw verify --dir ${path}" tries all ${all.length}.` : '';
+  const rest =
+    some.length < all.length && target.name !== 'managed'
+      ? ` "bylaw verify --dir ${path}" tries all ${all.length}.`
+      : '';
   printError(printable(`Trying ${count(some.length, 'call')} of the matrix to find what is broken.${rest}`));
   return some;
 }
@@ -59,7 +69,7 @@ function copyTrials(target: VerifyTarget, folder: Folder): Trial[] {
 async function runTarget(build: Build, target: VerifyTarget): Promise<TargetRun> {
   const path = relative('.', join(build.source.dir, 'generated', target.name));
   const isGenerated = build.project.policy.targets.includes(target.name) && existsSync(path);
-  const folder = isGenerated ? folderAt(path) : folderOf(target.files);
+  const folder = isGenerated ? outputAt(target, path) : folderOf(target.files);
   const stale = stalePaths(target, folder);
   let extra: Trial[] = [];
   if (stale.length === 0) extra = copyTrials(target, folder);
@@ -74,7 +84,12 @@ async function runTarget(build: Build, target: VerifyTarget): Promise<TargetRun>
   for (const trial of extra) {
     if (trial.skipReason !== undefined) results.push({ ...trial, status: 'untried', messages: [trial.skipReason] });
   }
-  return { target: target.name, folder: isGenerated ? path : undefined, stale, results };
+  return {
+    target: target.name,
+    folder: isGenerated ? path : undefined,
+    stale: stale.map((file) => outputPath(target, file)),
+    results,
+  };
 }
 
 function formatSummary({ target, folder, stale, results }: TargetRun): string {

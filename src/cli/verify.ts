@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join, relative } from 'node:path';
+import { DROP_IN } from '../clients/claude/facts/managed.ts';
 import { PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { folderAt, folderOf } from '../clients/claude/folder.ts';
 import { UserError } from '../diagnostics/user-error.ts';
@@ -41,8 +42,15 @@ function findClient(given = 'claude'): string {
 }
 
 function targetsFor(build: Build, dir: string | undefined): VerifyTarget[] {
-  const targets = verifyTargets(build);
+  // Claude Code reads the managed folder only from its place in the system, so its rules are tried as a Claude folder.
+  const targets = verifyTargets(build, ['managed']);
   if (dir === undefined) return targets;
+  if (existsSync(join(dir, DROP_IN))) {
+    throw new UserError(
+      `${dir} is a managed folder, which verify cannot make Claude Code read.`,
+      'Leave --dir out to try the same rules. "bylaw drift --target managed --dir DIR" checks the folder.',
+    );
+  }
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(
       `${dir} is not a folder.`,
@@ -134,6 +142,8 @@ export async function run(options: VerifyOptions): Promise<ExitStatus> {
       if (note !== undefined) print(printable(note));
     }
     for (const name of skippedTargets(build)) print(`${name} was not tried: verify runs only Claude Code.`);
+    if (build.project.policy.targets.includes('managed'))
+      print('managed was not tried: it has the same rules, but Claude Code reads it only from a system folder.');
   }
   return totals.failed === 0 ? 0 : 1;
 }

@@ -1,5 +1,5 @@
 /** What a policy can generate. Each has a folder of its name in generated/. */
-export const TARGETS = ['claude', 'plugin', 'pi'] as const;
+export const TARGETS = ['claude', 'plugin', 'managed', 'pi'] as const;
 
 export type Target = (typeof TARGETS)[number];
 

@@ -104,10 +104,13 @@ export const CATALOGUE = {
   'transition-too-wide': warning('A tool has several operations, and the transition does not pick one with `input`.'),
   'racing-transitions': warning('One call sets two statuses. The hooks run at once, so either may win.'),
 
-  // The plugin and pi targets.
+  // The plugin, managed and pi targets.
   'plugin-ignores': warning('A plugin cannot carry this setting, file or agent field.'),
   'plugin-renames': warning(
     "A plugin's agents, skills, servers and files have other names, which this part does not use.",
+  ),
+  'managed-differs': warning(
+    'In the managed folder, this scope, file or hook does not do what it does in a Claude folder.',
   ),
   'pi-unguarded': error('A field under `pi` would switch the guard off in an agent that rules apply to.'),
   'pi-refuses': error('pi would disable this agent, or would not do what the field says.'),

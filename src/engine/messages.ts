@@ -120,6 +120,6 @@ export function timeoutMessage(
 }
 
 /** A user's policy and a project's can both be installed, and each judges every call. */
-export function withPolicy({ name, scope }: Rules, message: string): string {
-  return `${message} [${scope} policy "${name}"]`;
+export function withPolicy({ name, scope, isManaged }: Rules, message: string): string {
+  return `${message} [${isManaged ? 'managed' : scope} policy "${name}"]`;
 }

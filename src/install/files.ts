@@ -70,7 +70,7 @@ function hasWantedContent(
 function contentFinding(target: InstallTarget, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {
   const { path, content } = file;
   const mayContainSecrets =
-    /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env/.test(path) || isSecretFile(path);
+    /(^|\/)(settings[^/]*|mcp|\.mcp|models)\.json$|(^|\/)\.env|^managed-/.test(path) || isSecretFile(path);
   const contents = mayContainSecrets ? undefined : { found: found.bytes, wanted: content };
   if (
     !records.some((record) => record.sha256 === sha256(found.bytes)) &&

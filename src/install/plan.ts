@@ -1,6 +1,7 @@
 // Turns a drift scan into steps, in an order that leaves a working folder after each of them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { claudeFolderPath, DROP_IN } from '../clients/claude/facts/managed.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { jsonText } from '../output/file.ts';
 import { unique } from '../util/data.ts';
@@ -22,8 +23,10 @@ export interface Plan {
   record: ApplyRecord;
 }
 
-/** What is used comes before what uses it: libraries, the rules, the guard, scripts, agents, and the skills that name agents. */
-function rank({ path }: Step): number {
+/** What is used comes before what uses it: libraries, the rules, the guard, scripts, agents, the skills that name agents, and the drop-in. */
+function rank(step: Step): number {
+  const path = claudeFolderPath(step.path);
+  if (path === DROP_IN) return 6;
   if (isDefinition(path)) return path.startsWith('agents/') ? 4 : 5;
   if (path.includes('/bylaw/checks/')) return 0;
   if (path.endsWith('/bylaw/rules.json')) return 1;

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { DROP_INS, MANAGED_SETTINGS, managedPath } from '../clients/claude/facts/managed.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { pathsBelow } from '../clients/claude/folder.ts';
 import type { SettingsDocument } from '../clients/claude/settings-file.ts';
@@ -37,7 +38,7 @@ export interface DriftScan {
   owned: Map<string, OwnedFile[]>;
   files: WantedFile[];
   orphans: Orphan[];
-  /** Absent for pi, and if the file does not parse. */
+  /** Absent for a target that shares none, and if the file does not parse. */
   settings?: SettingsScan;
 }
 
@@ -115,9 +116,12 @@ export function scanDrift(target: InstallTarget): DriftScan {
   return { ...base, owned, findings, files, orphans, settings };
 }
 
+const CLAUDE_FOLDERS = ['agents', 'commands', 'hooks', 'output-styles', 'rules', 'skills'];
+
 /** Where configuration lives. The rest of the folder is transcripts and caches, and is never listed. */
 const CONFIGURATION: Record<ClientName, { folders: string[]; files: string[] }> = {
-  claude: { folders: ['agents', 'commands', 'hooks', 'output-styles', 'rules', 'skills'], files: ['CLAUDE.md'] },
+  claude: { folders: CLAUDE_FOLDERS, files: ['CLAUDE.md'] },
+  managed: { folders: CLAUDE_FOLDERS.map(managedPath).concat(DROP_INS), files: ['CLAUDE.md', MANAGED_SETTINGS] },
   pi: { folders: ['agents', 'extensions', 'prompts', 'skills'], files: ['AGENTS.md'] },
 };
 

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { MANAGED_FOLDERS } from '../clients/claude/facts/managed.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
+import { UserError } from '../diagnostics/user-error.ts';
 import { checkoutOf } from '../engine/machine/checkout.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
 import type { Rules } from '../model/rules.ts';
@@ -22,7 +24,7 @@ export interface InstallTarget {
   inputs: ReadonlySet<string>;
   /** The files that are owned whole. */
   files: OutputFile[];
-  /** What the policy wants in the settings.json that it shares with the user. pi has none. */
+  /** What the policy wants in the settings.json that it shares with the user. Only the claude target has one. */
   settings?: JsonObject;
 }
 
@@ -34,29 +36,37 @@ export function wantedPaths({ files, settings }: InstallTarget): string[] {
 
 /** What installing has to know of each client's folder. */
 interface ClientFolder {
-  userFolder(): string;
   /** Whether settings.json is shared with the user, and so merged rather than replaced. */
   sharesSettings: boolean;
   /** Whether the client also reads the project folders above the one that it starts in. */
   searchesUpward: boolean;
+  /** Whether every user of the machine has to read what is installed, whatever the installer's umask. */
+  isForAllUsers: boolean;
 }
 
 export const CLIENT_FOLDERS: Record<ClientName, ClientFolder> = {
-  claude: { userFolder: userConfigDir, sharesSettings: true, searchesUpward: true },
-  pi: {
-    // pi expands a leading `~` itself.
-    userFolder: () => resolve((process.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=$|\/)/, homedir)),
-    sharesSettings: false,
-    searchesUpward: false,
-  },
+  claude: { sharesSettings: true, searchesUpward: true, isForAllUsers: false },
+  managed: { sharesSettings: false, searchesUpward: false, isForAllUsers: true },
+  pi: { sharesSettings: false, searchesUpward: false, isForAllUsers: false },
 };
 
 export function userFolder(client: ClientName): string {
-  return CLIENT_FOLDERS[client].userFolder();
+  switch (client) {
+    case 'claude':
+      return userConfigDir();
+    case 'pi':
+      // pi expands a leading `~` itself.
+      return resolve((process.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=$|\/)/, homedir));
+    case 'managed':
+      throw new UserError(
+        'The managed target has no default folder, since it binds every user of a machine.',
+        `Name one with --dir. Claude Code reads ${MANAGED_FOLDERS.linux} on Linux, and "${MANAGED_FOLDERS.darwin}" on macOS.`,
+      );
+  }
 }
 
 export function defaultFolder(client: ClientName, scope: Policy['scope'], policyDir: string): string {
-  return scope === 'user' ? userFolder(client) : join(policyDir, `.${client}`);
+  return scope === 'user' || client === 'managed' ? userFolder(client) : join(policyDir, `.${client}`);
 }
 
 /** The other folders that a client reads together with the target's. */

@@ -61,6 +61,8 @@ export interface Rules {
   /** The policy's. */
   name: string;
   scope: 'user' | 'project';
+  /** Set only in the managed target's rules.json. */
+  isManaged?: true;
   /** Absent if the guards log. */
   log?: false;
   /** What Claude Code may put before the names of the policy's own agents and skills: nothing, or `<plugin>:`. */

@@ -29,4 +29,4 @@ export interface HookScript extends Hook {
 }
 
 /** Where a target is installed, as a hook's shell command has to find it. */
-export type InstallKind = 'user' | 'project' | 'plugin';
+export type InstallKind = 'user' | 'project' | 'plugin' | 'managed';

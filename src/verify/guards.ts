@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 import { handlersIn, matcherMatches } from '../clients/claude/facts/hooks.ts';
-import { generatedScript } from '../clients/claude/hooks.ts';
+import { FIND_MANAGED_FOLDER, generatedScript } from '../clients/claude/hooks.ts';
 import { notRunMessageStart } from '../engine/machine/run-check.ts';
 import { messageStart } from '../engine/messages.ts';
 import { ruleWords } from '../model/callers.ts';
@@ -98,7 +98,9 @@ export function runGuard(
   { rules, workspace, payload }: GuardCall,
   { script, command, handler }: Pick<Registration, 'script' | 'command' | 'handler'>,
 ): GuardAnswer {
-  const { status, error, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], {
+  // The managed command would otherwise run whatever guard this machine has installed.
+  const local = command.replace(FIND_MANAGED_FOLDER, () => `d=${shellQuote(workspace.dir)}`);
+  const { status, error, stdout, stderr } = spawnSync('/bin/sh', ['-c', local], {
     input: `${JSON.stringify(payload)}\n`,
     cwd: workspace.projectDir,
     env: environmentOf(workspace),

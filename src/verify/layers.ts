@@ -76,7 +76,7 @@ function readLayers(
     target,
     workspace,
     sessionHooks: disabledBecause === undefined ? data.hooks : undefined,
-    runsAgentHooks: target.installKind !== 'plugin' && !hasHooksOff,
+    runsAgentHooks: (target.installKind === 'user' || target.installKind === 'project') && !hasHooksOff,
     disabledBecause,
     agents: groupBy(readAgents(folderAt(workspace.dir)), ({ name }) => name),
     hasRealScripts,

@@ -1,8 +1,9 @@
 // One target of a policy as `test` and `verify` see it, and Claude Code's names for its agents and skills.
 
 import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
+import { claudeFolderPath, DROP_IN, managedPath } from '../clients/claude/facts/managed.ts';
 import { PLUGIN_HOOKS, SETTINGS } from '../clients/claude/facts/settings.ts';
-import type { Folder } from '../clients/claude/folder.ts';
+import { type Folder, folderAt } from '../clients/claude/folder.ts';
 import { claude } from '../clients/claude/index.ts';
 import { pluginModel } from '../clients/claude/plugin.ts';
 import { pluginAgentName, pluginSkillName } from '../clients/claude/plugin-limits.ts';
@@ -21,7 +22,7 @@ import { toBytes } from '../util/decode.ts';
 export interface VerifyTarget extends Model {
   name: Target;
   installKind: InstallKind;
-  /** Fresh output. */
+  /** Fresh output. The managed target's definitions have the paths that they would have in a Claude folder. */
   files: OutputFile[];
 }
 
@@ -33,7 +34,12 @@ export const UNNAMED_SKILL = 'bylaw-elsewhere';
 
 /** Undefined for a target that Claude Code does not load, which is skipped. */
 function installKindOf({ scope }: Policy, target: Target): InstallKind | undefined {
-  const kinds: Record<Target, InstallKind | undefined> = { claude: scope, plugin: 'plugin', pi: undefined };
+  const kinds: Record<Target, InstallKind | undefined> = {
+    claude: scope,
+    plugin: 'plugin',
+    managed: 'managed',
+    pi: undefined,
+  };
   return kinds[target];
 }
 
@@ -41,14 +47,18 @@ export function skippedTargets({ project: { policy } }: Model): Target[] {
   return unique(policy.targets).filter((name) => installKindOf(policy, name) === undefined);
 }
 
-/** A policy with no target for Claude Code is tried as if it had the target `claude`. */
-export function verifyTargets({ files, ...model }: Compiled): VerifyTarget[] {
+/** A policy with no target for Claude Code, or only those in `except`, is tried as if it had the target `claude`. */
+export function verifyTargets({ files, ...model }: Compiled, except: readonly Target[] = []): VerifyTarget[] {
   const { policy } = model.project;
   const targets: VerifyTarget[] = [];
   for (const name of unique(policy.targets).sort()) {
     const installKind = installKindOf(policy, name);
     const own = installKind === 'plugin' ? pluginModel(model) : model;
-    if (installKind !== undefined) targets.push({ ...own, name, installKind, files: filesIn(name, files) });
+    if (installKind === undefined || except.includes(name)) continue;
+    const output = filesIn(name, files).map((file) =>
+      installKind === 'managed' ? { ...file, path: claudeFolderPath(file.path) } : file,
+    );
+    targets.push({ ...own, name, installKind, files: output });
   }
   if (targets.length > 0) return targets;
   return [{ ...model, name: 'claude', installKind: policy.scope, files: claude.files(model) }];
@@ -56,7 +66,21 @@ export function verifyTargets({ files, ...model }: Compiled): VerifyTarget[] {
 
 /** The file that registers the guard for the whole session. */
 export function hooksFileOf(installKind: InstallKind): string {
-  return installKind === 'plugin' ? PLUGIN_HOOKS : SETTINGS;
+  return { user: SETTINGS, project: SETTINGS, plugin: PLUGIN_HOOKS, managed: DROP_IN }[installKind];
+}
+
+/** Where the target keeps one of `VerifyTarget.files`. */
+export function outputPath({ installKind }: VerifyTarget, path: string): string {
+  return installKind === 'managed' ? managedPath(path) : path;
+}
+
+/** The target's folder on disk, with the paths of `VerifyTarget.files`. */
+export function outputAt(target: VerifyTarget, dir: string): Folder {
+  const folder = folderAt(dir);
+  return {
+    read: (path) => folder.read(outputPath(target, path)),
+    list: (subfolder) => folder.list(outputPath(target, subfolder)).map(claudeFolderPath),
+  };
 }
 
 /** The paths at which a folder lacks, or differs from, fresh output. */

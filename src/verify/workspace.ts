@@ -38,7 +38,8 @@ export function workspaceAt(root: string, installKind: InstallKind): ScratchWork
   // Claude Code looks for `.claude` folders above the project as far as HOME, and must not get to the user's.
   const projectDir = join(homeDir, 'bylaw-project');
   const configDir = join(homeDir, '.claude');
-  const dir = { user: configDir, project: join(projectDir, '.claude'), plugin: join(root, 'plugin') }[installKind];
+  const apart = join(root, installKind);
+  const dir = { user: configDir, project: join(projectDir, '.claude'), plugin: apart, managed: apart }[installKind];
   return { root, installKind, homeDir, configDir, projectDir, dir };
 }
 

@@ -17,6 +17,8 @@ export const describeInteractive = hasTmux ? describeClient : describe.skip;
 export interface InteractiveSession extends Scripts, ClientFolders {
   args: string[];
   env?: Record<string, string>;
+  /** Starts the server, and through it every Claude Code of the session. */
+  tmuxBin?: string;
   /** The session ends when this holds. `heard` is the main session's latest request. */
   until(threads: Thread[], heard: string): boolean;
   timeoutMs?: number;
@@ -54,7 +56,7 @@ export async function runInteractive(session: InteractiveSession): Promise<Threa
   try {
     // The server hands its cleared environment to every pane, and the client starts its own binary in a new one.
     await runClaude({
-      claudeBin: 'tmux',
+      claudeBin: session.tmuxBin ?? 'tmux',
       args: [...server, 'new-session', '-d', '-x', '200', '-y', '100', claudeBin, ...args, '--', 'go'],
       cwd: projectDir,
       home,

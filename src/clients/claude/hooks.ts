@@ -9,15 +9,23 @@ import type { Handler, Hooks } from '../../policy/schema/hooks.ts';
 import { copyContaining, scriptAt } from '../../policy/scripts.ts';
 import { isObject, type JsonObject, mapValues } from '../../util/data.ts';
 import { escapeInDoubleQuotes, shellQuote, shellWord } from '../../util/escape.ts';
+import { MANAGED_FOLDERS, managedPath } from './facts/managed.ts';
 
 /** Some programs that embed Claude Code do not set the variable. */
 const PROJECT_DIR = '${CLAUDE_PROJECT_DIR:-$PWD}';
+
+/** Shell text that sets $d to the managed folder. No variable can change it, since a user could set that. */
+export const FIND_MANAGED_FOLDER = `d="${MANAGED_FOLDERS.darwin}"; [ -d "$d" ] || d=${MANAGED_FOLDERS.linux}`;
+
+/** A project's `env` can switch teams on, but on 2.1.358 it does not reach a managed hook. */
+const EXPECT_TEAMMATES = '[ -z "${CLAUDE_PID-}" ] || export CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1';
 
 /** Shell text that sets $f to the file at `path` in the installed folder. */
 function find(kind: InstallKind, path: string): string {
   const escaped = escapeInDoubleQuotes(path);
   if (kind === 'user') return `f="\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/${escaped}"`;
   if (kind === 'plugin') return `f="\${CLAUDE_PLUGIN_ROOT}/${escaped}"`;
+  if (kind === 'managed') return `${FIND_MANAGED_FOLDER}; f="$d/${managedPath(escaped)}"`;
   // Claude Code may have been started in a subfolder. The search stops below $HOME, whose .claude is another policy's.
   const climb = 'case "${d%/*}" in "$d"|"$HOME") break;; esac; d="${d%/*}"';
   return `d="${PROJECT_DIR}"; until f="$d/.claude/${escaped}"; [ -f "$f" ]; do ${climb}; done`;
@@ -32,7 +40,8 @@ export function runGuardScript(args: readonly string[] = []): string {
 /** Scripts go through `sh`, so that a lost run bit changes nothing. */
 function hookCommand(kind: InstallKind, fileName: string): string {
   const run = isGuardScript(fileName) ? runGuardScript() : 'sh "$f" || exit 1';
-  return `${find(kind, `${HOOKS_FOLDER}/${fileName}`)}; ${run}`;
+  const command = `${find(kind, `${HOOKS_FOLDER}/${fileName}`)}; ${run}`;
+  return kind === 'managed' ? `${EXPECT_TEAMMATES}; ${command}` : command;
 }
 
 /** The script of bylaw's that a command mentions, whoever wrote the command. */
@@ -43,13 +52,18 @@ export function mentionedScript(command: unknown): string | undefined {
 /** The script that a command runs, if the whole command is one that bylaw writes. Any other hook is the user's. */
 export function generatedScript(
   command: unknown,
-  kinds: readonly InstallKind[] = ['user', 'project', 'plugin'],
+  kinds: readonly InstallKind[] = ['user', 'project', 'plugin', 'managed'],
 ): string | undefined {
   const script = mentionedScript(command);
   if (script === undefined || typeof command !== 'string') return undefined;
   // Release 0.1.0 had no fallback for the project's folder.
   const current = command.replace('d="$CLAUDE_PROJECT_DIR"', () => `d="${PROJECT_DIR}"`);
   return kinds.some((kind) => current === hookCommand(kind, script)) ? script : undefined;
+}
+
+/** Whether a handler of the user's runs or reads a file in a Claude folder, where only the claude target installs. */
+export function namesClaudeFolder({ command, args }: JsonObject): boolean {
+  return [command, args].flat().some((text) => /\.claude\}?"?\/|CLAUDE_CONFIG_DIR/.test(String(text)));
 }
 
 /** The command for one of the user's own scripts, whose exit status reaches Claude Code unchanged. */

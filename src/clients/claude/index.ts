@@ -1,4 +1,4 @@
-// The Claude folder, and what a plugin shares with it.
+// The Claude folder, and what a plugin and the managed folder share with it.
 
 import { labelFiles, labelScripts, labelSections } from '../../forge/hooks.ts';
 import { isOffered } from '../../model/callers.ts';
@@ -26,7 +26,7 @@ import { guardFiles, guardHook } from './guard.ts';
 import { mergeHooks, registrations, userHooks } from './hooks.ts';
 import { nativeDenials } from './permissions.ts';
 
-/** Where a Claude folder and a plugin differ. */
+/** Where a Claude folder, a plugin and the managed folder differ. */
 export interface Layout {
   kind: InstallKind;
   plan: LayerPlan;
@@ -112,13 +112,18 @@ function withDenials(permissions: unknown, { rules }: LayerPlan): unknown {
   return { ...given, deny: unique([...(Array.isArray(given.deny) ? given.deny : []), ...entries]) };
 }
 
+/** The policy's settings, with the plan's deny rules and the session's hooks. */
+export function settingsWith({ project }: Model, plan: LayerPlan, hooks: JsonObject | undefined): JsonObject {
+  const { settings, extra } = project.policy;
+  const given = { ...settings, ...extra };
+  return { ...given, permissions: withDenials(given.permissions, plan), hooks: hooks ?? extra.hooks };
+}
+
 function claudeFiles(model: Model): OutputFile[] {
-  const { scope, settings, extra } = model.project.policy;
+  const { scope } = model.project.policy;
   const plan = claudePlan(model);
   const { files, hooks } = claudeContents(model, { kind: scope, plan, agentPath });
-  const given = { ...settings, ...extra };
-  const values = { ...given, permissions: withDenials(given.permissions, plan), hooks: hooks ?? extra.hooks };
-  return [plainFile('settings.json', jsonText(values)), ...files];
+  return [plainFile('settings.json', jsonText(settingsWith(model, plan, hooks))), ...files];
 }
 
 export const claude: Client = { plan: claudePlan, files: claudeFiles, errors: () => [], limits: () => [] };

@@ -14,6 +14,7 @@ import { BUILT_IN_AGENTS } from './facts/agents.ts';
 import { skillNameAt } from './facts/frontmatter.ts';
 import { matcherMatches } from './facts/hooks.ts';
 import { SETTINGS } from './facts/settings.ts';
+import { namesClaudeFolder } from './hooks.ts';
 
 /** Claude Code ignores these in a plugin's agent, and `plugin validate --strict` refuses them. */
 export const IGNORED_AGENT_FIELDS = ['hooks', 'mcpServers', 'permissionMode', 'initialPrompt'];
@@ -117,7 +118,7 @@ function hookLimits({ project: { policy }, hooks }: Model): Problem[] {
       const message = `In the plugin, the ${event} hook for "${missed[0]}" does not run: the name there is "${missed[1]}".`;
       limits.push(problem('plugin-renames', groupPath, message, `Write "^(${policy.name}:)?${missed[0]}$".`));
     }
-    if ([handler.command, handler.args].flat().some((text) => /\.claude\}?"?\/|CLAUDE_CONFIG_DIR/.test(String(text)))) {
+    if (namesClaudeFolder(handler)) {
       const message = `A ${event} hook names a file in the Claude folder, where the plugin puts nothing.`;
       const hint = orSilence('Use "script" instead of "command"', 'plugin-renames');
       limits.push(problem('plugin-renames', handlerPath, message, hint));

@@ -17,6 +17,7 @@ import { settingsDocument } from '../settings/merge.ts';
 import { type InstallTarget, otherFoldersOf, userFolder } from '../target.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
 import { isNodeChosenByProject, missingNode, tryGuard } from './guard-run.ts';
+import { managedFindings } from './managed.ts';
 import { settingsFindings } from './settings.ts';
 import { type SettingsFile, settingsFiles } from './settings-files.ts';
 import { ignoredByGit } from './worktrees.ts';
@@ -94,12 +95,14 @@ function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: 
 }
 
 export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Effectiveness {
-  const otherFolders = otherFoldersOf(target);
   const ours = new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
   switch (target.client) {
+    case 'managed':
+      return { findings: managedFindings(target), hasGuardPassed: false };
     case 'pi':
-      return { findings: piDefinitions(target, ours, otherFolders), hasGuardPassed: false };
+      return { findings: piDefinitions(target, ours, otherFoldersOf(target)), hasGuardPassed: false };
     case 'claude': {
+      const otherFolders = otherFoldersOf(target);
       const document = settings && (options.afterApply ? settings.merged : settingsDocument(settings.found));
       const data = document && 'data' in document ? document.data : {};
       const files = settingsFiles(target, data, otherFolders);

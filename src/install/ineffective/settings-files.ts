@@ -3,9 +3,10 @@
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import type { SettingsSource } from '../../clients/claude/facts/hook-switches.ts';
+import { DROP_INS, MANAGED_FOLDERS, MANAGED_SETTINGS } from '../../clients/claude/facts/managed.ts';
 import { LOCAL_SETTINGS, SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { folderAt, readSettings, type Settings } from '../../clients/claude/folder.ts';
-import type { JsonObject } from '../../util/data.ts';
+import { getOwn, type JsonObject } from '../../util/data.ts';
 import { realPath } from '../../util/system.ts';
 import { type InstallTarget, type OtherFolders, userFolder } from '../target.ts';
 
@@ -13,17 +14,12 @@ export interface SettingsFile extends Settings {
   source: SettingsSource;
 }
 
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: '/Library/Application Support/ClaudeCode',
-  win32: 'C:\\Program Files\\ClaudeCode',
-};
-
 /** A Claude folder elsewhere may be meant for another machine, so this machine's managed settings are left out. */
 export function managedFolder({ dir, policy }: InstallTarget): string | undefined {
   if (process.env.BYLAW_MANAGED_DIR) return resolve(process.env.BYLAW_MANAGED_DIR);
   const checked = policy.scope === 'user' ? [dir, userFolder('claude')] : [userFolder('claude')];
   if (checked.some((folder) => realPath(folder) !== realPath(join(homedir(), '.claude')))) return undefined;
-  return MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code';
+  return getOwn(MANAGED_FOLDERS, process.platform) ?? MANAGED_FOLDERS.linux;
 }
 
 /** Undefined if Claude Code would not load the file either. In a managed file it skips only the invalid field. */
@@ -36,13 +32,18 @@ export function loadedSettings(source: SettingsSource, dir: string, name: string
   }
 }
 
+/** The settings files of a managed folder, in the order in which they are merged. */
+export function managedSettingsNames(folder: string): string[] {
+  const dropIns = folderAt(folder)
+    .list(DROP_INS)
+    .filter((path) => /^[^/]+\/[^./][^/]*\.json$/.test(path));
+  return [MANAGED_SETTINGS, ...dropIns.sort()];
+}
+
 function managedSettings(target: InstallTarget): (SettingsFile | undefined)[] {
   const folder = managedFolder(target);
   if (folder === undefined) return [];
-  const dropIns = folderAt(folder)
-    .list('managed-settings.d')
-    .filter((path) => /^[^/]+\/[^./][^/]*\.json$/.test(path));
-  return ['managed-settings.json', ...dropIns.sort()].map((name) => loadedSettings('managed', folder, name));
+  return managedSettingsNames(folder).map((name) => loadedSettings('managed', folder, name));
 }
 
 /** A later file overrides an earlier one. `data` is that of the target's own settings.json. */

@@ -31,6 +31,14 @@ const TEAMMATES = [
   "A teammate's type is read from undocumented flags and files of Claude Code. An agent that can edit those files can change it.",
   "Claude Code ignores the isolation in a teammate's definition, and for an in-process teammate also the hooks.",
 ];
+const MANAGED = [
+  'With disableAllHooks in managed settings, Claude Code enforces only tool lists and deny rules.',
+  'By default Claude Code skips the drop-in when managed settings also come from a server or a device profile.',
+  "A user's own environment chooses the programs that run the guard, through PATH, BYLAW_NODE and CLAUDE_CODE_SHELL_PREFIX, unless the policy's env sets them.",
+  "With allowManagedHooksOnly, or disableAllHooks in any settings file, an agent's or skill's own hooks do not run. No rule needs them.",
+  'With --bare or --safe-mode the guard runs, but no agent or skill is loaded. With --bare there is no briefing either.',
+  ...TEAMMATES,
+];
 const EXTENSIONS_OFF = 'With --no-extensions, pi runs without the guard.';
 
 /** When a target runs without its guard. */
@@ -44,6 +52,7 @@ const GUARD_LIMITS: Record<Target, Record<Rules['scope'], string[]>> = {
     ],
   },
   plugin: { user: [HOOKS_OFF, ...TEAMMATES], project: [HOOKS_OFF, ...TEAMMATES] },
+  managed: { user: MANAGED, project: MANAGED },
   pi: {
     user: [EXTENSIONS_OFF],
     project: [
@@ -66,6 +75,7 @@ const UNGATED_TOOLS =
 const UNGATED_STARTS: Record<Target, string> = {
   claude: UNGATED_TOOLS,
   plugin: UNGATED_TOOLS,
+  managed: UNGATED_TOOLS,
   pi: 'In pi, an agent that is started from the /agents menu or by another extension is not gated.',
 };
 

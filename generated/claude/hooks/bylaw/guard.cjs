@@ -874,8 +874,8 @@ function timeoutMessage(effect, kind, name, cause) {
   const advice = "Try shorter text, and tell the user: a repeated group that can match in several ways needs rewriting.";
   return sentences(messageStart(effect, kind, name), oneLine(cause), advice);
 }
-function withPolicy({ name, scope }, message) {
-  return `${message} [${scope} policy "${name}"]`;
+function withPolicy({ name, scope, isManaged }, message) {
+  return `${message} [${isManaged ? "managed" : scope} policy "${name}"]`;
 }
 
 // src/engine/decide.ts
