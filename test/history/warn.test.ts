@@ -66,9 +66,13 @@ describe('the analysis', () => {
     ]);
   });
 
-  test('diff reports that the log is turned off', () => {
-    expect(changesBetween(team('deny'), team('deny', 'deny', { log: false }))).toEqual([
-      { direction: 'other', message: 'denials, questions and warnings are no longer logged' },
+  test('turning the log off is a widening, and turning it on a narrowing', () => {
+    const [on, off] = [team('deny'), team('deny', 'deny', { log: false })];
+    expect(changesBetween(on, off)).toEqual([
+      { direction: 'widening', message: 'denials, questions and warnings are no longer logged' },
+    ]);
+    expect(changesBetween(off, on)).toEqual([
+      { direction: 'narrowing', message: 'denials, questions and warnings are now logged' },
     ]);
   });
 });

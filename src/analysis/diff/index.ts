@@ -57,7 +57,10 @@ const POLICY_FIELDS: Record<keyof Policy, Compare> = {
   extra: elsewhere,
   files: elsewhere,
   forge: elsewhere,
-  log: ({ after }) => change('other', `denials, questions and warnings are ${after ? 'now' : 'no longer'} logged`),
+  log: ({ after }) =>
+    after
+      ? change('narrowing', 'denials, questions and warnings are now logged')
+      : change('widening', 'denials, questions and warnings are no longer logged'),
   silence: silenceList,
   tests: elsewhere,
 };
