@@ -11,12 +11,12 @@ const MAX_LENGTH = 300;
 const MAX_MASKED = 2000;
 
 const VALUE = String.raw`(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)`;
-const SECRET_NAME = '(?:token|secret|passw(?:or)?d|passphrase|[_-]pass|_pwd|[_-]key|apikey|credentials?)';
+const SECRET_NAME = '(?:token|secret|passw(?:or)?d|passphrase|(?<![a-z])pass|_pat|_pwd|[_-]key|apikey|credentials?)';
 
 /** Values that their place marks as secret, whatever their shape. The first group is kept. */
 const SECRET_PLACES = [
   new RegExp(String.raw`(${SECRET_NAME}(?:_\w{1,30})?(?:=|\\?["']: ?\\?))${VALUE}`, 'gi'),
-  new RegExp(String.raw`(\s--[\w-]{0,30}${SECRET_NAME} +)(?!-)${VALUE}`, 'gi'),
+  new RegExp(String.raw`(\s(?:--[\w-]{0,30}|set [\w./:-]{0,60})${SECRET_NAME} +)(?!-)${VALUE}`, 'gi'),
   /((?:authorization|cookie|-key|-token): *)[^"']+/gi,
   /(\s(?:-u|--user)[ =]?["']?[\w.@-]+:)[^\s"']+/g,
   /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
@@ -32,15 +32,39 @@ export function safeText(text: string): string {
   return shorten(line, MAX_LENGTH);
 }
 
+/** A line that opens just one here-document, with a plain word as its delimiter. */
+const PLAIN_HERE_DOCUMENT = /^[^<]*<<(-?) ?(['"]?)(\w+)\2(?: [^<]*)?$/;
+
+/** If it is not sure where a here-document ends, all that follows is left out. */
+function withoutHereDocuments(command: string): string {
+  const kept: string[] = [];
+  let opened: { delimiter: string | undefined; isIndented: boolean } | undefined;
+  const lines = command.split('\n');
+  for (const [index, line] of lines.entries()) {
+    if (opened !== undefined) {
+      if ((opened.isIndented ? line.replace(/^\t+/, '') : line) === opened.delimiter) opened = undefined;
+    } else if (line.includes('<<') && index < lines.length - 1) {
+      const [, dash, , delimiter] = PLAIN_HERE_DOCUMENT.exec(line) ?? [];
+      opened = { delimiter, isIndented: dash === '-' };
+      kept.push(`${line} …`);
+    } else {
+      kept.push(line);
+    }
+  }
+  return kept.join('\n');
+}
+
+/** An escaped character, a quoted text or a comment. An apostrophe in a comment opens no quote. */
+const QUOTED_OR_COMMENT = /\\.|'[^']*'?|"(?:\\.|[^"\\])*"?|(?<!\S)#[^\n]*/gs;
+
 /** A here-document, or a quoted text of several lines, is often what the command writes to a file. */
 function withoutLongText(command: string): string {
-  const start = command.slice(0, 10 * MAX_MASKED);
-  const hereDocument = /<<[^\n]*\n/.exec(start);
-  const head = hereDocument === null ? start : `${start.slice(0, hereDocument.index + hereDocument[0].length - 1)} …`;
-  return head.replace(/\\.|'[^']*'?|"(?:\\.|[^"\\])*"?/gs, (part) => {
-    if (part === '\\\n') return '';
+  const short = withoutHereDocuments(command.slice(0, 10 * MAX_MASKED)).replace(QUOTED_OR_COMMENT, (part) => {
+    if (part === '\\\n' || part.startsWith('#')) return '';
     return part.includes('\n') ? `${part[0]}…${part[0]}` : part;
   });
+  // On one line, the commands would otherwise read as one.
+  return short.trim().replace(/(?<=[^\s&|;({]) *\n/g, '; ');
 }
 
 /** The fields that say what a call acts on. Any other may hold a file's content. */

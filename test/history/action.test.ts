@@ -16,7 +16,15 @@ test.each([
   ['git push https://me:p@ss@host/r', 'git push https://me:***@host/r'],
   ['mysql -u root -phunter db', 'mysql -u root -p*** db'],
   ["cat > .env <<'END'\nA=content\nEND", "cat > .env <<'END' …"],
-  ['printf "one\ntwo" > a\ngit add \\\na', 'printf "…" > a git add a'],
+  ['printf "one\ntwo" > a\ngit add \\\na', 'printf "…" > a; git add a'],
+  ['cat > a <<-"END"\ncontent\n END\ncontent\n\tEND\ngit push', 'cat > a <<-"END" …; git push'],
+  ['cat <<A <<B\none\nA\ntwo\nB\nls', 'cat <<A <<B …'],
+  ['cat <<A-B\none\nA\ntwo', 'cat <<A-B …'],
+  [`git commit -m "$(cat <<'END'\nIt's "done\nEND\n)" && git push`, 'git commit -m "…" && git push'],
+  ["# Don't wait\ncd a &&\n  git push # now\n\necho a#b '# c'\n", "cd a && git push; echo a#b '# c'"],
+  ['PASS=hunter GH_PAT=abc BYPASS=1 make', 'PASS=*** GH_PAT=*** BYPASS=1 make'],
+  ['aws configure set aws_secret_access_key abc', 'aws configure set aws_secret_access_key ***'],
+  ['grep -r API_KEY src', 'grep -r API_KEY src'],
   ['echo \u001b[2J', 'echo [2J'],
 ])('%j is shown as %j', (command, shown) => {
   expect(action('Bash', { command })).toBe(shown);

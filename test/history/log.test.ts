@@ -192,6 +192,13 @@ describe('bylaw log', () => {
     expect(logged(scratch({ '.bylaw/log/000001.jsonl': `\ufeff${saved}` }))).toEqual(logged(dir));
   });
 
+  test('counts an entry as damaged if its time cannot be sorted or shown', () => {
+    const times = ['2020-03-01T10:00:00.000Z', 'March 2, 2020', '+275760-09-13T00:00:00.000Z'];
+    const lines = times.map((time) => JSON.stringify(entry(time, 'qa', 'deny', 'push')));
+    const { entries, unreadable } = logged(scratch({ '.bylaw/log/000001.jsonl': lines.join('\n') }));
+    expect([entries.length, unreadable.first.map(({ line }) => line)]).toEqual([1, [2, 3]]);
+  });
+
   test('says so when there is no log', () => {
     expect(bylaw(['log'], { cwd: scratch() })).toMatchObject({
       status: 0,

@@ -9,7 +9,7 @@ import { mostFirst } from '../order.ts';
 import { fileNumbers, LOG_VERSION, type LogEntry, logFile } from './format.ts';
 
 const entrySchema = z.object({
-  time: z.string().check(z.refine((time) => !Number.isNaN(Date.parse(time)))),
+  time: z.iso.datetime(),
   policy: z.string(),
   session: z.string(),
   agent: z.string(),
