@@ -4,6 +4,7 @@ import type { Call, Environment } from '../model/event.ts';
 import { indirectRule } from '../model/indirect-calls.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
 import { coversSomeCalls, matchesCall } from '../model/tool-rules/index.ts';
+import { memoize } from '../util/data.ts';
 import { searchedCalls } from './globs.ts';
 import { inputMatches } from './input.ts';
 import { shellCoverage } from './shell-coverage.ts';
@@ -29,6 +30,18 @@ function toolCoverage(
   return isExcepted ? undefined : { kind: 'call', rule, call };
 }
 
+/** A replay asks about the same few tools for each of its calls. */
+const knownTools = new WeakMap<CallSelector['tools'], (tool: string) => boolean>();
+
+function coversTool({ tools }: CallSelector, tool: string): boolean {
+  let covers = knownTools.get(tools);
+  if (covers === undefined) {
+    covers = memoize((name: string) => tools.some((rule) => coversSomeCalls(rule, name)));
+    knownTools.set(tools, covers);
+  }
+  return covers(tool);
+}
+
 /** How the set covers this call, or undefined if it does not. */
 export function coverageOf(
   rules: Rules,
@@ -36,7 +49,7 @@ export function coverageOf(
   call: Call,
   environment: Environment,
 ): Coverage | undefined {
-  if (!selector.tools.some((rule) => coversSomeCalls(rule, call.tool))) {
+  if (!coversTool(selector, call.tool)) {
     const rule = indirectRule(selector, call);
     return rule !== undefined && inputMatches(selector, call, environment) ? { kind: 'call', rule, call } : undefined;
   }

@@ -163,6 +163,18 @@ test('a command can use a capability of path rules', () => {
   expect([isUnused('cat docs/a'), isUnused('rm a')]).toEqual([true, true]);
 });
 
+test.each([
+  ['Bash(git push * --force* *)', 'sudo /usr/bin/git -C a push --force-with-lease', 'git push'],
+  ['Bash(rm -rf *)', 'ls | xargs rm -f -r', 'rm a'],
+  ['Bash(npm run Test:*)', 'sh -c "npm run Test a"', 'npm test'],
+  ['Bash(./deploy.sh *)', 'deploy.sh', 'cat deploy.sh'],
+  ['Bash(* --prod *)', 'ship --prod', 'ship'],
+])('%s is used by %j and not by %j', (rule, needing, other) => {
+  const policy = { version: 1, capabilities: { risky: { tools: ['WebFetch', rule] } } };
+  const unused = (command) => run({ 's.jsonl': lines(said(bash(command))) }, policy).unused.length;
+  expect([unused(needing), unused(other)]).toEqual([0, 1]);
+});
+
 describe('damaged input', () => {
   const good = lines(said(bash('git push')));
 

@@ -9,7 +9,7 @@ import { realPath } from '../../util/system.ts';
 import type { UnreadableList } from '../lines.ts';
 import { mostFirst } from '../order.ts';
 import { findTranscripts } from './files.ts';
-import { type Judged, type Judgement, judgeFor } from './judge.ts';
+import { type Judged, judgeFor } from './judge.ts';
 import { addDoubt, addToGroup, type DoubtCount, type Group } from './tally.ts';
 import { type Recorded, transcriptReader } from './transcript.ts';
 import { markUsed, usageAtStart } from './usage.ts';
@@ -56,28 +56,6 @@ function identityOf({ id, event }: Recorded): string {
   return sha256(JSON.stringify([id, event], brief));
 }
 
-/** Under the policy, and under the older one. */
-type Judgements = [now: Judgement, before: Judgement | undefined];
-
-const MAX_REMEMBERED = 10_000;
-const MAX_REMEMBERED_TEXT = 1000;
-
-/** Agents run the same short commands and read the same files many times. */
-function withoutRepeats(judge: (recorded: Recorded) => Judgements): (recorded: Recorded) => Judgements {
-  const known = new Map<string, Judgements>();
-  const isShort = (value: unknown): boolean =>
-    typeof value === 'string' ? value.length < MAX_REMEMBERED_TEXT : typeof value !== 'object';
-  return (recorded) => {
-    const { author, cwd, projectDir, event } = recorded;
-    if (event.kind !== 'call' || !Object.values(event.input).every(isShort)) return judge(recorded);
-    const key = JSON.stringify([author, cwd, projectDir, event]);
-    if (known.size >= MAX_REMEMBERED) known.clear();
-    const judgements = known.get(key) ?? judge(recorded);
-    known.set(key, judgements);
-    return judgements;
-  };
-}
-
 /** A typed command matters only if it starts an agent, since only gates judge it. */
 function isJudged(rules: Rules, { event }: Recorded): boolean {
   return event.kind === 'call' || skillStart(rules, namedSkill(rules, event.name)) !== undefined;
@@ -91,9 +69,7 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
   const doubts = new Map<string, DoubtCount>();
   const usage = usageAtStart(rules);
   const totals = { calls: 0, stoppedCommands: 0, verdicts: { deny: 0, ask: 0, warn: 0, allow: 0 } };
-  const placeOf = memoize((folder: string) => ({
-    isWithin: within === undefined || isInside(realPath(folder), realPath(within)),
-  }));
+  const isWithin = memoize((folder: string) => within === undefined || isInside(realPath(folder), realPath(within)));
 
   function countVerdict(now: Judged, before: Judged | undefined): void {
     const { event, objections } = now;
@@ -109,19 +85,11 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     if (verdict === undefined && oldVerdict !== undefined) addToGroup(allowed, event, oldVerdict);
   }
 
-  function judgeAnew(recorded: Recorded): Judgements {
-    const replayed = judge.prepare(recorded);
-    markUsed(rules, usage, replayed);
-    return [judge.judge(replayed), olderJudge?.judge(olderJudge.prepare(recorded))];
-  }
-
-  const judgeOnce = withoutRepeats(judgeAnew);
-
   function onEvent(recorded: Recorded): void {
     const { session, time, projectDir, event } = recorded;
     if (since !== undefined && time < since) return;
     if (!isJudged(rules, recorded) && !(against && isJudged(against, recorded))) return;
-    if (projectDir !== undefined && !placeOf(projectDir).isWithin) {
+    if (projectDir !== undefined && !isWithin(projectDir)) {
       otherSessions.add(session);
       return;
     }
@@ -130,7 +98,10 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     if (seen.has(identity)) return;
     seen.add(identity);
     if (event.kind === 'call') totals.calls += 1;
-    const [now, before] = judgeOnce(recorded);
+    const replayed = judge.prepare(recorded);
+    markUsed(rules, usage, replayed);
+    const now = judge.judge(replayed);
+    const before = olderJudge?.judge(olderJudge.prepare(recorded));
     if ('doubt' in now) addDoubt(doubts, now.doubt);
     else if (before !== undefined && 'doubt' in before) addDoubt(doubts, before.doubt);
     else countVerdict(now, before);

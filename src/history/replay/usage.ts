@@ -3,6 +3,8 @@ import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { coverageOf } from '../../engine/coverage.ts';
 import type { Call } from '../../model/event.ts';
 import type { Capability, Rules } from '../../model/rules.ts';
+import { parsePattern } from '../../model/tool-rules/command-pattern.ts';
+import { coversSomeCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import { getOwn, memoize } from '../../util/data.ts';
 import type { Replayed } from './judge.ts';
 
@@ -18,29 +20,31 @@ export function usageAtStart({ callers }: Rules): Usage {
   return { unused, idle: new Set(unused.keys()) };
 }
 
-/** For a capability of path rules alone, the last word that each spells out: `hooks` for `Edit($CONFIG/hooks/**)`. */
-const pathWordsOf = memoize(({ tools }: Capability): string[] | undefined => {
-  if (tools.some(({ kind }) => kind !== 'path')) return undefined;
-  const literalOf = (text: string): string => text.replace(/^\w+\((\$CONFIG)?|\{.*\}|\[.*\]/g, '/').toLowerCase();
-  return tools.map(
-    ({ text }) =>
-      literalOf(text)
-        .match(/[\w-]+/g)
-        ?.at(-1) ?? '',
-  );
-});
+/** The words that a command line spells out if the rule covers it: `git` and `push` for `Bash(git push *)`. */
+function wordsOf(rule: ToolRule): string[] {
+  if (rule.kind === 'command') {
+    return parsePattern(rule.pattern.toLowerCase()).words.flatMap(([start = '']) => (/^\w+$/.test(start) ? start : []));
+  }
+  if (rule.kind !== 'path') return [];
+  // Only the last word, since the line may run in the folders before it: `hooks` for `Edit($CONFIG/hooks/**)`.
+  const literal = rule.text.replace(/^\w+\((\$CONFIG)?|\{.*\}|\[.*\]/g, '/').toLowerCase();
+  return literal.match(/[\w-]+/g)?.slice(-1) ?? [];
+}
 
-/** Reading each of a holder's command lines for the files that it names would be a third of a replay's time. */
-function namesNoPathOf(capability: Capability, { tool, input, cwd }: Call): boolean {
-  const words = SHELL_TOOLS.includes(tool) ? pathWordsOf(capability) : undefined;
-  if (words === undefined) return false;
+const wordsByRule = memoize(({ tools }: Capability): string[][] =>
+  tools.filter((rule) => SHELL_TOOLS.some((tool) => coversSomeCalls(rule, tool))).map(wordsOf),
+);
+
+/** A test that spares parsing most of a holder's command lines, which would be a third of a replay's time. */
+function mayConcern({ tool, input, cwd }: Call): (capability: Capability) => boolean {
+  if (!SHELL_TOOLS.includes(tool)) return () => true;
   const text = `${cwd} ${input.command}`.toLowerCase();
-  return !words.some((word) => text.includes(word));
+  return (capability) => wordsByRule(capability).some((words) => words.every((word) => text.includes(word)));
 }
 
 function mayNeed(rules: Rules, capability: Capability, call: Call, { environment }: Replayed): boolean {
   try {
-    return !namesNoPathOf(capability, call) && coverageOf(rules, capability, call, environment) !== undefined;
+    return coverageOf(rules, capability, call, environment) !== undefined;
   } catch {
     return true;
   }
@@ -50,11 +54,13 @@ export function markUsed(rules: Rules, { unused, idle }: Usage, replayed: Replay
   const { event, isCallerKnown } = replayed;
   if (event.kind !== 'call') return;
   if (isCallerKnown) idle.delete(event.caller);
+  const concerns = mayConcern(event);
   // An unknown caller may have been any of them.
   for (const names of isCallerKnown ? [unused.get(event.caller) ?? new Set<string>()] : unused.values()) {
     for (const name of names) {
       const capability = getOwn(rules.capabilities, name);
-      if (capability !== undefined && mayNeed(rules, capability, event, replayed)) names.delete(name);
+      if (capability === undefined || !concerns(capability)) continue;
+      if (mayNeed(rules, capability, event, replayed)) names.delete(name);
     }
   }
 }

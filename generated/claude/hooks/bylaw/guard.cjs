@@ -763,8 +763,17 @@ function toolCoverage(rules, selector, call, environment) {
   const isExcepted2 = selector.except?.some((entry) => matchesCall(entry, call, { list: "except", rules, environment }));
   return isExcepted2 ? void 0 : { kind: "call", rule, call };
 }
+var knownTools = /* @__PURE__ */ new WeakMap();
+function coversTool({ tools }, tool) {
+  let covers = knownTools.get(tools);
+  if (covers === void 0) {
+    covers = memoize((name) => tools.some((rule) => coversSomeCalls(rule, name)));
+    knownTools.set(tools, covers);
+  }
+  return covers(tool);
+}
 function coverageOf(rules, selector, call, environment) {
-  if (!selector.tools.some((rule) => coversSomeCalls(rule, call.tool))) {
+  if (!coversTool(selector, call.tool)) {
     const rule = indirectRule(selector, call);
     return rule !== void 0 && inputMatches(selector, call, environment) ? { kind: "call", rule, call } : void 0;
   }

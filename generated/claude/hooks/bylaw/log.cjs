@@ -96,10 +96,10 @@ function shorten(text, max) {
 var MAX_LENGTH = 300;
 var MAX_MASKED = 2e3;
 var VALUE = String.raw`(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)`;
-var SECRET_NAME = "(?:token|secret|passw(?:or)?d|passphrase|[_-]pass|_pwd|[_-]key|apikey|credentials?)";
+var SECRET_NAME = "(?:token|secret|passw(?:or)?d|passphrase|(?<![a-z])pass|_pat|_pwd|[_-]key|apikey|credentials?)";
 var SECRET_PLACES = [
   new RegExp(String.raw`(${SECRET_NAME}(?:_\w{1,30})?(?:=|\\?["']: ?\\?))${VALUE}`, "gi"),
-  new RegExp(String.raw`(\s--[\w-]{0,30}${SECRET_NAME} +)(?!-)${VALUE}`, "gi"),
+  new RegExp(String.raw`(\s(?:--[\w-]{0,30}|set [\w./:-]{0,60})${SECRET_NAME} +)(?!-)${VALUE}`, "gi"),
   /((?:authorization|cookie|-key|-token): *)[^"']+/gi,
   /(\s(?:-u|--user)[ =]?["']?[\w.@-]+:)[^\s"']+/g,
   /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
@@ -112,14 +112,31 @@ function safeText(text) {
   for (const place of SECRET_PLACES) line = line.replace(place, "$1***");
   return shorten(line, MAX_LENGTH);
 }
+var PLAIN_HERE_DOCUMENT = /^[^<]*<<(-?) ?(['"]?)(\w+)\2(?: [^<]*)?$/;
+function withoutHereDocuments(command) {
+  const kept = [];
+  let opened;
+  const lines = command.split("\n");
+  for (const [index, line] of lines.entries()) {
+    if (opened !== void 0) {
+      if ((opened.isIndented ? line.replace(/^\t+/, "") : line) === opened.delimiter) opened = void 0;
+    } else if (line.includes("<<") && index < lines.length - 1) {
+      const [, dash, , delimiter] = PLAIN_HERE_DOCUMENT.exec(line) ?? [];
+      opened = { delimiter, isIndented: dash === "-" };
+      kept.push(`${line} \u2026`);
+    } else {
+      kept.push(line);
+    }
+  }
+  return kept.join("\n");
+}
+var QUOTED_OR_COMMENT = /\\.|'[^']*'?|"(?:\\.|[^"\\])*"?|(?<!\S)#[^\n]*/gs;
 function withoutLongText(command) {
-  const start = command.slice(0, 10 * MAX_MASKED);
-  const hereDocument = /<<[^\n]*\n/.exec(start);
-  const head = hereDocument === null ? start : `${start.slice(0, hereDocument.index + hereDocument[0].length - 1)} \u2026`;
-  return head.replace(/\\.|'[^']*'?|"(?:\\.|[^"\\])*"?/gs, (part) => {
-    if (part === "\\\n") return "";
+  const short = withoutHereDocuments(command.slice(0, 10 * MAX_MASKED)).replace(QUOTED_OR_COMMENT, (part) => {
+    if (part === "\\\n" || part.startsWith("#")) return "";
     return part.includes("\n") ? `${part[0]}\u2026${part[0]}` : part;
   });
+  return short.trim().replace(/(?<=[^\s&|;({]) *\n/g, "; ");
 }
 var NAMING_FIELDS = /^(owner|repo|path|file_path|url|slug|id|\w+_id|\w*number|index|method|action|branch|name|to)$/;
 function textsOf(...values) {
