@@ -121,6 +121,13 @@ function templates(helperNames) {
   };
 }
 
+/** The text of each file in templates/presets, by the name that `extends` gives it. */
+function presetTexts() {
+  const paths = readdirSync(join(root, 'templates'), { recursive: true, encoding: 'utf8' });
+  const names = paths.flatMap((path) => /^presets[\\/](.+)\.yaml$/.exec(path)?.[1] ?? []).sort();
+  return Object.fromEntries(names.map((name) => [`bylaw:${name}`, read(`templates/presets/${name}.yaml`)]));
+}
+
 /** Returns the folders of the bundled packages. */
 async function buildAssets() {
   const { helpers } = /** @type {typeof import('../src/output/template-helpers.ts')} */ (
@@ -129,10 +136,14 @@ async function buildAssets() {
   const { policyJsonSchema } = /** @type {typeof import('../src/policy/schema/json-schema.ts')} */ (
     await importSource('src/policy/schema/json-schema.ts')
   );
+  const presets = presetTexts();
   const { text, packages } = await bundle('src/output/assets.ts', {
     format: 'esm',
     plugins: [runtimeBundles, templates(Object.keys(helpers))],
-    define: { POLICY_JSON_SCHEMA: JSON.stringify(policyJsonSchema()) },
+    define: {
+      POLICY_JSON_SCHEMA: JSON.stringify(policyJsonSchema(Object.keys(presets))),
+      PRESET_TEXTS: JSON.stringify(presets),
+    },
   });
   emit('assets.js', text);
   return packages;

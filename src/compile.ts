@@ -8,15 +8,14 @@ import { outputProblems } from './output/lint.ts';
 import { topFiles } from './output/runtime-files.ts';
 import { type Diagnosis, diagnose, withoutRepeats } from './policy/diagnose.ts';
 import { loadPolicy } from './policy/load.ts';
-import type { PolicySource } from './policy/project.ts';
-import type { Locate } from './policy/yaml/positions.ts';
+import type { PolicySource, Project } from './policy/project.ts';
 import { policyReport } from './report/policy-md/index.ts';
 import { compareText } from './util/words.ts';
 
 export interface Compiled extends Model {
   /** Sorted by path, relative to the output folder. */
   files: OutputFile[];
-  locate: Locate;
+  locate: Project['locate'];
 }
 
 export interface Compilation extends Diagnosis {

@@ -7,6 +7,7 @@ import { compile } from '../src/compile.ts';
 import { CATALOGUE } from '../src/diagnostics/catalogue.ts';
 import { nativeAgentFields, nativeSkillFields } from '../src/policy/schema/definitions.ts';
 import { policySchema } from '../src/policy/schema/policy.ts';
+import { emptyBase } from '../src/policy/sources/base.ts';
 import { bylaw, ROOT, scratch } from './support/project.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
@@ -30,7 +31,7 @@ describe.each(BLOCKS.filter(isPolicy))('policy $index in $page', ({ text, data }
     ];
     const lock = [{ path: '', bytes: Buffer.from(EXAMPLE_LOCK), executable: false }];
     const readFile = (path) => (path === 'servers.lock.json' ? lock : anyFile(path));
-    const { diagnostics } = compile({ file: 'policy.yaml', bytes, read: readFile });
+    const { diagnostics } = compile({ file: 'policy.yaml', bytes, read: readFile, readBase: emptyBase });
     // The other targets warn of what they cannot hold, which their page is about.
     expect(diagnostics.filter(({ severity }) => severity === 'error' || !('targets' in data))).toEqual([]);
   });

@@ -1,3 +1,4 @@
+import { change } from '../analysis/diff/change.ts';
 import { changesBetween } from '../analysis/diff/index.ts';
 import { changesComment, formatChanges } from '../report/diff.ts';
 import { buildPolicy } from './build.ts';
@@ -11,12 +12,18 @@ export interface DiffOptions extends CommonOptions {
 export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus {
   const after = buildPolicy(options);
   if (after === undefined) return 2;
-  const { before, uncommitted } = policyAt(after, ref);
-  const unknown = uncommitted.map((path) => ({
-    direction: 'widening' as const,
-    message: `${path} may have changed: all or part of it is not in git at ${ref}, so it cannot be compared`,
-  }));
-  const changes = [...unknown, ...changesBetween(before, after)];
+  const { before, uncommitted, uncommittedBases } = policyAt(after, ref);
+  const unknown = [
+    ...uncommittedBases.map((name) => `the base ${name} cannot be read at ${ref}, so it may have been stricter`),
+    ...uncommitted.map(
+      (path) => `${path} may have changed: all or part of it is not in git at ${ref}, so it cannot be compared`,
+    ),
+  ].flatMap((message) => change('widening', message));
+  const known =
+    before === undefined
+      ? change('widening', `the policy at ${ref} does not compile without its bases, so nothing else is compared`)
+      : changesBetween(before, after);
+  const changes = [...unknown, ...known];
   if (options.json) printJson({ ref, changes });
   else print(options.markdown ? changesComment(changes, ref) : formatChanges(changes, ref, stdoutPaint()));
   return 0;

@@ -78,8 +78,8 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
   const objections = objectionsIn(decision);
   const located = (reasons: Reason[]): LocatedReason[] =>
     reasons.map(({ path, text }) => {
-      const { line, column, sourceLine } = build.locate(path, true);
-      return { file: build.source.file, line, column, sourceLine, text };
+      const { file, line, column, sourceLine } = build.locate(path, true);
+      return { file, line, column, sourceLine, text };
     });
   const reasons = located(reasonsFor(build, call, decision));
   const ownRules = located(ownRulesFor(build, call, environment));
@@ -119,7 +119,7 @@ export function run(options: ExplainOptions, [agent, toolName, argument]: string
   const caller = callerFromArgument(build, agent);
   if (toolName === undefined) {
     const report = callerReport(build, caller);
-    printOverview(build, options, report, () => formatCaller(build, report, build.source.file, stdoutPaint()));
+    printOverview(build, options, report, () => formatCaller(build, report, stdoutPaint()));
     return 0;
   }
   const tool = canonicalTool(toolName);

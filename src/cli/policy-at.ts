@@ -11,16 +11,26 @@ function emptyPolicy({ project, source }: Build): PolicySource {
   return { ...source, read: () => NO_LOCK, bytes: Buffer.from(JSON.stringify({ version, name, scope, targets })) };
 }
 
-/** The policy as it was at a commit. `uncommitted` is the files that it reads and git does not have there. */
-export function policyAt(after: Build, ref: string): { before: Compiled; uncommitted: string[] } {
+export interface OldPolicy {
+  /** Absent if the policy does not compile without the bases that it had then. */
+  before?: Compiled;
+  /** The files that it reads and git does not have at that commit. */
+  uncommitted: string[];
+  /** The same for its entries of `extends`. */
+  uncommittedBases: string[];
+}
+
+/** The policy as it was at a commit. */
+export function policyAt(after: Build, ref: string): OldPolicy {
   const old = sourceAt(after.source, ref);
   const { compiled: before, diagnostics } = compile(old ?? emptyPolicy(after));
-  if (before === undefined) {
+  const uncommittedBases = [...(old?.uncommittedBases ?? [])];
+  if (before === undefined && uncommittedBases.length === 0) {
     printDiagnostics(diagnostics.filter(({ severity }) => severity === 'error'));
     throw new UserError(
       `The policy at ${ref} does not compile, so it has no effect to compare with.`,
       'Name a commit at which it did.',
     );
   }
-  return { before, uncommitted: [...(old?.uncommitted ?? [])] };
+  return { before, uncommitted: [...(old?.uncommitted ?? [])], uncommittedBases };
 }

@@ -47,6 +47,14 @@ export function createProgram(): Command {
 
   command(program, 'init', 'write a small starter policy', ['init'], () => import('./init.ts'));
 
+  command(
+    program,
+    'presets [name]',
+    'list the ready-made rules that a policy can extend, or print one',
+    ['presets', 'presets secrets'],
+    () => import('./presets.ts'),
+  );
+
   command(program, 'gen', 'compile the policy into generated/', ['gen', 'gen --check'], () => import('./gen.ts'))
     .option('--out <dir>', 'the output folder (default: generated, beside the policy)')
     .option('--check', 'write nothing, and fail with a diff if the output is out of date');

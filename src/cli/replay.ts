@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
 import { replay, unjudgedIn } from '../history/replay/index.ts';
+import type { Rules } from '../model/rules.ts';
 import { formatReplay } from '../report/history/replay.ts';
-import { buildPolicy } from './build.ts';
+import { printable } from '../report/terminal.ts';
+import { listSome } from '../util/words.ts';
+import { type Build, buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 import { policyAt } from './policy-at.ts';
 import { parseSince } from './since.ts';
@@ -25,6 +28,15 @@ function progressLine(): (bytesRead: number, bytes: number) => void {
   };
 }
 
+function oldRules(build: Build, ref: string): { rules: Rules; unreadBases: string[] } {
+  const { before, uncommittedBases } = policyAt(build, ref);
+  if (before !== undefined) return { rules: before.rules, unreadBases: uncommittedBases };
+  throw new UserError(
+    `The policy at ${ref} does not compile without ${listSome(uncommittedBases)}, which cannot be read there.`,
+    'Put that base back as it was, or name another commit.',
+  );
+}
+
 export function run(options: ReplayFlags, given: string[]): ExitStatus {
   const since = parseSince(options.since);
   const missing = given.find((path) => !existsSync(path));
@@ -38,10 +50,11 @@ export function run(options: ReplayFlags, given: string[]): ExitStatus {
   if (build === undefined) return 2;
   const { rules, source } = build;
   const paths = given.length > 0 ? given : [join(userConfigDir(), 'projects')];
+  const old = options.against === undefined ? undefined : oldRules(build, options.against);
   const showsProgress = process.stderr.isTTY && process.env.TERM !== 'dumb';
   const result = replay({
     rules,
-    against: options.against === undefined ? undefined : policyAt(build, options.against).before.rules,
+    against: old?.rules,
     paths: paths.filter((path) => existsSync(path)),
     since,
     within: given.length === 0 && rules.scope === 'project' ? source.dir : undefined,
@@ -58,9 +71,21 @@ export function run(options: ReplayFlags, given: string[]): ExitStatus {
       unreadable: unreadable.count,
       unjudged: unjudgedIn(result),
     };
-    printJson({ ...counts, stopped, allowed, unused, doubts, problems: unreadable.first });
+    printJson({
+      ...counts,
+      stopped,
+      allowed,
+      unused,
+      doubts,
+      problems: unreadable.first,
+      unreadBases: old?.unreadBases,
+    });
   } else {
     print(formatReplay(result, { paths, against: options.against, since: options.since }, stdoutPaint()));
+    for (const name of old?.unreadBases ?? []) {
+      const note = `The base ${name} cannot be read at ${options.against}, so it may have stopped more calls than this shows.`;
+      print(`\n${stdoutPaint().yellow(printable(note))}`);
+    }
   }
   return 0;
 }

@@ -113,22 +113,19 @@ function formatSummary({ target, folder, stale, results }: TargetRun): string {
 export async function run(options: CommonOptions): Promise<ExitStatus> {
   const build = buildPolicy(options);
   if (build === undefined) return 2;
-  const { file } = build.source;
   const runs: TargetRun[] = [];
   for (const target of verifyTargets(build)) runs.push(await runTarget(build, target));
   const totals = tally(runs.flatMap(({ results }) => results));
   const ok = totals.failed === 0 && runs.every(({ stale }) => stale.length === 0);
   if (options.json) {
-    const results = runs.flatMap(({ target, results }) => results.map((result) => resultJson(file, target, result)));
+    const results = runs.flatMap(({ target, results }) => results.map((result) => resultJson(target, result)));
     printJson({ ok, ...totals, targets: runs.map(({ results: _results, ...rest }) => rest), results });
   } else {
     const paint = stdoutPaint();
     for (const targetRun of runs) {
       const { results } = targetRun;
       print(
-        [...formatUntried(results, paint), ...formatFailures(file, results, paint), formatSummary(targetRun)].join(
-          '\n\n',
-        ),
+        [...formatUntried(results, paint), ...formatFailures(results, paint), formatSummary(targetRun)].join('\n\n'),
       );
     }
     for (const name of skippedTargets(build)) {

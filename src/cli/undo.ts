@@ -6,16 +6,17 @@ import { otherOwner } from '../install/scan.ts';
 import { defaultFolder } from '../install/target.ts';
 import { type UndoResult, undo } from '../install/undo.ts';
 import { loadPolicy } from '../policy/load.ts';
+import { emptyBase } from '../policy/sources/base.ts';
 import { openPolicy } from '../policy/sources/disk.ts';
 import { findingLocation, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { commandLine, givenFolder, type InstallOptions } from './install-options.ts';
 import { type ExitStatus, print, printJson } from './io.ts';
 
-/** Only `name` and `scope` are needed, so a policy with other errors can still be undone. */
+/** Only `name` and `scope` are needed, so a policy with other errors, or without its bases, can still be undone. */
 function folderOfPolicy({ policy: file, target: client }: InstallOptions): string {
   const source = openPolicy(file);
-  const { project, dropped } = loadPolicy(source);
+  const { project, dropped } = loadPolicy({ ...source, readBase: emptyBase });
   const hint = 'Name the folder with --dir, and no policy is read.';
   if (project === undefined || dropped.some(([key]) => key === 'scope' || key === 'name'))
     throw new UserError(`${source.file} has errors, so the folder to undo is not known.`, hint);

@@ -79,7 +79,7 @@ const showProgress: Progress = (phase, total) => {
   };
 };
 
-function formatRun(file: string, dir: string | undefined, { target, version, results }: TargetRun): string {
+function formatRun(dir: string | undefined, { target, version, results }: TargetRun): string {
   const paint = stdoutPaint();
   const { passed, failed, untried } = tally(results);
   const tests = results.filter(({ rule }) => rule === undefined).length;
@@ -89,7 +89,7 @@ function formatRun(file: string, dir: string | undefined, { target, version, res
     `Claude Code ${version} on ${where}, ${NETWORK[isolation()]}.`,
     ...formatMatrix(target, results, paint),
     ...formatUntried(results, paint),
-    ...formatFailures(file, results, paint),
+    ...formatFailures(results, paint),
     `${(failed > 0 ? paint.red : paint.green)(totals)} (${count(results.length - tests, 'call')} of the matrix and ${count(tests, 'test')}).`,
   ].join('\n\n');
 }
@@ -127,16 +127,13 @@ export async function run(options: VerifyOptions): Promise<ExitStatus> {
     runs.push({ target, ...(await runOnClient(claudeBin, target, folder, trials, showProgress)) });
   }
 
-  const { file } = build.source;
   const totals = tally(runs.flatMap(({ results }) => results));
   if (json) {
-    const results = runs.flatMap(({ target, results }) =>
-      results.map((result) => resultJson(file, target.name, result)),
-    );
+    const results = runs.flatMap(({ target, results }) => results.map((result) => resultJson(target.name, result)));
     const client = { path: claudeBin, version: runs[0]?.version };
     printJson({ ok: totals.failed === 0, ...totals, client, network: isolation(), dir, results });
   } else {
-    print(runs.map((targetRun) => formatRun(file, dir, targetRun)).join('\n\n'));
+    print(runs.map((targetRun) => formatRun(dir, targetRun)).join('\n\n'));
     for (const target of targets) {
       const note = staleNote(build, target, dir);
       if (note !== undefined) print(printable(note));

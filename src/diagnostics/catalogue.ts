@@ -17,7 +17,7 @@ export const CATALOGUE = {
   // Reading the policy and its files.
   'yaml-syntax': error('The file is not one valid YAML document.'),
   'bad-encoding': error('The policy or a text file is neither UTF-8 nor UTF-16 with a byte-order mark.'),
-  'too-large': error('The policy is over a [limit](policy.md#limits) on size, nesting or alias expansion.'),
+  'too-large': error('The policy is over a [limit](policy.md#limits) on size, nesting, alias expansion or bases.'),
   'duplicate-key': error('A key appears twice in one mapping, so one value would be lost.'),
   'unknown-key': error('The format has no such key in this place.'),
   'wrong-spelling': error("A skill's spelling of a key on an agent, or the reverse. Claude Code would ignore it."),
@@ -31,6 +31,9 @@ export const CATALOGUE = {
   'conflicting-keys': error('Two keys contradict each other, or one has no effect beside the other.'),
   'bad-lock': error('`servers.lock.json` is damaged, or a newer bylaw wrote it.'),
   'missing-file': error('A file or folder that the policy names cannot be read.'),
+  'unknown-preset': error('`extends` names a preset that this release does not have.'),
+  'extends-cycle': error('A file extends itself, directly or through other files.'),
+  'extends-conflict': error('Two bases give one key different values, and no file that extends both sets it.'),
   'unsafe-path': error('An output path leaves the output folder, or is where Claude Code would not load it.'),
   'output-collision': error('Two outputs have one path, also on a file system that ignores case.'),
   'cut-by-comment': warning('An unquoted `#` starts a YAML comment, which cuts the value short.'),

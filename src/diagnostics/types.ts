@@ -11,6 +11,11 @@ export interface Position {
   sourceLine: string;
 }
 
+export interface FilePosition extends Position {
+  /** The policy, a base or a preset, as messages name it. */
+  file: string;
+}
+
 /** Something wrong at a path in the policy. */
 export interface Problem {
   code: Code;
@@ -21,6 +26,8 @@ export interface Problem {
   atKey?: boolean;
   /** Offsets in the text, for a problem with the YAML itself, which a path may not reach. */
   range?: [start: number, end?: number];
+  /** For a problem that was found in one file, before the merge with its bases. */
+  position?: FilePosition;
   /** The copied file that the problem is in, by its path in the client's folder. */
   copiedFile?: string;
 }

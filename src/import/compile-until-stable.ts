@@ -37,7 +37,12 @@ export function compileInMemory(text: string, files: Layout['files']): Compilati
   const read: PolicySource['read'] = (name) =>
     byName.get(name)?.map(({ file }) => ({ ...file, path: file.path.slice(name.length + 1) })) ??
     (name === LOCK_FILE ? NO_LOCK : { unreadable: 'it was not imported' });
-  return compile({ file: 'policy.yaml', bytes: Buffer.from(text), read });
+  return compile({
+    file: 'policy.yaml',
+    bytes: Buffer.from(text),
+    read,
+    readBase: () => ({ unreadable: 'it was not imported' }),
+  });
 }
 
 function definitionsByPath({ definitions }: Draft): (path: PolicyPath) => SourceDefinition | undefined {

@@ -6,8 +6,12 @@ export { version } from '../../package.json';
 
 /** Defined by the build. */
 declare const POLICY_JSON_SCHEMA: string;
+declare const PRESET_TEXTS: Record<string, string>;
 
 export const policyJsonSchema: string = POLICY_JSON_SCHEMA;
+
+/** By name, such as `bylaw:secrets`. */
+export const presetTexts: Record<string, string> = PRESET_TEXTS;
 
 /**
  * The data of each template, by its name. The module that renders a template declares its entry:

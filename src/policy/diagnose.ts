@@ -2,11 +2,12 @@
 import { isError } from '../diagnostics/catalogue.ts';
 import { type Diagnostic, diagnostic, type Problem } from '../diagnostics/types.ts';
 import { getOwn } from '../util/data.ts';
+import { compareText } from '../util/words.ts';
 import type { Loaded } from './load.ts';
 import type { Policy } from './schema/policy.ts';
 
 export interface Diagnosis {
-  /** In the order of the file. */
+  /** Those of the policy's own file first, each file in the order of its lines. */
   diagnostics: Diagnostic[];
   /** The same list with policy paths in place of positions. */
   problems: Problem[];
@@ -22,12 +23,13 @@ function isSilenced(policy: Policy | undefined, problem: Problem): boolean {
 
 /** Diagnostics end up in CI logs, so a line that contains a secret is shown only up to it. */
 function hideSecrets(diagnostics: Diagnostic[]): Diagnostic[] {
-  const secretColumns = new Map<number, number>();
-  for (const { code, line, column } of diagnostics) {
-    if (code === 'secret-in-policy' && !secretColumns.has(line)) secretColumns.set(line, column);
+  const secretColumns = new Map<string, number>();
+  for (const { code, file, line, column } of diagnostics) {
+    const key = `${line}:${file}`;
+    if (code === 'secret-in-policy' && !secretColumns.has(key)) secretColumns.set(key, column);
   }
   return diagnostics.map((found) => {
-    const column = secretColumns.get(found.line);
+    const column = secretColumns.get(`${found.line}:${found.file}`);
     return column === undefined ? found : { ...found, sourceLine: `${found.sourceLine.slice(0, column - 1)}(hidden)` };
   });
 }
@@ -46,12 +48,15 @@ export function diagnose(file: string, { project, positionOf }: Loaded, problems
   for (const problem of problems) {
     if (isSilenced(project?.policy, problem)) continue;
     const { code, message, hint } = problem;
-    const located = diagnostic(code, file, positionOf(problem), message, hint);
-    const key = `${located.line}:${located.column}:${code}:${code === 'unsafe-path' ? '' : message}`;
+    const position = positionOf(problem);
+    const located = diagnostic(code, position.file, position, message, hint);
+    const key = `${located.file}:${located.line}:${located.column}:${code}:${code === 'unsafe-path' ? '' : message}`;
     if (!distinct.has(key)) distinct.set(key, { problem, located });
   }
+  const baseName = (found: Diagnostic): string => (found.file === file ? '' : found.file);
   const sorted = [...distinct.values()].sort(
-    ({ located: left }, { located: right }) => left.line - right.line || left.column - right.column,
+    ({ located: left }, { located: right }) =>
+      compareText(baseName(left), baseName(right)) || left.line - right.line || left.column - right.column,
   );
   return {
     diagnostics: hideSecrets(sorted.map(({ located }) => located)),

@@ -1,17 +1,18 @@
 import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
 import { handlersIn } from '../clients/claude/facts/hooks.ts';
-import { type PolicyPath, type Position, type Problem, problem } from '../diagnostics/types.ts';
-import { decode, decodeText, toBytes } from '../util/decode.ts';
+import { type FilePosition, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
+import { getAt } from '../util/data.ts';
+import { decodeText, toBytes } from '../util/decode.ts';
 import { toLf } from '../util/words.ts';
-import { MAX_POLICY_BYTES, type PolicySource, type Project } from './project.ts';
+import { type ChainFile, readChain } from './extends/chain.ts';
+import { conflictProblem, type Merged, mergeChain, partAt } from './extends/merge.ts';
+import type { Origin, PolicySource, Project } from './project.ts';
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
 import { readLock } from './servers-lock.ts';
 import { validate } from './validate.ts';
 import { type At, callersOf } from './walk.ts';
-import { parseYaml } from './yaml/parse.ts';
-import { locator, positionsIn } from './yaml/positions.ts';
-import { toData } from './yaml/to-data.ts';
 
 /** A path to a file or folder that the policy names. */
 interface Reference extends At<string> {
@@ -47,6 +48,25 @@ function referencesOf(policy: Policy): Reference[] {
   return references;
 }
 
+/** A path that a file gives, as seen from the policy's own folder. */
+function fromRoot({ file }: ChainFile, path: string): string {
+  if (file.kind === 'root' || posix.isAbsolute(path)) return path;
+  return posix.join(posix.dirname(file.path ?? ''), path);
+}
+
+/** Rewrites the paths that bases give. Two bases that spell a path alike disagree if it leads to different files. */
+function rebasePaths(policy: Policy, merged: Merged): Problem[] {
+  const problems: Problem[] = [];
+  for (const { path, value } of referencesOf(policy)) {
+    const { from, alsoFrom = [] } = partAt(merged, path);
+    const rebased = fromRoot(from, value);
+    Reflect.set(Object(getAt(policy, path.slice(0, -1))), String(path.at(-1)), rebased);
+    const rival = alsoFrom.find((other) => fromRoot(other, value) !== rebased);
+    if (rival !== undefined) problems.push(conflictProblem(path, rival, from));
+  }
+  return problems;
+}
+
 /** Adds the file or folder to `project`. */
 function readReference(project: Project, source: PolicySource, { kind, path, value }: Reference): Problem[] {
   const files = project.files.get(value) ?? source.read(value);
@@ -70,49 +90,41 @@ function readReference(project: Project, source: PolicySource, { kind, path, val
 }
 
 export interface Loaded {
-  /** Absent if the text cannot be read as a policy at all. */
+  /** Absent if the text, or that of a base, cannot be read as a policy at all. */
   project?: Project;
   problems: Problem[];
   /** The invalid parts of the policy, which `project` lacks. */
   dropped: PolicyPath[];
-  positionOf(problem: Problem): Position;
+  positionOf(problem: Problem): FilePosition;
 }
 
-function unreadable(text: string, problems: Problem[]): Loaded {
-  const positionAt = positionsIn(text);
-  return { problems, dropped: [], positionOf: ({ range = [0] }) => positionAt(...range) };
-}
-
-/** Parses and validates a policy, and reads every file that it names. */
+/** Parses a policy, merges it with its bases, validates it, and reads every file that it names. */
 export function loadPolicy(source: PolicySource): Loaded {
-  if (source.bytes.length > MAX_POLICY_BYTES) {
-    const hint = 'Move prompts into files of their own, with "prompt: {file: path}".';
-    return unreadable('', [problem('too-large', [], 'The policy is over 10 MB.', hint)]);
-  }
-  const decoded = decodeText(source.bytes);
-  const text = toLf(decoded ?? decode(source.bytes));
-  if (decoded === undefined) {
-    const found = problem('bad-encoding', [], 'The policy is not UTF-8 text.', 'Save it as UTF-8.');
-    return unreadable(text, [{ ...found, range: [Math.max(0, text.search(/[\0\ufffd]/))] }]);
-  }
-
-  const { document, problems: syntaxProblems } = parseYaml(text);
-  if (document === undefined) return unreadable(text, syntaxProblems);
-  const { data, targets, problems: yamlProblems } = toData(document.contents, text);
-  if (data === undefined) return unreadable(text, yamlProblems);
-
-  const positionAt = positionsIn(text);
-  const locate = locator(document.contents, targets, positionAt);
-  const positionOf = ({ range, path, atKey }: Problem): Position =>
-    range ? positionAt(...range) : locate(path, atKey);
-  const { policy, problems, dropped } = validate(data);
-  if (policy === undefined) return { problems: [...yamlProblems, ...problems], dropped: [], positionOf };
-
   const fileName = source.file.replace(/^.*[\\/]/s, '');
-  const project: Project = { policy, fileName, locate, files: new Map(), texts: new Map() };
+  const chain = readChain(source, fileName);
+  if (!chain.isComplete) {
+    return { problems: chain.problems, dropped: [], positionOf: ({ position }) => position ?? chain.root.locate([]) };
+  }
+
+  const { merged, problems: conflicts } = mergeChain(chain);
+  function originOf(mergedPath: PolicyPath): Origin {
+    const { from, path } = partAt(merged, mergedPath);
+    return { file: from.file, path, value: getAt(from.data, path) };
+  }
+  function locate(mergedPath: PolicyPath, atKey?: boolean): FilePosition {
+    const { from, path } = partAt(merged, mergedPath);
+    return from.locate(path, atKey);
+  }
+  const positionOf = ({ position, path, atKey }: Problem): FilePosition => position ?? locate(path, atKey);
+  const { policy, problems: shapeProblems, dropped } = validate(merged.value);
+  const problems = [...chain.problems, ...conflicts, ...shapeProblems];
+  if (policy === undefined) return { problems, dropped: [], positionOf };
+
+  const pathConflicts = chain.files.length > 1 ? rebasePaths(policy, merged) : [];
+  const project: Project = { policy, fileName, originOf, locate, files: new Map(), texts: new Map() };
   const fileProblems = referencesOf(policy).flatMap((reference) => readReference(project, source, reference));
   const lock = readLock(source);
   if (lock instanceof Map) project.lock = lock;
   else fileProblems.push(lock);
-  return { project, problems: [...yamlProblems, ...problems, ...fileProblems], dropped, positionOf };
+  return { project, problems: [...problems, ...pathConflicts, ...fileProblems], dropped, positionOf };
 }

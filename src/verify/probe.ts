@@ -2,7 +2,7 @@
 
 import { resolve, sep } from 'node:path';
 import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
-import type { Position } from '../diagnostics/types.ts';
+import type { FilePosition } from '../diagnostics/types.ts';
 import { decide, type Verdict } from '../engine/decide.ts';
 import { passesGate } from '../engine/gates.ts';
 import { messageStart } from '../engine/messages.ts';
@@ -162,7 +162,7 @@ export interface Trial extends Probe {
   /** Why it cannot be tried at all. */
   skipReason?: string;
   /** The test, or the rule, in the policy. */
-  position: Position;
+  position: FilePosition;
 }
 
 export interface Result extends Trial {

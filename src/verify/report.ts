@@ -75,9 +75,9 @@ function headline(result: Result): string {
   return `${cell}${describeProbe(result)}: ${outcome}`;
 }
 
-function formatFailure(file: string, result: Result, paint: Paint): string {
+function formatFailure(result: Result, paint: Paint): string {
   const { position, observed, messages } = result;
-  const place = printable(`${file}:${position.line}:${position.column}`);
+  const place = printable(`${position.file}:${position.line}:${position.column}`);
   const said = messages.length === 0 && observed === 'allow' ? ['No guard objected.'] : messages;
   const lines = said.flatMap((message) => shorten(message, 600).split('\n')).map((line) => `  ${printable(line)}`);
   return [`${paint.bold(place)}: ${paint.red('failed')}: ${printable(headline(result))}`, ...lines].join('\n');
@@ -85,16 +85,16 @@ function formatFailure(file: string, result: Result, paint: Paint): string {
 
 function cellOf({ rule, agent, input, via, position }: Result): string {
   const way = rule?.kind === 'gate' ? [input.subagent_type, input.skill, via] : [];
-  return JSON.stringify([position.line, position.column, agent, ...way]);
+  return JSON.stringify([position.file, position.line, position.column, agent, ...way]);
 }
 
 /** One paragraph for each test or cell that failed. In a cell, a wrong verdict is shown before a broken layer. */
-export function formatFailures(file: string, results: readonly Result[], paint: Paint): string[] {
+export function formatFailures(results: readonly Result[], paint: Paint): string[] {
   const failed = results.filter(({ status }) => status === 'failed');
   const firsts = [...groupBy(failed, cellOf).values()].flatMap(
     (alike) => alike.find(({ expected, observed }) => expected !== observed) ?? alike.slice(0, 1),
   );
-  const shown = firsts.slice(0, MAX_FAILURES).map((result) => formatFailure(file, result, paint));
+  const shown = firsts.slice(0, MAX_FAILURES).map((result) => formatFailure(result, paint));
   return failed.length > shown.length
     ? [...shown, `${failed.length - shown.length} more failed; --json lists all.`]
     : shown;
@@ -110,10 +110,6 @@ export function formatUntried(results: readonly Result[], paint: Paint): string[
   return lines.length === 0 ? [] : [[paint.yellow('Untried (* in a cell):'), ...lines].join('\n')];
 }
 
-export function resultJson(
-  file: string,
-  target: string,
-  { position, skipReason: _reported, ...result }: Result,
-): JsonObject {
-  return { target, file, line: position.line, column: position.column, ...result };
+export function resultJson(target: string, { position, skipReason: _reported, ...result }: Result): JsonObject {
+  return { target, file: position.file, line: position.line, column: position.column, ...result };
 }

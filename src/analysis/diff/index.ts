@@ -34,8 +34,18 @@ import { lockChanges } from './servers.ts';
 import { settingChanges } from './settings.ts';
 import { shellChanges } from './shell.ts';
 
+/** What the bases contain is compared in the merged policy. */
+const baseChanges: Compare = ({ before = [], after = [] }) => {
+  const [was, is] = [[before].flat().map(String), [after].flat().map(String)];
+  return [
+    ...changeOf('other', without(is, was), (list) => `the policy now extends ${list}`),
+    ...changeOf('other', without(was, is), (list) => `the policy no longer extends ${list}`),
+  ];
+};
+
 const POLICY_FIELDS: Record<keyof Policy, Compare> = {
   version: unclassified,
+  extends: baseChanges,
   name: elsewhere,
   // A project's settings.json is skipped in a subfolder. A user's grants apply in every project.
   scope: ({ before, after }) => change('widening', `the scope changed from ${before} to ${after}`),

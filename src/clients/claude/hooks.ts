@@ -5,6 +5,7 @@ import type { Model } from '../../model/model.ts';
 import { executableFile, type OutputFile } from '../../output/file.ts';
 import { HOOKS_FOLDER, type Hook, type InstallKind, isGuardScript } from '../../output/hook-script.ts';
 import { EXIT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../output/protocol.ts';
+import { spellingAt } from '../../policy/project.ts';
 import type { Handler, Hooks } from '../../policy/schema/hooks.ts';
 import { copyContaining, scriptAt } from '../../policy/scripts.ts';
 import { isObject, type JsonObject, mapValues } from '../../util/data.ts';
@@ -107,6 +108,17 @@ export interface UserHooks {
   resolve(hooks: Hooks | undefined): Hooks;
 }
 
+/** Scripts of one name keep their folders. Those of different policy files may be spelled alike, and are numbered. */
+function freeDestination(files: readonly OutputFile[], fileName: string, spelling: string): string {
+  const isFree = (destination: string): boolean =>
+    files.every(({ path }) => path.toLowerCase() !== destination.toLowerCase());
+  const named = [`hooks/${fileName}`, `hooks${posix.join('/', spelling)}`].find(isFree);
+  if (named !== undefined) return named;
+  let number = 2;
+  while (!isFree(`hooks/${number}/${fileName}`)) number += 1;
+  return `hooks/${number}/${fileName}`;
+}
+
 export function userHooks({ project, hooks: all }: Model, kind: InstallKind): UserHooks {
   const destinations = new Map<string, string>();
   const files: OutputFile[] = [];
@@ -117,8 +129,7 @@ export function userHooks({ project, hooks: all }: Model, kind: InstallKind): Us
     const copy = copyContaining(project, script);
     let destination = copy && posix.join(copy.destination, copy.inside);
     if (destination === undefined) {
-      const isTaken = files.some((file) => file.path.toLowerCase() === `hooks/${fileName}`.toLowerCase());
-      destination = isTaken ? `hooks${posix.join('/', script)}` : `hooks/${fileName}`;
+      destination = freeDestination(files, fileName, spellingAt(project, [...path, 'script']));
       files.push(executableFile(destination, content, [...path, 'script']));
     }
     destinations.set(posix.normalize(script), destination);

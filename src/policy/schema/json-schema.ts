@@ -1,15 +1,16 @@
 import * as z from 'zod/mini';
 import { alsoAccepted, descriptions } from './parts.ts';
-import { policySchema } from './policy.ts';
+import { baseEntry, policySchema } from './policy.ts';
 
 /** The text of policy.schema.json. The build calls this, so that `gen` does not have to. */
-export function policyJsonSchema(): string {
+export function policyJsonSchema(presetNames: string[]): string {
   const schema = z.toJSONSchema(policySchema, {
     io: 'input',
     target: 'draft-7',
     metadata: descriptions,
     reused: 'ref',
     override: ({ zodSchema, jsonSchema }) => {
+      if (zodSchema === baseEntry) jsonSchema.examples = presetNames;
       const other = alsoAccepted.get(zodSchema);
       if (other === undefined) return;
       const derived = { ...jsonSchema };

@@ -38,11 +38,18 @@ const shellSchema = mapping({
   readers: optional(strings, '`Bash(...)` rules for commands that count as `group:inspect`.'),
 });
 
+/** A schema of its own, so that the editor schema can offer the presets here. */
+export const baseEntry = filledString.clone();
+
 const targets = z.array(z.enum(TARGETS)).check(z.minLength(1));
 
 /** The only definition of the policy format. */
 export const policySchema = mapping({
   version: required(z.literal(1), 'The version of the policy format.'),
+  extends: optional(
+    orEmpty(z.union([baseEntry, z.array(baseEntry)]), []),
+    'Policy files to build on: a relative path, a file in an installed npm package, or a preset `bylaw:<name>`.',
+  ),
   name: required(z._default(filledString, 'policy'), "The policy's name, which also names its plugin."),
   scope: required(z._default(z.enum(['user', 'project']), 'user'), 'Install for the user, or beside the policy.'),
   targets: required(z._default(targets, ['claude']), 'What to generate.'),

@@ -2,9 +2,10 @@ import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { causeOf } from '../../util/system.ts';
-import { type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
+import { DISK, type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
 import { type InputFile, MAX_POLICY_BYTES, type PolicySource } from '../project.ts';
 import { diskWithoutAutocrlf } from './autocrlf.ts';
+import { readBaseIn } from './base.ts';
 
 export interface DiskSource extends PolicySource {
   /** Absolute paths of the policy and of its folder. */
@@ -36,7 +37,7 @@ function findPolicy(): string {
 }
 
 /** Stops just past the limit, so that a huge file or an endless pipe is refused at once. */
-function readPolicyBytes(path: string): Uint8Array {
+function readPolicyBytes(path: string): Buffer {
   const descriptor = openSync(path, 'r');
   try {
     const buffer = Buffer.allocUnsafe(MAX_POLICY_BYTES + 1);
@@ -97,8 +98,17 @@ export function openPolicy(given: string | undefined): DiskSource {
   const inputs = new Set([path]);
   const tree = diskWithoutAutocrlf(dir);
   const read: PolicySource['read'] = (name) => readInput(tree, resolve(dir, name), inputs);
+  const baseTree: FileTree = {
+    ...DISK,
+    read(location: string): Buffer {
+      inputs.add(location);
+      return readPolicyBytes(location);
+    },
+  };
+  const readBase: PolicySource['readBase'] = (request) =>
+    readBaseIn(baseTree, dir, request, (location) => join(dirname(file), relative(dir, location)));
   try {
-    return { file, path, dir, inputs, read, bytes: readPolicyBytes(path) };
+    return { file, path, dir, inputs, read, readBase, bytes: readPolicyBytes(path) };
   } catch (error) {
     throw new UserError(
       `Cannot read ${file}: ${causeOf(error)}.`,

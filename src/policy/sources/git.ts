@@ -8,8 +8,9 @@ import { isInside } from '../../util/paths.ts';
 import { MAX_LINKS, realPath } from '../../util/system.ts';
 import { DISK, type FileKind, type FileTree } from '../../util/walk-folder.ts';
 import { loadPolicy } from '../load.ts';
-import type { PolicySource } from '../project.ts';
+import type { BaseFile, BaseRequest, PolicySource } from '../project.ts';
 import { LOCK_FILE, NO_LOCK } from '../servers-lock.ts';
+import { emptyBase, readBaseIn } from './base.ts';
 import { type DiskSource, POLICY_NAMES, readInput } from './disk.ts';
 
 export interface GitSource extends PolicySource {
@@ -18,6 +19,8 @@ export interface GitSource extends PolicySource {
    * ignored, in a submodule or outside the repository. That part is read as it is now. Complete once compiled.
    */
   uncommitted: Set<string>;
+  /** The entries of `extends` that git does not have. Each is read as it is now, or is empty if it is gone. */
+  uncommittedBases: Set<string>;
 }
 
 interface GitEntry {
@@ -175,14 +178,28 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
   const [policy] = filesBehind(commit, [path, ...renamed]);
   if (policy === undefined) return undefined;
   fetchBlobs(commit, [policy]);
-  const file = `${ref}:${relative(commit.root, policy.path).replaceAll(sep, '/')}`;
+  const nameOf = (location: string): string => `${ref}:${relative(commit.root, location).replaceAll(sep, '/')}`;
+  const file = nameOf(policy.path);
   const bytes = commit.blobs.get(policy.id) ?? Buffer.alloc(0);
+
+  const uncommittedBases = new Set<string>();
+  function readBase(request: BaseRequest): BaseFile {
+    const tree = treeOf(commit, (entry) => {
+      if (entry === undefined) uncommittedBases.add(request.path);
+      else if (!commit.blobs.has(entry.id)) fetchBlobs(commit, [entry]);
+    });
+    const found = readBaseIn(tree, dir, request, (location) => nameOf(join(realPath(dir), relative(dir, location))));
+    if ('bytes' in found) return found;
+    uncommittedBases.add(request.path);
+    return emptyBase(request);
+  }
 
   // A first pass only learns which files the old policy names.
   const named: string[] = [];
   loadPolicy({
     file,
     bytes,
+    readBase,
     read: (name) => {
       named.push(resolve(dir, name));
       return [];
@@ -197,5 +214,5 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
     // A policy needs no lock, so one that the commit lacks did not exist yet.
     return name === LOCK_FILE && uncommitted.delete(name) ? NO_LOCK : files;
   }
-  return { file, bytes, read, uncommitted };
+  return { file, bytes, read, readBase, uncommitted, uncommittedBases };
 }

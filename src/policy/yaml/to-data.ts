@@ -29,12 +29,18 @@ interface Measured {
   depth: number;
 }
 
+/** What aliases have added so far. A policy and its bases share one count. */
+export interface Aliased {
+  values: number;
+  characters: number;
+}
+
 interface Walk {
   text: string;
   /** Of the node that is being read. */
   path: (string | number)[];
   anchors: Map<string, { node: ParsedNode; measured: Measured }>;
-  aliased: { values: number; characters: number };
+  aliased: Aliased;
   targets: Map<Alias, ParsedNode>;
   problems: Problem[];
 }
@@ -165,12 +171,16 @@ function read(walk: Walk, node: ParsedNode | null): Measured {
 }
 
 /** Plain data from the syntax tree in one linear pass, which also finds duplicate keys and limits aliases. */
-export function toData(root: ParsedNode | null, text: string): YamlData {
+export function toData(
+  root: ParsedNode | null,
+  text: string,
+  aliased: Aliased = { values: 0, characters: 0 },
+): YamlData {
   const walk: Walk = {
     text,
     path: [],
     anchors: new Map(),
-    aliased: { values: 0, characters: 0 },
+    aliased,
     targets: new Map(),
     problems: [],
   };

@@ -82,16 +82,16 @@ function selectorText({ tools, except = [], input }: CallSelector): string {
   return `${list(tools)}${except.length > 0 ? `, except ${list(except)}` : ''}${input ? ', for some input' : ''}`;
 }
 
-export function formatCaller(model: Model, report: CallerReport, file: string, paint: Paint): string {
+export function formatCaller(model: Model, report: CallerReport, paint: Paint): string {
   const { name, blocked, tools, disallowedTools, gates, checks, skills, canStart, canReach, copies } = report;
   const capabilities = Object.entries(model.rules.capabilities).map(([capability, selector]) => {
-    const { line } = model.project.locate(grantPath(model.project.policy, name, capability), true);
+    const { file, line } = model.project.locate(grantPath(model.project.policy, name, capability), true);
     const blockers = getOwn(blocked, capability);
     const note = blockers === undefined ? '' : ` (never works: ${blockersText(blockers)})`;
     return [
       cell(report, capability, paint),
       capability,
-      paint.dim(`${file}:${line}`),
+      paint.dim(printable(`${file}:${line}`)),
       printable(selectorText(selector) + note),
     ];
   });

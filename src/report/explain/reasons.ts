@@ -93,13 +93,13 @@ export function copiesDefining({ rules, definitions }: Model, who: Pick<Call, 'c
     });
 }
 
-function hooksOn({ hooks }: Model, call: Call): Reason[] {
+function hooksOn({ project, hooks }: Model, call: Call): Reason[] {
   const reasons: Reason[] = [];
   for (const hook of hooks) {
     const { owner, event, matcher, source, file, path } = hook;
     if (!TOOL_EVENTS.includes(event) || !matcherMatches(matcher, call.tool)) continue;
     if (owner?.kind === 'agent' ? !defines(owner, call) : owner?.frontmatter.context === 'fork') continue;
-    let text = `your ${event} hook ${handlerText(hook)}`;
+    let text = `your ${event} hook ${handlerText(project, hook)}`;
     if (source === 'copy') text += `, in ${file}`;
     if (owner !== undefined && owner.kind !== 'agent') text += `, ${whenHookApplies(hook)}`;
     reasons.push({ path, text });

@@ -54,7 +54,7 @@ export function policyReport(model: Model): string {
     picture: picture(rules),
     gates: tables.gatesTable(rules),
     skills: tables.skillsTable(model),
-    checks: tables.checksTable(rules, policy),
+    checks: tables.checksTable(rules, model.project),
     labels: tables.labelsTable(policy),
     hooks: tables.hooksTable(model),
     guards: plans.map(([target, plan]) => ({

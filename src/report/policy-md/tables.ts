@@ -10,6 +10,7 @@ import { heldBy, ruleWords } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { callerNamed } from '../../model/names.ts';
 import type { CallSelector, Rules } from '../../model/rules.ts';
+import { type Project, spellingAt } from '../../policy/project.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
@@ -84,9 +85,9 @@ export function gatesTable({ gates }: Rules): string | undefined {
   return table(['Gate', 'The prompt matches one of', 'Or it has', 'Reason'], rows);
 }
 
-export function checksTable({ checks }: Rules, policy: Policy): string | undefined {
+export function checksTable({ checks }: Rules, project: Project): string | undefined {
   const rows = Object.entries(checks).map(([name, check]) => {
-    const run = policy.checks[name]?.run;
+    const run = check.run && spellingAt(project, ['checks', name, 'run']);
     const conditions = [
       check.branch && `the branch matches ${markdownCode(check.branch)}`,
       check.notBranch && `the branch does not match ${markdownCode(check.notBranch)}`,
@@ -149,13 +150,13 @@ export function skillsTable({ rules, definitions }: Model): string | undefined {
   return table(['Skill', 'Runs as'], rows);
 }
 
-export function hooksTable({ hooks }: Model): string | undefined {
+export function hooksTable({ project, hooks }: Model): string | undefined {
   const rows = hooks.map((hook) => [
     markdownCode(hook.file),
     markdownText(whenHookApplies(hook) ?? 'always'),
     markdownText(hook.event),
     hook.matcher ? markdownCode(hook.matcher) : 'all',
-    markdownCode(handlerText(hook)),
+    markdownCode(handlerText(project, hook)),
   ]);
   return table(['In', 'Applies', 'Event', 'Matcher', 'Runs'], rows);
 }
