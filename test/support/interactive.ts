@@ -17,8 +17,8 @@ export const describeInteractive = hasTmux ? describeClient : describe.skip;
 export interface InteractiveSession extends Scripts, ClientFolders {
   args: string[];
   env?: Record<string, string>;
-  /** Starts the server, and through it every Claude Code of the session. */
-  tmuxBin?: string;
+  /** Starts the lead, in place of the pinned binary. A teammate in a pane does not go through it. */
+  claudeBin?: string;
   /** The session ends when this holds. `heard` is the main session's latest request. */
   until(threads: Thread[], heard: string): boolean;
   timeoutMs?: number;
@@ -56,8 +56,20 @@ export async function runInteractive(session: InteractiveSession): Promise<Threa
   try {
     // The server hands its cleared environment to every pane, and the client starts its own binary in a new one.
     await runClaude({
-      claudeBin: session.tmuxBin ?? 'tmux',
-      args: [...server, 'new-session', '-d', '-x', '200', '-y', '100', claudeBin, ...args, '--', 'go'],
+      claudeBin: 'tmux',
+      args: [
+        ...server,
+        'new-session',
+        '-d',
+        '-x',
+        '200',
+        '-y',
+        '100',
+        session.claudeBin ?? claudeBin,
+        ...args,
+        '--',
+        'go',
+      ],
       cwd: projectDir,
       home,
       configDir,

@@ -99,12 +99,14 @@ describe.skipIf(!hasPrivateMounts)('the managed target', () => {
 
     test("a project's env does not choose the guard's Node, and a user's does unless the policy sets it", async () => {
       const env = { BYLAW_NODE: '/bin/false' };
-      const user = settingsFile('config/settings.json', { env });
+      const user = (variables) => settingsFile('config/settings.json', { env: variables });
       const written = async (setUp) => (await machine('managed', setUp).run({ main: TOUCH_BOTH })).written;
       expect(await written({ files: projectSettings({ env }) })).toEqual(['plain']);
-      expect(await written({ files: user })).toEqual([]);
-      const policy = { settings: { env: { BYLAW_NODE: process.execPath } } };
-      expect(await written({ files: user, policy })).toEqual(['plain']);
+      expect(await written({ files: user(env) })).toEqual([]);
+      const policy = { settings: { env: { BYLAW_NODE: process.execPath, CLAUDE_CODE_SHELL_PREFIX: '' } } };
+      expect(await written({ files: user({ ...env, CLAUDE_CODE_SHELL_PREFIX: '/bin/true' }), policy })).toEqual([
+        'plain',
+      ]);
     });
 
     test("holds for another user after an apply under a private umask, beside bylaw's record and backups", async () => {
@@ -138,7 +140,7 @@ describe.skipIf(!hasPrivateMounts)('the managed target', () => {
   });
 
   describeInteractive('with teams', () => {
-    test('a teammate in a pane is not the main session when only the project switches teams on', async () => {
+    test('a teammate gains nothing by the name of another agent when only the project switches teams on', async () => {
       const files = projectSettings({
         env: { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' },
         permissions: { allow: ['Bash', 'Agent'] },
@@ -147,10 +149,10 @@ describe.skipIf(!hasPrivateMounts)('the managed target', () => {
       repository(folders.projectDir);
       const [, teammate] = await runInteractive({
         ...folders,
-        tmuxBin: withManagedFolder('tmux', managed),
-        args: ['--teammate-mode', 'tmux', '--permission-mode', 'default'],
+        claudeBin: withManagedFolder(claudeBin, managed),
+        args: ['--teammate-mode', 'in-process', '--permission-mode', 'default'],
         main: [
-          call('Agent', { description: 'Work', prompt: '<qa>', subagent_type: 'qa', name: 'helper' }),
+          call('Agent', { description: 'Work', prompt: '<qa>', subagent_type: 'qa', name: 'dev' }),
           bash('touch note-lead'),
         ],
         subagents: { '<qa>': [bash('touch note-teammate'), bash('touch plain'), 'Done'] },
