@@ -50,13 +50,10 @@ test('every other YAML block is a workflow, a playbook, or one line to paste int
 
 const actionlint = process.env.BYLAW_ACTIONLINT ?? 'actionlint';
 
-test.skipIf(spawnSync(actionlint, ['-version']).status !== 0)('the workflows pass actionlint', () => {
+test.skipIf(spawnSync(actionlint, ['-version']).status !== 0)('the workflow passes actionlint', () => {
   const lint = (input) => spawnSync(actionlint, ['-'], { input, encoding: 'utf8' });
   const workflows = BLOCKS.filter(({ data }) => data.jobs).map(({ text }) => text);
-  expect(workflows.map(lint)).toMatchObject([
-    { status: 0, stdout: '' },
-    { status: 0, stdout: '' },
-  ]);
+  expect(workflows.map(lint)).toMatchObject([{ status: 0, stdout: '' }]);
   expect(lint(workflows[0].replace('runs-on', 'run-on')).status).toBe(1);
 });
 

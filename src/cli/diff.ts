@@ -1,12 +1,15 @@
 import { change } from '../analysis/diff/change.ts';
 import { changesBetween } from '../analysis/diff/index.ts';
 import { changesComment, formatChanges } from '../report/diff.ts';
+import { count } from '../util/words.ts';
+import { annotate } from './annotate.ts';
 import { buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 import { policyAt } from './policy-at.ts';
 
 export interface DiffOptions extends CommonOptions {
   markdown?: boolean;
+  failOn?: 'widening';
 }
 
 export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus {
@@ -24,7 +27,13 @@ export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus 
       ? change('widening', `the policy at ${ref} does not compile without its bases, so nothing else is compared`)
       : changesBetween(before, after);
   const changes = [...unknown, ...known];
+  const widenings = changes.filter(({ direction }) => direction === 'widening');
+  const hasFailed = options.failOn !== undefined && widenings.length > 0;
   if (options.json) printJson({ ref, changes });
-  else print(options.markdown ? changesComment(changes, ref) : formatChanges(changes, ref, stdoutPaint()));
-  return 0;
+  else if (options.format === 'github') {
+    const severity = hasFailed ? 'error' : 'warning';
+    annotate(widenings.map(({ message }) => ({ severity, title: 'widening', message, file: after.source.path })));
+    print(`${count(widenings.length, 'widening')} among ${count(changes.length, 'change')}.`);
+  } else print(options.markdown ? changesComment(changes, ref) : formatChanges(changes, ref, stdoutPaint()));
+  return hasFailed ? 1 : 0;
 }

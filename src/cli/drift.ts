@@ -1,8 +1,9 @@
 import { countStates, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
 import { findUnmanaged, scanDrift } from '../install/scan.ts';
-import { findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
+import { findingAnnotations, findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
+import { annotate } from './annotate.ts';
 import { buildPolicy } from './build.ts';
 import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
 import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
@@ -32,10 +33,9 @@ export function run(options: InstallOptions & { unmanaged?: boolean }): ExitStat
     found.unfinished.length > 0 && 'The last apply or undo was interrupted. Run either one to finish or revert it.',
     nextStep(findings, commandLine('apply', options)),
   ];
-  print(
-    [...formatFindings(shown, { client, paint, withDiffs: true }), printable(summary.filter(Boolean).join('\n'))].join(
-      '\n\n',
-    ),
-  );
+  const isGithub = options.format === 'github';
+  if (isGithub) annotate(findingAnnotations(shown, dir, client));
+  const details = isGithub ? [] : formatFindings(shown, { client, paint, withDiffs: true });
+  print([...details, printable(summary.filter(Boolean).join('\n'))].join('\n\n'));
   return status;
 }

@@ -7,6 +7,7 @@ import { printable } from '../report/terminal.ts';
 import { errorMessage } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { count, listSome } from '../util/words.ts';
+import { annotate } from './annotate.ts';
 import { type Build, buildPolicy, printDiagnostics } from './build.ts';
 import { installTargetOf } from './install-options.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
@@ -38,7 +39,7 @@ function describe(difference: OutputDifference): string {
   }
 }
 
-async function check(build: Build, folder: string, json: boolean): Promise<ExitStatus> {
+async function check(build: Build, folder: string, { json, format }: GenOptions): Promise<ExitStatus> {
   const { differences } = compareOutput(folder, withManifest(build.files));
   if (differences.length === 0) {
     if (json) printJson({ diagnostics: build.diagnostics, differences: [] });
@@ -59,8 +60,19 @@ async function check(build: Build, folder: string, json: boolean): Promise<ExitS
     printJson({ diagnostics: build.diagnostics, differences: reports });
     return 1;
   }
-  const paint = stdoutPaint();
-  for (const { message, diff } of reports) print(`${paint.yellow(printable(message))}\n${paintDiff(diff, paint)}`);
+  if (format === 'github') {
+    annotate(
+      reports.map(({ path, message, diff }) => ({
+        severity: 'error',
+        title: 'out of date',
+        message: `${message}\n${diff}`,
+        file: join(folder, path),
+      })),
+    );
+  } else {
+    const paint = stdoutPaint();
+    for (const { message, diff } of reports) print(`${paint.yellow(printable(message))}\n${paintDiff(diff, paint)}`);
+  }
   const hasStray = differences.some(({ state }) => state === 'stray');
   print(
     `${count(differences.length, 'file')} out of date. Run "bylaw gen"${hasStray ? ', remove the extra files,' : ''} and commit the result.`,
@@ -89,7 +101,7 @@ async function driftSummary(build: Build): Promise<string | undefined> {
   }
 }
 
-async function write(build: Build, folder: string, json: boolean): Promise<ExitStatus> {
+async function write(build: Build, folder: string, { json }: GenOptions): Promise<ExitStatus> {
   const files = withManifest(build.files);
   const differences = writeOutput(folder, files, build.source.inputs);
   const pathsIn = (...states: OutputDifference['state'][]): string[] =>
@@ -113,7 +125,7 @@ async function write(build: Build, folder: string, json: boolean): Promise<ExitS
 export async function run(options: GenOptions): Promise<ExitStatus> {
   const build = buildPolicy(options);
   if (build === undefined) return 2;
-  if (!options.json) printDiagnostics(build.diagnostics);
+  if (!options.json) printDiagnostics(build.diagnostics, options.format);
   const folder = options.out === undefined ? join(build.source.dir, 'generated') : resolve(options.out);
-  return (options.check ? check : write)(build, folder, options.json === true);
+  return (options.check ? check : write)(build, folder, options);
 }

@@ -7,6 +7,8 @@ export type ExitStatus = 0 | 1 | 2;
 export interface CommonOptions {
   policy?: string;
   json?: boolean;
+  /** Only on the commands that CI runs. */
+  format?: 'text' | 'github';
 }
 
 export function print(text: string): void {

@@ -34,6 +34,12 @@ function installOptions(added: Command): Command {
     );
 }
 
+function formatOption(): Option {
+  return new Option('--format <format>', 'github prints annotations for GitHub Actions')
+    .choices(['text', 'github'])
+    .conflicts(['json', 'markdown']);
+}
+
 export function createProgram(): Command {
   const program = new Command('bylaw')
     .description('Compiles one policy.yaml into configuration that Claude Code enforces.')
@@ -57,7 +63,8 @@ export function createProgram(): Command {
 
   command(program, 'gen', 'compile the policy into generated/', ['gen', 'gen --check'], () => import('./gen.ts'))
     .option('--out <dir>', 'the output folder (default: generated, beside the policy)')
-    .option('--check', 'write nothing, and fail with a diff if the output is out of date');
+    .option('--check', 'write nothing, and fail with a diff if the output is out of date')
+    .addOption(formatOption());
 
   installOptions(
     command(
@@ -67,7 +74,9 @@ export function createProgram(): Command {
       ['drift', 'drift --unmanaged'],
       () => import('./drift.ts'),
     ),
-  ).option('--unmanaged', 'list the files that are not ours, too');
+  )
+    .option('--unmanaged', 'list the files that are not ours, too')
+    .addOption(formatOption());
 
   installOptions(
     command(
@@ -115,9 +124,12 @@ export function createProgram(): Command {
     program,
     'diff [git-ref]',
     'show what changed in effect since a commit (default: HEAD)',
-    ['diff', 'diff origin/main --markdown'],
+    ['diff', 'diff origin/main --markdown', 'diff origin/main --fail-on widening'],
     () => import('./diff.ts'),
-  ).option('--markdown', 'print a pull request comment');
+  )
+    .option('--markdown', 'print a pull request comment')
+    .addOption(new Option('--fail-on <direction>', 'exit with 1 if there is such a change').choices(['widening']))
+    .addOption(formatOption());
 
   command(
     program,
@@ -129,7 +141,13 @@ export function createProgram(): Command {
     .option('--check', 'with sync: write nothing, and fail if a server differs from the lock')
     .option('--timeout <seconds>', 'with sync: how long to wait for each server (default: 30)');
 
-  command(program, 'test', "run the policy's tests through the generated guards", ['test'], () => import('./test.ts'));
+  command(
+    program,
+    'test',
+    "run the policy's tests through the generated guards",
+    ['test'],
+    () => import('./test.ts'),
+  ).addOption(formatOption());
 
   command(
     program,

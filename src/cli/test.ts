@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Folder, folderAt, folderOf } from '../clients/claude/folder.ts';
 import type { Target } from '../clients/targets.ts';
+import type { Annotation } from '../report/annotations.ts';
 import { printable } from '../report/terminal.ts';
 import { toBytes } from '../util/decode.ts';
 import { count, listSome } from '../util/words.ts';
 import { findBrokenLayers, runTests } from '../verify/layers.ts';
 import { matrixTrials } from '../verify/matrix.ts';
 import { type Result, type Trial, tally, testTrials } from '../verify/probe.ts';
-import { formatFailures, formatUntried, resultJson } from '../verify/report.ts';
+import { failureAnnotations, formatFailures, formatUntried, resultJson } from '../verify/report.ts';
 import {
   duplicatedAgents,
   duplicateTrials,
@@ -24,6 +25,7 @@ import {
   type VerifyTarget,
   verifyTargets,
 } from '../verify/target.ts';
+import { annotate } from './annotate.ts';
 import { type Build, buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
@@ -110,6 +112,17 @@ function formatSummary({ target, folder, stale, results }: TargetRun): string {
   return lines.join('\n');
 }
 
+function staleAnnotations({ folder = '', stale }: TargetRun): Annotation[] {
+  return stale
+    .map((path) => join(folder, path))
+    .map((file) => ({
+      severity: 'error',
+      title: 'out of date',
+      message: `${file} is not what the policy gives.`,
+      file,
+    }));
+}
+
 export async function run(options: CommonOptions): Promise<ExitStatus> {
   const build = buildPolicy(options);
   if (build === undefined) return 2;
@@ -124,9 +137,10 @@ export async function run(options: CommonOptions): Promise<ExitStatus> {
     const paint = stdoutPaint();
     for (const targetRun of runs) {
       const { results } = targetRun;
-      print(
-        [...formatUntried(results, paint), ...formatFailures(results, paint), formatSummary(targetRun)].join('\n\n'),
-      );
+      const isGithub = options.format === 'github';
+      if (isGithub) annotate([...failureAnnotations(results), ...staleAnnotations(targetRun)]);
+      const details = isGithub ? [] : [...formatUntried(results, paint), ...formatFailures(results, paint)];
+      print([...details, formatSummary(targetRun)].join('\n\n'));
     }
     for (const name of skippedTargets(build)) {
       print(`The target ${name} was not run: it has the same rules, but no guard scripts.`);

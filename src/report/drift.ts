@@ -1,9 +1,11 @@
+import { resolve } from 'node:path';
 import type { ClientName } from '../clients/targets.ts';
 import { byState, type Finding, isChange, isDrift, needsForce, type State } from '../install/finding.ts';
 import { GUARD } from '../install/registered.ts';
 import type { Step } from '../install/write.ts';
 import { toBytes } from '../util/decode.ts';
 import { containsPrivateKey, maskSecrets } from '../util/secrets.ts';
+import type { Annotation } from './annotations.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
 import { type Paint, printable } from './terminal.ts';
 import { paintDiff, unifiedDiff } from './unified-diff.ts';
@@ -63,17 +65,30 @@ export function formatFindings(findings: readonly Finding[], style: ReportStyle)
   });
 }
 
+function fullMessage(finding: Finding, client: ClientName): string {
+  return [
+    maskSecrets(finding.message ?? STATE_TEXTS[finding.state].message),
+    ...meaningOfFinding(client, finding).map((line) => `${line}.`),
+  ].join(' ');
+}
+
 export function findingsAsJson(findings: readonly Finding[], client: ClientName): object[] {
   return byState(findings)
     .flatMap(([, group]) => group)
     .map((finding) => {
       const { path, pointer, state, isWarning } = finding;
-      const message = [
-        maskSecrets(finding.message ?? STATE_TEXTS[state].message),
-        ...meaningOfFinding(client, finding).map((line) => `${line}.`),
-      ].join(' ');
+      const message = fullMessage(finding, client);
       return { path, pointer, state, message, warning: isWarning || undefined, diff: diffOf(finding) };
     });
+}
+
+export function findingAnnotations(findings: readonly Finding[], dir: string, client: ClientName): Annotation[] {
+  return findings.map((finding) => ({
+    severity: isDrift(finding) ? 'error' : 'warning',
+    title: finding.state,
+    message: `${findingLocation(finding)}: ${fullMessage(finding, client)}\n${diffOf(finding) ?? ''}`,
+    file: resolve(dir, finding.path),
+  }));
 }
 
 /** Claude Code keeps the hooks that an agent's file had when the session started. */

@@ -7,6 +7,8 @@ import { escapeDirectionMarks } from '../util/escape.ts';
 
 export type Paint = Record<'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim', (text: string) => string>;
 
+export const NO_PAINT: Paint = picocolors.createColors(false);
+
 /** Colours for a terminal, and plain text for a pipe or under NO_COLOR. picocolors' own check colours CI logs. */
 export function paintFor(stream: { isTTY?: boolean }): Paint {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;

@@ -1,6 +1,7 @@
 // The tables, failures and JSON that `test` and `verify` print.
 import { startOf } from '../model/names.ts';
-import { formatTable, type Paint, printable } from '../report/terminal.ts';
+import type { Annotation } from '../report/annotations.ts';
+import { formatTable, NO_PAINT, type Paint, printable } from '../report/terminal.ts';
 import { groupBy, type JsonObject, unique } from '../util/data.ts';
 import { listSome, shorten } from '../util/words.ts';
 import { describeProbe, type Result, simulate } from './probe.ts';
@@ -86,6 +87,15 @@ function formatFailure(result: Result, paint: Paint): string {
 function cellOf({ rule, agent, input, via, position }: Result): string {
   const way = rule?.kind === 'gate' ? [input.subagent_type, input.skill, via] : [];
   return JSON.stringify([position.file, position.line, position.column, agent, ...way]);
+}
+
+export function failureAnnotations(results: readonly Result[]): Annotation[] {
+  return results
+    .filter(({ status }) => status === 'failed')
+    .map((result) => {
+      const { file, line, column } = result.position;
+      return { severity: 'error', title: 'test failed', message: formatFailure(result, NO_PAINT), file, line, column };
+    });
 }
 
 /** One paragraph for each test or cell that failed. In a cell, a wrong verdict is shown before a broken layer. */
