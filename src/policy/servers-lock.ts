@@ -5,6 +5,7 @@ import { parseSettings, type SettingsDocument } from '../clients/claude/settings
 import { type Problem, problem } from '../diagnostics/types.ts';
 import { getAt } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
+import { escapeDirectionMarks } from '../util/escape.ts';
 import { compareText, toLf } from '../util/words.ts';
 import { MAX_POLICY_BYTES, type PolicySource } from './project.ts';
 import { positionsIn } from './yaml/positions.ts';
@@ -89,7 +90,7 @@ export function readLock(source: Pick<PolicySource, 'read'>): ServersLock | Prob
 
 function toolLine({ name, readOnlyHint, destructiveHint, fields }: LockedTool): string {
   const entry = { name, readOnlyHint, destructiveHint, fields: fields.toSorted(compareText) };
-  return `        ${JSON.stringify(entry, null, 1).replace(/\n */g, ' ')}`;
+  return `        ${escapeDirectionMarks(JSON.stringify(entry, null, 1)).replace(/\n */g, ' ')}`;
 }
 
 function block(open: string, lines: readonly string[], indent: string, close: string): string {

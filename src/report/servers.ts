@@ -144,7 +144,7 @@ const STATES: Record<SyncRows['state'], string> = {
   changed: 'changed',
   unchanged: 'no change',
   removed: 'the policy no longer names it',
-  failed: 'failed, and its entry is left as it was',
+  failed: 'failed, so the lock is not updated for it',
 };
 
 export function formatSync(rules: Rules, { name, state, changes, staleTools }: SyncRows, paint: Paint): string {

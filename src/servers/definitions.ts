@@ -68,15 +68,18 @@ export interface Definition {
   unset: string[];
 }
 
-const SECRET_OPTION = /^(-[\w-]*(?:token|key|secret|password|header)[\w-]*)(?:=(.*))?$/is;
+const SECRET_NAME = /token|key|secret|password|header/i;
 
 /** The secrets in a command's arguments or in a URL, known by their place. */
 function writtenSecrets(entry: Entry): string[] {
   if (entry.type !== 'stdio') return [...entry.url.matchAll(/(?<=[?&][^=&]+=)[^&#]+/g)].map(([value]) => value);
   const { args = [] } = entry;
   return args.flatMap((word, index) => {
-    const option = SECRET_OPTION.exec(word);
-    return option === null ? [] : (option[2] ?? args[index + 1] ?? []);
+    // `--token=VALUE`, or `TOKEN=VALUE` after docker's `-e`.
+    const [, name, value] = /^([\w-]+)=(.*)$/s.exec(word) ?? [];
+    if (name !== undefined) return SECRET_NAME.test(name) ? (value ?? []) : [];
+    const isSecretOption = word === '-H' || (word.startsWith('-') && SECRET_NAME.test(word));
+    return isSecretOption ? (args[index + 1] ?? []) : [];
   });
 }
 

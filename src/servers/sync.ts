@@ -12,7 +12,8 @@ const STDERR_LINES = 20;
 function withoutSecrets({ message, hint, stderr }: Failure, { secrets, unset }: Definition): Failure {
   const lines = stderr === undefined ? undefined : hideSecrets(stderr, secrets).trim().split(/\r?\n/);
   return {
-    message: hideSecrets(message, secrets),
+    // Hidden first: a secret that is cut or respaced would no longer be found.
+    message: shorten(hideSecrets(message, secrets).replace(/\s+/g, ' '), 2000),
     hint: unset.length > 0 ? `Set ${listWords(unique(unset))}, which its entry uses. ${hint}` : hint,
     stderr: lines
       ?.slice(-STDERR_LINES)

@@ -18,6 +18,7 @@ function answer(method, params) {
   if (method !== 'tools/list') return undefined;
   const start = Number(params?.cursor ?? 0);
   const next = start + pageSize < tools.length ? String(start + pageSize) : undefined;
+  if (fault === 'endless') return { tools: [], nextCursor: String(start + 1) };
   return { tools: tools.slice(start, start + pageSize).map(toTool), nextCursor: fault === 'cursor' ? '0' : next };
 }
 
@@ -25,6 +26,10 @@ record({ pid: process.pid, cwd: process.cwd(), args: process.argv.slice(3), env:
 if (fault === 'exit') {
   console.error(`The token ${process.env.TOKEN} is not valid`);
   process.exit(3);
+}
+if (fault === 'exit-with-child') {
+  spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60_000)'], { stdio: 'inherit' });
+  process.exit(4);
 }
 if (fault === 'hang') {
   const stay = 'process.on("SIGTERM", () => {}); setInterval(() => {}, 1000)';

@@ -82,6 +82,13 @@ test('follows pages, declares what Claude Code declares, calls no tool, and writ
   expect(requests.map(({ method }) => method).slice(2)).toEqual(['tools/list', 'tools/list', 'tools/list']);
 });
 
+test('a direction mark in a name is spelled out in the lock', () => {
+  const cwd = project({ s: testServer({ tools: ['a\u202eb'] }) });
+  sync(cwd);
+  expect(readFileSync(join(cwd, LOCK), 'utf8')).toContain('"a\\u202eb"');
+  expect(namesIn(cwd)).toEqual(['a\u202eb']);
+});
+
 test('--check writes nothing, and fails on a difference', () => {
   const cwd = project({ s: testServer({ tools: ['a', 'b'] }) });
   sync(cwd);
@@ -153,9 +160,21 @@ test('expands variables as Claude Code does, and shows no secret', () => {
 });
 
 test.each([
+  testServer({ fault: 'exit' }, '-e', 'DB_PASSWORD=opensesame', '-e', 'MODE=readonly'),
+  testServer({ fault: 'exit' }, '-H', 'Authorization: opensesame', '--mode=readonly'),
+  { type: 'http', url: 'http://127.0.0.1/readonly', headers: { Authorization: 'opensesame\nand more' } },
+])('hides a secret that is written in the entry, and not the rest: %#', (entry) => {
+  const { output } = sync(project({ s: entry }));
+  expect(output).toContain('readonly');
+  expect(output).not.toContain('opensesame');
+});
+
+test.each([
   ['is not under "mcpServers"', undefined],
   ['no-such-server cannot be started: no such file', { command: 'no-such-server' }],
   ['exited with status 3', testServer({ fault: 'exit' })],
+  ['exited with status 4', testServer({ fault: 'exit-with-child' })],
+  ['has over 1000 pages', testServer({ fault: 'endless' })],
   ['repeats a cursor', testServer({ tools: ['a'], fault: 'cursor' })],
   ['tool "b" has no valid "inputSchema"', testServer({ tools: ['a', { name: 'b', inputSchema: 5 }] })],
   ['"annotations.readOnlyHint"', testServer({ tools: [{ name: 'b', annotations: { readOnlyHint: 'no' } }] })],

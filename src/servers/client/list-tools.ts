@@ -18,6 +18,7 @@ import { serverProcess } from './process.ts';
 const CAPABILITIES = { roots: { listChanged: true }, elicitation: { form: {}, url: {} } };
 
 const MAX_TOOLS = 10_000;
+const MAX_PAGES = 1000;
 
 /** The library's `listTools` does not say which tool is malformed, and stops in silence at a cursor that repeats. */
 const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.nullish(z.string()) });
@@ -58,6 +59,7 @@ async function readPages(client: Client, timeout: number): Promise<LockedTool[] 
     if (!page.nextCursor) return tools;
     cursor = page.nextCursor;
     if (cursors.has(cursor)) return { message: 'it repeats a cursor, so its list never ends.', hint: REPORT_IT };
+    if (cursors.size >= MAX_PAGES) return { message: `its list has over ${MAX_PAGES} pages.`, hint: REPORT_IT };
     cursors.add(cursor);
   }
 }
@@ -84,7 +86,7 @@ async function listOver(
       client.connect(transport, { timeout }).then(() => readPages(client, timeout)),
     ]);
   } catch (error) {
-    const message = `it gave no list: ${shorten(errorMessage(error).replace(/\s+/g, ' '), 2000)}`;
+    const message = `it gave no list: ${errorMessage(error)}`;
     return explain(error) ?? { message, hint: 'Check that it works in Claude Code.' };
   } finally {
     clearTimeout(timer);

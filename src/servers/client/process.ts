@@ -87,10 +87,11 @@ export function serverProcess({ command, args, env }: CommandEndpoint, cwd: stri
       child = started;
       running.add(started);
       closed = new Promise((resolve) => started.once('close', resolve));
-      started.once('close', (status, signal) => {
-        if (stopping === undefined)
-          transport.ending = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-        transport.onclose?.();
+      // Not 'close', which also waits for any child of the server that still has its output open.
+      started.once('exit', (status, signal) => {
+        if (stopping !== undefined) return;
+        transport.ending = signal ? `was ended by ${signal}` : `exited with status ${status}`;
+        stopping = stop(started);
       });
       // A write to a server that has exited fails, and its exit says why.
       started.stdin.on('error', () => {});

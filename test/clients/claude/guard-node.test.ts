@@ -97,6 +97,7 @@ test.each([
   [{}, {}, 'found no program "node". Install Node 20 or later, or set BYLAW_NODE'],
   [{ node: OLD_NODE }, {}, '"node" is Node 14 here, which is too old'],
   [{ node: 'echo No version is set; exit 126' }, {}, '"node" does not start: No version is set.'],
+  [{ node: `${NODE} "$@"; echo done` }, {}, "loses Node's exit status. Set BYLAW_NODE"],
   [{ node: `exec ${NODE} "$@"` }, { BYLAW_NODE: '/nowhere/node' }, 'found no program "/nowhere/node"'],
 ])('with %j and %j it blocks, and names the cause', (scripts, env, cause) => {
   const { status, stderr } = project().run('ls', { PATH: programs(scripts), ...env });

@@ -149,6 +149,8 @@ explain_failure() {
     cause="\"$node\" does not start: ${version:-it printed nothing}. $advice"
   elif [ "$major" -lt 20 ]; then
     cause="\"$node\" is Node $major here, which is too old for the bylaw guard. $advice"
+  elif NODE_OPTIONS='' "$node" -e 'process.exit(1)' >/dev/null 2>&1; then
+    cause="\"$node\" is a wrapper that loses Node's exit status. Set BYLAW_NODE to the path of Node itself, and restart Claude Code."
   else
     cause="$bundle is missing or damaged. To repair it, run bylaw apply in a terminal, or reinstall the plugin."
   fi
