@@ -200,3 +200,10 @@ test.skipIf(!hasShellcheck)('every script passes shellcheck', () => {
     spawnSync('shellcheck', scripts, { encoding: 'utf8', env: { ...process.env, LC_ALL: 'C.UTF-8' } }),
   ).toMatchObject({ status: 0, stdout: '' });
 });
+
+test("rows of input with the payload's own keys do not change the caller", () => {
+  const rows = Array(500).fill({ agent_id: 'a1', agent_type: 'general-purpose', tool_input: { text: 'x' } });
+  const status = (agentType) =>
+    runCommand(docsGuard, configDir, payloadOf({ agentType, tool: WRITE, input: { rows } })).status;
+  expect([status(undefined), status('dev')]).toEqual([0, 2]);
+});
