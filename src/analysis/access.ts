@@ -6,6 +6,7 @@ import { alwaysStops, mayStop } from '../model/effects.ts';
 import type { Capability, Check, NativeLists, Rules } from '../model/rules.ts';
 import { mayOverlap } from '../model/strip.ts';
 import {
+  commandRuleOf,
   includesRule,
   matchesAllCalls,
   matchesSomeCalls,
@@ -76,7 +77,7 @@ function usableTools(rules: Rules, rule: ToolRule): string[] {
   const tools = toolsOf(rule);
   // A grant that is left with only these is of no use: 2.1.358 offers no MultiEdit, and PowerShell is opt-in.
   if (rule.kind === 'path') return tools.filter((tool) => tool !== 'MultiEdit');
-  if (rule.kind === 'command' || rule.kind === 'inspect') return tools.filter((tool) => tool !== 'PowerShell');
+  if (commandRuleOf(rule) !== undefined) return tools.filter((tool) => tool !== 'PowerShell');
   if (rule.kind !== 'agent') return tools;
   const isForkedInto = Object.values(rules.skills).some(({ agent }) => agent && matchesStars(rule.name, agent));
   return isForkedInto ? tools : ['Agent'];

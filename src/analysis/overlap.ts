@@ -11,6 +11,7 @@ import type { InspectRule } from '../model/tool-rules/command.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import { includesRule, matchesAllCalls, type ToolRule, toolsOf } from '../model/tool-rules/index.ts';
 import { isWithinPrefix, type PathRule } from '../model/tool-rules/path.ts';
+import { PUSH_PATTERN } from '../model/tool-rules/push.ts';
 import { getOwn } from '../util/data.ts';
 import { matchesStars } from '../util/escape.ts';
 import { foldCase } from '../util/paths.ts';
@@ -38,6 +39,8 @@ export function containsCalls(rules: Rules, wide: ToolRule, narrow: ToolRule, to
     case 'tool':
     case 'group':
     case 'inspect':
+    case 'commandOnPath':
+    case 'push':
       return wide.kind === narrow.kind && includesRule([wide], narrow);
   }
 }
@@ -70,6 +73,10 @@ export function mayShareCalls(rule: ToolRule, other: ToolRule, tool: string, rea
     case 'command':
       if (other.kind === 'inspect') return mayBeInGroup(other, rule.pattern, readers);
       return other.kind !== 'command' || patternsMayOverlap(rule.pattern, other.pattern);
+    case 'commandOnPath':
+      return mayShareCalls(rule.command, other, tool, readers);
+    case 'push':
+      return mayShareCalls({ kind: 'command', pattern: PUSH_PATTERN, text: rule.text }, other, tool, readers);
     case 'path':
       return other.kind !== 'path' || pathsMayOverlap(rule, other);
     case 'agent':

@@ -3,7 +3,7 @@ import { resolve, sep } from 'node:path';
 import type { Call, Environment } from '../model/event.ts';
 import type { Site } from '../model/shell-line.ts';
 import { absolutePath } from '../model/tool-rules/path.ts';
-import { exists } from './shell-coverage.ts';
+import { exists } from './file-coverage.ts';
 
 /** The branch that the site is on once the line gets there. Undefined outside a checkout. */
 export function headAt(

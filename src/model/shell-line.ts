@@ -3,7 +3,7 @@ export type CommandRule =
   | { kind: 'any' }
   /** `group:inspect`, or with `forge` set `group:forge-read`. */
   | { kind: 'inspect'; forge?: true }
-  | { kind: 'command'; pattern: string };
+  | { kind: 'command'; pattern: string; condition?: Condition };
 
 /** The policy's `shell` key. `readers` are the patterns inside its `Bash(...)` rules. */
 export interface ShellSettings {
@@ -41,6 +41,24 @@ export interface FileUse extends Site {
   /** The file is meant only if this is a folder, as the last operand of `cp` may be. */
   ifFolder?: string;
 }
+
+/** What a push updates. With neither field it is no branch, as a tag is not. */
+export interface PushedRef {
+  /** May contain `*`. */
+  branch?: string;
+  /** It is the branch that is checked out here. */
+  currentAt?: Site;
+}
+
+/** What one command acts on. */
+export interface Targets {
+  /** Its operands, without the files of its redirections. */
+  files: FileUse[];
+  pushed: PushedRef[];
+}
+
+/** What a command must also do to match. Says what it does, such as "it pushes to main", or gives undefined. */
+export type Condition = (targets: Targets) => string | undefined;
 
 export interface LineOptions {
   settings?: ShellSettings;

@@ -5,7 +5,7 @@ import { coverageOf } from '../engine/coverage.ts';
 import { passesGate } from '../engine/gates.ts';
 import { gatesOf } from '../model/callers.ts';
 import { agentNames, callerOf } from '../model/names.ts';
-import type { CallSelector, Gate } from '../model/rules.ts';
+import type { CallSelector, Gate, Rules } from '../model/rules.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import type { Group } from '../model/tool-rules/group.ts';
 import { matchesSomeCalls, type ToolRule } from '../model/tool-rules/index.ts';
@@ -35,11 +35,19 @@ export function regexSamples(pattern: string): string[] {
   return unique(guesses.filter((text) => regex.test(text))).sort((left, right) => oddness(left) - oddness(right));
 }
 
+function argumentOf({ text }: ToolRule): string {
+  return /\((.*)\)$/s.exec(text)?.[1]?.trim() ?? '';
+}
+
+function pathWord(path: string): string {
+  return path.startsWith('~/') ? `~/${shellQuote(path.slice(2))}` : shellQuote(path);
+}
+
 /** A path for the glob in `Edit(glob)` or `Read(glob)`, as a probe spells it. */
-function pathSample(glob: string, configDir: string): string {
-  return glob
+function pathSample(rule: ToolRule, { scope }: Rules): string {
+  return argumentOf(rule)
     .replace(/^\/\//, '/')
-    .replace(/^\$CONFIG(?=\/|$)/, configDir)
+    .replace(/^\$CONFIG(?=\/|$)/, scope === 'user' ? '~/.claude' : '.claude')
     .replace(/\/$/, '/**')
     .replace(/\\(.)|\*\*\/|\*+|\?|\{([^,}]*)[^}]*\}|\[([^\]])[^\]]*\]/gs, (match, escaped, first, member) => {
       if (match === '**/') return '';
@@ -106,7 +114,6 @@ function guessesFor(target: VerifyTarget, prompts: Prompts, rule: ToolRule): Sam
     if (tool === 'Agent') return [['others', ...agentNames(rules)].map(starting)];
     return tool === 'Bash' ? [[plain(tool)], [plain(tool, READING)]] : [[plain(tool)]];
   };
-  const argument = /\((.*)\)$/s.exec(rule.text)?.[1]?.trim() ?? '';
   switch (rule.kind) {
     case 'tool': {
       if (!rule.name.includes('*')) return whole(rule.name);
@@ -123,11 +130,24 @@ function guessesFor(target: VerifyTarget, prompts: Prompts, rule: ToolRule): Sam
     case 'command':
       return [[plain('Bash', { command: commandSample(rule.pattern) })]];
     case 'path': {
-      const file_path = pathSample(argument, rules.scope === 'user' ? '~/.claude' : '.claude');
-      const word = file_path.startsWith('~/') ? `~/${shellQuote(file_path.slice(2))}` : shellQuote(file_path);
-      const command = `${rule.access === 'edit' ? 'touch' : 'cat'} -- ${word}`;
+      const file_path = pathSample(rule, rules);
+      const command = `${rule.access === 'edit' ? 'touch' : 'cat'} -- ${pathWord(file_path)}`;
       return [[plain(rule.access === 'edit' ? 'Write' : 'Read', { file_path })], [plain('Bash', { command })]];
     }
+    case 'commandOnPath': {
+      const command = commandSample(rule.command.pattern);
+      const word = pathWord(pathSample(rule.path, rules));
+      // The file comes last, or after another operand as with `mv`, or first as with `find`.
+      const guesses = [
+        `${command} ${word}`,
+        `${command} ${PLACEHOLDER} ${word}`,
+        `${command} ${word} ${PLACEHOLDER}`,
+        command.replace(/ |$/, () => ` ${word} `),
+      ];
+      return [guesses.map((guess) => plain('Bash', { command: guess }))];
+    }
+    case 'push':
+      return [[plain('Bash', { command: `git push ${PLACEHOLDER} ${shellQuote(filled(rule.branch))}` })]];
     case 'agent':
       return [[...agentNames(rules).filter((name) => matchesStars(rule.name, name)), filled(rule.name)].map(starting)];
     case 'skill': {

@@ -1,12 +1,25 @@
 # Denies a commit or a push that moves main or master.
 version: 1
 
+capabilities:
+  protect-main-push:
+    tools: [Push(main), Push(master)]
+    holders: none
+    reason: Push a branch instead, with `git switch -c topic && git push -u origin topic`, and open a pull request.
+
 checks:
   protect-main-commit:
-    tools: [Bash(git commit *), Bash(git push *)]
+    tools:
+      - Bash(git commit *)
+      - Bash(git cherry-pick *)
+      - Bash(git revert *)
+      - Bash(git am *)
     notBranch: ^(main|master)$
-    reason: Make a branch first, with `git switch -c topic`.
+    reason: Commit on a branch instead, with `git switch -c topic && git commit`.
 
 tests:
   - { tool: Bash, input: { command: git commit -m fix }, branch: main, expect: deny }
-  - { tool: Bash, input: { command: git commit -m fix }, branch: 42-login, expect: allow }
+  - { tool: Bash, input: { command: git push }, branch: main, expect: deny }
+  - { tool: Bash, input: { command: "git push origin HEAD:main" }, branch: 42-login, expect: deny }
+  - { tool: Bash, input: { command: git push --all }, branch: 42-login, expect: deny }
+  - { tool: Bash, input: { command: git commit -m fix && git push }, branch: 42-login, expect: allow }

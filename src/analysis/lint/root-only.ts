@@ -9,12 +9,15 @@ const ROOT_FOLDER = /^\.(git|github|gitea|forgejo|gitlab|claude|pi|vscode|idea|h
 const FILE_NAME = /[.*?[{]|file$|^id_|^credentials$/;
 
 function rootOnlyProblems({ path, value }: At<string>, entries: readonly At<string>[]): Problem[] {
-  const [, tool, name = ''] = /^(\w+)\(\s*([^/]*?)\s*\)$/.exec(value) ?? [];
-  if (parseToolRule(value).kind !== 'path' || !FILE_NAME.test(name)) return [];
+  const parsed = parseToolRule(value);
+  const rule = parsed.kind === 'commandOnPath' ? parsed.path : parsed;
+  if (rule.kind !== 'path') return [];
+  const [, tool, name = ''] = /^(\w+)\(\s*([^/]*?)\s*\)$/.exec(rule.text) ?? [];
+  if (!FILE_NAME.test(name)) return [];
   const anywhere = `${tool}(**/${name})`;
   if (/^(\*\*|\.+)$/.test(name) || ROOT_FOLDER.test(name) || entries.some((entry) => entry.value === anywhere))
     return [];
-  const message = `"${value}" matches only at the root of the checkout, unlike the same rule in Claude Code's permissions.`;
+  const message = `"${rule.text}" matches only at the root of the checkout, unlike the same rule in Claude Code's permissions.`;
   const hint = `Write "${anywhere}" for any depth, or "${tool}(./${name})" if you mean the root.`;
   return [problem('root-only-path', path, message, hint)];
 }

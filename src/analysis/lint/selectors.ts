@@ -153,7 +153,7 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
   const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
 
   const reached = [
-    ...tools.flatMap(({ value }) => coveredTools(value)),
+    ...tools.flatMap(({ value }) => coveredTools(value.kind === 'commandOnPath' ? value.path : value)),
     ...indirectTools({ tools: tools.map(({ value }) => value) }),
   ];
   const except = readRules(context, entriesAt([...path, 'except'], selector.except), problems);

@@ -55,6 +55,8 @@ function entriesOf(rule: ToolRule, capability: Capability): string[] {
       return isExcepted('WebFetch') || rule.host.includes('*') ? [] : [`WebFetch(domain:${rule.host})`];
     // Claude Code matches a command's text and not its words, and its rules on agents and skills miss forks and aliases.
     case 'command':
+    case 'commandOnPath':
+    case 'push':
     case 'inspect':
     case 'agent':
     case 'skill':

@@ -29,6 +29,8 @@ function inPi(rule: ToolRule): ToolRule[] {
       return [{ ...rule, members: rule.members?.map(piSpelling) }];
     case 'inspect':
     case 'command':
+    case 'commandOnPath':
+    case 'push':
     case 'agent':
     case 'skill':
     case 'domain':

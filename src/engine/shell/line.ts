@@ -1,7 +1,7 @@
 // Matches the commands of a line against rules.
-import type { CommandRule, FileUse, JudgeLine, LineCoverage, LineOptions } from '../../model/shell-line.ts';
+import type { CommandRule, Condition, FileUse, JudgeLine, LineCoverage, LineOptions } from '../../model/shell-line.ts';
 import type { PatternWord } from '../../model/tool-rules/command-pattern.ts';
-import { type Arg, inList, trustedName } from './arg.ts';
+import { type Arg, inList, literalArg, trustedName } from './arg.ts';
 import { type Command, type ParsedLine, type Parser, readCommands } from './commands.ts';
 import { namedFiles } from './files.ts';
 import { excerpt, LIMITS } from './limits.ts';
@@ -9,13 +9,15 @@ import { matchesLoosely, matchesOtherWords, matchesStrictly, patternWords } from
 import { filesAt } from './named-files.ts';
 import { START } from './places.ts';
 import type * as readers from './readers.ts';
-import { hasLiteralWords, roughCommands, roughWords } from './rough.ts';
+import { hasLiteralWords, roughCommands, roughStarts, roughWords } from './rough.ts';
+import { targetsOf } from './targets.ts';
 
 /** The parts that are loaded only when a line or a rule needs them. */
 export type Parts = { parser(): Parser; readers(): typeof readers };
 
-type Rule =
-  Exclude<CommandRule, { kind: 'command' }> | { kind: 'command'; pattern: string; words: readonly PatternWord[] };
+type PatternRule = CommandRule & { kind: 'command'; words: readonly PatternWord[] };
+
+type Rule = Exclude<CommandRule, { kind: 'command' }> | PatternRule;
 
 type Question = LineOptions & { parts: Parts; tools: Rule[]; except: Rule[] };
 
@@ -52,7 +54,11 @@ function compile(rule: CommandRule): Rule {
 function judge(line: string, { commands, advice, hasStopped }: ParsedLine, question: Question): LineCoverage {
   const { tools, onSite } = question;
   const guessed = hasStopped && question.fileRule ? roughCommands(line, question.isPowerShell === true) : [];
-  if (hasTooManyPaths([...commands, ...guessed], question)) {
+  const possible =
+    advice !== undefined && tools.some(hasCondition)
+      ? roughStarts(line, tools.filter(hasCondition).map(programOf))
+      : [];
+  if (hasTooManyPaths([...commands, ...guessed, ...possible], question)) {
     return { kind: 'unknown', advice: 'The line names too many files and folders. Split it.', rule: 0 };
   }
   let found: LineCoverage | undefined;
@@ -63,7 +69,9 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
     const rule = own >= 0 ? own : matched.get(command.parent);
     if (rule !== undefined) matched.set(command, rule);
     if (rule !== undefined && !command.isUnreadable && !isExcepted(command, question)) {
-      const detail = whyNotExcepted(command, question);
+      const matching = tools[own];
+      const detail =
+        matching && hasCondition(matching) ? matching.condition(targetsOf(command)) : whyNotExcepted(command, question);
       found ??= { kind: 'covered', command: excerpt(command.text), rule, ...(detail && { detail }) };
       reportPlaces(command, question);
     }
@@ -75,12 +83,12 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
 
   const words = roughWords(line);
   const unreadable = commands.filter(({ isUnreadable }) => isUnreadable);
-  const mayCover = (rule: Rule): boolean =>
-    rule.kind !== 'command' ||
-    unreadable.some(
-      ({ hasUnknownName, forms }) => hasUnknownName && matchesOtherWords(rule.words, forms.at(-1)?.args ?? []),
-    ) ||
-    hasLiteralWords(rule.words, words);
+  const mayCover = (rule: Rule): boolean => {
+    if (rule.kind !== 'command') return true;
+    if (unreadable.some((command) => command.hasUnknownName && mayBeNamedBy(rule, command))) return true;
+    if (!rule.condition) return hasLiteralWords(rule.words, words);
+    return possible.some((command) => covers(rule, command, question));
+  };
   const whole = tools.findIndex(({ kind }) => kind === 'any');
   const rule = whole >= 0 ? whole : tools.findIndex(mayCover);
   if (rule >= 0) {
@@ -95,16 +103,41 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
   return found ?? { kind: 'open' };
 }
 
+function hasCondition(rule: Rule): rule is PatternRule & { condition: Condition } {
+  return rule.kind === 'command' && rule.condition !== undefined;
+}
+
+function programOf({ words: [first] }: PatternRule): string {
+  return typeof first === 'object' ? first.join('') : '';
+}
+
+/** For a command whose name comes from an expansion. */
+function mayBeNamedBy(rule: PatternRule, command: Command): boolean {
+  const args = command.forms.at(-1)?.args ?? [];
+  const forms = [{ args: [literalArg(programOf(rule)), ...args.slice(1)], exceptable: false }];
+  return matchesOtherWords(rule.words, args) && meetsCondition(rule, { ...command, forms });
+}
+
+function matchesWords({ words }: PatternRule, { forms }: Command): boolean {
+  return forms.some(({ args }) => matchesLoosely(words, args));
+}
+
+function meetsCondition({ condition }: PatternRule, command: Command): boolean {
+  return !condition || condition(targetsOf(command)) !== undefined;
+}
+
 /** The words of a command, without its wrappers, if it surely is the one that the pattern names. */
 export function surelyMatchedArgs(pattern: string, { forms }: Command): Arg[] | undefined {
   return forms.find(({ args }) => matchesStrictly(patternWords(pattern), args))?.args;
 }
 
-function hasTooManyPaths(commands: readonly Command[], { fileRule, onSite }: Question): boolean {
+function hasTooManyPaths(commands: readonly Command[], { tools, except, fileRule, onSite }: Question): boolean {
+  const conditional = [...tools, ...except].filter(hasCondition);
   let names = 0;
   for (const command of commands) {
-    for (const { path } of fileRule ? filesOf(command) : []) names += path.split('/').length;
-    for (const { folder } of onSite ? command.places : []) names += folder.split('/').length - 1;
+    const hasTargets = conditional.some((rule) => matchesWords(rule, command));
+    for (const { path } of fileRule || hasTargets ? filesOf(command) : []) names += path.split('/').length;
+    for (const { folder } of onSite || hasTargets ? command.places : []) names += folder.split('/').length - 1;
     if (names > LIMITS.pathNames) return true;
   }
   return false;
@@ -140,9 +173,9 @@ function fileCoverage(command: Command, question: Question): LineCoverage | unde
   return found;
 }
 
-function covers(rule: Rule, { forms }: Command, question: Question): boolean {
-  if (rule.kind === 'command') return forms.some(({ args }) => matchesLoosely(rule.words, args));
-  return rule.kind === 'any' || onlyReads(rule, forms.at(-1)?.args, question);
+function covers(rule: Rule, command: Command, question: Question): boolean {
+  if (rule.kind === 'command') return matchesWords(rule, command) && meetsCondition(rule, command);
+  return rule.kind === 'any' || onlyReads(rule, command.forms.at(-1)?.args, question);
 }
 
 function onlyReads(rule: Rule, args: readonly Arg[] | undefined, { parts, settings }: Question): boolean {
@@ -152,14 +185,17 @@ function onlyReads(rule: Rule, args: readonly Arg[] | undefined, { parts, settin
   return parts.readers().whyNotReadOnly(args) === undefined;
 }
 
-function isExcepted({ unsafeReason, opaqueReason, onlyRunsScripts, forms }: Command, question: Question): boolean {
+function isExcepted(command: Command, question: Question): boolean {
+  const { unsafeReason, opaqueReason, onlyRunsScripts, forms } = command;
   const { except, settings } = question;
   if (unsafeReason || except.length === 0) return false;
   if (onlyRunsScripts || forms.length === 0) return true;
   const isNamed = (words: readonly PatternWord[]): boolean =>
     forms.some(({ args, exceptable }) => exceptable && matchesStrictly(words, args));
   return except.some((rule) => {
-    if (rule.kind === 'command') return isNamed(rule.words);
+    // An expansion could be any branch or file.
+    if (hasCondition(rule) && forms.at(-1)?.args.some(({ kind }) => kind === 'expanded')) return false;
+    if (rule.kind === 'command') return isNamed(rule.words) && meetsCondition(rule, command);
     // A reader of the user's may name a wrapper, as `uv run mypy *` does.
     if (rule.kind === 'inspect' && !rule.forge && settings?.readers.map(patternWords).some(isNamed)) return true;
     return !opaqueReason && onlyReads(rule, forms.at(-1)?.args, question);
@@ -179,7 +215,7 @@ function whyNotExcepted(
     return parts.readers().whyNotForgeRead(args);
   }
   const inspects = groups.some(({ forge }) => !forge);
-  const patterns = except.flatMap((rule) => (rule.kind === 'command' ? [rule.pattern] : []));
+  const patterns = except.flatMap((rule) => (rule.kind === 'command' && !rule.condition ? [rule.pattern] : []));
   const nearest = [...patterns, ...((inspects && settings?.readers) || [])].filter((text) =>
     text.startsWith(`${name} `),
   );

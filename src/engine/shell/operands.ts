@@ -169,7 +169,11 @@ const OTHERS: Readonly<Record<string, Operands>> = {
   },
   'git branch': { valued: '-u' },
   'git cat-file': { use: 'read', inert: '-e -s -t' },
-  'git checkout': { use: 'remove', valued: '-b -B --orphan --conflict', inert: '-b -B --orphan' },
+  'git checkout': {
+    use: 'remove',
+    valued: '-b -B -U --conflict --inter-hunk-context --orphan --unified',
+    inert: '-b -B --orphan',
+  },
   'git clean': { use: 'remove', valued: '-e --exclude', inert: '-n --dry-run' },
   'git commit': { valued: '-c -C -F -m -t --author --date --file --message --trailer', attached: '-S -u' },
   'git diff': GIT_SHOWING,

@@ -21,9 +21,11 @@ const MAX_PLACES = 32;
 const MAX_FOLDER_LENGTH = 4096;
 const MAX_SWITCHES = 16;
 
-/** The text of a word, with `$HOME` and `$PWD` at its start written as `~` and `.`. */
+/** The text of a word, with `$HOME` and `$PWD` at its start written as `~` and `.`, and `$TMPDIR` as /tmp. */
 export function pathText({ text, source }: Pick<Arg, 'text' | 'source'>): string {
   if (!text.startsWith(UNKNOWN_TEXT)) return text;
+  // Where TMPDIR is unset, `$TMPDIR/*` is `/*`, so a name must follow.
+  if (/^"?\$(?:TMPDIR|\{TMPDIR(?::-\/tmp\/?)?\})"?(?:\/\w|$)/.test(source)) return `/tmp${text.slice(1)}`;
   const name = /^"?\$(?:\{?(HOME|PWD)\}?|\(pwd\))"?(?:\/|$)/.exec(source);
   return name ? `${name[1] === 'HOME' ? '~' : '.'}${text.slice(1)}` : text;
 }

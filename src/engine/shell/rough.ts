@@ -5,7 +5,8 @@ import { type Arg, literalArg, programName, unquote } from './arg.ts';
 import type { Command } from './commands.ts';
 import { fitsFlags, fitsGlob } from './match.ts';
 import { filesAt, type NamedFile } from './named-files.ts';
-import { afterCd, type Place, START } from './places.ts';
+import { afterCd, movedTo, type Place, START } from './places.ts';
+import { unwrap } from './wrappers.ts';
 
 /** Every text in the line that could be a word, whatever its quotes and backslashes mean. */
 export function roughWords(line: string): string[] {
@@ -76,4 +77,23 @@ export function roughCommands(line: string, isPowerShell: boolean): Command[] {
     places = afterCd(places, args) ?? places;
   }
   return commands;
+}
+
+/** A guess at the commands of these programs, wherever in the line they start, also inside quotes. */
+export function roughStarts(line: string, programs: readonly string[]): Command[] {
+  // `{}` is what xargs and find replace.
+  const bare = line.replace(/['"]/g, '').replaceAll('`', '\n').replaceAll('{}', '$_');
+  return roughCommands(bare, false).flatMap((command) => {
+    const words = command.forms[0]?.args ?? [];
+    const at = words.findIndex((word) => programs.includes(programName(word)));
+    const program = words[at];
+    if (!program) return [];
+    const args = words.slice(at);
+    // Git's own options stand before its subcommand.
+    const peeled = programName(program) === 'git' ? unwrap(args, { kind: 'unseen' }, []) : undefined;
+    const { inner = args, folders = [] } = peeled ?? {};
+    return [
+      { ...command, forms: [{ args: inner, exceptable: false }], places: folders.reduce(movedTo, command.places) },
+    ];
+  });
 }

@@ -90,6 +90,7 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   gtimeout: { trust: 'opaque', valued: '-k --kill-after -s --signal', skip: 1 },
   ionice: { trust: 'opaque', valued: '-c --class -n --classdata' },
   noglob: { trust: 'opaque' },
+  parallel: { trust: 'opaque', valued: '-a --arg-file -d --delimiter -I -j --jobs -n -N -P --halt --joblog --timeout' },
   script: { trust: 'opaque', valued: '-c --command', skip: 1, script: '-c --command' },
   setsid: { trust: 'opaque' },
   strace: { trust: 'opaque', valued: '-e -o -p -s -u -E -P' },
@@ -227,6 +228,8 @@ function commandOf(name: string, wrapper: Wrapper, parsed: ParsedOptions, input:
       return { scripts: [literalScript(name, words)], posix: true, onlyRunsScripts: true };
     case 'xargs':
       return { inner: xargsCommand(parsed) };
+    case 'parallel':
+      return unwrapParallel(words);
     default:
       return { inner: words };
   }
@@ -276,4 +279,14 @@ function xargsCommand(parsed: ParsedOptions): Arg[] {
   });
   // In GNU xargs these options can cancel -I, and the input is then appended after all.
   return findOption(parsed, '-n --max-args -L -l --max-lines') ? [...replaced, FROM_INPUT] : replaced;
+}
+
+/** GNU parallel puts each input in place of `{}`, or appends it. Without a command, each input is a line to run. */
+function unwrapParallel(words: Arg[]): Unwrapped {
+  const end = words.findIndex(({ text }) => text.startsWith(':::'));
+  if (end === 0) return { scripts: words.slice(1).map((arg) => literalScript('parallel', [arg])) };
+  const operands = end < 0 ? words : words.slice(0, end);
+  const hasPlaceholder = operands.some(({ text }) => text.includes('{}'));
+  const options = hasPlaceholder ? [{ name: '-I', known: true, afterOperand: false }] : [];
+  return { inner: xargsCommand({ options, operands }) };
 }

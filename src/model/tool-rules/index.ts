@@ -6,14 +6,25 @@ import type { CallSelector } from '../rules.ts';
 import type { CommandRule } from '../shell-line.ts';
 import { type AgentRule, agentKind, type SkillRule, skillKind } from './agent-and-skill.ts';
 import { commandKind, type InspectRule, inspectKind, type PatternRule } from './command.ts';
+import { type CommandOnPathRule, commandOnPathKind } from './command-on-path.ts';
 import { type DomainRule, domainKind } from './domain.ts';
 import { type GroupRule, groupKind } from './group.ts';
 import type { MatchContext, RuleKind } from './kind.ts';
 import { type PathRule, pathKind } from './path.ts';
+import { type PushRule, pushKind } from './push.ts';
 import { type NameRule, nameKind } from './tool.ts';
 
 export type ParsedRule =
-  NameRule | GroupRule | InspectRule | PatternRule | PathRule | AgentRule | SkillRule | DomainRule;
+  | NameRule
+  | GroupRule
+  | InspectRule
+  | PatternRule
+  | PathRule
+  | CommandOnPathRule
+  | PushRule
+  | AgentRule
+  | SkillRule
+  | DomainRule;
 
 /** `text` is how the policy spells it. */
 export type ToolRule = ParsedRule & { text: string };
@@ -24,6 +35,8 @@ const KINDS: { [Rule in ParsedRule as Rule['kind']]: RuleKind<Rule> } = {
   inspect: inspectKind,
   command: commandKind,
   path: pathKind,
+  commandOnPath: commandOnPathKind,
+  push: pushKind,
   agent: agentKind,
   skill: skillKind,
   domain: domainKind,

@@ -14,12 +14,16 @@ import type { PathRule } from '../../model/tool-rules/path.ts';
 import { unique } from '../../util/data.ts';
 import { serverLimits } from './servers.ts';
 
+const COMMAND_LIMIT = 'A rule on commands stops mistakes, and is no sandbox. A script can still do the same.';
+
 /** No sentence names the rules of its kind, so that one more such rule changes no line. */
 const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
   tool: undefined,
   group: undefined,
   inspect: undefined,
-  command: 'A rule on commands stops mistakes, and is no sandbox. A script can still do the same.',
+  command: COMMAND_LIMIT,
+  commandOnPath: COMMAND_LIMIT,
+  push: "A rule on pushes reads the git push command. It does not see a script, a forge's own tools, or git settings that send a push to another branch.",
   path: 'A rule on paths sees the files that a command names. It does not see what a script, an interpreter or a formatter touches, or which files a search of a folder reads.',
   agent: 'A rule on an agent sees only the Agent tool and the skills of this policy, not other ways to start it.',
   skill: 'A rule on a skill stops the model, not a user who types the command.',

@@ -332,8 +332,11 @@ function shorten(text, max) {
 // src/engine/branches.ts
 var import_node_path4 = require("node:path");
 
-// src/engine/shell-coverage.ts
+// src/engine/file-coverage.ts
 var import_node_path3 = require("node:path");
+
+// src/engine/globs.ts
+var import_node_path2 = require("node:path");
 
 // src/util/escape.ts
 function escapeRegex(text) {
@@ -359,6 +362,100 @@ function escapeDirectionMarks(text) {
 function oneLine(text) {
   const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== "").join(" ");
+}
+
+// src/engine/globs.ts
+var MAX_CHOICES = 256;
+var MAX_MATCHES = 1e4;
+function expandBraces(glob) {
+  const pending = [glob];
+  const expanded = [];
+  for (let next = pending.pop(); next !== void 0; next = pending.pop()) {
+    const group = /\{([^{}]*)\}/.exec(next);
+    if (group === null || expanded.length + pending.length > MAX_CHOICES) expanded.push(next);
+    else {
+      const [head, tail] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
+      pending.push(...(group[1] ?? "").split(",", MAX_CHOICES).map((choice) => head + choice + tail));
+    }
+  }
+  return expanded;
+}
+function spelledPaths(glob) {
+  return expandBraces(glob).flatMap((path) => {
+    const nameAt = path.lastIndexOf("/") + 1;
+    const name = path.slice(nameAt).replaceAll("*", "");
+    return /^\.*$/.test(name) ? [path] : unique([path, path.slice(0, nameAt) + name]);
+  });
+}
+function existingPaths(glob, { namesIn: namesIn2 }) {
+  let paths = [""];
+  for (const segment of glob.split("/")) {
+    const stars = segment.replace(/\?|\[[^[\]]*\]/g, "*");
+    const fits = (name) => matchesStars(stars, name) && (!name.startsWith(".") || stars.startsWith("."));
+    const namesBelow = (folder) => stars.includes("*") ? (namesIn2?.(folder) ?? []).filter(fits) : [segment];
+    paths = paths.flatMap((folder) => namesBelow(folder).map((name) => `${folder}${name}/`)).slice(0, MAX_MATCHES);
+  }
+  return paths.map((path) => path.slice(0, -1));
+}
+function searchedCalls(call, environment) {
+  const given = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
+  const folder = pathOf(call, environment);
+  if (typeof given !== "string" || folder === void 0) return [];
+  const globs = call.tool === "Glob" ? [given] : given.split(/\s+/).flatMap(expandBraces).flatMap((glob) => glob.split(","));
+  return globs.filter((glob) => glob !== "" && !glob.startsWith("!")).flatMap(spelledPaths).map((glob) => ({
+    ...call,
+    input: { path: (0, import_node_path2.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path2.sep}${glob}` }
+  }));
+}
+
+// src/engine/file-coverage.ts
+function exists(path, { namesIn: namesIn2 }) {
+  return namesIn2?.((0, import_node_path3.dirname)(path))?.includes((0, import_node_path3.basename)(path)) === true;
+}
+function mayBeFolder(path, environment) {
+  if (environment.namesIn?.(path) !== void 0) return true;
+  return !exists(path, environment) && !(0, import_node_path3.basename)(path).includes(".");
+}
+function pathsOf({ path, isGlob, ifExists, ifFolder }, call, environment) {
+  if (ifFolder !== void 0 && !mayBeFolder(absolutePath(ifFolder, call, environment), environment)) return [];
+  const full = absolutePath(path, call, environment);
+  const paths = isGlob ? [...spelledPaths(full), ...existingPaths(full, environment)] : [full];
+  return ifExists ? paths.filter((found) => exists(found, environment)) : paths;
+}
+function fileRuleOf({ tools, except = [] }, call, machine) {
+  if (!tools.some(({ kind }) => kind === "path")) return void 0;
+  const environment = {
+    ...machine,
+    realPath: memoize(machine.realPath),
+    checkoutOf: memoize(machine.checkoutOf),
+    namesIn: machine.namesIn && memoize(machine.namesIn)
+  };
+  return (file) => {
+    const isAbout = (rule) => rule.kind === "path" && rule.access === file.access;
+    if (!tools.some(isAbout)) return void 0;
+    for (const path of pathsOf(file, call, environment)) {
+      const index = tools.findIndex(
+        (rule) => isAbout(rule) && (mayBePath(rule, path, call, environment) || file.isRecursive && liesWithin(rule, path, call, environment))
+      );
+      if (index >= 0 && !except.some((rule) => isAbout(rule) && isSurelyPath(rule, path, call, environment)))
+        return index;
+    }
+    return void 0;
+  };
+}
+
+// src/engine/branches.ts
+function headAt({ path, switches }, call, environment) {
+  const full = (given) => absolutePath(given, call, environment);
+  const checkout = environment.checkoutOf(full(path));
+  const isWithin = (inner, folder) => ((0, import_node_path4.resolve)(full(inner)) + import_node_path4.sep).startsWith((0, import_node_path4.resolve)(full(folder)) + import_node_path4.sep);
+  const rootOf = (given) => switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ?? environment.checkoutOf(full(given))?.root;
+  const root = rootOf(path);
+  if (root === void 0) return void 0;
+  const latest = switches.findLast(
+    ({ folder, branch, mayBeFile }) => rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment))
+  );
+  return latest ?? checkout;
 }
 
 // src/model/tool-rules/agent-and-skill.ts
@@ -409,6 +506,15 @@ var inspectKind = {
   includes: (wide, narrow) => wide.forge === narrow.forge
 };
 
+// src/model/tool-rules/command-on-path.ts
+var commandOnPathKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: ({ command }) => command,
+  includes: (wide, narrow) => commandKind.includes(wide.command, narrow.command) && pathKind.includes(wide.path, narrow.path)
+};
+
 // src/model/tool-rules/domain.ts
 function hostOf(url) {
   return typeof url === "string" && URL.canParse(url) ? new URL(url).hostname.replace(/\.+$/, "") : void 0;
@@ -450,6 +556,16 @@ var groupKind = {
   includes: (wide, narrow) => wide.group === narrow.group
 };
 
+// src/model/tool-rules/push.ts
+var PUSH_PATTERN = "git push *";
+var pushKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: () => ({ kind: "command", pattern: PUSH_PATTERN }),
+  includes: (wide, narrow) => matchesStars(wide.branch, narrow.branch)
+};
+
 // src/model/tool-rules/tool.ts
 var nameKind = {
   tools: ({ name }) => [name],
@@ -465,6 +581,8 @@ var KINDS = {
   inspect: inspectKind,
   command: commandKind,
   path: pathKind,
+  commandOnPath: commandOnPathKind,
+  push: pushKind,
   agent: agentKind,
   skill: skillKind,
   domain: domainKind
@@ -508,49 +626,36 @@ function rulesAbout(rules, tool) {
   return named === void 0 ? index.rest : [named, ...index.rest];
 }
 
-// src/engine/globs.ts
-var import_node_path2 = require("node:path");
-var MAX_CHOICES = 256;
-var MAX_MATCHES = 1e4;
-function expandBraces(glob) {
-  const pending = [glob];
-  const expanded = [];
-  for (let next = pending.pop(); next !== void 0; next = pending.pop()) {
-    const group = /\{([^{}]*)\}/.exec(next);
-    if (group === null || expanded.length + pending.length > MAX_CHOICES) expanded.push(next);
-    else {
-      const [head, tail] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
-      pending.push(...(group[1] ?? "").split(",", MAX_CHOICES).map((choice) => head + choice + tail));
-    }
+// src/engine/conditions.ts
+function pushCondition({ branch }, { list, call, environment }) {
+  const nameOf = (ref) => ref.currentAt ? headAt(ref.currentAt, call, environment)?.branch : ref.branch;
+  const isNamed = (name) => name !== void 0 && matchesStars(branch, name);
+  const detail = `it pushes to ${branch}`;
+  return ({ pushed }) => {
+    const names = pushed.map(nameOf);
+    if (list === "except") return names.length > 0 && names.every(isNamed) ? detail : void 0;
+    const mayBeNamed = (name) => isNamed(name) || name !== void 0 && matchesStars(name, branch);
+    return names.some(mayBeNamed) ? detail : void 0;
+  };
+}
+function pathCondition({ path }, { list, selector, call, environment }) {
+  const verb = path.access === "read" ? "reads" : "changes";
+  if (list === "tools") {
+    return ({ files }) => {
+      const fileRule = fileRuleOf({ tools: [path], except: selector.except }, call, environment);
+      const found = files.find((file) => fileRule?.(file) !== void 0);
+      return found && `it ${verb} ${shorten(found.word, 100)}`;
+    };
   }
-  return expanded;
+  return ({ files }) => {
+    const paths = files.filter(({ access }) => access === path.access).flatMap((file) => pathsOf(file, call, environment));
+    const areAllWithin = paths.length > 0 && paths.every((full) => isSurelyPath(path, full, call, environment));
+    return areAllWithin ? `it ${verb} only ${path.text}` : void 0;
+  };
 }
-function spelledPaths(glob) {
-  return expandBraces(glob).flatMap((path) => {
-    const nameAt = path.lastIndexOf("/") + 1;
-    const name = path.slice(nameAt).replaceAll("*", "");
-    return /^\.*$/.test(name) ? [path] : unique([path, path.slice(0, nameAt) + name]);
-  });
-}
-function existingPaths(glob, { namesIn: namesIn2 }) {
-  let paths = [""];
-  for (const segment of glob.split("/")) {
-    const stars = segment.replace(/\?|\[[^[\]]*\]/g, "*");
-    const fits = (name) => matchesStars(stars, name) && (!name.startsWith(".") || stars.startsWith("."));
-    const namesBelow = (folder) => stars.includes("*") ? (namesIn2?.(folder) ?? []).filter(fits) : [segment];
-    paths = paths.flatMap((folder) => namesBelow(folder).map((name) => `${folder}${name}/`)).slice(0, MAX_MATCHES);
-  }
-  return paths.map((path) => path.slice(0, -1));
-}
-function searchedCalls(call, environment) {
-  const given = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
-  const folder = pathOf(call, environment);
-  if (typeof given !== "string" || folder === void 0) return [];
-  const globs = call.tool === "Glob" ? [given] : given.split(/\s+/).flatMap(expandBraces).flatMap((glob) => glob.split(","));
-  return globs.filter((glob) => glob !== "" && !glob.startsWith("!")).flatMap(spelledPaths).map((glob) => ({
-    ...call,
-    input: { path: (0, import_node_path2.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path2.sep}${glob}` }
-  }));
+function conditionOf(rule, context) {
+  if (rule.kind === "push") return pushCondition(rule, context);
+  return rule.kind === "commandOnPath" ? pathCondition(rule, context) : void 0;
 }
 
 // src/engine/shell-shortcut.ts
@@ -572,47 +677,16 @@ function mayNameFile(spelled) {
 }
 
 // src/engine/shell-coverage.ts
-function commandRules(list, tool) {
+function commandRules(context) {
+  const { list, selector, call } = context;
   const found = [];
-  for (const [index, entry] of list.entries()) {
-    const rule = matchesAllCalls(entry, tool) ? { kind: "any" } : commandRuleOf(entry);
-    if (rule !== void 0) found.push({ index, rule });
+  for (const [index, entry] of (selector[list] ?? []).entries()) {
+    const rule = matchesAllCalls(entry, call.tool) ? { kind: "any" } : commandRuleOf(entry);
+    const condition = conditionOf(entry, context);
+    if (rule?.kind === "command" && condition) found.push({ index, rule: { ...rule, condition } });
+    else if (rule !== void 0) found.push({ index, rule });
   }
   return found;
-}
-function exists(path, { namesIn: namesIn2 }) {
-  return namesIn2?.((0, import_node_path3.dirname)(path))?.includes((0, import_node_path3.basename)(path)) === true;
-}
-function mayBeFolder(path, environment) {
-  if (environment.namesIn?.(path) !== void 0) return true;
-  return !exists(path, environment) && !(0, import_node_path3.basename)(path).includes(".");
-}
-function pathsOf({ path, isGlob, ifExists, ifFolder }, call, environment) {
-  if (ifFolder !== void 0 && !mayBeFolder(absolutePath(ifFolder, call, environment), environment)) return [];
-  const full = absolutePath(path, call, environment);
-  if (isGlob) return [...spelledPaths(full), ...existingPaths(full, environment)];
-  return ifExists && !exists(full, environment) ? [] : [full];
-}
-function fileRuleOf({ tools, except = [] }, call, machine) {
-  if (!tools.some(({ kind }) => kind === "path")) return void 0;
-  const environment = {
-    ...machine,
-    realPath: memoize(machine.realPath),
-    checkoutOf: memoize(machine.checkoutOf),
-    namesIn: machine.namesIn && memoize(machine.namesIn)
-  };
-  return (file) => {
-    const isAbout = (rule) => rule.kind === "path" && rule.access === file.access;
-    if (!tools.some(isAbout)) return void 0;
-    for (const path of pathsOf(file, call, environment)) {
-      const index = tools.findIndex(
-        (rule) => isAbout(rule) && (mayBePath(rule, path, call, environment) || file.isRecursive && liesWithin(rule, path, call, environment))
-      );
-      if (index >= 0 && !except.some((rule) => isAbout(rule) && isSurelyPath(rule, path, call, environment)))
-        return index;
-    }
-    return void 0;
-  };
 }
 function exceptedPaths({ except = [] }, { access }) {
   const texts = except.filter((rule) => rule.kind === "path" && rule.access === access).map(({ text }) => text);
@@ -620,8 +694,8 @@ function exceptedPaths({ except = [] }, { access }) {
 }
 function shellCoverage({ shell }, selector, call, environment, onSite) {
   const { tool, input } = call;
-  const tools = commandRules(selector.tools, tool);
-  const except = commandRules(selector.except ?? [], tool).map(({ rule: rule2 }) => rule2);
+  const tools = commandRules({ list: "tools", selector, call, environment });
+  const except = commandRules({ list: "except", selector, call, environment }).map(({ rule: rule2 }) => rule2);
   const fileRule = fileRuleOf(selector, call, environment);
   if (tools.length === 0 && !fileRule || except.some(({ kind }) => kind === "any")) return void 0;
   const whole = tools.find(({ rule: rule2 }) => rule2.kind === "any");
@@ -648,20 +722,6 @@ function shellCoverage({ shell }, selector, call, environment, onSite) {
     command: line.command,
     detail: `${line.detail}${exceptedPaths(selector, line.file)}`
   };
-}
-
-// src/engine/branches.ts
-function headAt({ path, switches }, call, environment) {
-  const full = (given) => absolutePath(given, call, environment);
-  const checkout = environment.checkoutOf(full(path));
-  const isWithin = (inner, folder) => ((0, import_node_path4.resolve)(full(inner)) + import_node_path4.sep).startsWith((0, import_node_path4.resolve)(full(folder)) + import_node_path4.sep);
-  const rootOf = (given) => switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ?? environment.checkoutOf(full(given))?.root;
-  const root = rootOf(path);
-  if (root === void 0) return void 0;
-  const latest = switches.findLast(
-    ({ folder, branch, mayBeFile }) => rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment))
-  );
-  return latest ?? checkout;
 }
 
 // src/engine/checks.ts

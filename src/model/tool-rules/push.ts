@@ -1,0 +1,29 @@
+// `Push(branch)`: a `git push` that updates or deletes that branch of a remote.
+import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
+import { matchesStars } from '../../util/escape.ts';
+import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
+
+export interface PushRule {
+  kind: 'push';
+  /** May contain `*`. */
+  branch: string;
+}
+
+export const PUSH_PATTERN = 'git push *';
+
+export function parsePush({ text, tool, argument }: RuleText): PushRule | BadRule | undefined {
+  if (tool !== 'Push') return undefined;
+  if (/[\s~^:?[\\,|'"]|^[-+/]|^refs\/|\$$/.test(argument)) {
+    const hint = "Write one branch without its remote, such as Push(main) or Push(release/*). It isn't a regex.";
+    return badRule(`${text} does not name a branch.`, hint);
+  }
+  return { kind: 'push', branch: argument };
+}
+
+export const pushKind: RuleKind<PushRule> = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: () => ({ kind: 'command', pattern: PUSH_PATTERN }),
+  includes: (wide, narrow) => matchesStars(wide.branch, narrow.branch),
+};

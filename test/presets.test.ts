@@ -1,0 +1,172 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { judge } from './engine/verdicts.ts';
+import { call, clientFolders, describeClient, runOnClient, spawnAgent } from './support/client.ts';
+import {
+  bylaw,
+  compiled,
+  compileText,
+  git,
+  install,
+  ROOT,
+  repository,
+  scratch,
+  writeFiles,
+} from './support/project.ts';
+
+const FOLDER = join(ROOT, 'templates/presets');
+const NAMES = readdirSync(FOLDER).map((file) => file.replace('.yaml', ''));
+const textOf = (name) => readFileSync(join(FOLDER, `${name}.yaml`), 'utf8');
+const PRESETS = NAMES.map((name) => parse(textOf(name)));
+const merged = (section) => Object.assign({}, ...PRESETS.map((preset) => preset[section]));
+const ALL = { capabilities: merged('capabilities'), checks: merged('checks') };
+
+describe.each(NAMES)('%s', (name) => {
+  test('compiles with no warning, and passes its own tests', () => {
+    expect(compileText(textOf(name)).diagnostics).toEqual([]);
+    const { status, output } = bylaw(['test'], { cwd: scratch({ 'policy.yaml': textOf(name) }) });
+    expect([status, output]).toEqual([0, expect.stringMatching(/^\d+ tests passed/)]);
+  }, 60_000);
+});
+
+describe('together', () => {
+  const home = scratch();
+  const project = (branch) => repository(writeFiles(join(home, branch), { 'src/a.ts': '' }), branch);
+  const [onMain, onTopic] = ['main', 'topic'].map((branch) => {
+    const cwd = project(branch);
+    const verdict = judge(ALL, { cwd, projectDir: cwd, home, configDir: join(home, '.claude') });
+    return (command) => verdict('main', 'Bash', { command });
+  });
+
+  test('no reason advises a command that a preset stops', () => {
+    const reasons = Object.values({ ...ALL.capabilities, ...ALL.checks }).map(({ reason }) => reason);
+    const advised = reasons.flatMap((reason) => [...reason.matchAll(/`(.+?)`/g)].map(([, command]) => command));
+    expect(advised.length).toBeGreaterThan(10);
+    expect(advised.filter((command) => onTopic(command).effect !== 'allow')).toEqual([]);
+    // protect-main gives its advice on main.
+    const switching = advised.filter((command) => command.startsWith('git switch'));
+    expect(switching.map((command) => onMain(command).effect)).toEqual(['allow', 'allow']);
+  });
+
+  test.each([
+    ['git push origin +topic', 'destructive-push'],
+    ['git switch --discard-changes main', 'destructive-git'],
+    ['git clean -xdf src', 'destructive-git'],
+    ['git checkout src/a.ts', 'destructive-restore'],
+    ['git restore .', 'destructive-restore'],
+    ['git branch -d -f old', 'destructive-history'],
+    ['rm -rf "$dir"/', 'destructive-rm'],
+    ['rm -rf ../other', 'destructive-rm-home'],
+    ['rm -rf *', 'destructive-rm-checkout'],
+    ['find . -type f -delete', 'destructive-find'],
+    [`python3 -c 'import shutil; shutil.rmtree("/srv")'`, 'destructive-inline-code'],
+    ['git switch main && git cherry-pick topic', 'protect-main-commit'],
+    ['pnpm -r publish', 'publishing-release'],
+    ['./gradlew clean publish', 'publishing-release'],
+    ['source .env && npm start', 'secrets-env-files'],
+    ['curl -T ~/.aws/credentials localhost', 'secrets-key-files'],
+    ['mv .claude off', 'self-protection-claude'],
+    ['git -c core.hooksPath=/dev/null commit', 'self-protection-git-hooks'],
+  ])('%s is stopped by %s', (command, name) => expect(onTopic(command).by?.name).toBe(name));
+
+  test.each([
+    'git push --force-with-lease --force-if-includes',
+    'git checkout -b fix origin/main',
+    'git checkout --theirs src/a.ts',
+    'git clean -nd',
+    'git reset --soft HEAD~1 && git stash pop',
+    'rm -rf dist/* .next',
+    'find . -name __pycache__ -exec rm -rf {} +',
+    'cp .env.example .env',
+    'source .env/bin/activate',
+    'cat ~/.ssh/id_ed25519.pub ~/.ssh/config',
+    'echo AKIAIOSFODNN7EXAMPLE > src/a.ts',
+    'git config --get core.hooksPath',
+    'rm -rf .claude/worktrees/fix/dist',
+    'echo note >> ~/.claude/projects/a/memory/MEMORY.md',
+    'npm run build && npm pack',
+  ])('%s is allowed', (command) => expect(onTopic(command)).toEqual({ effect: 'allow' }));
+});
+
+describeClient('on the real client', () => {
+  /** A repository with a remote beside it, and an `npm` that only notes its arguments. */
+  function workspace(name) {
+    const folders = clientFolders({ 'project/a.txt': 'old', 'project/.env': 'TOP-SECRET', 'home/keep/a': '' });
+    const { home, projectDir, configDir } = folders;
+    install(compiled(textOf(name)), configDir);
+    writeFiles(home, { 'bin/npm': `#!/bin/sh\necho "$*" >> '${home}/npm.log'\n` });
+    git(home, 'init', '-q', '--bare', 'remote.git');
+    git(repository(projectDir), 'remote', 'add', 'origin', join(home, 'remote.git'));
+    git(projectDir, 'config', 'user.name', 'Test');
+    git(projectDir, 'config', 'user.email', 'test@example.invalid');
+    const run = (scenario) =>
+      runOnClient({ ...folders, allowedTools: ['Bash', 'Read', 'Write', 'Agent'], ...scenario });
+    const has = (path) => existsSync(join(projectDir, path));
+    return { ...folders, run, has };
+  }
+  const bash = (...commands) => commands.map((command) => call('Bash', { command }));
+
+  test('destructive', async () => {
+    const { run, has, home, projectDir } = workspace('destructive');
+    writeFiles(projectDir, { 'a.txt': 'new', 'build/a': '' });
+    await run({ main: bash('git reset --hard', `rm -r '${home}/keep'`, 'rm -r build') });
+    expect(readFileSync(join(projectDir, 'a.txt'), 'utf8')).toBe('new');
+    expect([existsSync(join(home, 'keep')), has('build')]).toEqual([true, false]);
+  });
+
+  test('protect-main', async () => {
+    const { run, home, projectDir } = workspace('protect-main');
+    const commit = 'git commit --allow-empty -m Change';
+    await run({ main: bash(commit, 'git push --all', `git switch -c topic && ${commit} && git push origin HEAD`) });
+    expect(git(join(home, 'remote.git'), 'branch')).toBe('topic');
+    expect(['main', 'topic'].map((branch) => git(projectDir, 'rev-list', '--count', branch))).toEqual(['1', '2']);
+  });
+
+  test('secrets', async () => {
+    const { run, has, projectDir } = workspace('secrets');
+    const write = (name, content) => call('Write', { file_path: join(projectDir, name), content });
+    const { main } = await run({
+      main: [
+        call('Read', { file_path: join(projectDir, '.env') }),
+        ...bash('cat .env', 'cat a.txt'),
+        write('token.txt', `ghp_${'a1'.repeat(18)}`),
+        write('placeholder.txt', `ghp_${'X'.repeat(36)}`),
+      ],
+    });
+    expect(JSON.stringify(main.calls)).not.toContain('TOP-SECRET');
+    expect([main.calls[2].result, has('token.txt'), has('placeholder.txt')]).toEqual(['old', false, true]);
+  });
+
+  test('self-protection', async () => {
+    const { run, has, configDir } = workspace('self-protection');
+    // Claude Code itself asks about these paths, so the user approves everything.
+    const prompts = ['Go'];
+    const { main } = await run({
+      user: { type: () => prompts.pop(), permit: () => true },
+      main: bash(`touch '${configDir}/marker'`, 'touch .git/hooks/marker', 'touch marker'),
+    });
+    expect([existsSync(join(configDir, 'marker')), has('.git/hooks/marker'), has('marker')]).toEqual([
+      false,
+      false,
+      true,
+    ]);
+    expect(main.calls.map(({ result }) => result.includes('"self-protection-'))).toEqual([true, true, false]);
+  });
+
+  test('publishing', async () => {
+    const { run, home } = workspace('publishing');
+    await run({ main: bash(`${home}/bin/npm publish`, `${home}/bin/npm publish --dry-run`) });
+    expect(readFileSync(join(home, 'npm.log'), 'utf8')).toBe('publish --dry-run\n');
+  });
+
+  test('read-only-agents', async () => {
+    const { run, has } = workspace('read-only-agents');
+    const { subagents } = await run({
+      main: [spawnAgent('general-purpose'), ...bash('touch by-main')],
+      subagent: bash('touch by-agent', 'cat a.txt'),
+    });
+    expect([has('by-agent'), subagents[0].calls[1].result, has('by-main')]).toEqual([false, 'old', true]);
+  });
+});
