@@ -1,5 +1,6 @@
 import { change } from '../analysis/diff/change.ts';
-import { changesBetween } from '../analysis/diff/index.ts';
+import { placedChanges } from '../analysis/diff/index.ts';
+import { placeOf } from '../analysis/diff/place.ts';
 import { changesComment, formatChanges } from '../report/diff.ts';
 import { count } from '../util/words.ts';
 import { annotate } from './annotate.ts';
@@ -16,17 +17,19 @@ export function run(options: DiffOptions, [ref = 'HEAD']: string[]): ExitStatus 
   const after = buildPolicy(options);
   if (after === undefined) return 2;
   const { before, uncommitted, uncommittedBases } = policyAt(after, ref);
-  const unknown = [
-    ...uncommittedBases.map((name) => `the base ${name} cannot be read at ${ref}, so it may have been stricter`),
-    ...uncommitted.map(
-      (path) => `${path} may have changed: all or part of it is not in git at ${ref}, so it cannot be compared`,
-    ),
-  ].flatMap((message) => change('widening', message));
+  const bases = uncommittedBases.map((item) => ({
+    direction: 'widening' as const,
+    message: `the base ${item} cannot be read at ${ref}, so it may have been stricter`,
+    ...placeOf((before ?? after).project, after.project, { path: ['extends'], item }),
+  }));
+  const files = uncommitted.flatMap((path) =>
+    change('widening', `${path} may have changed: all or part of it is not in git at ${ref}, so it cannot be compared`),
+  );
   const known =
     before === undefined
       ? change('widening', `the policy at ${ref} does not compile without its bases, so nothing else is compared`)
-      : changesBetween(before, after);
-  const changes = [...unknown, ...known];
+      : placedChanges(before, after);
+  const changes = [...bases, ...files, ...known];
   const widenings = changes.filter(({ direction }) => direction === 'widening');
   const hasFailed = options.failOn !== undefined && widenings.length > 0;
   if (options.json) printJson({ ref, changes });

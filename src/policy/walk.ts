@@ -20,12 +20,23 @@ export function entriesAt(path: PolicyPath, list: string | readonly string[] | u
   return splitToolList(list).map((value, index) => ({ path: [...path, index], value }));
 }
 
+export function callerPath(name: string): PolicyPath {
+  return name === 'main' || name === 'others' ? [name] : ['agents', name];
+}
+
 export function callersOf(policy: Policy): (At<CallerEntry> & { name: string })[] {
   return [
     { name: 'main', path: ['main'], value: policy.main },
     ...Object.entries(policy.agents).map(([name, value]) => ({ name, path: ['agents', name], value })),
     { name: 'others', path: ['others'], value: policy.others },
   ];
+}
+
+/** The line that decides whether a caller holds a capability: its `can` or `cannot`, or else the capability itself. */
+export function grantPath(policy: Policy, caller: string, capability: string): PolicyPath {
+  const { path = [], value = {} } = callersOf(policy).find(({ name }) => name === caller) ?? {};
+  const entries = [...entriesAt([...path, 'can'], value.can), ...entriesAt([...path, 'cannot'], value.cannot)];
+  return entries.find((entry) => entry.value === capability)?.path ?? ['capabilities', capability, 'holders'];
 }
 
 /** The agents for which a file is written. */

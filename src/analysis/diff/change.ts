@@ -1,4 +1,5 @@
 // A change, and the ways to compare one field. A field that no table lists is compared by `unclassified`.
+import type { PolicyPath } from '../../diagnostics/types.ts';
 import { toolListIn } from '../../policy/walk.ts';
 import { getOwn, groupBy, isObject, unique } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
@@ -11,6 +12,19 @@ export type Direction = (typeof DIRECTIONS)[number];
 export interface Change {
   direction: Direction;
   message: string;
+  /** The part of the policy that it is about, as `at` sets it. */
+  path?: PolicyPath;
+  /** Whether `path` is one of the old policy. */
+  isOld?: boolean;
+  /** The fields that lead to it, which `at` adds to the path of their owner. */
+  keys?: string[];
+  /** The first of the things that it lists. */
+  item?: string;
+}
+
+export interface PlacedChange extends Pick<Change, 'direction' | 'message'> {
+  file?: string;
+  line?: number;
 }
 
 export function change(direction: Direction, message: string): Change[] {
@@ -19,7 +33,7 @@ export function change(direction: Direction, message: string): Change[] {
 
 /** A change about a list of things, if there are any. */
 export function changeOf(direction: Direction, items: readonly string[], message: (list: string) => string): Change[] {
-  return items.length > 0 ? change(direction, message(listSome(items, 20))) : [];
+  return items.length > 0 ? [{ direction, message: message(listSome(items, 20)), item: items[0] }] : [];
 }
 
 export function isWidening({ direction }: Change): boolean {
@@ -80,6 +94,11 @@ export interface Field {
 /** Is only asked about a field whose value differs. */
 export type Compare = (field: Field) => Change[];
 
+/** Says that the changes are about one field of their owner. */
+export function inField(key: string, changes: readonly Change[]): Change[] {
+  return changes.map((found) => ({ ...found, keys: [key, ...(found.keys ?? [])] }));
+}
+
 export function fieldChanges(
   table: Readonly<Record<string, Compare>>,
   owner: string,
@@ -89,7 +108,7 @@ export function fieldChanges(
   return keysOfBoth(before, after).flatMap((key) => {
     const field = { key, owner, before: getOwn(before, key), after: getOwn(after, key) };
     const compare = getOwn(table, key) ?? unclassified;
-    return compare === elsewhere || isSame(field.before, field.after) ? [] : compare(field);
+    return compare === elsewhere || isSame(field.before, field.after) ? [] : inField(key, compare(field));
   });
 }
 

@@ -2,6 +2,7 @@
 import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath } from '../../clients/claude/facts/frontmatter.ts';
 import { allows, splitToolList, withoutBrackets } from '../../clients/claude/facts/tools.ts';
+import type { PolicyPath } from '../../diagnostics/types.ts';
 import { nativeLists } from '../../model/build.ts';
 import { checkApplies, gatesOf, heldBy, holds, offers, toolListsOf } from '../../model/callers.ts';
 import { type Definition, namesOf } from '../../model/definitions.ts';
@@ -9,13 +10,24 @@ import type { Model } from '../../model/model.ts';
 import { skillStart } from '../../model/names.ts';
 import type { NativeLists } from '../../model/rules.ts';
 import { textOf } from '../../policy/project.ts';
-import { callersOf } from '../../policy/walk.ts';
+import { callerPath, callersOf } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
-import { type Change, change, changeOf, fieldChanges, isSame, isWidening, type Pair, without } from './change.ts';
-import { type Comparison, callerIn, newName } from './comparison.ts';
+import {
+  type Change,
+  change,
+  changeOf,
+  fieldChanges,
+  inField,
+  isSame,
+  isWidening,
+  type Pair,
+  without,
+} from './change.ts';
+import { type CallerPair, type Comparison, callerIn, newName } from './comparison.ts';
 import { AGENT_FRONTMATTER, CALLER_FIELDS, ENTRY_FIELDS, SKILL_FRONTMATTER } from './definition-fields.ts';
 import { commandName, hookChanges, hooksOf, mayBlock } from './hooks.ts';
+import { at } from './place.ts';
 
 function pick(entry: JsonObject, table: object): JsonObject {
   return Object.fromEntries(Object.keys(table).map((key) => [key, entry[key]]));
@@ -81,7 +93,10 @@ function agentFileChanges(comparison: Comparison, label: string, old: Definition
     observer: typeof observer === 'string' ? newName(comparison, 'agent', observer) : observer,
   };
   return [
-    ...offerChanges(comparison, label, old, now),
+    ...inField(
+      isSame(old.frontmatter.tools, now.frontmatter.tools) ? 'disallowedTools' : 'tools',
+      offerChanges(comparison, label, old, now),
+    ),
     ...fieldChanges(AGENT_FRONTMATTER, label, oldFields, fieldsOf(now)),
     ...hookChanges(label, hooksOf(comparison, 'before', old), hooksOf(comparison, 'after', now)),
   ];
@@ -175,7 +190,8 @@ function editChanges(comparison: Comparison, old: Definition, now: Definition): 
   if (old.name !== now.name) changes.push(...change('other', `${old.kind} ${old.name} is renamed to ${now.name}`));
   else if (old.file !== now.file) changes.push(...change('other', `${label} moved to ${now.file}`));
   if (isLoaded(old) && !isLoaded(now)) changes.push(...change('widening', `Claude Code no longer loads ${label}`));
-  if (old.prompt.trimEnd() !== now.prompt.trimEnd()) changes.push(...change('other', `the prompt of ${label} changed`));
+  if (old.prompt.trimEnd() !== now.prompt.trimEnd())
+    changes.push(...inField('prompt', change('other', `the prompt of ${label} changed`)));
   if (now.kind === 'agent' && now.isCopy && !old.isCopy) {
     changes.push(...change('widening', `${label} is now a copied file, into which bylaw writes no limits`));
   }
@@ -257,7 +273,7 @@ function replacementChanges(comparison: Comparison, pairs: Pair<Definition>[]): 
       if (old === undefined || now === undefined) return [];
       const label = `${labelOf(now)} (which may replace ${old.name})`;
       const forks = now.kind === 'agent' ? [] : forkChanges(comparison, label, old, now);
-      return [...ownChanges(comparison, label, old, now), ...forks].filter(isWidening);
+      return at(now.path, [...ownChanges(comparison, label, old, now), ...forks].filter(isWidening));
     });
 }
 
@@ -279,7 +295,7 @@ function callerChanges({ before, after, callers, agents }: Comparison): Change[]
       ]),
     );
   const [old, now] = [fieldsByName(before), fieldsByName(after)];
-  return callers.flatMap(({ name, oldName }) => {
+  function changesOf({ name, oldName }: CallerPair): Change[] {
     const [had, has] = [old.get(oldName), now.get(name)];
     const isExternal = !agents.has(name);
     if (had === undefined) return isExternal ? change('other', `new agent ${name}`) : [];
@@ -289,21 +305,25 @@ function callerChanges({ before, after, callers, agents }: Comparison): Change[]
       ? fieldChanges(ENTRY_FIELDS, name, entryOf(before, 'agent', name), entryOf(after, 'agent', name))
       : [];
     return [...fieldChanges(CALLER_FIELDS, name, had, has), ...entries];
-  });
+  }
+  return callers.flatMap((pair) => at(callerPath(pair.name), changesOf(pair)));
+}
+
+function pairChanges(comparison: Comparison, { before, after }: Pair<Definition>): Change[] {
+  if (before === undefined) return after ? additionChanges(comparison, after) : [];
+  return after === undefined ? removalChanges(comparison, before) : editChanges(comparison, before, after);
 }
 
 export function definitionChanges(comparison: Comparison): Change[] {
+  const pathOf = ({ before, after }: Pair<Definition>): PolicyPath => (after ?? before)?.path ?? [];
   const changesIn = (pairs: Pair<Definition>[]): Change[] => [
-    ...pairs.flatMap(({ before, after }) => {
-      if (before === undefined) return after ? additionChanges(comparison, after) : [];
-      return after === undefined ? removalChanges(comparison, before) : editChanges(comparison, before, after);
-    }),
+    ...pairs.flatMap((pair) => at(pathOf(pair), pairChanges(comparison, pair))),
     ...replacementChanges(comparison, pairs),
   ];
   return [
     ...changesIn([...comparison.agents.values()]),
     ...changesIn([...comparison.skills.values()]),
-    ...comparison.duplicates.flatMap((pair) => duplicateChanges(comparison, pair)),
+    ...comparison.duplicates.flatMap((pair) => at(pathOf(pair), duplicateChanges(comparison, pair))),
     ...callerChanges(comparison),
   ];
 }

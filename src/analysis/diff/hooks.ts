@@ -12,8 +12,9 @@ import { getOwn, groupBy, unique } from '../../util/data.ts';
 import { toBytes } from '../../util/decode.ts';
 import { canonical } from '../../util/digest.ts';
 import { shorten } from '../../util/words.ts';
-import { type Change, change, type Direction, pairUp } from './change.ts';
+import { type Change, change, type Direction, type Pair, pairUp } from './change.ts';
 import type { Comparison, Side } from './comparison.ts';
+import { at, atOld } from './place.ts';
 import { settingsFiles, settingsName } from './settings.ts';
 
 /** A hook of these events stops nothing. Like the next list, it leaves out events that are not known to be so. */
@@ -149,14 +150,19 @@ export function hookChanges(owner: string, before: HookSet, after: HookSet): Cha
   const changes = pairs.flatMap(({ name, oldName, before: had = [], after: has = [] }) => {
     const [[old], [now]] = [had, has];
     if (old === undefined)
-      return now ? change(mayApprove(now) ? 'widening' : 'other', `new ${hookName(now)} in ${owner}`) : [];
+      return now
+        ? at(now.path, change(mayApprove(now) ? 'widening' : 'other', `new ${hookName(now)} in ${owner}`))
+        : [];
     const subject = `the ${hookName(old)} of ${owner}`;
-    if (now === undefined) return change(mayBlock(old) ? 'widening' : 'other', `${subject} is gone`);
-    if (name === oldName) return optionChanges(subject, now, had, has);
-    return change(mayBlock(old) || mayApprove(now) ? 'widening' : 'other', `${subject} changed`);
+    if (now === undefined) return atOld(old.path, change(mayBlock(old) ? 'widening' : 'other', `${subject} is gone`));
+    if (name === oldName) return at(now.path, optionChanges(subject, now, had, has));
+    return at(now.path, change(mayBlock(old) || mayApprove(now) ? 'widening' : 'other', `${subject} changed`));
   });
   const overridden = overriddenHooks(before, after).flatMap((hook) =>
-    change('widening', `the ${hookName(hook)} of ${owner} is replaced by a later copy with other options`),
+    atOld(
+      hook.path,
+      change('widening', `the ${hookName(hook)} of ${owner} is replaced by a later copy with other options`),
+    ),
   );
   return [...changes, ...overridden];
 }
@@ -217,7 +223,7 @@ export function fileChanges(comparison: Comparison): Change[] {
   const settings = settingsFiles(before, after).filter((file) => file !== SETTINGS);
   const commands = JSON.stringify([...before.hooks, ...after.hooks].map(({ handler }) => handler));
   const files = new Map(copiedFiles(after, settings).map((copy) => [copy.path, copy]));
-  return pairUp(expectedFiles(comparison, settings), files, []).flatMap(({ name, before: old, after: now }) => {
+  function changesOf({ name, before: old, after: now }: Pair<Copy>): Change[] {
     const direction = [old, now].every((copy) => copy === undefined || isDocument(copy, commands))
       ? 'other'
       : 'widening';
@@ -226,5 +232,8 @@ export function fileChanges(comparison: Comparison): Change[] {
     if (!toBytes(old.bytes).equals(now.bytes)) return change(direction, `${name} changed`);
     if (old.executable === now.executable) return [];
     return change(direction, `${name} is ${now.executable ? 'now' : 'no longer'} executable`);
-  });
+  }
+  return pairUp(expectedFiles(comparison, settings), files, []).flatMap((pair) =>
+    at((pair.after ?? pair.before)?.origin ?? [], changesOf(pair)),
+  );
 }

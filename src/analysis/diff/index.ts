@@ -1,7 +1,7 @@
 // What changed in effect between two policies. The tables here and in the files beside this one list every field of
 // the schema, so a new one does not compile until it is classified.
 import { matcherMatches } from '../../clients/claude/facts/hooks.ts';
-import { splitToolList } from '../../clients/claude/facts/tools.ts';
+import { mcpSpelling, splitToolList } from '../../clients/claude/facts/tools.ts';
 import type { Forge, Transition } from '../../forge/schema.ts';
 import type { Model } from '../../model/model.ts';
 import { knownTools } from '../../model/strip.ts';
@@ -20,8 +20,10 @@ import {
   fieldChanges,
   harmless,
   harmlessWord,
+  inField,
   isSame,
   keysOfBoth,
+  type PlacedChange,
   silenceList,
   unclassified,
   without,
@@ -29,6 +31,7 @@ import {
 import { type Comparison, compareModels } from './comparison.ts';
 import { definitionChanges } from './definitions.ts';
 import { fileChanges, mayBlock, sessionHookChanges } from './hooks.ts';
+import { at, atOld, placeOf } from './place.ts';
 import { ruleChanges } from './rules.ts';
 import { lockChanges } from './servers.ts';
 import { settingChanges } from './settings.ts';
@@ -139,7 +142,7 @@ function forgeChanges(before: Forge | undefined, after: Forge | undefined, renam
     const old = getOwn(was, name);
     const agents =
       old?.agents === undefined ? undefined : splitToolList(old.agents).map((agent) => renamed.get(agent) ?? agent);
-    return transitionChanges(name, old && { ...old, agents }, getOwn(is, name));
+    return at(['forge', 'transitions', name], transitionChanges(name, old && { ...old, agents }, getOwn(is, name)));
   });
   if (after === undefined) return before === undefined ? [] : [...change('other', 'the forge is gone'), ...transitions];
   if (before === undefined) return [...change('widening', 'hooks now send credentials to a forge'), ...transitions];
@@ -162,12 +165,15 @@ function renameChanges({ after, renamed }: Comparison, kind: 'agent' | 'skill'):
       hooks.some(({ matcher }) => matcherMatches(matcher, old) && !matcherMatches(matcher, now)),
   );
   return escaped.flatMap(([old, now]) =>
-    change('widening', `a permission rule or hook still names ${kind} ${old}, which is now ${now}`),
+    at(
+      [`${kind}s`, now],
+      change('widening', `a permission rule or hook still names ${kind} ${old}, which is now ${now}`),
+    ),
   );
 }
 
 function targetChanges(before: Policy, after: Policy): Change[] {
-  const changes = [
+  return [
     ...changeOf(
       'widening',
       without(before.targets, after.targets),
@@ -175,25 +181,44 @@ function targetChanges(before: Policy, after: Policy): Change[] {
     ),
     ...changeOf('other', without(after.targets, before.targets), (list) => `new target ${list}`),
   ];
-  if (before.name === after.name) return changes;
+}
+
+function nameChanges(before: Policy, after: Policy): Change[] {
+  if (before.name === after.name) return [];
   const message = `the policy is renamed from ${before.name} to ${after.name}`;
-  if (!before.targets.includes('plugin')) return [...changes, ...change('other', message)];
-  return [...changes, ...change('widening', `${message}, and so are its plugin and the agents and skills in it`)];
+  if (!before.targets.includes('plugin')) return change('other', message);
+  return change('widening', `${message}, and so are its plugin and the agents and skills in it`);
 }
 
 function testChanges(before: Policy, after: Policy): Change[] {
   const tests = ({ tests: list }: Policy): string[] =>
     list.map((test) => canonical({ agent: 'main', input: {}, ...test }));
-  const dropped = without(tests(before), tests(after)).length;
-  const added = without(tests(after), tests(before)).length - dropped;
+  const [was, is] = [tests(before), tests(after)];
+  const [gone, fresh] = [without(was, is), without(is, was)];
+  const [dropped, added] = [gone.length, fresh.length - gone.length];
   return [
-    ...(dropped > 0 ? change('other', `${count(dropped, 'test')} removed or changed`) : []),
-    ...(added > 0 ? change('other', `${count(added, 'test')} added`) : []),
+    ...atOld(
+      ['tests', was.indexOf(gone[0] ?? '')],
+      dropped > 0 ? change('other', `${count(dropped, 'test')} removed or changed`) : [],
+    ),
+    ...at(['tests', is.indexOf(fresh[0] ?? '')], added > 0 ? change('other', `${count(added, 'test')} added`) : []),
   ];
 }
 
-/** Widenings first. */
-export function changesBetween(before: Model, after: Model): Change[] {
+function knownToolChanges(before: Policy, after: Policy): Change[] {
+  const [was, is] = [knownTools(before), knownTools(after)];
+  return [
+    ...changeOf('other', without(is, was), (list) => `the policy now lists ${list}`),
+    ...changeOf('other', without(was, is), (list) => `the policy no longer lists ${list}`),
+  ].flatMap((found) => {
+    const names = keysOfBoth(before.servers, after.servers);
+    const server = names.find((name) => found.item?.startsWith(`mcp__${mcpSpelling(name)}__`));
+    return at(server === undefined ? ['extraTools'] : ['servers', server], [found]);
+  });
+}
+
+/** Widenings first, each with the file and line that it comes from. */
+export function placedChanges(before: Model, after: Model): PlacedChange[] {
   const comparison = compareModels(before, after);
   const [was, is] = [before.project.policy, after.project.policy];
   const changes = [
@@ -205,16 +230,24 @@ export function changesBetween(before: Model, after: Model): Change[] {
     ...fileChanges(comparison),
     ...renameChanges(comparison, 'agent'),
     ...renameChanges(comparison, 'skill'),
-    ...forgeChanges(was.forge, is.forge, comparison.renamed.agent),
+    ...inField('forge', forgeChanges(was.forge, is.forge, comparison.renamed.agent)),
     ...fieldChanges(POLICY_FIELDS, 'the policy', was, is),
-    ...shellChanges(before.rules, after.rules),
-    ...targetChanges(was, is),
-    ...changeOf('other', without(knownTools(is), knownTools(was)), (list) => `the policy now lists ${list}`),
-    ...changeOf('other', without(knownTools(was), knownTools(is)), (list) => `the policy no longer lists ${list}`),
+    ...inField('shell', shellChanges(before.rules, after.rules)),
+    ...inField('targets', targetChanges(was, is)),
+    ...inField('name', nameChanges(was, is)),
+    ...knownToolChanges(was, is),
     ...testChanges(was, is),
   ];
-  const distinct = new Map(
-    changes.map(({ direction, message }) => [direction + message, { direction, message: maskSecrets(message) }]),
-  );
-  return DIRECTIONS.flatMap((direction) => [...distinct.values()].filter((item) => item.direction === direction));
+  const distinct = new Map(changes.map((found) => [found.direction + found.message, found]));
+  const placed = [...distinct.values()].map((found) => ({
+    direction: found.direction,
+    message: maskSecrets(found.message),
+    ...placeOf(before.project, after.project, found),
+  }));
+  return DIRECTIONS.flatMap((direction) => placed.filter((item) => item.direction === direction));
+}
+
+/** What changed in effect, wherever it is written. */
+export function changesBetween(before: Model, after: Model): Change[] {
+  return placedChanges(before, after).map(({ direction, message }) => ({ direction, message }));
 }

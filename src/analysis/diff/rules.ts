@@ -8,6 +8,7 @@ import { agentTypes } from '../../model/names.ts';
 import type { CallSelector, Capability, Check, Effect, Gate, Rules } from '../../model/rules.ts';
 import { includesRule, selectsSomeCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
+import { grantPath } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, memoize, unique } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { listSome } from '../../util/words.ts';
@@ -19,6 +20,7 @@ import {
   changeOf,
   elsewhere,
   fieldChanges,
+  inField,
   isWidening,
   keysOfBoth,
   type Pair,
@@ -26,8 +28,9 @@ import {
   subjectOf,
   without,
 } from './change.ts';
-import { type CallerPair, type Comparison, newName } from './comparison.ts';
+import { type CallerPair, type Comparison, callerIn, newName } from './comparison.ts';
 import { scriptDigest } from './hooks.ts';
+import { at, atOld } from './place.ts';
 
 type Selector = CallSelector & { effect: Effect };
 
@@ -169,11 +172,23 @@ function selectorChanges(comparison: Comparison, subject: string, old: Selector,
     });
   const [tools, except] = [followRenames(old.tools, now.tools), followRenames(old.except, now.except)];
   const changes = [
-    ...changeOf('widening', beyond(tools, now.tools), (list) => `${subject} no longer covers ${list}`),
-    ...changeOf('widening', beyond(now.except, except), (list) => `${subject} now excepts ${list}`),
-    ...changeOf('narrowing', beyond(now.tools, tools), (list) => `${subject} now covers ${list}`),
-    ...changeOf('narrowing', beyond(except, now.except), (list) => `${subject} no longer excepts ${list}`),
-    ...inputChanges(subject, old.input ?? {}, now.input ?? {}),
+    ...inField(
+      'tools',
+      changeOf('widening', beyond(tools, now.tools), (list) => `${subject} no longer covers ${list}`),
+    ),
+    ...inField(
+      'except',
+      changeOf('widening', beyond(now.except, except), (list) => `${subject} now excepts ${list}`),
+    ),
+    ...inField(
+      'tools',
+      changeOf('narrowing', beyond(now.tools, tools), (list) => `${subject} now covers ${list}`),
+    ),
+    ...inField(
+      'except',
+      changeOf('narrowing', beyond(except, now.except), (list) => `${subject} no longer excepts ${list}`),
+    ),
+    ...inField('input', inputChanges(subject, old.input ?? {}, now.input ?? {})),
     ...changeOf(
       'widening',
       rulesOnRemovedNames(comparison, now),
@@ -188,7 +203,7 @@ function selectorChanges(comparison: Comparison, subject: string, old: Selector,
   if (old.effect === now.effect) return changes;
   const direction = isStronger(old.effect, now.effect) ? 'widening' : 'narrowing';
   const message = `${subject} now ${EFFECT_VERBS[now.effect].does} instead of ${EFFECT_VERBS[old.effect].doing}`;
-  return [...changes, ...change(direction, message)];
+  return [...changes, ...inField('effect', change(direction, message))];
 }
 
 /** Tools that agents were not even offered, and that now only the guard stops, as when a server no longer lists one. */
@@ -211,10 +226,22 @@ function heldSets(rules: Rules): (caller: string) => Set<string> {
   return memoize((caller: string) => new Set(heldBy(rules, caller)));
 }
 
+/** The changes of each rule, at its entry in the policy. */
+function ofEachRule<Rule>(section: string, pairs: Pair<Rule>[], changesOf: (pair: Pair<Rule>) => Change[]): Change[] {
+  return pairs.flatMap((pair) => at([section, pair.name], changesOf(pair)));
+}
+
+/** At the entry of `can` or `cannot` that is new or gone, or else at `holders`. */
+function atGrant({ before, after }: Comparison, caller: string, pair: Pair<Capability>, changes: Change[]): Change[] {
+  const old = grantPath(before.project.policy, callerIn(before.rules, caller), pair.oldName);
+  const now = grantPath(after.project.policy, callerIn(after.rules, caller), pair.name);
+  return now[0] === 'capabilities' && old[0] !== 'capabilities' ? atOld(old, changes) : at(now, changes);
+}
+
 function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): Change[] {
   const { before, after, callers } = comparison;
   const [heldBefore, heldAfter] = [heldSets(before.rules), heldSets(after.rules)];
-  return pairs.flatMap((pair) => {
+  return ofEachRule('capabilities', pairs, (pair) => {
     const { name, oldName, before: old, after: now } = pair;
     const lacked = callers.filter(({ was }) => !heldBefore(was).has(oldName)).map((caller) => caller.name);
     const lacks = callers.filter(({ is }) => !heldAfter(is).has(name)).map((caller) => caller.name);
@@ -244,10 +271,17 @@ function capabilityChanges(comparison: Comparison, pairs: Pair<Capability>[]): C
       );
     }
     return [
-      ...without(lacked, lacks).flatMap((caller) => change('widening', `${caller} gains ${name}`)),
-      ...without(lacks, lacked).flatMap((caller) => change('narrowing', `${caller} loses ${name}`)),
-      ...edits.flatMap(({ direction, message }) =>
-        lacks.length > 0 ? change(direction, `${message} (for ${listSome(lacks)})`) : change('other', message),
+      ...without(lacked, lacks).flatMap((caller) =>
+        atGrant(comparison, caller, pair, change('widening', `${caller} gains ${name}`)),
+      ),
+      ...without(lacks, lacked).flatMap((caller) =>
+        atGrant(comparison, caller, pair, change('narrowing', `${caller} loses ${name}`)),
+      ),
+      ...edits.map(
+        (edit): Change =>
+          lacks.length > 0
+            ? { ...edit, message: `${edit.message} (for ${listSome(lacks)})` }
+            : { ...edit, direction: 'other' },
       ),
       ...fieldChanges(
         CAPABILITY_FIELDS,
@@ -269,27 +303,36 @@ function gateEdits(name: string, before: Gate, after: Gate): Change[] {
   const words = ({ unless }: Gate, key: keyof NonNullable<Gate['unless']>): string[] =>
     (unless?.[key] ?? []).map((word) => word.trim().toLowerCase());
   const changes = [
-    ...compare(
-      patterns(before),
-      patterns(after),
-      'now passes a prompt that matches',
-      'no longer passes a prompt that matches',
+    ...inField(
+      'match',
+      compare(
+        patterns(before),
+        patterns(after),
+        'now passes a prompt that matches',
+        'no longer passes a prompt that matches',
+      ),
     ),
-    ...compare(
-      words(before, 'anyWord'),
-      words(after, 'anyWord'),
-      'can now be bypassed with',
-      'can no longer be bypassed with',
+    ...inField(
+      'unless',
+      compare(
+        words(before, 'anyWord'),
+        words(after, 'anyWord'),
+        'can now be bypassed with',
+        'can no longer be bypassed with',
+      ),
     ),
   ];
   if (before.unless === undefined || after.unless === undefined) return changes;
   return [
     ...changes,
-    ...compare(
-      words(after, 'noWord'),
-      words(before, 'noWord'),
-      'can now be bypassed despite',
-      'can no longer be bypassed beside',
+    ...inField(
+      'unless',
+      compare(
+        words(after, 'noWord'),
+        words(before, 'noWord'),
+        'can now be bypassed despite',
+        'can no longer be bypassed beside',
+      ),
     ),
   ];
 }
@@ -312,7 +355,7 @@ function gateChanges({ before, after, callers }: Comparison): Change[] {
         ...changeOf('narrowing', without(now, old), (list) => `${name} now starts only through the gate ${list}`),
       ];
     });
-  const edits = pairs.flatMap((pair) => {
+  const edits = ofEachRule('gates', pairs, (pair) => {
     const { name, oldName, before: old, after: now } = pair;
     if (old === undefined || now === undefined) return [];
     return [
@@ -326,7 +369,7 @@ function gateChanges({ before, after, callers }: Comparison): Change[] {
       ...renameChange('gate', pair),
     ];
   });
-  return [...starts, ...edits];
+  return [...at(['gates'], starts), ...edits];
 }
 
 /** A library beside the script is a copied file, and is compared as one. */
@@ -346,7 +389,7 @@ function checkChanges(comparison: Comparison): Change[] {
     branch,
     notBranch,
   ]);
-  return pairs.flatMap((pair) => {
+  return ofEachRule('checks', pairs, (pair) => {
     const { name, oldName, before: old, after: now } = pair;
     const subject = `check ${name}`;
     const covered = listSome(texts((now ?? old)?.tools));
@@ -355,8 +398,14 @@ function checkChanges(comparison: Comparison): Change[] {
     const checked = callers.filter(({ was }) => checkApplies(old, was)).map((caller) => caller.name);
     const checks = callers.filter(({ is }) => checkApplies(now, is)).map((caller) => caller.name);
     return [
-      ...changeOf('widening', without(checked, checks), (list) => `${subject} no longer applies to ${list}`),
-      ...changeOf('narrowing', without(checks, checked), (list) => `${subject} now applies to ${list}`),
+      ...inField(
+        'agents',
+        changeOf('widening', without(checked, checks), (list) => `${subject} no longer applies to ${list}`),
+      ),
+      ...inField(
+        'agents',
+        changeOf('narrowing', without(checks, checked), (list) => `${subject} now applies to ${list}`),
+      ),
       ...selectorChanges(comparison, subject, old, now),
       ...fieldChanges(CHECK_FIELDS, subject, checkFields(before, oldName, old), checkFields(after, name, now)),
       ...renameChange('check', pair),
@@ -406,6 +455,6 @@ export function ruleChanges(comparison: Comparison): Change[] {
     ...capabilityChanges(comparison, capabilities),
     ...gateChanges(comparison),
     ...checkChanges(comparison),
-    ...reachChanges(comparison, capabilities),
+    ...at(['capabilities'], reachChanges(comparison, capabilities)),
   ];
 }

@@ -26,6 +26,7 @@ import {
   unclassified,
   without,
 } from './change.ts';
+import { at } from './place.ts';
 
 const MODES: (PermissionMode | undefined)[][] = [
   ['plan'],
@@ -167,12 +168,20 @@ function invalidKeys(model: Model, file: string): string[] {
 }
 
 export function settingChanges(before: Model, after: Model): Change[] {
-  return settingsFiles(before, after).flatMap((file) => [
-    ...changeOf(
-      'widening',
-      without(invalidKeys(after, file), invalidKeys(before, file)),
-      (list) => `Claude Code now ignores all of ${file}, with its hooks and deny rules, because of ${list}`,
-    ),
-    ...fieldChanges(SETTING_FIELDS, settingsName(file), valuesIn(before, file), valuesIn(after, file)),
-  ]);
+  return settingsFiles(before, after).flatMap((file) => {
+    const settings = [...before.settings, ...after.settings].filter((setting) => setting.file === file);
+    const paths = new Map(settings.map(({ key, path }) => [key, path]));
+    const changes = [
+      ...changeOf(
+        'widening',
+        without(invalidKeys(after, file), invalidKeys(before, file)),
+        (list) => `Claude Code now ignores all of ${file}, with its hooks and deny rules, because of ${list}`,
+      ),
+      ...fieldChanges(SETTING_FIELDS, settingsName(file), valuesIn(before, file), valuesIn(after, file)),
+    ];
+    return changes.flatMap((found) => {
+      const [key = found.item ?? '', ...keys] = found.keys ?? [];
+      return at(paths.get(key) ?? (file === SETTINGS ? ['extra', key] : ['files', file]), [{ ...found, keys }]);
+    });
+  });
 }

@@ -1,6 +1,6 @@
 // Changes to the `shell` key.
 import type { CallSelector, Rules } from '../../model/rules.ts';
-import { type Change, changeOf, without } from './change.ts';
+import { type Change, changeOf, inField, without } from './change.ts';
 
 function coversReaders({ capabilities, checks }: Rules): boolean {
   const selectors: CallSelector[] = [...Object.values(capabilities), ...Object.values(checks)];
@@ -12,9 +12,11 @@ export function shellChanges(before: Rules, after: Rules): Change[] {
   const wrappers = ({ shell }: Rules): string[] => shell?.wrappers ?? [];
   const readers = ({ shell }: Rules): string[] => (shell?.readers ?? []).map((pattern) => `Bash(${pattern})`);
   const lost = coversReaders(after) ? 'widening' : 'narrowing';
-  return [
+  const ofReaders = [
     ...changeOf('widening', without(readers(after), readers(before)), (list) => `group:inspect now includes ${list}`),
     ...changeOf(lost, without(readers(before), readers(after)), (list) => `group:inspect no longer includes ${list}`),
+  ];
+  const ofWrappers = [
     ...changeOf(
       'widening',
       without(wrappers(after), wrappers(before)),
@@ -26,4 +28,5 @@ export function shellChanges(before: Rules, after: Rules): Change[] {
       (list) => `rules no longer see a command behind ${list}`,
     ),
   ];
+  return [...inField('readers', ofReaders), ...inField('wrappers', ofWrappers)];
 }

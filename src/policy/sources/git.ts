@@ -183,15 +183,26 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
   const bytes = commit.blobs.get(policy.id) ?? Buffer.alloc(0);
 
   const uncommittedBases = new Set<string>();
+  // An installed package is listed once, by its base, and not by each file that the base names.
+  const packageFolders = new Set<string>();
+  const isInListedPackage = (path: string): boolean =>
+    [...packageFolders].some((folder) => isInside(resolve(dir, path), folder));
   function readBase(request: BaseRequest): BaseFile {
+    let isCommitted = true;
     const tree = treeOf(commit, (entry) => {
-      if (entry === undefined) uncommittedBases.add(request.path);
+      if (entry === undefined) isCommitted = false;
       else if (!commit.blobs.has(entry.id)) fetchBlobs(commit, [entry]);
     });
     const found = readBaseIn(tree, dir, request, (location) => nameOf(join(realPath(dir), relative(dir, location))));
-    if ('bytes' in found) return found;
-    uncommittedBases.add(request.path);
-    return emptyBase(request);
+    if ('unreadable' in found) {
+      uncommittedBases.add(request.path);
+      return emptyBase(request);
+    }
+    if (!isCommitted && !isInListedPackage(found.path)) {
+      uncommittedBases.add(request.path);
+      if (found.isInPackage) packageFolders.add(dirname(resolve(dir, found.path)));
+    }
+    return found;
   }
 
   // A first pass only learns which files the old policy names.
@@ -209,7 +220,9 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
 
   const uncommitted = new Set<string>();
   function read(name: string): ReturnType<PolicySource['read']> {
-    const tree = treeOf(commit, (entry) => entry ?? uncommitted.add(name));
+    const tree = treeOf(commit, (entry) => {
+      if (entry === undefined && !isInListedPackage(name)) uncommitted.add(name);
+    });
     const files = readInput(tree, resolve(dir, name));
     // A policy needs no lock, so one that the commit lacks did not exist yet.
     return name === LOCK_FILE && uncommitted.delete(name) ? NO_LOCK : files;

@@ -6,10 +6,11 @@ import { toolListsOf } from '../../model/callers.ts';
 import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
+import { grantPath } from '../../policy/walk.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { formatTable, type Paint, paintOutcome, printable } from '../terminal.ts';
-import { copiesDefining, grantPath } from './reasons.ts';
+import { copiesDefining } from './reasons.ts';
 
 function cell({ capabilities, blocked }: MatrixRow, capability: string, paint: Paint): string {
   if (Object.hasOwn(blocked, capability)) return paint.red('blocked');

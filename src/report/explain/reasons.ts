@@ -13,8 +13,7 @@ import type { Definition } from '../../model/definitions.ts';
 import type { Call, Environment } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import { pathOf } from '../../model/tool-rules/path.ts';
-import type { Policy } from '../../policy/schema/policy.ts';
-import { callersOf, entriesAt } from '../../policy/walk.ts';
+import { grantPath } from '../../policy/walk.ts';
 import { getAt, getOwn } from '../../util/data.ts';
 import { handlerText, whenHookApplies } from '../hooks.ts';
 
@@ -22,13 +21,6 @@ import { handlerText, whenHookApplies } from '../hooks.ts';
 export interface Reason {
   path: PolicyPath;
   text: string;
-}
-
-/** The line that decides whether a caller holds a capability: its `can` or `cannot`, or else the capability itself. */
-export function grantPath(policy: Policy, caller: string, capability: string): PolicyPath {
-  const { path = [], value = {} } = callersOf(policy).find(({ name }) => name === caller) ?? {};
-  const entries = [...entriesAt([...path, 'can'], value.can), ...entriesAt([...path, 'cannot'], value.cannot)];
-  return entries.find((entry) => entry.value === capability)?.path ?? ['capabilities', capability, 'holders'];
 }
 
 function objectionReason({ project }: Model, { caller }: Call, { by: { kind, name }, rule = 0 }: Objection): Reason {

@@ -1,6 +1,6 @@
 // Edits of one policy and its files, each with the direction that diff must give it.
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../../src/analysis/diff/index.ts';
+import { changesBetween, placedChanges } from '../../../src/analysis/diff/index.ts';
 import { compiled } from '../../support/project.ts';
 
 const hook = (event, handler = {}, matcher = undefined) => ({
@@ -87,7 +87,9 @@ function changes(edit, prepare = () => {}) {
   const [before, after] = [base(), base()];
   for (const { p, f } of [before, after]) prepare(p, f);
   edit(after.p, after.f);
-  return changesBetween(compiled(before.p, before.f), compiled(after.p, after.f));
+  const placed = placedChanges(compiled(before.p, before.f), compiled(after.p, after.f));
+  expect(placed.filter(({ line }) => !(line > 1))).toEqual([]);
+  return placed.map(({ direction, message }) => ({ direction, message }));
 }
 
 const widenings = (...args) =>

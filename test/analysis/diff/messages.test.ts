@@ -167,8 +167,8 @@ describe('bylaw diff', () => {
     expect(diff()).toMatchObject({ status: 0, stdout: expect.stringContaining('no change') });
     writeFileSync(join(root, 'team/policy.yaml'), policy({ can: ['docs'] }));
     writeFileSync(join(root, 'qa é.md'), 'Review well.\n');
-    expect(diff('main', '--markdown').stdout).toBe(
-      '## Policy changes since `main`\n\n### Widenings (1)\n\n- qa gains docs\n\n### Other changes (1)\n\n- the prompt of qa changed\n',
+    expect(diff('main', '--markdown').stdout.replace(/:\d+`/g, ':N`')).toBe(
+      '## Policy changes since `main`\n\n### Widenings (1)\n\n- qa gains docs `policy.yaml:N`\n\n### Other changes (1)\n\n- the prompt of qa changed `policy.yaml:N`\n',
     );
     for (const ref of ['no-such-branch', '--output=x'])
       expect(diff('--', ref)).toMatchObject({ status: 2, stderr: expect.stringContaining('knows no commit') });
@@ -180,6 +180,8 @@ describe('bylaw diff', () => {
     expect(JSON.parse(bylaw(['diff', '--json'], { cwd }).stdout).changes).toContainEqual({
       direction: 'other',
       message: 'new agent dev',
+      file: 'policy.yaml',
+      line: expect.any(Number),
     });
   });
 });
