@@ -7,6 +7,7 @@ import { decodeText, toBytes } from '../util/decode.ts';
 import { toLf } from '../util/words.ts';
 import { type ChainFile, readChain } from './extends/chain.ts';
 import { conflictProblem, type Merged, mergeChain, partAt } from './extends/merge.ts';
+import { withBaseSuggestion } from './extends/misspelt-entry.ts';
 import type { Origin, PolicySource, Project } from './project.ts';
 import type { Text } from './schema/parts.ts';
 import type { Policy } from './schema/policy.ts';
@@ -117,7 +118,11 @@ export function loadPolicy(source: PolicySource): Loaded {
   }
   const positionOf = ({ position, path, atKey }: Problem): FilePosition => position ?? locate(path, atKey);
   const { policy, problems: shapeProblems, dropped } = validate(merged.value);
-  const problems = [...chain.problems, ...conflicts, ...shapeProblems];
+  const problems = [
+    ...chain.problems,
+    ...conflicts,
+    ...shapeProblems.map((found) => withBaseSuggestion(merged, found)),
+  ];
   if (policy === undefined) return { problems, dropped: [], positionOf };
 
   const pathConflicts = chain.files.length > 1 ? rebasePaths(policy, merged) : [];

@@ -75,6 +75,14 @@ settings: {permissions: {deny: [WebSearch, Bash(${word})]}, env: {${word}: '1'},
     expect(places).toEqual(['a.yaml:2:15 bad-value']);
   });
 
+  test('a misspelt name gets that of the base as a hint', () => {
+    const files = {
+      'policy.yaml': 'extends: a.yaml\ncapabilities: {webb: {effect: ask}}',
+      'a.yaml': web('tools: WebFetch'),
+    };
+    expect(build(files).texts).toEqual(['"webb" needs "tools". Add "tools". Or did you mean "web", from a base?']);
+  });
+
   const rivals = { 'a.yaml': web('tools: WebFetch, effect: ask'), 'b.yaml': web('tools: WebFetch, effect: warn') };
 
   test('two bases that disagree are an error, until a file that extends both settles it', () => {
