@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { judge } from './engine/verdicts.ts';
 import { call, clientFolders, describeClient, runOnClient, spawnAgent } from './support/client.ts';
 import {
@@ -19,17 +18,21 @@ import {
 const FOLDER = join(ROOT, 'templates/presets');
 const NAMES = readdirSync(FOLDER).map((file) => file.replace('.yaml', ''));
 const textOf = (name) => readFileSync(join(FOLDER, `${name}.yaml`), 'utf8');
-const PRESETS = NAMES.map((name) => parse(textOf(name)));
-const merged = (section) => Object.assign({}, ...PRESETS.map((preset) => preset[section]));
-const ALL = { capabilities: merged('capabilities'), checks: merged('checks') };
+const ALL = { extends: NAMES.map((name) => `bylaw:${name}`) };
 
-describe.each(NAMES)('%s', (name) => {
-  test('compiles with no warning, and passes its own tests', () => {
-    expect(compileText(textOf(name)).diagnostics).toEqual([]);
-    const { status, output } = bylaw(['test'], { cwd: scratch({ 'policy.yaml': textOf(name) }) });
-    expect([status, output]).toEqual([0, expect.stringMatching(/^\d+ tests passed/)]);
-  }, 60_000);
+test.each(NAMES)('%s compiles alone with no warning', (name) => {
+  expect(compileText(textOf(name)).diagnostics).toEqual([]);
 });
+
+test.each(['user', 'project'])(
+  'the tests of all presets pass together, in %s scope',
+  (scope) => {
+    const policy = JSON.stringify({ version: 1, scope, ...ALL });
+    const { status, output } = bylaw(['test'], { cwd: scratch({ 'policy.yaml': policy }) });
+    expect([status, output]).toEqual([0, expect.stringMatching(/^\d+ tests passed/)]);
+  },
+  120_000,
+);
 
 describe('together', () => {
   const home = scratch();
@@ -41,7 +44,8 @@ describe('together', () => {
   });
 
   test('no reason advises a command that a preset stops', () => {
-    const reasons = Object.values({ ...ALL.capabilities, ...ALL.checks }).map(({ reason }) => reason);
+    const { capabilities, checks } = compiled({ version: 1, ...ALL }).rules;
+    const reasons = Object.values({ ...capabilities, ...checks }).map(({ reason }) => reason);
     const advised = reasons.flatMap((reason) => [...reason.matchAll(/`(.+?)`/g)].map(([, command]) => command));
     expect(advised.length).toBeGreaterThan(10);
     expect(advised.filter((command) => onTopic(command).effect !== 'allow')).toEqual([]);
@@ -95,7 +99,7 @@ describeClient('on the real client', () => {
   function workspace(name) {
     const folders = clientFolders({ 'project/a.txt': 'old', 'project/.env': 'TOP-SECRET', 'home/keep/a': '' });
     const { home, projectDir, configDir } = folders;
-    install(compiled(textOf(name)), configDir);
+    install(compiled({ version: 1, extends: [`bylaw:${name}`] }), configDir);
     writeFiles(home, { 'bin/npm': `#!/bin/sh\necho "$*" >> '${home}/npm.log'\n` });
     git(home, 'init', '-q', '--bare', 'remote.git');
     git(repository(projectDir), 'remote', 'add', 'origin', join(home, 'remote.git'));
