@@ -14,6 +14,8 @@ function emptyPolicy({ project, source }: Build): PolicySource {
 export interface OldPolicy {
   /** Absent if the policy does not compile without the bases that it had then. */
   before?: Compiled;
+  /** Whether the commit has no file at the policy's path. `before` is then an empty policy. */
+  isNew: boolean;
   /** The files that it reads and git does not have at that commit. */
   uncommitted: string[];
   /** The same for its entries of `extends`. */
@@ -32,5 +34,5 @@ export function policyAt(after: Build, ref: string): OldPolicy {
       'Name a commit at which it did.',
     );
   }
-  return { before, uncommitted: [...(old?.uncommitted ?? [])], uncommittedBases };
+  return { before, isNew: old === undefined, uncommitted: [...(old?.uncommitted ?? [])], uncommittedBases };
 }

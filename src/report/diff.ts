@@ -1,11 +1,14 @@
 import { DIRECTIONS, type Direction, type PlacedChange } from '../analysis/diff/change.ts';
 import { markdownCode, markdownText, oneLine } from '../util/escape.ts';
+import { shorten } from '../util/words.ts';
+import type { Annotation } from './annotations.ts';
 import type { Paint } from './terminal.ts';
 
 const TITLES: Record<Direction, string> = { widening: 'Widenings', narrowing: 'Narrowings', other: 'Other changes' };
 
-/** GitHub refuses a comment over 65,536 characters. */
-const MAX_IN_COMMENT = 100;
+/** GitHub refuses a comment over 65,536 characters, and there are three sections. */
+const MAX_SECTION_LENGTH = 20_000;
+const MAX_MESSAGE_LENGTH = 2000;
 
 function sections(
   changes: readonly PlacedChange[],
@@ -33,16 +36,28 @@ export function formatChanges(changes: readonly PlacedChange[], ref: string, pai
     .join('\n\n');
 }
 
+function commentLines(entries: readonly PlacedChange[]): string[] {
+  const lines: string[] = [];
+  let length = 0;
+  for (const entry of entries) {
+    const line = `- ${markdownText(shorten(entry.message, MAX_MESSAGE_LENGTH))}${placeText(entry, markdownCode)}`;
+    length += line.length + 1;
+    if (length > MAX_SECTION_LENGTH) return [...lines, `- and ${entries.length - lines.length} more`];
+    lines.push(line);
+  }
+  return lines;
+}
+
 export function changesComment(changes: readonly PlacedChange[], ref: string): string {
-  const parts = sections(changes).map(({ title, entries }) => {
-    const lines = entries
-      .slice(0, MAX_IN_COMMENT)
-      .map((entry) => markdownText(oneLine(entry.message)) + placeText(entry, markdownCode));
-    if (entries.length > MAX_IN_COMMENT) lines.push(`and ${entries.length - MAX_IN_COMMENT} more`);
-    return `### ${title}\n\n${lines.map((line) => `- ${line}`).join('\n')}`;
-  });
+  const parts = sections(changes).map(({ title, entries }) => `### ${title}\n\n${commentLines(entries).join('\n')}`);
   return [
     `## Policy changes since ${markdownCode(ref)}`,
     ...(parts.length > 0 ? parts : ['There is no change in effect.']),
   ].join('\n\n');
+}
+
+/** A change that has no line is put on the policy. */
+export function wideningAnnotation(entry: PlacedChange, severity: Annotation['severity'], policy: string): Annotation {
+  const { message, file = policy, line } = entry;
+  return { severity, title: 'widening', message: message + placeText(entry, (place) => `[${place}]`), file, line };
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { formatAnnotation } from '../../src/report/annotations.ts';
+import { changesComment } from '../../src/report/diff.ts';
 import { bylaw, repository, scratch, writeFiles } from '../support/project.ts';
 
 const POLICY = `version: 1
@@ -80,8 +81,33 @@ test('diff --fail-on widening exits 1 on a widening alone, in every format', () 
   expect(statuses()).toEqual([1, 1, 1, 1]);
   expect(github(cwd, 'diff')).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/^::warning file=policy\.yaml/),
+    stdout: expect.stringMatching(/^::warning file=policy\.yaml,line=5,/),
   });
+});
+
+test('a widening is annotated at its line in a base, and one that is gone names its old line', () => {
+  const cwd = repository(scratch({ 'policy.yaml': 'version: 1\nextends: [./base.yaml]\n', 'base.yaml': POLICY }));
+  writeFiles(cwd, { 'base.yaml': POLICY.replace('prompt:', 'can: [fetch], prompt:') });
+  expect(commandsIn(github(cwd, 'diff'))[0]).toMatch(/^::warning file=base\.yaml,line=5,/);
+  writeFiles(cwd, { 'base.yaml': POLICY.replace(/ {2}fetch.*\n/, '') });
+  expect(commandsIn(github(cwd, 'diff'))).toEqual([expect.stringMatching(/^::warning title=.*\[HEAD:base\.yaml:3\]$/)]);
+});
+
+test('a policy that is moved as it loses a rule does not pass for unchanged', () => {
+  const cwd = repository(scratch({ 'policy.yaml': POLICY }));
+  writeFiles(cwd, { 'team/policy.yaml': 'version: 1\n' });
+  const diff = (policy) => bylaw(['diff', '--policy', policy, '--fail-on', 'widening'], { cwd });
+  expect(diff('team/policy.yaml')).toMatchObject({ status: 1, stdout: expect.stringContaining('if it was moved') });
+  expect(diff('policy.yaml').status).toBe(0);
+});
+
+test("a comment fits GitHub's limit, however long the changes are", () => {
+  const changes = ['widening', 'narrowing', 'other'].flatMap((direction) =>
+    [100_000, ...Array(200).fill(600)].map((length) => ({ direction, message: '*'.repeat(length) })),
+  );
+  const comment = changesComment(changes, 'main');
+  expect(comment.length).toBeLessThan(65_000);
+  expect(comment.match(/^- and \d+ more$/gm)).toHaveLength(3);
 });
 
 test.each([
