@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { countStates, isChange, isDrift } from '../install/finding.ts';
+import { countStates, isChange, isDrift, needsForce } from '../install/finding.ts';
 import { compareOutput, type OutputDifference, withManifest, writeOutput } from '../install/generated.ts';
 import { defaultFolder } from '../install/target.ts';
 import { printable } from '../report/terminal.ts';
@@ -9,7 +9,7 @@ import { oneLine } from '../util/escape.ts';
 import { count, listSome } from '../util/words.ts';
 import { annotate } from './annotate.ts';
 import { type Build, buildPolicy, printDiagnostics } from './build.ts';
-import { installTargetOf } from './install-options.ts';
+import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 
 export interface GenOptions extends CommonOptions {
@@ -81,34 +81,39 @@ async function check(build: Build, folder: string, { json, format }: GenOptions)
 }
 
 /** The scan is loaded only when there is a folder to scan, which keeps `gen` quick to start. */
-async function summarise(build: Build, dir: string): Promise<string> {
+async function summarise(build: Build, dir: string, flags: InstallOptions): Promise<string> {
   const { scanDrift } = await import('../install/scan.ts');
   const { findIneffective } = await import('../install/ineffective/index.ts');
-  const found = scanDrift(installTargetOf(build, { target: 'claude' }));
+  const found = scanDrift(installTargetOf(build, flags));
   const drift = [...found.findings, ...findIneffective(found, {}).findings].filter(isDrift);
   if (drift.length === 0) return `No drift in ${dir}.`;
-  return `Drift in ${dir}: ${countStates(drift)}. "bylaw drift" shows it${drift.some(isChange) ? ', and "bylaw apply" installs the policy' : ''}.`;
+  const wouldRefuse = drift.some((finding) => finding.isFatal || needsForce(finding));
+  const next =
+    drift.some(isChange) && !wouldRefuse ? `"${commandLine('apply', flags)}" installs the policy` : 'says what to do';
+  return `Drift in ${dir}: ${countStates(drift)}. "${commandLine('drift', flags)}" shows it, and ${next}.`;
 }
 
 /** One line on drift for the end of `gen`, or undefined if there is no Claude folder. It never throws. */
-async function driftSummary(build: Build): Promise<string | undefined> {
+async function driftSummary(build: Build, { policy }: GenOptions): Promise<string | undefined> {
   const { scope, targets } = build.project.policy;
   try {
     const dir = defaultFolder('claude', scope, build.source.dir);
-    return targets.includes('claude') && existsSync(dir) ? printable(await summarise(build, dir)) : undefined;
+    return targets.includes('claude') && existsSync(dir)
+      ? printable(await summarise(build, dir, { policy, target: 'claude' }))
+      : undefined;
   } catch (error) {
     return `Drift was not checked: ${oneLine(errorMessage(error))}`;
   }
 }
 
-async function write(build: Build, folder: string, { json }: GenOptions): Promise<ExitStatus> {
+async function write(build: Build, folder: string, options: GenOptions): Promise<ExitStatus> {
   const files = withManifest(build.files);
   const differences = writeOutput(folder, files, build.source.inputs);
   const pathsIn = (...states: OutputDifference['state'][]): string[] =>
     differences.filter(({ state }) => states.includes(state)).map(({ path }) => path);
   const [written, removed, stray] = [pathsIn('missing', 'changed', 'mode'), pathsIn('orphaned'), pathsIn('stray')];
-  const drift = await driftSummary(build);
-  if (json) {
+  const drift = await driftSummary(build, options);
+  if (options.json) {
     printJson({ diagnostics: build.diagnostics, written, removed, stray, drift });
     return 0;
   }

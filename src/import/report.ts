@@ -6,6 +6,8 @@ import { groupBy } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { count, listWords, shorten } from '../util/words.ts';
 import type { Imported } from './index.ts';
+import { yamlText } from './layout.ts';
+import type { Suggestion } from './suggestions.ts';
 import type { LeftOut } from './types.ts';
 
 /** The most serious come last, where a terminal still shows them. Other codes go between the two lists. */
@@ -47,16 +49,37 @@ export function formatWarnings(diagnostics: readonly Diagnostic[], paint: Paint)
   return `${[...groups, `${count(diagnostics.length, 'warning')}: ${byCode.join(', ')}.`].join('\n\n')}\n`;
 }
 
+/** One block that can be pasted whole. The policy has "agents" already, so what goes there is in comments. */
+function suggestedBlock(suggestions: readonly Suggestion[]): string {
+  const capabilities = suggestions.flatMap(({ name, why, capability }) => [
+    `# ${oneLine(why)}`,
+    ...yamlText({ [name]: capability })
+      .trimEnd()
+      .split('\n'),
+  ]);
+  const pairs = suggestions.flatMap(({ name, agents }) => agents.map((agent) => ({ agent, name })));
+  const additions = [...groupBy(pairs, ({ agent }) => agent)].map(
+    ([agent, group]) => `#   to ${oneLine(agent)}, add  cannot: [${group.map(({ name }) => name).join(', ')}]`,
+  );
+  return [
+    'capabilities:',
+    ...capabilities.map((line) => `  ${line}`),
+    '# These stop nobody until you edit the entries under "agents":',
+    ...additions,
+  ].join('\n');
+}
+
 function formatSuggestions({ suggestions, isPlugin }: Imported, paint: Paint): string[] {
   if (suggestions.length === 0) return [];
+  const paste = 'this block at the end of the policy, and add each "cannot" to its agent';
   return [
     ...(isPlugin
-      ? [paint.bold('Could be a capability. Paste "capabilities" into the policy, and add each "cannot" to its agent:')]
+      ? [paint.bold(`Could be a capability. Paste ${paste}:`)]
       : [
           paint.bold('Could be a capability. First adopt the folder with "bylaw apply", as under "Next" below.'),
-          'Then paste "capabilities" into the policy, add each "cannot" to its agent, and apply again:',
+          `Then paste ${paste}. Apply again after that:`,
         ]),
-    ...suggestions.map(({ why, yaml }) => printable(`# ${oneLine(why)}\n${yaml.trimEnd()}`)),
+    printable(suggestedBlock(suggestions)),
   ];
 }
 

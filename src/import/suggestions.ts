@@ -18,13 +18,12 @@ export interface Suggestion {
   name: string;
   why: string;
   agents: string[];
+  capability: JsonObject;
   /** A piece of policy, to merge into the imported one. */
   yaml: string;
 }
 
-interface Candidate extends Omit<Suggestion, 'yaml'> {
-  capability: JsonObject;
-}
+type Candidate = Omit<Suggestion, 'yaml'>;
 
 function deniedBy({ values }: SourceDefinition): string[] {
   const isTool = (tool: string): boolean => BUILT_IN_TOOLS.includes(tool) || /^mcp__[\w-]+(__\*)?$/.test(tool);
@@ -92,14 +91,15 @@ export function suggestCapabilities(definitions: SourceDefinition[], warnings: P
   );
   const uses = new Map<string, number>();
   const candidates = [...sharedDenials(agents), ...readOnly(agents, warnings), ...scopedShells(agents)];
-  return candidates.filter(compiles).map(({ capability, ...candidate }) => {
+  return candidates.filter(compiles).map((candidate) => {
     const use = (uses.get(candidate.name) ?? 0) + 1;
     uses.set(candidate.name, use);
     const name = use === 1 ? candidate.name : `${candidate.name}-${use}`;
+    const capability = { ...candidate.capability, holders: 'all' };
     const yaml = yamlText({
-      capabilities: { [name]: { ...capability, holders: 'all' } },
+      capabilities: { [name]: capability },
       agents: Object.fromEntries(candidate.agents.map((agent) => [agent, { cannot: [name] }])),
     });
-    return { ...candidate, name, yaml };
+    return { ...candidate, name, capability, yaml };
   });
 }

@@ -5,6 +5,7 @@ import { getOwn } from '../util/data.ts';
 import { compareText } from '../util/words.ts';
 import type { Loaded } from './load.ts';
 import type { Policy } from './schema/policy.ts';
+import { withQuotingHint } from './yaml/quoting.ts';
 
 export interface Diagnosis {
   /** Those of the policy's own file first, each file in the order of its lines. */
@@ -49,7 +50,7 @@ export function diagnose(file: string, { project, positionOf }: Loaded, problems
     if (isSilenced(project?.policy, problem)) continue;
     const { code, message, hint } = problem;
     const position = positionOf(problem);
-    const located = diagnostic(code, position.file, position, message, hint);
+    const located = withQuotingHint(diagnostic(code, position.file, position, message, hint));
     const key = `${located.file}:${located.line}:${located.column}:${code}:${code === 'unsafe-path' ? '' : message}`;
     if (!distinct.has(key)) distinct.set(key, { problem, located });
   }

@@ -167,6 +167,22 @@ describe('gen', () => {
 });
 
 test.each([
+  ['is empty', {}, true],
+  ['another policy owns', { other: true }, false],
+  ['has a file in the way', { 'agents/qa.md': 'Mine\n' }, false],
+  ['has broken settings', { 'settings.json': '{' }, false],
+])('for a folder that %s, gen advises apply only if that works', (_, { other, ...files }, works) => {
+  const policy = (name) => `version: 1\nname: ${name}\nagents: { qa: { description: Reviews., prompt: Read. } }\n`;
+  const cwd = scratch({ 'policy.yaml': policy('other'), 'team.yaml': policy('team') });
+  const env = { CLAUDE_CONFIG_DIR: scratch(files) };
+  if (other) bylaw(['apply'], { cwd, env });
+  const { stdout } = bylaw(['gen', '--policy', 'team.yaml'], { cwd, env });
+  expect(stdout).toContain('"bylaw drift --policy team.yaml" shows it');
+  expect(stdout.includes('"bylaw apply --policy team.yaml"')).toBe(works);
+  expect(bylaw(['apply', '--policy', 'team.yaml'], { cwd, env }).status).toBe(works ? 0 : 1);
+});
+
+test.each([
   [['gen']],
   [['gen', '--chekc']],
   [['generate']],

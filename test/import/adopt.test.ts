@@ -103,5 +103,22 @@ test('a second import does not take the name of the policy that owns the folder'
 
 test('the report says to apply before a capability is pasted', () => {
   const { stdout } = runner(scratch(TEAM), scratch())('import');
-  expect(stdout).toMatch(/First adopt the folder with "bylaw apply".*Then paste "capabilities".*^capabilities:/ms);
+  expect(stdout).toMatch(/First adopt the folder with "bylaw apply".*Then paste this block.*^capabilities:/ms);
+});
+
+test('the suggested block compiles as pasted, and stops the agents that its comments name', () => {
+  const cwd = scratch();
+  const run = runner(scratch(TEAM), cwd);
+  const [block] = /^capabilities:\n(.+\n)+/m.exec(run('import').stdout);
+  const path = join(cwd, 'policy.yaml');
+  let policy = readFileSync(path, 'utf8') + block;
+  const held = (name) => {
+    writeFileSync(path, policy);
+    return JSON.parse(run('explain', name, '--json').stdout).capabilities;
+  };
+  expect(held('qa')).toEqual({ 'docs-tools': 'allow', 'write-tools': 'allow' });
+  for (const [, name, line] of block.matchAll(/^# +to (\S+), add +(.*)/gm))
+    policy = policy.replace(`\n  ${name}:\n`, `$&    ${line}\n`);
+  expect(held('qa')).toEqual({ 'docs-tools': 'deny', 'write-tools': 'deny' });
+  expect(held('dev')).toEqual({ 'docs-tools': 'deny', 'write-tools': 'allow' });
 });

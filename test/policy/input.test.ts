@@ -22,6 +22,38 @@ const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 const output = (policy, prompt) => compiled(policy, { 'my prompts/dév.md': prompt }).files;
 const codes = (...args) => compileText(...args).diagnostics.map(({ code }) => code);
 
+describe('a value that needs quotes inside [ ] or { }', () => {
+  const tools = (value) => `capabilities:\n  c:\n    tools: [Read, ${value}]\nlog: true\n`;
+  const hints = (text) =>
+    compileText(`version: 1\n${text}`)
+      .diagnostics.filter(isError)
+      .map(({ hint }) => hint);
+  const isError = ({ severity }) => severity === 'error';
+
+  test.each([
+    ['Edit(**/{a,b}/**)', tools],
+    ['Edit(app/[id]/**)', tools],
+    ['Bash(find * -exec {} *)', tools],
+    ['Bash(echo #1)', tools],
+    ['Bash(echo a,b)', tools],
+    ['Bash(cut -d, *)', tools],
+    ['Bash(echo a,b)', (value) => `settings: { permissions: { deny: [${value}] } }`],
+    ['\\d{1,3}', (value) => `gates: { g: { match: [${value}] } }`],
+    ['Reads, then reviews', (value) => `agents: { qa: { description: ${value} } }`],
+  ])('%s gets a hint that works', (value, policy) => {
+    expect(hints(policy(value))[0]).toMatch(/in (single )?quotes\.$/);
+    expect(hints(policy(`'${value}'`))).toEqual([]);
+  });
+
+  test('other mistakes keep their own hints', () => {
+    expect(hints("capabilities: { c: { tools: ['Read' 'Write'] } }")).toEqual([expect.stringContaining('unclosed')]);
+    expect(hints('agents: { qa: { description: QA, modle: opus } }')).toEqual([expect.stringContaining('"model"')]);
+    expect(hints('agents: { a: { description: A } }\nagents: { b: { description: B } }')).toEqual([
+      expect.stringContaining('Move what is under this one'),
+    ]);
+  });
+});
+
 describe('a file as people save it', () => {
   test.each([
     ['CRLF', (text) => text.replaceAll('\n', '\r\n')],

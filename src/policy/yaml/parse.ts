@@ -1,5 +1,6 @@
 import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
 import type { Problem } from '../../diagnostics/types.ts';
+import { unquotedValue } from './quoting.ts';
 
 export const MAX_NESTING = 64;
 const MAX_SYNTAX_ERRORS = 20;
@@ -41,11 +42,14 @@ function pasteProblem(text: string, errorOffset: number): Problem | undefined {
 }
 
 /** One mistake often gives many parser errors, and the later ones only hide the cause. */
-function rootCauses(text: string, errors: YAMLError[]): Problem[] {
+function rootCauses(text: string, documents: Document.Parsed[], errors: YAMLError[]): Problem[] {
   const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
   const causes = (tabs.length > 0 ? tabs : errors).slice(0, MAX_SYNTAX_ERRORS);
-  const pasted = causes[0] && pasteProblem(text, causes[0].pos[0]);
-  if (pasted !== undefined) return [pasted];
+  const offset = causes[0]?.pos[0];
+  if (offset === undefined) return [];
+  const broken = documents.find((document) => document.errors.length > 0);
+  const known = pasteProblem(text, offset) ?? (broken && unquotedValue(text, broken, offset));
+  if (known !== undefined) return [known];
   return causes.map(({ code, pos, message }) => syntaxProblem(pos, `${message}.`, SYNTAX_HINTS[code] ?? GENERAL_HINT));
 }
 
@@ -69,7 +73,7 @@ export function parseYaml(text: string): { document?: Document.Parsed; problems:
     ...errors,
     ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
   ]);
-  const problems = rootCauses(text, errors);
+  const problems = rootCauses(text, documents, errors);
   const [document = documents[0], second] = documents.filter((candidate) => !isBlank(candidate));
   if (second !== undefined) {
     problems.push(syntaxProblem([second.range[0]], 'A second YAML document starts here.', 'Remove the "---" line.'));

@@ -3,6 +3,7 @@
 import {
   type Alias,
   isAlias,
+  isCollection,
   isMap,
   isScalar,
   isSeq,
@@ -133,7 +134,11 @@ function readMap(walk: Walk, node: YAMLMap.Parsed): Measured {
         else for (const name of Object.keys(source)) if (!Object.hasOwn(result, name)) result[name] = source[name];
       }
     } else if (seen.has(keyText(key))) {
-      report(walk, 'duplicate-key', key, `"${keyText(key)}" is given twice.`, 'Merge the two, or rename one.');
+      const isSection = walk.path.length === 1 && isCollection(value);
+      const hint = isSection
+        ? 'Move what is under this one to the first, and delete this line.'
+        : 'Merge the two, or rename one.';
+      report(walk, 'duplicate-key', key, `"${keyText(key)}" is given twice.`, hint);
     } else {
       seen.add(keyText(key));
       if (isScalar(value) && key.value !== 'timeout') checkNumber(walk, value);
