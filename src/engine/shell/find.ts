@@ -10,6 +10,7 @@ const VALUED =
   '-iwholename -links -lname -maxdepth -mindepth -mmin -mtime -name -newer -path -perm -printf -regex -regextype ' +
   '-samefile -size -type -uid -used -user -wholename -xtype';
 const RUNNING = '-exec -execdir -ok -okdir';
+const MAX_FOLDERS = 16;
 
 export type FindCall = {
   /** The commands of `-exec` and the like. */
@@ -31,7 +32,7 @@ export function readFind(args: readonly Arg[]): FindCall {
     if (command) {
       const batched = text === '+' && command.at(-1)?.text === '{}';
       if (text === ';' || batched) {
-        call.commands.push(command.map((word) => withFoundPaths(word, found, batched)));
+        call.commands.push(...forEachFolder(command, found, batched));
         command = undefined;
       } else command.push(arg);
       // An expansion could be the `;` that ends the command, and turn the next words into primaries.
@@ -41,24 +42,34 @@ export function readFind(args: readonly Arg[]): FindCall {
       safe = !arg.maySplit;
     } else if (inList(RUNNING, text)) command = [];
     else {
-      if (text === '-delete') call.deleted = [withFoundPaths(literalArg('{}'), found, true)];
+      if (text === '-delete') call.deleted = forEachFolder([literalArg('{}')], found, true).flat();
       isValue = inList(VALUED, text) || /^-newer[aBcm][aBcmt]$/.test(text);
       safe = !arg.mayBeOption && (isValue || inList(PLAIN, text) || !text.startsWith('-'));
     }
     if (!safe) call.unsafe ??= arg;
   }
-  if (command) call.commands.push(command.map((word) => withFoundPaths(word, found, false)));
+  if (command) call.commands.push(...forEachFolder(command, found, false));
   return call;
 }
 
-/** A glob for some of the files that are found: those in the first starting point, with the name that all must have. */
-function foundFiles(args: readonly Arg[]): string {
-  const start = args.find(({ text }) => !inList('-E -H -L -P', text));
-  const folder = start && !/^[-(!]/.test(start.text) ? pathText(start) : '.';
+function startingFolders(args: readonly Arg[]): string[] {
+  const words = args.filter(({ text }) => !inList('-E -H -L -P', text)).slice(0, MAX_FOLDERS);
+  const end = words.findIndex(({ text }) => /^[-(!]/.test(text));
+  const folders = (end < 0 ? words : words.slice(0, end)).map(pathText);
+  return folders.length > 0 ? folders : ['.'];
+}
+
+/** Globs for some of the files that are found: those in each starting folder, with the name that all must have. */
+function foundFiles(args: readonly Arg[]): string[] {
   const at = args.findIndex(({ text }) => text === '-name' || text === '-iname');
   const isRequired =
     at >= 0 && !inList('! -not', args[at - 1]?.text ?? '') && !args.some(({ text }) => inList('-o -or', text));
-  return `${folder}/${(isRequired && args[at + 1]?.text) || UNKNOWN_TEXT}`;
+  const name = (isRequired && args[at + 1]?.text) || UNKNOWN_TEXT;
+  return startingFolders(args).map((folder) => `${folder}/${name}`);
+}
+
+function forEachFolder(command: Arg[], found: string[], maySplit: boolean): Arg[][] {
+  return found.map((glob) => command.map((word) => withFoundPaths(word, glob, maySplit)));
 }
 
 /** A found path begins with a starting point or `./`, so it is never an option. */

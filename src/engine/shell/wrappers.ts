@@ -24,6 +24,8 @@ type Wrapper = OptionSyntax & {
   folder?: string;
   /** The command starts after `--`, if there is one. */
   afterDashes?: boolean;
+  /** The command is a package, which may have a version: `lerna@8`. */
+  runsPackage?: boolean;
 };
 
 const SWITCH_USER: Wrapper = {
@@ -34,6 +36,9 @@ const SWITCH_USER: Wrapper = {
 };
 
 const AFTER_DASHES: Wrapper = { trust: 'opaque', afterDashes: true };
+const NPX: Wrapper = { trust: 'opaque', valued: '-p --package -c --call', script: '-c --call', runsPackage: true };
+const DLX: Wrapper = { trust: 'opaque', valued: '-p --package', runsPackage: true };
+const UVX: Wrapper = { trust: 'opaque', valued: '--from --with -p --python', runsPackage: true };
 const MISE: Wrapper = { ...AFTER_DASHES, valued: '-c --command', script: '-c --command', inOrder: false };
 
 /** rtk hands these their own words. Under other names, such as `read` and `grep`, it runs something else. */
@@ -96,24 +101,28 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   strace: { trust: 'opaque', valued: '-e -o -p -s -u -E -P' },
   taskset: { trust: 'opaque', skip: 1 },
   unbuffer: { trust: 'opaque' },
-  npx: { trust: 'opaque', valued: '-p --package -c --call', script: '-c --call' },
+  npx: NPX,
   'bundle exec': { trust: 'opaque' },
-  bunx: { trust: 'opaque', valued: '-p --package' },
+  'bun x': DLX,
+  bunx: DLX,
   'conda run': { trust: 'opaque', valued: '-n --name -p --prefix --cwd', folder: '--cwd' },
   'direnv exec': { trust: 'opaque', skip: 1 },
   'doppler run': AFTER_DASHES,
   dotenv: AFTER_DASHES,
   'mise exec': MISE,
   'mise x': MISE,
-  'npm exec': { trust: 'opaque', valued: '-p --package -c --call -w --workspace', script: '-c --call' },
+  'npm exec': { ...NPX, valued: `${NPX.valued} -w --workspace` },
   'op run': AFTER_DASHES,
   'pipenv run': { trust: 'opaque' },
-  'pnpm dlx': { trust: 'opaque', valued: '--package' },
+  'pipx run': { ...UVX, valued: '--spec --python' },
+  'pnpm dlx': DLX,
+  pnpx: DLX,
   'rtk err': { trust: 'opaque' },
   'rtk proxy': { trust: 'opaque' },
   'rtk summary': { trust: 'opaque' },
   'rtk test': { trust: 'opaque' },
-  uvx: { trust: 'opaque', valued: '--from --with -p --python' },
+  uvx: UVX,
+  'yarn dlx': DLX,
   'yarn exec': { trust: 'opaque' },
   'pnpm exec': { trust: 'opaque' },
   'poetry run': { trust: 'opaque' },
@@ -231,8 +240,12 @@ function commandOf(name: string, wrapper: Wrapper, parsed: ParsedOptions, input:
     case 'parallel':
       return unwrapParallel(words);
     default:
-      return { inner: words };
+      return { inner: wrapper.runsPackage ? withoutVersion(words) : words };
   }
+}
+
+function withoutVersion([program, ...args]: Arg[]): Arg[] {
+  return program ? [{ ...program, text: program.text.replace(/(?<=\w)(?:@|==)[^/@=]+$/, '') }, ...args] : [];
 }
 
 function withoutAssignments(words: Arg[]): Unwrapped {
