@@ -10,6 +10,7 @@ capabilities:
       - Bash(git push * --mirror *)
     except:
       - Bash(git push * --dry-run *)
+      - Bash(git push * -n *)
     holders: none
     effect: ask
     reason: This can overwrite other people's commits. `git push --force-with-lease` checks for those first.
@@ -25,6 +26,14 @@ capabilities:
       - Bash(git switch * --discard-changes *)
       - Bash(git worktree remove * -f *)
       - Bash(git worktree remove * --force *)
+      - Bash(git rm * -f *) and Edit(//**)
+      - Bash(git rm * --force *) and Edit(//**)
+      - Bash(git submodule deinit * -f *)
+      - Bash(git submodule deinit * --force *)
+      - Bash(git submodule foreach * --hard *)
+      - Bash(git submodule foreach * git clean *)
+      - Bash(git submodule foreach * "*reset*--hard*")
+      - Bash(git submodule foreach * "*git clean*")
     holders: none
     effect: ask
     reason: This throws away changes that are not committed. `git stash push --include-untracked` sets them aside instead.
@@ -44,14 +53,24 @@ capabilities:
     tools:
       - Bash(git branch * -D *)
       - Bash(git branch * -df *)
+      - Bash(git branch * -d * --force *)
+      - Bash(git branch * --force * -d *)
+      - Bash(git branch * --delete * -f *)
+      - Bash(git branch * -f * --delete *)
       - Bash(git branch * --delete * --force *)
       - Bash(git branch * --force * --delete *)
+      - Bash(git update-ref * -d *)
       - Bash(git stash drop *)
       - Bash(git stash clear *)
-      - Bash(git reflog expire * --expire*=now *)
+      - Bash(git reflog expire * --expire* *)
       - Bash(git gc * --prune=now *)
+      - Bash(git gc * --prune=all *)
       - Bash(git filter-branch *)
       - Bash(git filter-repo *)
+    except:
+      - Bash(git * --help)
+      - Bash(git reflog * --dry-run *)
+      - Bash(git filter-repo --analyze *)
     holders: none
     effect: ask
     reason: This drops commits that may exist nowhere else. `git branch -d topic` deletes a branch only if it is merged.
@@ -88,6 +107,9 @@ capabilities:
       - Bash(rm * -r *) and Edit(./{.git,.git/**,\*})
       - Bash(rm * -R *) and Edit(./{.git,.git/**,\*})
       - Bash(rm * --recursive *) and Edit(./{.git,.git/**,\*})
+      - Bash(find * -delete *) and Edit(./.git/**)
+    except:
+      - Edit(./.git/**/*.lock) # left by a git that crashed
     holders: none
     effect: ask
     reason: This removes the whole checkout or its history. Name what should go, as in `rm -rf build`.
@@ -96,24 +118,24 @@ capabilities:
       - Bash(find * -delete *) and Edit(//**)
       - Bash(find * rm -*r* *)
       - Bash(find * rm -*R* *)
+      - Bash(find * -exec* rm *)
     except:
       - Bash(find * -*name *)
       - Bash(find * -*path *)
       - Bash(find * -*regex *)
       - Bash(find * -empty *)
       - Bash(find /tmp/* *)
+      - Edit(./*/**/*) # -delete in one folder of the project, like `rm -r build`
       - Bash(rm *) # what an excepted find starts
     holders: none
     effect: ask
     reason: This removes everything that find meets. Select by name, as in `find . -name '*.pyc' -delete`.
   destructive-inline-code:
     tools:
-      - Bash(python -c "*rm -rf*" *)
-      - Bash(python -c *rmtree* *)
-      - Bash(python3 -c "*rm -rf*" *)
-      - Bash(python3 -c *rmtree* *)
-      - Bash(node -e "*rm -rf*" *)
-      - Bash(node -e *rmSync*recursive* *)
+      - Bash(python* -c "*rm -rf*" *)
+      - Bash(python* -c *rmtree* *)
+      - Bash(node -*e* "*rm -rf*" *)
+      - Bash(node -*e* *rmSync*recursive* *)
       - Bash(perl -e "*rm -rf*" *)
       - Bash(ruby -e "*rm -rf*" *)
     holders: none

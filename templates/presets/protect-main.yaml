@@ -3,7 +3,11 @@ version: 1
 
 capabilities:
   protect-main-push:
-    tools: [Push(main), Push(master)]
+    tools:
+      - Push(main)
+      - Push(master)
+      - Bash(git subtree push * main)
+      - Bash(git subtree push * master)
     holders: none
     reason: Push a branch instead, with `git switch -c topic && git push -u origin topic`, and open a pull request.
 

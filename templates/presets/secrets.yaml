@@ -9,26 +9,33 @@ capabilities:
       - Read(**/*.env)
       - Read(**/.dev.vars)
     except:
-      - Read(**/*.{example,sample,template,dist})
+      - Read(**/*.{example,sample,template,tmpl,tpl,dist,defaults,schema,d.ts})
+      - Read(**/.env.{example,sample,template}.*)
       - Read(**/*{example,sample,template}.env)
     holders: none
     reason: This file may hold secrets. Try `cat .env.example` for the names, or ask the user.
   secrets-key-files:
     tools:
-      - Read(**/*.{pem,key,p12,pfx})
-      - Read(**/id_{rsa,dsa,ecdsa,ed25519})
+      - Read(**/*.{pem,key,p8,p12,pfx,ppk})
+      - Read(**/id_{rsa,dsa,ecdsa,ed25519}*)
+      - Read(**/ssh_host_*_key)
       - Read(~/.ssh/**)
       - Read(~/.gnupg/**)
-      - Read(~/.aws/credentials)
-      - Read(~/.config/gh/hosts.yml)
+      - Read(~/.aws/{credentials,sso/cache/**,cli/cache/**})
+      - Read(~/.azure/{msal_token_cache.*,accessTokens.json})
+      - Read(~/.config/gcloud/{*credentials*,*credentials*/**,access_tokens.db})
+      - Read(~/.config/{gh/hosts.yml,glab-cli/config.yml,tea/config.yml})
+      - Read(~/.{cargo,gem,terraform.d}/credentials*)
       - Read(~/.docker/config.json)
       - Read(~/.kube/config)
-      - Read(~/.{netrc,git-credentials,npmrc,pypirc,pgpass})
+      - Read(~/.{netrc,git-credentials,npmrc,pypirc,pgpass,vault-token})
       - Read(~/.claude/.credentials.json)
       - Read($CONFIG/.credentials.json)
     except:
       - Read(**/*.pub)
-      - Read(**/{ca,cacert,cert,chain,fullchain,public}.pem)
+      - Read(**/{ca,ca-bundle,ca-cert,cacert,cert,chain,fullchain}.pem)
+      - Read(**/*{public,.pub}.{pem,key})
+      - Read(//etc/ssl/certs/**)
       - Read(~/.ssh/{config,known_hosts,authorized_keys})
     holders: none
     reason: This file holds a private key or a login. Let the program that needs it read it, or ask the user.

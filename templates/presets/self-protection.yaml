@@ -10,12 +10,20 @@ capabilities:
       - Edit(.claude/**)
       - Bash(bylaw apply *)
       - Bash(bylaw undo *)
+      - Bash(pnpm bylaw apply *)
+      - Bash(pnpm bylaw undo *)
+      - Bash(yarn bylaw apply *)
+      - Bash(yarn bylaw undo *)
+      - Bash(claude plugin disable *)
+      - Bash(claude plugin uninstall *)
+      - Bash(claude plugin remove *)
     except:
       # Claude Code has the model write its plans and memory here, and work in worktrees.
       - Edit($CONFIG/{plans,agent-memory,projects/*/memory}/**)
       - Edit(~/.claude/{plans,agent-memory,projects/*/memory}/**)
       - Edit(.claude/{plans,agent-memory,agent-memory-local,worktrees}/**)
-      - Bash(bylaw * --dry-run *)
+      - Bash(* bylaw * --dry-run *)
+      - Bash(* bylaw * --help)
       # These are about the whole checkout, like a change of branch.
       - Bash(git checkout * .)
       - Bash(git restore * .)
@@ -25,8 +33,10 @@ capabilities:
     tools:
       - Edit(**/.git/hooks/**)
       - Edit(**/.git/config)
-      - Bash(git config * core.hooks*ath *)
-      - Bash(git * -c core.hooks*ath=* *)
+      - Bash(git config * core.*ooks*ath *)
+      - Bash(git * -c core.*ooks*ath=* *)
+      - Bash(pre-commit uninstall *)
+      - Bash(lefthook uninstall *)
     except: [group:inspect]
     holders: none
     reason: Git's hooks are the user's checks. Fix what they report, or tell the user what you need changed.
