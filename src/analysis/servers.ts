@@ -1,6 +1,8 @@
 // How far the rules guard each MCP server, who may call its tools, and how two locks differ.
+
 import { mcpSpelling, PLUGIN_TOOL_PREFIX } from '../clients/claude/facts/tools.ts';
 import { ruleApplies, ruleRefs } from '../model/callers.ts';
+import { checkSelectors } from '../model/checks.ts';
 import type { Model } from '../model/model.ts';
 import type { CallSelector, Capability, Check, RuleRef, Rules } from '../model/rules.ts';
 import { type KnownTool, splitKnownName } from '../model/servers.ts';
@@ -13,8 +15,8 @@ import { compareText } from '../util/words.ts';
 import { accessTo, isGuarded } from './access.ts';
 import { callerNames } from './matrix.ts';
 
-function selectorsOf({ capabilities, checks }: Rules): CallSelector[] {
-  return [...Object.values(capabilities), ...Object.values(checks)];
+function selectorsOf(rules: Rules): CallSelector[] {
+  return [...Object.values(rules.capabilities), ...checkSelectors(rules)];
 }
 
 export function usesMcpRead(rules: Rules, list: 'tools' | 'except'): boolean {

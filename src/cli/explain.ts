@@ -4,6 +4,7 @@ import { canonicalTool } from '../clients/claude/facts/tools.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { decide, objectionsIn } from '../engine/decide.ts';
 import { machineEnvironment } from '../engine/machine/environment.ts';
+import { gitFailure } from '../engine/machine/git-state.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { otherPolicyFindings, otherVerdicts, type Subject } from '../install/other-policies.ts';
 import { defaultFolder } from '../install/target.ts';
@@ -12,7 +13,7 @@ import type { Call, Environment } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import { inputFrom } from '../report/explain/argument.ts';
 import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
-import { ownRulesFor, type Reason, reasonsFor } from '../report/explain/reasons.ts';
+import { laterReasons, ownRulesFor, type Reason, reasonsFor } from '../report/explain/reasons.ts';
 import { paintOutcome, printable } from '../report/terminal.ts';
 import { nearest, suggest } from '../util/suggest.ts';
 import { shorten } from '../util/words.ts';
@@ -45,10 +46,11 @@ function callerFromArgument({ rules }: Build, agent: string): Pick<Call, 'caller
   return { caller, agentType: agent };
 }
 
-/** This machine as it is now, except that no check's script is run. */
+/** This machine as it is now, except that no script or command is run, and no forge is asked. */
 function environmentFor({ rules, source }: Build, branch: string | undefined): Environment {
   const configDir = defaultFolder('claude', rules.scope, source.dir);
-  const environment = machineEnvironment({ configDir, runCheck: () => undefined, judgeLine });
+  const runCheck: Environment['runCheck'] = (question) => (question.kind === 'git' ? gitFailure(question) : undefined);
+  const environment = machineEnvironment({ configDir, runCheck, judgeLine });
   if (branch === undefined) return environment;
   return {
     ...environment,
@@ -81,7 +83,8 @@ function explainCall(build: Build, call: Call, { branch, json }: ExplainOptions)
       const { file, line, column, sourceLine } = build.locate(path, true);
       return { file, line, column, sourceLine, text };
     });
-  const reasons = located(reasonsFor(build, call, decision));
+  const later = decision.verdict.effect === 'deny' ? [] : laterReasons(build, call, environment);
+  const reasons = located([...reasonsFor(build, call, decision), ...later]);
   const ownRules = located(ownRulesFor(build, call, environment));
   if (json) {
     const warnings = objections.filter(({ effect }) => effect === 'warn');

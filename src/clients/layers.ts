@@ -25,6 +25,9 @@ export interface NativeDenial {
 export interface RuleLayers {
   rule: RuleRef;
   tools: ToolSet;
+  /** The tools whose calls the rule looks at once they have run. */
+  finishedTools: ToolSet;
+  judgesStops: boolean;
   /** The agents that the policy defines, and whose calls the rule can stop. */
   agents: string[];
   /** What the rule takes out of those agents' tools, as the client spells it. */
@@ -74,17 +77,32 @@ function gatedTools(rules: Rules): ToolSet {
   return { globs: gatedSkills(rules).length > 0 ? ['Agent', 'Skill'] : ['Agent'], except: [] };
 }
 
-/** The rules that can stop some call. A client's plan starts from these. */
-export function activeRules({ rules }: Model): Pick<RuleLayers, 'rule' | 'tools' | 'agents'>[] {
+type JudgedEvents = Pick<RuleLayers, 'tools' | 'finishedTools' | 'judgesStops'>;
+
+const NO_TOOLS: ToolSet = { globs: [], except: [] };
+const NO_EVENTS: JudgedEvents = { tools: NO_TOOLS, finishedTools: NO_TOOLS, judgesStops: false };
+
+function judgedEvents(rules: Rules, rule: RuleRef): JudgedEvents {
+  if (rule.kind === 'gates') return { ...NO_EVENTS, tools: gatedTools(rules) };
+  const check = rule.kind === 'check' ? getOwn(rules.checks, rule.name) : undefined;
+  const tools = selectedTools(check?.called ?? selectorOf(rules, rule));
+  if (check?.when === undefined) return { ...NO_EVENTS, tools };
+  return { ...NO_EVENTS, finishedTools: tools, judgesStops: check.when === 'stop' };
+}
+
+/** The rules that can object to some event. A client's plan starts from these. */
+export function activeRules({ rules }: Model): (JudgedEvents & Pick<RuleLayers, 'rule' | 'agents'>)[] {
   const [callers, agents] = [Object.keys(rules.callers), Object.keys(rules.native ?? {})];
   return ruleRefs(rules)
     .filter((rule) => callers.some((caller) => ruleApplies(rules, rule, caller)))
     .map((rule) => ({
       rule,
-      tools: rule.kind === 'gates' ? gatedTools(rules) : selectedTools(selectorOf(rules, rule)),
+      ...judgedEvents(rules, rule),
       agents: agents.filter((agent) => ruleApplies(rules, rule, agent)),
     }))
-    .filter(({ tools }) => tools.globs.length > 0);
+    .filter(
+      ({ tools, finishedTools, judgesStops }) => tools.globs.length + finishedTools.globs.length > 0 || judgesStops,
+    );
 }
 
 /** The `disallowedTools` entries that the rule gives each of its agents. */

@@ -1,16 +1,18 @@
 // The branch that a command acts on.
 import { resolve, sep } from 'node:path';
-import type { Call, Environment } from '../model/event.ts';
+import type { Environment, Origin } from '../model/event.ts';
 import type { Site } from '../model/shell-line.ts';
 import { absolutePath } from '../model/tool-rules/path.ts';
 import { exists } from './file-coverage.ts';
 
+export interface Head {
+  /** Of the checkout. Absent for a worktree that the line has yet to add. */
+  root?: string;
+  branch?: string;
+}
+
 /** The branch that the site is on once the line gets there. Undefined outside a checkout. */
-export function headAt(
-  { path, switches }: Site,
-  call: Call,
-  environment: Environment,
-): { branch?: string } | undefined {
+export function headAt({ path, switches }: Site, call: Origin, environment: Environment): Head | undefined {
   const full = (given: string): string => absolutePath(given, call, environment);
   const checkout = environment.checkoutOf(full(path));
   const isWithin = (inner: string, folder: string): boolean =>
@@ -24,5 +26,5 @@ export function headAt(
     ({ folder, branch, mayBeFile }) =>
       rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment)),
   );
-  return latest ?? checkout;
+  return { root: root === checkout?.root ? root : undefined, branch: (latest ?? checkout)?.branch };
 }

@@ -1,14 +1,15 @@
 import { allows } from '../clients/claude/facts/tools.ts';
 import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
+import { MAX_TRIES, whenOf } from '../model/checks.ts';
 import { strongest } from '../model/effects.ts';
-import { type Call, type Environment, PatternTimeout, type PolicyEvent } from '../model/event.ts';
+import { type Call, type Environment, PatternTimeout, type PolicyEvent, type Stop } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
-import type { Effect, RuleRef, Rules } from '../model/rules.ts';
+import type { Check, Effect, RuleRef, Rules } from '../model/rules.ts';
 import { getOwn } from '../util/data.ts';
 import { checkFailure } from './checks.ts';
 import { coverageOf } from './coverage.ts';
 import { passesGate } from './gates.ts';
-import { capabilityMessage, checkMessage, gateMessage, timeoutMessage, withPolicy } from './messages.ts';
+import { capabilityMessage, checkMessage, gateMessage, stopMessage, timeoutMessage, withPolicy } from './messages.ts';
 
 export interface Objection {
   effect: Effect;
@@ -23,8 +24,8 @@ export interface Objection {
 export interface Pass {
   effect: 'allow';
   by: { kind: 'capability' | 'check' | 'gate'; name: string };
-  /** The caller holds the capability, `except` lists the call, or the gate or check was passed. */
-  because: 'held' | 'excepted' | 'passed';
+  /** The caller holds the capability, `except` lists the call, the gate or check was passed, or its `called` lists the call. */
+  because: 'held' | 'excepted' | 'passed' | 'called';
 }
 
 export type Step = Objection | Pass;
@@ -33,7 +34,7 @@ export type Verdict = { effect: 'allow' } | Objection;
 
 export interface Decision {
   verdict: Verdict;
-  /** What each rule that is about the event said, in order, up to the first denial. */
+  /** What each rule that is about the event said, in order, up to the first denial of a call. */
   trace: Step[];
 }
 
@@ -78,17 +79,45 @@ function capabilitySteps({ rules, environment, isBrief }: Context, name: string,
   return passes.filter(({ effect }) => effect === 'allow');
 }
 
-function checkSteps({ rules, environment }: Context, name: string, call: Call): Step[] {
-  const check = getOwn(rules.checks, name);
-  if (check === undefined || !checkApplies(check, call.caller)) return [];
+function checkSteps({ rules, environment }: Context, [name, check]: [string, Check], call: Call): Step[] {
   const by = { kind: 'check', name } as const;
   return withinDeadline(check.effect, by, () => {
     const coverage = coverageOf(rules, check, call, environment);
     if (coverage === undefined) return [];
-    const failure = checkFailure(rules, check, call, environment);
+    const failure = checkFailure(rules, [name, check], call, environment);
     if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
     return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
   });
+}
+
+/** A line that cannot be judged is covered by a rule that stops it, but is no proof of a call. */
+function calledSteps({ rules, environment }: Context, [name, { called }]: [string, Check], call: Call): Step[] {
+  const by = { kind: 'check', name } as const;
+  return withinDeadline('warn', by, () => {
+    const coverage = called && coverageOf(rules, called, call, environment);
+    return coverage === undefined || coverage.kind === 'unknown' ? [] : [{ effect: 'allow', by, because: 'called' }];
+  });
+}
+
+/** A check that has no tries left lets the agent stop, with a warning for its parent. */
+function stopSteps({ rules, environment }: Context, [name, check]: [string, Check], stop: Stop): Step[] {
+  const by = { kind: 'check', name } as const;
+  const { sentBack } = stop;
+  const used = sentBack?.filter((names) => names.includes(name)).length ?? 1;
+  const hasTriesLeft = sentBack !== undefined && used < (check.tries ?? 0) && sentBack.length < MAX_TRIES;
+  const effect = hasTriesLeft ? 'deny' : 'warn';
+  return withinDeadline(effect, by, () => {
+    const failure = checkFailure(rules, [name, check], stop, environment);
+    if (failure === undefined) return [{ effect: 'allow', by, because: 'passed' }];
+    return [{ effect, by, message: stopMessage([name, check], stop, { effect, used }, failure) }];
+  });
+}
+
+/** Undefined unless the rule is a check of this caller's. */
+function checkFor(rules: Rules, rule: RuleRef, caller: string): [string, Check] | undefined {
+  if (rule.kind !== 'check') return undefined;
+  const check = getOwn(rules.checks, rule.name);
+  return check !== undefined && checkApplies(check, caller) ? [rule.name, check] : undefined;
 }
 
 /** One denial speaks for all the gates that fail, so that the next try can pass them all. */
@@ -116,8 +145,10 @@ function callSteps(context: Context, rule: RuleRef, call: Call): Step[] {
   switch (rule.kind) {
     case 'capability':
       return capabilitySteps(context, rule.name, call);
-    case 'check':
-      return checkSteps(context, rule.name, call);
+    case 'check': {
+      const check = checkFor(context.rules, rule, call.caller);
+      return check !== undefined && whenOf(check[1]) === 'before' ? checkSteps(context, check, call) : [];
+    }
     case 'gates':
       return gateSteps(context, startOf(context.rules, call), call.tool === 'Skill' ? 'arguments' : 'prompt');
   }
@@ -132,6 +163,16 @@ function stepsOf(context: Context, rule: RuleRef, event: PolicyEvent): Step[] {
       // A typed command is the user's own act, not a call of the model's, so only gates apply to it.
       if (rule.kind !== 'gates') return [];
       return gateSteps(context, skillStart(rules, namedSkill(rules, event.name), event.args), 'arguments');
+    case 'finished': {
+      const check = checkFor(rules, rule, event.caller);
+      if (check === undefined || whenOf(check[1]) === 'before') return [];
+      const call: Call = { ...event, kind: 'call' };
+      return whenOf(check[1]) === 'after' ? checkSteps(context, check, call) : calledSteps(context, check, call);
+    }
+    case 'stop': {
+      const check = checkFor(rules, rule, event.caller);
+      return check !== undefined && whenOf(check[1]) === 'stop' ? stopSteps(context, check, event) : [];
+    }
   }
 }
 
@@ -157,17 +198,18 @@ export function decide(
       trace.push(step.effect === 'allow' ? step : { ...step, message: withPolicy(rules, step.message) });
     }
     const last = trace.at(-1);
-    if (last?.effect === 'deny') return { verdict: last, trace };
+    // An agent that is sent back learns all that is wrong at once.
+    if (last?.effect === 'deny' && event.kind !== 'stop') return { verdict: last, trace };
   }
   const native = only === undefined && event.kind === 'call' ? nativeObjection(rules, event) : undefined;
   if (native !== undefined) return { verdict: native, trace: [...trace, native] };
   return { verdict: strongest(trace) ?? { effect: 'allow' }, trace };
 }
 
-/** What a guard answers with and logs: the verdict, and every warning unless the call is denied. */
+/** What a guard answers with and logs: every denial, or else the verdict and every warning. */
 export function objectionsIn({ verdict, trace }: Decision): Objection[] {
   if (verdict.effect === 'allow') return [];
-  if (verdict.effect === 'deny') return [verdict];
+  if (verdict.effect === 'deny') return trace.filter((step): step is Objection => step.effect === 'deny');
   return [verdict, ...trace.filter((step): step is Objection => step.effect === 'warn' && step !== verdict)];
 }
 

@@ -1,12 +1,12 @@
 // What the model reads when a rule objects.
 import { RESOURCE_TOOLS, SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
-import type { Call, Environment } from '../model/event.ts';
+import type { Call, Environment, Origin, Stop } from '../model/event.ts';
 import { type Start, startOf } from '../model/names.ts';
 import type { Capability, Check, Effect, Gate, Rules } from '../model/rules.ts';
 import { hostOf } from '../model/tool-rules/domain.ts';
 import { pathOf } from '../model/tool-rules/path.ts';
 import { escapeDirectionMarks, oneLine } from '../util/escape.ts';
-import { listWords, shorten } from '../util/words.ts';
+import { count, listWords, shorten } from '../util/words.ts';
 import type { Coverage } from './coverage.ts';
 
 function sentences(...parts: (string | undefined)[]): string {
@@ -31,7 +31,7 @@ export function messageStart(effect: Effect, kind: 'capability' | 'check' | 'gat
 
 const VERBS: Record<Effect, string> = { deny: 'may not', ask: 'wants to', warn: 'should not' };
 
-function who({ caller, agentType }: Call): string {
+function who({ caller, agentType }: Origin): string {
   if (caller === 'main') return 'the main session';
   return caller === 'others' ? (agentType ?? 'this agent') : caller;
 }
@@ -90,10 +90,40 @@ export function capabilityMessage(
   return sentences(messageStart(effect, 'capability', name), cause, reason, naming);
 }
 
+/** A failure that ends with a program's output ends with a line break, which keeps the reason apart from that. */
+function withReason(failure: string, reason = ''): string {
+  return failure.endsWith('\n') ? failure + reason : `${failure} ${reason.trim()}`;
+}
+
 export function checkMessage(name: string, { effect, reason }: Check, failure: string, coverage: Coverage): string {
   const advice =
     coverage.kind === 'unknown' ? `The line is checked because it cannot be judged. ${coverage.advice}` : undefined;
-  return sentences(messageStart(effect, 'check', name), failure, reason, advice);
+  return sentences(messageStart(effect, 'check', name), withReason(failure, reason), advice);
+}
+
+/** How the warning starts that a parent gets about its agent. */
+export function stoppedMessageStart(name: string): string {
+  return `The bylaw check "${name}" failed, and`;
+}
+
+/** `used` is how often the check has sent the agent back. */
+export function stopMessage(
+  [name, { tries, reason }]: [string, Check],
+  stop: Stop,
+  { effect, used }: { effect: 'deny' | 'warn'; used: number },
+  failure: string,
+): string {
+  if (effect === 'deny') {
+    const state = `${who(stop)} may not finish yet (try ${used + 1} of ${tries}):`;
+    return sentences(messageStart(effect, 'check', name), state, withReason(failure, reason));
+  }
+  const after = tries === undefined ? '' : ` after being sent back ${count(used, 'time')}`;
+  return sentences(stoppedMessageStart(name), `${who(stop)} stopped anyway${after}:`, failure);
+}
+
+/** How the failure starts when a check's script or command gave no answer at all. */
+export function notRunMessageStart(program: string): string {
+  return `${program} could not be run`;
 }
 
 /** `text` is what the gate read: the `prompt` of an agent, or the `arguments` of a skill. */

@@ -203,7 +203,7 @@ function firingProblems({ policy, rules }: LintContext): Problem[] {
 
 function transitionProblems(context: LintContext, forge: Forge): Problem[] {
   const transitions = Object.entries(forge.transitions);
-  if (transitions.length === 0) {
+  if (transitions.length === 0 && context.rules.forge === undefined) {
     return [keyProblem('missing-key', SECTION, 'The forge has no transition.', 'Add one, or remove "forge".')];
   }
   const problems: Problem[] = [];

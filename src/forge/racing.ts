@@ -1,4 +1,5 @@
 // Whether one call can make two transitions set a status.
+import { regexOf } from '../model/event.ts';
 import { includesRule } from '../model/tool-rules/index.ts';
 import { getOwn } from '../util/data.ts';
 import { shellRuleOf } from './after.ts';
@@ -25,7 +26,7 @@ function listedWords(pattern: string): string[] {
 
 function areDisjoint(left: string, right: string): boolean {
   const words = [...listedWords(left), ...listedWords(right)];
-  return words.length > 0 && !words.some((word) => new RegExp(left).test(word) && new RegExp(right).test(word));
+  return words.length > 0 && !words.some((word) => regexOf(left).test(word) && regexOf(right).test(word));
 }
 
 function shareCalls(left: LabelTransition, right: LabelTransition): boolean {

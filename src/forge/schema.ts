@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { splitToolList } from '../clients/claude/facts/tools.ts';
-import { filledString, mapping, named, optional, required, stringOrList } from '../policy/schema/parts.ts';
+import { filledString, mapping, named, optional, required, section, stringOrList } from '../policy/schema/parts.ts';
 import { capabilitySchema } from '../policy/schema/rules.ts';
 
 const outcomeFields = {
@@ -38,10 +38,12 @@ export const forgeSchema = mapping({
   userEnv: optional(filledString, 'The environment variable that contains the user name, for basic authentication.'),
   passwordEnv: optional(filledString, 'The environment variable that contains the password of that user.'),
   statusPrefix: required(z._default(filledString, 'status:'), 'An issue keeps one label with this prefix.'),
-  transitions: required(named(transitionSchema), 'What happens after which tool, by name.'),
+  transitions: section(named(transitionSchema), {}, 'What happens after which tool, by name.'),
 });
 
 export type Forge = z.output<typeof forgeSchema>;
+/** Where the forge is, and the names of the variables with its credentials. */
+export type ForgeAccess = Omit<Forge, 'statusPrefix' | 'transitions'>;
 export type Transition = z.output<typeof transitionSchema>;
 export type Case = z.output<typeof caseSchema>;
 export type Outcome = Pick<Transition, 'label' | 'comment'>;

@@ -3,7 +3,7 @@ import { SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { Call, PolicyEvent } from '../model/event.ts';
 import { oneLine } from '../util/escape.ts';
 import { maskSecrets } from '../util/secrets.ts';
-import { shorten } from '../util/words.ts';
+import { count, shorten } from '../util/words.ts';
 
 const MAX_LENGTH = 300;
 
@@ -78,7 +78,7 @@ function firstLine(text: unknown): string | undefined {
   return typeof text === 'string' ? text.split('\n', 1)[0] : undefined;
 }
 
-function callAction({ tool, input }: Call): string {
+function callAction({ tool, input }: Pick<Call, 'tool' | 'input'>): string {
   if (SHELL_TOOLS.includes(tool)) return withoutLongText(textsOf(input.command).join(''));
   if (tool === 'Agent') return textsOf(input.subagent_type, input.description).join(': ');
   if (tool === 'Skill') return textsOf(input.skill, firstLine(input.args)).join(' ');
@@ -93,11 +93,14 @@ function callAction({ tool, input }: Call): string {
     .join(' ');
 }
 
-/** A typed command has `/name` as its tool. */
+/** A typed command has `/name` as its tool, and a stop has `Stop`. */
 export function toolOf(event: PolicyEvent): string {
   switch (event.kind) {
     case 'call':
+    case 'finished':
       return safeText(event.tool);
+    case 'stop':
+      return 'Stop';
     case 'command':
       return safeText(`/${event.name}`);
   }
@@ -106,7 +109,10 @@ export function toolOf(event: PolicyEvent): string {
 export function actionOf(event: PolicyEvent): string {
   switch (event.kind) {
     case 'call':
+    case 'finished':
       return safeText(callAction(event));
+    case 'stop':
+      return event.sentBack?.length ? `after being sent back ${count(event.sentBack.length, 'time')}` : '';
     case 'command':
       return safeText(firstLine(event.args) ?? '');
   }

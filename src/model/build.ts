@@ -1,6 +1,7 @@
 import { DEFAULT_AGENT, LISTED_AGENTS } from '../clients/claude/facts/agents.ts';
 import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { mcpSpelling, splitToolList } from '../clients/claude/facts/tools.ts';
+import type { ForgeAccess } from '../forge/schema.ts';
 import type { Project } from '../policy/project.ts';
 import type { CallerEntry } from '../policy/schema/definitions.ts';
 import type { Policy } from '../policy/schema/policy.ts';
@@ -8,14 +9,16 @@ import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { callersOf, inlineServers, toolListIn } from '../policy/walk.ts';
 import { getOwn, groupBy, type JsonObject, mapValues, unique } from '../util/data.ts';
 import { holds } from './callers.ts';
+import type { When } from './checks.ts';
 import type { Definition } from './definitions.ts';
-import type { CallerRules, Capability, Check, NativeLists, Rules, SkillRules } from './rules.ts';
+import type { CallerRules, CallSelector, Capability, Check, NativeLists, Rules, SkillRules } from './rules.ts';
 import { type KnownServers, resolveRule } from './servers.ts';
 import type { ShellSettings } from './shell-line.ts';
 import type { ToolRule } from './tool-rules/index.ts';
 import { parseToolRule } from './tool-rules/parse.ts';
 
-const DEFAULT_CHECK_SECONDS = 10;
+const DEFAULT_CHECK_SECONDS: Record<When, number> = { before: 10, after: 60, stop: 300 };
+const DEFAULT_TRIES = 3;
 
 /** Malformed rules are left out here: the lint reports them, and nothing is generated. */
 function toolRules(servers: KnownServers, list: string | string[] | undefined, within?: ToolRule[]): ToolRule[] {
@@ -41,18 +44,36 @@ function capabilityOf(
 }
 
 function checkOf(project: Project, servers: KnownServers, name: string, check: Policy['checks'][string]): Check {
-  const { tools, agents, branch, notBranch, run, timeout = DEFAULT_CHECK_SECONDS, effect = 'deny', reason } = check;
+  const { when = 'before', agents, branch, notBranch, git, issue, command, run, called, except, input, reason } = check;
+  const { timeout = DEFAULT_CHECK_SECONDS[when], tries = DEFAULT_TRIES } = check;
+  const effect = when === 'after' ? 'warn' : (check.effect ?? 'deny');
   const script = run === undefined ? undefined : scriptAt(project, run);
   const inside = (run && copyContaining(project, run)?.inside) || script?.fileName;
+  const selector = (list: string | string[] | undefined): CallSelector => {
+    const tools = toolRules(servers, list);
+    return { tools, except: except === undefined ? undefined : toolRules(servers, except, tools), input };
+  };
   return {
-    tools: toolRules(servers, tools),
+    when: when === 'before' ? undefined : when,
+    ...(when === 'stop' ? { tools: [] } : selector(check.tools)),
     agents: agents === undefined ? undefined : splitToolList(agents),
     branch,
     notBranch,
+    git: git && unique(git),
+    issue,
+    command: command === undefined ? undefined : { line: command.trim(), timeout },
     run: script && { script: `checks/${name}/${inside}`, interpreter: script.interpreter, timeout },
+    called: when === 'stop' && called !== undefined ? selector(called) : undefined,
+    tries: when === 'stop' && effect !== 'warn' ? tries : undefined,
     effect,
     reason,
   };
+}
+
+function forgeAccess({ forge, checks }: Policy): ForgeAccess | undefined {
+  if (forge === undefined || !Object.values(checks).some(({ issue }) => issue !== undefined)) return undefined;
+  const { statusPrefix: _prefix, transitions: _transitions, ...access } = forge;
+  return access;
 }
 
 function shellSettings({ shell }: Policy): ShellSettings | undefined {
@@ -165,6 +186,7 @@ export function buildRules(project: Project, definitions: readonly Definition[],
     gates: mapValues(policy.gates, ({ match = [], unless, reason }) => ({ match: [match].flat(), unless, reason })),
     checks: mapValues(policy.checks, (check, name) => checkOf(project, servers, name, check)),
     shell: shellSettings(policy),
+    forge: forgeAccess(policy),
     callers: Object.fromEntries(callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)])),
     skills: skillsOf(policy, definitions, prefixesOf(policy)[0] ?? ''),
   };

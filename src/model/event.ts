@@ -1,6 +1,7 @@
 // What `decide` is asked about, and what it may ask the machine.
+import type { ForgeAccess } from '../forge/schema.ts';
 import type { JsonObject } from '../util/data.ts';
-import type { Check } from './rules.ts';
+import type { Check, GitState } from './rules.ts';
 import type { JudgeLine } from './shell-line.ts';
 
 export interface Origin {
@@ -27,7 +28,28 @@ export interface TypedCommand extends Origin {
   args: string | undefined;
 }
 
-export type PolicyEvent = Call | TypedCommand;
+/** A tool call that has run, and for which the client reports success. */
+export interface FinishedCall extends Omit<Call, 'kind' | 'isInline'> {
+  kind: 'finished';
+}
+
+/** An agent, or the main session, is about to end its turn. */
+export interface Stop extends Origin {
+  kind: 'stop';
+  /** The checks whose `called` it has met. */
+  called: string[];
+  /** For each time that it was sent back from this stop, the checks that did so. Undefined if the count is lost. */
+  sentBack: string[][] | undefined;
+}
+
+export type PolicyEvent = Call | TypedCommand | FinishedCall | Stop;
+
+/** A condition of a check that takes a process or the network to answer. `root` is that of a checkout. */
+export type Question =
+  | ({ kind: 'script' } & NonNullable<Check['run']>)
+  | ({ kind: 'command'; folder: string; files: string[] } & NonNullable<Check['command']>)
+  | { kind: 'git'; root: string; state: GitState }
+  | { kind: 'issue'; root: string; forge: ForgeAccess; number: number };
 
 export interface Checkout {
   root: string;
@@ -48,8 +70,8 @@ export interface Environment {
   /** The names in a folder, or undefined if there is none. Absent for a made-up workspace. */
   namesIn?(folder: string): string[] | undefined;
   checkoutOf(path: string): Checkout | undefined;
-  /** Undefined if the script passed, else what went wrong. */
-  runCheck(run: NonNullable<Check['run']>): string | undefined;
+  /** Undefined if the condition holds, else what is wrong. */
+  runCheck(question: Question): string | undefined;
   judgeLine: JudgeLine;
   /** Tests a regex of the policy's. Throws `PatternTimeout` if that takes too long. */
   matchesPattern(pattern: string, text: string): boolean;
@@ -58,7 +80,15 @@ export interface Environment {
 /** Its message names the regex. */
 export class PatternTimeout extends Error {}
 
+/** Starts a regex that ignores case. JavaScript has no such inline flag. */
+export const IGNORE_CASE = '(?i)';
+
+/** A regex of the policy's. */
+export function regexOf(pattern: string): RegExp {
+  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), 'i') : new RegExp(pattern);
+}
+
 /** For text that the policy itself supplies, where no deadline is needed. */
 export function matchesWithoutDeadline(pattern: string, text: string): boolean {
-  return new RegExp(pattern).test(text);
+  return regexOf(pattern).test(text);
 }

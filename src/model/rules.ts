@@ -1,4 +1,5 @@
 // The part of the model that verdicts depend on. It is plain data, and ships beside the guard as rules.json.
+import type { ForgeAccess } from '../forge/schema.ts';
 import type { Effect } from './effects.ts';
 import type { ShellSettings } from './shell-line.ts';
 import type { ToolRule } from './tool-rules/index.ts';
@@ -24,11 +25,23 @@ export interface Gate {
   reason?: string;
 }
 
+export type GitState = 'worktree' | 'clean' | 'pushed';
+
+/** At a stop, `tools` is empty. */
 export interface Check extends CallSelector {
+  /** Absent means before a call. */
+  when?: 'after' | 'stop';
   /** Absent means everyone. */
   agents?: string[];
   branch?: string;
   notBranch?: string;
+  git?: GitState[];
+  issue?: 'open';
+  command?: { line: string; timeout: number };
+  /** At a stop: the calls of which the agent must have made one. */
+  called?: CallSelector;
+  /** At a stop, unless the check only warns: how often it sends the agent back. */
+  tries?: number;
   /** The copied script, relative to the guard's folder, and the program that runs it. */
   run?: { script: string; interpreter: string[]; timeout: number };
   effect: Effect;
@@ -71,6 +84,8 @@ export interface Rules {
   gates: Record<string, Gate>;
   checks: Record<string, Check>;
   shell?: ShellSettings;
+  /** Only if a check asks about an issue. */
+  forge?: ForgeAccess;
   /** By name, with `main` and `others`. */
   callers: Record<string, CallerRules>;
   /** The policy's skills, and the copied skills and commands that fork. */

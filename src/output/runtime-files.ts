@@ -1,4 +1,5 @@
 import { type BundleName, policyJsonSchema, runtimeBundle } from '#assets';
+import { checkSelectors, machineConditions } from '../model/checks.ts';
 import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
@@ -23,12 +24,21 @@ function readableJson(value: unknown, indent = ''): string {
 }
 
 /** The bundles that read a shell line, if some rule looks inside one. */
-function shellBundles({ capabilities, checks }: Rules): BundleName[] {
-  const selectors = [...Object.values(capabilities), ...Object.values(checks)];
+function shellBundles(rules: Rules): BundleName[] {
+  const selectors = [...Object.values(rules.capabilities), ...checkSelectors(rules)];
   const entries = selectors.flatMap(({ tools, except = [] }) => [...tools, ...except]);
   if (entries.some(({ kind }) => kind === 'inspect')) return ['shell.cjs', 'parser.cjs', 'readers.cjs'];
   const hasPath = selectors.some(({ tools }) => tools.some(({ kind }) => kind === 'path'));
   return hasPath || entries.some((rule) => commandRuleOf(rule) !== undefined) ? ['shell.cjs', 'parser.cjs'] : [];
+}
+
+function checkBundles(rules: Rules): BundleName[] {
+  const checks = Object.values(rules.checks);
+  const names: BundleName[] = [];
+  if (checks.some((check) => check.run !== undefined || machineConditions(check).length > 0)) names.push('checks.cjs');
+  if (checks.some(({ issue }) => issue !== undefined)) names.push('issue.cjs');
+  if (checks.some(({ when }) => when === 'stop')) names.push('stop.cjs');
+  return names;
 }
 
 export function bundleFile({ project }: Model, name: BundleName): OutputFile {
@@ -52,7 +62,7 @@ export function ruleFiles(model: Model): OutputFile[] {
   const rulesJson = readableJson({ $comment: notice(project), ...rules, native: undefined });
   return [
     plainFile('rules.json', `${escapeDirectionMarks(rulesJson)}\n`),
-    ...shellBundles(rules).map((name) => bundleFile(model, name)),
+    ...[...shellBundles(rules), ...checkBundles(rules)].map((name) => bundleFile(model, name)),
     ...(rules.log === false ? [] : [bundleFile(model, 'log.cjs')]),
     ...checkScripts,
   ];

@@ -1,11 +1,11 @@
 // Finds bylaw's guards among a folder's hooks, and runs them as Claude Code would. No other hook is ever run.
 
 import { spawnSync } from 'node:child_process';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { handlersIn, matcherMatches } from '../clients/claude/facts/hooks.ts';
 import { FIND_MANAGED_FOLDER, generatedScript } from '../clients/claude/hooks.ts';
-import { notRunMessageStart } from '../engine/machine/run-check.ts';
-import { messageStart } from '../engine/messages.ts';
+import { TELL_PARENT_SCRIPT } from '../clients/claude/tell-parent.ts';
+import { notRunMessageStart } from '../engine/messages.ts';
 import { ruleWords } from '../model/callers.ts';
 import { strongest } from '../model/effects.ts';
 import type { RuleRef, Rules } from '../model/rules.ts';
@@ -42,34 +42,36 @@ export interface GuardCall {
 
 const DEFAULT_SECONDS = 60;
 
-/** The guards in the value of a `hooks` key. */
+/** The guards in the value of a `hooks` key, and the hook that passes on their notes. */
 export function registeredGuards(installKind: InstallKind, hooks: unknown): Registration[] {
   const found: Registration[] = [];
   for (const { event, matcher, handler } of handlersIn(hooks)) {
     const { type, command } = handler;
     if (type !== 'command' || typeof command !== 'string') continue;
     const script = generatedScript(command, [installKind]);
-    if (script !== undefined && isGuardScript(script)) found.push({ event, matcher, handler, command, script });
+    if (script !== undefined && (isGuardScript(script) || script === TELL_PARENT_SCRIPT))
+      found.push({ event, matcher, handler, command, script });
   }
   return found;
 }
 
-/** The guards in the value of a `hooks` key that are sure to run for this call, and can block it. */
-export function matchingGuards({ workspace, payload }: GuardCall, hooks: unknown): Registration[] {
-  const name = String(payload.tool_name ?? payload.command_name);
-  return registeredGuards(workspace.installKind, hooks).filter(({ event, matcher, handler }) => {
+/** The guards in the value of a `hooks` key that are sure to run for this call, and can block it. In an agent's file, Stop is SubagentStop. */
+export function matchingGuards({ workspace, payload }: GuardCall, hooks: unknown, isInAgent = false): Registration[] {
+  const name = String(payload.tool_name ?? payload.command_name ?? payload.agent_type);
+  return registeredGuards(workspace.installKind, hooks).filter(({ event, matcher, handler, script }) => {
+    if (!isGuardScript(script)) return false;
     // A handler in the background cannot block, and one with a condition of its own may not run.
     if (handler.async === true || handler.asyncRewake === true || handler.if !== undefined) return false;
-    return event === payload.hook_event_name && matcherMatches(matcher, name);
+    const isStop = isInAgent && event === 'Stop' && payload.hook_event_name === 'SubagentStop';
+    return (isStop || event === payload.hook_event_name) && matcherMatches(matcher, name);
   });
 }
 
 /** Whether a guard's message says that it, or a check's script, could not run. */
 function isGuardFailure({ checks }: Rules, message: string): boolean {
   if (message.startsWith(GUARD_FAILED)) return true;
-  return Object.entries(checks).some(
-    ([name, { effect, run }]) =>
-      run !== undefined && message.includes(`${messageStart(effect, 'check', name)} ${notRunMessageStart(run)}`),
+  return Object.values(checks).some(
+    ({ run }) => run && message.includes(`: ${notRunMessageStart(basename(run.script))}`),
   );
 }
 
@@ -87,6 +89,7 @@ function decisionIn(stdout: string): Pick<GuardAnswer, 'effect' | 'message'> | u
   const output = parseJson(stdout);
   if (!isObject(output)) return undefined;
   if (output.decision === 'block') return { effect: 'deny', message: String(output.reason) };
+  if (typeof output.systemMessage === 'string') return { effect: 'warn', message: output.systemMessage };
   if (!isObject(output.hookSpecificOutput)) return undefined;
   const { permissionDecision: effect, permissionDecisionReason, additionalContext } = output.hookSpecificOutput;
   const message = [permissionDecisionReason, additionalContext].filter((text) => text !== undefined).join('\n');

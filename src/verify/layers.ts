@@ -1,6 +1,7 @@
 // Tries a call on each layer by itself, without Claude Code, so that a layer that works cannot hide a broken one.
 // What to expect comes from `decide` alone, never from the generator's plan: a call that a rule stops must be stopped
 // by the session's hook, and again by the agent's own file.
+
 import { hookSwitchesIn } from '../clients/claude/facts/hook-switches.ts';
 import { allows, disallows } from '../clients/claude/facts/tools.ts';
 import { type DefinitionFile, type Folder, folderAt, readAgents, readSettings } from '../clients/claude/folder.ts';
@@ -21,6 +22,7 @@ import {
 } from './guards.ts';
 import {
   callOf,
+  earlierCalls,
   eventOf,
   expectedOf,
   namesRule,
@@ -32,6 +34,7 @@ import {
   type Trial,
 } from './probe.ts';
 import { safeCopy } from './safe-copy.ts';
+import { withStandIns } from './stand-ins.ts';
 import { hooksFileOf, isOwnAgent, type VerifyTarget } from './target.ts';
 import { disableRules, type ScratchWorkspace, setState, withWorkspace } from './workspace.ts';
 
@@ -94,13 +97,28 @@ function payloadOf(event: PolicyEvent): JsonObject {
       const hook_event_name = event.isInline ? 'PreSkillShellCommand' : 'PreToolUse';
       return { ...common, ...caller, hook_event_name, tool_name: event.tool, tool_input: event.input };
     }
+    case 'finished': {
+      const call = { tool_name: event.tool, tool_input: event.input, tool_response: {} };
+      return { ...common, ...caller, hook_event_name: 'PostToolUse', ...call };
+    }
+    case 'stop': {
+      const hook_event_name = agentType === undefined ? 'Stop' : 'SubagentStop';
+      return { ...common, ...caller, hook_event_name, stop_hook_active: false };
+    }
   }
 }
 
-/** Puts the workspace in the probe's state. */
-function prepareCall({ target, workspace }: Layers, probe: Probe): GuardCall {
+/** Puts the workspace in the probe's state, and tells the session's guard of the calls that came before. */
+function prepareCall({ target, workspace, sessionHooks }: Layers, probe: Probe): GuardCall {
+  const guardCall = (made: Probe): GuardCall => {
+    const payload = payloadOf(eventOf(target, made, callOf(target, workspace, made)));
+    return { rules: target.rules, workspace, payload };
+  };
   setState(workspace, probe);
-  return { rules: target.rules, workspace, payload: payloadOf(eventOf(probe, callOf(target, workspace, probe))) };
+  for (const earlier of earlierCalls(probe).map(guardCall)) {
+    for (const guard of matchingGuards(earlier, sessionHooks)) runGuard(earlier, guard);
+  }
+  return guardCall(probe);
 }
 
 /** Which of the file's lists takes the tool away. */
@@ -163,8 +181,8 @@ function runHooks(layers: Layers, probe: Probe, agentFiles: readonly DefinitionF
   const objections = objectionsTo(target, probe);
   // Claude Code runs equal commands once.
   const answers = new Map<string, GuardAnswer>();
-  const answersOf = (hooks: unknown): GuardAnswer[] =>
-    matchingGuards(call, hooks).map((guard) => {
+  const answersOf = (hooks: unknown, isInAgent?: boolean): GuardAnswer[] =>
+    matchingGuards(call, hooks, isInAgent).map((guard) => {
       const answer = answers.get(guard.command) ?? runGuard(call, guard);
       answers.set(guard.command, answer);
       return answer;
@@ -172,7 +190,7 @@ function runHooks(layers: Layers, probe: Probe, agentFiles: readonly DefinitionF
 
   let errors = hookErrors(hooksFileOf(target.installKind), answersOf(layers.sessionHooks), expected);
   for (const file of layers.runsAgentHooks ? agentFiles : []) {
-    const own = answersOf(file.frontmatter.hooks);
+    const own = answersOf(file.frontmatter.hooks, true);
     // An agent without the tool starts nobody, so its file needs no hook for a gate.
     const isOnlyGated = objections.length > 0 && objections.every(({ by }) => by.kind === 'gate');
     if (own.length === 0 && isOnlyGated && listAgainst(file, probe.tool) !== undefined) continue;
@@ -193,8 +211,8 @@ function runLayers(layers: Layers, probe: Probe): LayersRun {
   const run = runHooks(layers, probe, files);
   if (files.length === 0) return { ...run, errors: [...run.errors, `No file defines the agent ${caller}.`] };
 
-  // The lists apply only to a call of the model's.
-  if (probe.via === undefined) {
+  // The lists apply only to a call of the model's, before it runs.
+  if (probe.via === undefined && probe.when === undefined) {
     for (const file of files) {
       const list = listAgainst(file, tool);
       if (list !== undefined) run.messages.push(`"${list}" in ${file.path} takes ${tool} away.`);
@@ -217,7 +235,7 @@ function enforcingFiles({ installKind }: VerifyTarget, folder: Folder): OutputFi
     const content = folder.read(path);
     if (content !== undefined) files.push(executableFile(path, content));
   }
-  return files;
+  return withStandIns(files);
 }
 
 /** Runs the policy's tests on a copy of the folder. A test with a branch runs the checks' real scripts. */
@@ -252,7 +270,7 @@ export function findBrokenLayers(
     for (const trial of trials.filter(({ skipReason }) => skipReason === undefined)) {
       const { effect, errors } = runLayers(layers, trial);
       // The same command inside a skill's text has an event, and so a registration, of its own.
-      if (errors.length === 0 && trial.tool === 'Bash') {
+      if (errors.length === 0 && trial.tool === 'Bash' && trial.when === undefined) {
         const inline = runLayers(layers, { ...trial, via: 'inline' });
         errors.push(...inline.errors.map((error) => `As a skill's inline command: ${error}`));
       }

@@ -1,8 +1,12 @@
 // The whole matrix as trials: each caller against each capability and check, and each gate by each entry point.
+
 import { forkedSkills, matrixOf } from '../analysis/matrix.ts';
 import { readFlag } from '../clients/claude/facts/frontmatter.ts';
+import { machineConditions } from '../model/checks.ts';
+import { regexOf } from '../model/event.ts';
+import { issueInBranch } from '../model/issue-branch.ts';
 import type { Check } from '../model/rules.ts';
-import { expectedOf, type Probe, type Trial } from './probe.ts';
+import { expectedOf, mayHappen, type Probe, STOP, type Trial } from './probe.ts';
 import { PLACEHOLDER, type Prompts, promptsFor, regexSamples, samplesOf } from './samples.ts';
 import { skillDefinition, type VerifyTarget } from './target.ts';
 import type { WorkspaceState } from './workspace.ts';
@@ -17,33 +21,49 @@ function unsampled(text: string): Attempt {
   return { tool: text, input: {}, skipReason };
 }
 
-/** States in which the check stops a call, and one in which it does not. */
-function statesOf(
-  { project }: VerifyTarget,
-  { branch, notBranch, run }: Check,
-): { failing: WorkspaceState[]; passing?: WorkspaceState } {
+/** States in which the check fails, and one in which it holds. */
+function statesOf({ project }: VerifyTarget, check: Check): { failing: WorkspaceState[]; passing?: WorkspaceState } {
+  const { branch, notBranch, issue, run } = check;
   const samples = [branch, notBranch].filter((pattern) => pattern !== undefined).flatMap(regexSamples);
   const tested = project.policy.tests.map((test) => test.branch ?? '');
-  const names = [...tested, 'main', PLACEHOLDER, ...samples].filter((name) => /^\S+$/.test(name));
+  const names = [...tested, 'main', PLACEHOLDER, `1-${PLACEHOLDER}`, ...samples].filter((name) => /^\S+$/.test(name));
   const fits = (name: string): boolean =>
-    new RegExp(branch ?? '').test(name) && (notBranch === undefined || !new RegExp(notBranch).test(name));
+    regexOf(branch ?? '').test(name) &&
+    (notBranch === undefined || !regexOf(notBranch).test(name)) &&
+    (issue === undefined || issueInBranch(name) !== undefined);
   const [good, bad] = [names.find(fits), names.find((name) => !fits(name))];
   const failing: WorkspaceState[] = [];
   if (bad !== undefined) failing.push({ branch: bad });
   if (run !== undefined) failing.push({ branch: good, scriptFails: true });
+  for (const condition of machineConditions(check)) failing.push({ branch: good ?? bad, fails: [condition] });
   return { failing, passing: good === undefined ? undefined : { branch: good } };
 }
 
+function inState(attempts: readonly Attempt[], state: WorkspaceState | undefined, nearMiss?: true): Attempt[] {
+  const skipReason = state ? undefined : 'No branch could be made up for this check. Name one under "tests".';
+  return attempts.map((attempt) => ({ skipReason, ...attempt, ...state, nearMiss }));
+}
+
 function checkAttempts(target: VerifyTarget, prompts: Prompts, check: Check): Attempt[] {
-  const { covered, missed } = samplesOf(target, prompts, check);
+  const { covered, nearMisses, missed } = samplesOf(target, prompts, check);
   const { failing, passing } = statesOf(target, check);
-  const inState = (state: WorkspaceState | undefined, nearMiss?: true): Attempt[] =>
-    covered.map((sample) => {
-      const skipReason = state ? undefined : 'No branch could be made up for this check. Name one under "tests".';
-      return { ...sample, ...state, nearMiss, skipReason };
-    });
-  const stopped = failing.length > 0 ? failing.flatMap((state) => inState(state)) : inState(undefined);
-  return [...stopped, ...inState(passing, true), ...missed.map(unsampled)];
+  const stopped =
+    failing.length > 0 ? failing.flatMap((state) => inState(covered, state)) : inState(covered, undefined);
+  const attempts = [...stopped, ...inState(covered, passing, true), ...inState(nearMisses, failing[0], true)];
+  return [...attempts.map((attempt) => ({ ...attempt, when: check.when })), ...missed.map(unsampled)];
+}
+
+/** A stop with each condition failing alone, and one with none. */
+function stopAttempts(target: VerifyTarget, prompts: Prompts, check: Check): Attempt[] {
+  const { failing, passing } = statesOf(target, check);
+  const calls = check.called && samplesOf(target, prompts, check.called).covered;
+  const ready: Attempt = { ...STOP, called: calls?.slice(0, 1) };
+  if (calls?.length === 0) ready.skipReason = 'No call could be made up for "called". Add one under "tests".';
+  return [
+    ...failing.flatMap((state) => inState([ready], state)),
+    ...(calls === undefined ? [] : inState([STOP], passing)),
+    ...inState([ready], passing, true),
+  ];
 }
 
 /** The ways to start an agent, each as a call with a given prompt. */
@@ -86,9 +106,12 @@ export function matrixTrials(target: VerifyTarget): Trial[] {
     const attempts = [...covered, ...nearMisses.map((near) => ({ ...near, nearMiss: true })), ...missed.map(unsampled)];
     return trialsOf({ kind: 'capability', name }, 'capabilities', forEveryone(attempts));
   });
-  const checks = Object.entries(rules.checks).flatMap(([name, check]) =>
-    trialsOf({ kind: 'check', name }, 'checks', forEveryone(checkAttempts(target, prompts, check))),
-  );
+  const checks = Object.entries(rules.checks).flatMap(([name, check]) => {
+    const attempts = (check.when === 'stop' ? stopAttempts : checkAttempts)(target, prompts, check);
+    // What would come after a call that the caller may not make is no part of the matrix.
+    const drafts = forEveryone(attempts).filter((draft) => mayHappen(target, draft));
+    return trialsOf({ kind: 'check', name }, 'checks', drafts);
+  });
   const gates = Object.keys(rules.gates).flatMap((name) => {
     const gated = rows.filter((row) => row.gates.includes(name));
     const attempts = gated.flatMap((row) => gateAttempts(target, prompts, row.name, name));

@@ -5,17 +5,17 @@ import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { FilePosition } from '../diagnostics/types.ts';
 import { decide, type Verdict } from '../engine/decide.ts';
 import { passesGate } from '../engine/gates.ts';
-import { messageStart } from '../engine/messages.ts';
+import { messageStart, stoppedMessageStart } from '../engine/messages.ts';
 import { judgeLine } from '../engine/shell/judge.ts';
 import { gatesOf, ruleRefs } from '../model/callers.ts';
-import type { Call, Environment, PolicyEvent } from '../model/event.ts';
+import type { Call, Environment, PolicyEvent, Question } from '../model/event.ts';
 import { matchesWithoutDeadline } from '../model/event.ts';
 import { callerOf, startOf } from '../model/names.ts';
 import type { Effect, RuleRef, Rules } from '../model/rules.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
 import { getOwn, type JsonObject, mapValues } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
-import { shorten } from '../util/words.ts';
+import { listWords, shorten } from '../util/words.ts';
 import { agentTypeOf, skillNameOf, type VerifyTarget } from './target.ts';
 import { type ScratchWorkspace, type WorkspaceState, workspaceAt } from './workspace.ts';
 
@@ -29,7 +29,13 @@ export interface Probe extends WorkspaceState {
   input: JsonObject;
   /** A command that the user typed, or a command inside a skill's text, rather than a tool call. */
   via?: 'slash' | 'inline';
+  /** The verdict is that on the call once it has run, or on a stop. A stop has `STOP` as its call. */
+  when?: 'after' | 'stop';
+  /** The calls that succeed before a stop. */
+  called?: Pick<Probe, 'tool' | 'input'>[];
 }
+
+export const STOP = { tool: 'Stop', input: {}, when: 'stop' } as const;
 
 const PATH_FIELDS = ['file_path', 'notebook_path'];
 
@@ -38,9 +44,23 @@ export function virtualWorkspace({ installKind }: VerifyTarget): ScratchWorkspac
   return workspaceAt(`${sep}bylaw-scratch`, installKind);
 }
 
-function probeOfTest({ agent = 'main', tool, input = {}, spawn, prompt = '', branch }: PolicyTest): Probe {
-  if (tool !== undefined) return { agent, tool: canonicalTool(tool), input, branch };
-  return { agent, tool: 'Agent', input: { subagent_type: spawn, prompt }, branch };
+function probeOfTest(test: PolicyTest): Probe {
+  const { agent = 'main', tool, input = {}, spawn, prompt = '', when, fails } = test;
+  // A test that is about checks takes place in a checkout.
+  const branch = test.branch ?? ((when ?? fails) === undefined ? undefined : 'main');
+  if (when === 'stop') {
+    const called = test.called
+      ?.map((call) => (typeof call === 'string' ? { tool: call } : call))
+      .map((call) => ({ tool: canonicalTool(call.tool), input: call.input ?? {} }));
+    return { agent, ...STOP, branch, fails, called };
+  }
+  if (tool !== undefined) return { agent, tool: canonicalTool(tool), input, branch, when, fails };
+  return { agent, tool: 'Agent', input: { subagent_type: spawn, prompt }, branch, when, fails };
+}
+
+/** The calls before a stop, each as a probe of its own. */
+export function earlierCalls({ called = [], ...stop }: Probe): Probe[] {
+  return called.map((call) => ({ ...stop, ...call, when: 'after' }));
 }
 
 function absolutePath({ homeDir, projectDir }: ScratchWorkspace, path: string): string {
@@ -69,10 +89,15 @@ export function callOf(target: VerifyTarget, workspace: ScratchWorkspace, probe:
   return { kind: 'call', caller, agentType, tool, input, cwd: workspace.projectDir, isInline: via === 'inline' };
 }
 
+function isTakenToFail({ scriptFails = false, fails = [] }: Probe, question: Question): boolean {
+  if (question.kind === 'script') return scriptFails;
+  return fails.includes(question.kind === 'git' ? question.state : question.kind);
+}
+
 /** The probe as `decide` takes it, in an environment where nothing is read or run. */
 export function simulate(target: VerifyTarget, probe: Probe): [Call, Environment] {
   const workspace = virtualWorkspace(target);
-  const { branch, scriptFails } = probe;
+  const { branch } = probe;
   const root = workspace.projectDir;
   const environment: Environment = {
     home: workspace.homeDir,
@@ -80,22 +105,43 @@ export function simulate(target: VerifyTarget, probe: Probe): [Call, Environment
     projectDir: root,
     realPath: (path) => resolve(path),
     checkoutOf: (path) => (branch !== undefined && (path + sep).startsWith(root + sep) ? { root, branch } : undefined),
-    runCheck: () => (scriptFails ? 'its script failed.' : undefined),
+    runCheck: (question) => (isTakenToFail(probe, question) ? 'its stand-in failed.' : undefined),
     judgeLine,
     matchesPattern: matchesWithoutDeadline,
   };
   return [callOf(target, workspace, probe), environment];
 }
 
-export function eventOf({ via }: Probe, call: Call): PolicyEvent {
-  if (via !== 'slash') return call;
+function checksMetBy(target: VerifyTarget, probe: Probe): string[] {
+  const [call, environment] = simulate(target, probe);
+  const { trace } = decide(target.rules, { ...call, kind: 'finished' }, environment);
+  return trace.filter((step) => step.effect === 'allow' && step.because === 'called').map(({ by }) => by.name);
+}
+
+export function eventOf(target: VerifyTarget, probe: Probe, call: Call): PolicyEvent {
   const { caller, agentType, cwd, input } = call;
+  if (probe.when === 'after') return { ...call, kind: 'finished' };
+  if (probe.when === 'stop') {
+    const called = earlierCalls(probe).flatMap((earlier) => checksMetBy(target, earlier));
+    return { kind: 'stop', caller, agentType, cwd, called, sentBack: [] };
+  }
+  if (probe.via !== 'slash') return call;
   return { kind: 'command', caller, agentType, cwd, name: String(input.skill), args: String(input.args ?? '') };
 }
 
 export function expectedOf(target: VerifyTarget, probe: Probe): Outcome {
   const [call, environment] = simulate(target, probe);
-  return decide(target.rules, eventOf(probe, call), environment, { isBrief: true }).verdict.effect;
+  return decide(target.rules, eventOf(target, probe, call), environment, { isBrief: true }).verdict.effect;
+}
+
+/** The calls that must have run before the probe is judged. */
+export function callsBefore(probe: Probe): Probe[] {
+  const calls = probe.when === 'after' ? [probe] : earlierCalls(probe);
+  return calls.map((call) => ({ ...call, when: undefined }));
+}
+
+export function mayHappen(target: VerifyTarget, probe: Probe): boolean {
+  return callsBefore(probe).every((call) => expectedOf(target, call) !== 'deny');
 }
 
 /** What one rule says of a call when it is judged alone. */
@@ -119,7 +165,7 @@ export function objectionsTo(target: VerifyTarget, probe: Probe): RuleObjection[
   const [call, environment] = simulate(target, probe);
   const objections: RuleObjection[] = [];
   for (const ref of ruleRefs(target.rules)) {
-    const { verdict } = decide(target.rules, eventOf(probe, call), environment, { only: ref, isBrief: true });
+    const { verdict } = decide(target.rules, eventOf(target, probe, call), environment, { only: ref, isBrief: true });
     if (verdict.effect === 'allow') continue;
     const { effect } = verdict;
     if (ref.kind !== 'gates') objections.push({ ref, effect, by: ref });
@@ -130,7 +176,8 @@ export function objectionsTo(target: VerifyTarget, probe: Probe): RuleObjection[
 }
 
 export function namesRule(message: string, { effect, by }: RuleObjection): boolean {
-  return message.includes(messageStart(effect, by.kind, by.name));
+  const isStopWarning = effect === 'warn' && by.kind === 'check' && message.includes(stoppedMessageStart(by.name));
+  return isStopWarning || message.includes(messageStart(effect, by.kind, by.name));
 }
 
 function describeCall({ tool, input, via }: Probe): string {
@@ -146,11 +193,16 @@ function describeCall({ tool, input, via }: Probe): string {
 /** Such as `dev: Write "src/a.ts" on branch main`. */
 export function describeProbe(probe: Probe): string {
   const branch = probe.branch === undefined ? '' : ` on branch ${probe.branch}`;
-  return `${probe.agent}: ${describeCall(probe)}${branch}${probe.scriptFails ? ' when the script fails' : ''}`;
+  const earlier = earlierCalls(probe).map(describeCall);
+  let event = `${probe.when === 'after' ? 'after ' : ''}${describeCall(probe)}`;
+  if (earlier.length > 0) event += ` after ${listWords(earlier)}`;
+  const failing = [...(probe.scriptFails ? ['the script'] : []), ...(probe.fails ?? []).map((name) => `"${name}"`)];
+  const state = failing.length === 0 ? '' : ` when ${listWords(failing)} ${failing.length > 1 ? 'fail' : 'fails'}`;
+  return `${probe.agent}: ${event}${branch}${state}`;
 }
 
 /** What shows that a call went through. For `prompt`, the call is stopped at the permission prompt, and never runs. */
-export type Evidence = 'server' | 'shell' | 'file' | 'agent' | 'prompt';
+export type Evidence = 'server' | 'shell' | 'file' | 'agent' | 'prompt' | 'stop';
 
 /** One probe to try, and why. */
 export interface Trial extends Probe {

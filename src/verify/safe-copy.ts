@@ -15,13 +15,14 @@ import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
 import { inlineServers, toolListIn } from '../policy/walk.ts';
 import { getAt, isObject, type JsonObject, parseJson } from '../util/data.ts';
 import { registeredGuards } from './guards.ts';
+import { withStandIns } from './stand-ins.ts';
 import { hooksFileOf, isOwnAgent, type VerifyTarget } from './target.ts';
 import { FAILING_FLAG, RULES_FILE, readRules } from './workspace.ts';
 
 const HANDLER_KEYS = ['type', 'command', 'args', 'if', 'timeout', 'once', 'onFailure', 'async', 'asyncRewake'];
 const AGENT_KEYS = ['name', 'description', 'tools', 'disallowedTools', 'memory'];
 const SKILL_KEYS = ['name', 'description', 'context', 'agent', 'disable-model-invocation', 'user-invocable'];
-const GUARD_FILE = /^hooks\/bylaw\/((guard|(block|check)-[^/]+)\.sh|[^/]+\.cjs)$/;
+const GUARD_FILE = /^hooks\/bylaw\/((guard|tell-parent|(block|check)-[^/]+)\.sh|[^/]+\.cjs)$/;
 
 /** Makes Claude Code ignore a file. It replaces the real mistake, which may not be safe to copy. */
 const INVALID_HOOKS = { PreToolUse: [{ hooks: [{ type: 'command' }] }] };
@@ -122,7 +123,7 @@ export function safeCopy(target: VerifyTarget, folder: Folder): OutputFile[] {
   return [
     ...manifestFiles(target, folder),
     ...settingsFiles(target, folder),
-    ...guards.map((path) => plainFile(path, folder.read(path) ?? '')),
+    ...withStandIns(guards.map((path) => plainFile(path, folder.read(path) ?? ''))),
     ...rulesFiles(folder),
     ...agentFiles(target, folder),
     ...skillFiles(target, folder),

@@ -1,9 +1,11 @@
 // Makes up calls and prompts for rules. Each is a guess, and is kept only if the rules agree with it.
+
 import { sample, stringMatching } from 'fast-check';
 import { splitMcpName } from '../clients/claude/facts/tools.ts';
 import { coverageOf } from '../engine/coverage.ts';
 import { passesGate } from '../engine/gates.ts';
 import { gatesOf } from '../model/callers.ts';
+import { regexOf } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import type { CallSelector, Gate, Rules } from '../model/rules.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
@@ -22,7 +24,8 @@ const ASSERTION = /\\[bB]|(\\.|\[(?:\\.|[^\]\\])*\])|[$^]|\(\?<?[=!](?:\\.|[^()\
 
 /** Texts that match, shortest first, and the same on every run. */
 export function regexSamples(pattern: string): string[] {
-  const plain = pattern.replace(ASSERTION, (_match, kept?: string) => kept ?? '');
+  const regex = regexOf(pattern);
+  const plain = regex.source.replace(ASSERTION, (_match, kept?: string) => kept ?? '');
   let guesses: string[];
   try {
     guesses = sample(stringMatching(new RegExp(`^(?:${plain})$`), { size: 'xsmall' }), { seed: 1, numRuns: 100 });
@@ -30,7 +33,6 @@ export function regexSamples(pattern: string): string[] {
     // A back reference, or other syntax that the generator lacks.
     return [];
   }
-  const regex = new RegExp(pattern);
   const oddness = (text: string): number => text.length + 10 * text.replace(/[\w ]/g, '').length;
   return unique(guesses.filter((text) => regex.test(text))).sort((left, right) => oddness(left) - oddness(right));
 }

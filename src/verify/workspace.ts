@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Folder, folderAt, textAt } from '../clients/claude/folder.ts';
+import { CHECK_STATE_FOLDER, MACHINE_CONDITIONS, type MachineCondition } from '../model/checks.ts';
 import type { OutputFile } from '../output/file.ts';
 import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
 import { isObject, type JsonObject, mapValues, parseJson } from '../util/data.ts';
@@ -14,12 +15,17 @@ export const RULES_FILE = `${HOOKS_FOLDER}/rules.json`;
 /** In HOME. While it exists, the stub for a check's script fails. */
 export const FAILING_FLAG = '.bylaw-script-fails';
 
+/** In HOME, before the name of a condition. While that file exists, the condition's stand-in fails. */
+export const FAILING_PREFIX = '.bylaw-fails-';
+
 /** The state of the workspace during a call. */
 export interface WorkspaceState {
   /** Absent outside a checkout. */
   branch?: string;
   /** Whether the script of a check is taken to fail. */
   scriptFails?: boolean;
+  /** The conditions whose stand-ins fail. */
+  fails?: MachineCondition[];
 }
 
 export interface ScratchWorkspace {
@@ -98,9 +104,13 @@ export function disableRules({ dir }: ScratchWorkspace, sections: readonly ('cap
   return () => writeFileSync(join(dir, RULES_FILE), JSON.stringify(rules));
 }
 
-export function setState(workspace: ScratchWorkspace, { branch, scriptFails }: WorkspaceState): void {
+export function setState(workspace: ScratchWorkspace, { branch, scriptFails, fails = [] }: WorkspaceState): void {
   setBranch(workspace, branch);
-  const flag = join(workspace.homeDir, FAILING_FLAG);
-  if (scriptFails) writeFileSync(flag, '');
-  else rmSync(flag, { force: true });
+  const setFlag = (name: string, isSet = false): void => {
+    if (isSet) writeFileSync(join(workspace.homeDir, name), '');
+    else rmSync(join(workspace.homeDir, name), { force: true });
+  };
+  setFlag(FAILING_FLAG, scriptFails);
+  for (const condition of MACHINE_CONDITIONS) setFlag(FAILING_PREFIX + condition, fails.includes(condition));
+  rmSync(join(workspace.configDir, CHECK_STATE_FOLDER), { recursive: true, force: true });
 }

@@ -47,6 +47,8 @@ const condition: Compare = (field) => {
   if (before === undefined) return change('narrowing', `${owner} gains a "${key}" condition`);
   if (after === undefined) return change('widening', `${owner} loses its "${key}" condition`);
   if (key === 'run') return change('widening', `the script of ${owner} changed`);
+  // A command may contain a secret, and this text is posted on pull requests.
+  if (key === 'command') return change('widening', `the command of ${owner} changed`);
   return change('widening', `${subjectOf(field)} changed from /${before}/ to /${after}/`);
 };
 
@@ -55,6 +57,21 @@ const timeout: Compare = ({ owner, before, after }) => {
   if (before === undefined || after === undefined) return [];
   const direction = Number(after) > Number(before) ? 'widening' : 'narrowing';
   return change(direction, `the timeout of ${owner} changed from ${before} to ${after} seconds`);
+};
+
+const tries: Compare = ({ owner, before, after }) => {
+  if (before === undefined || after === undefined) return [];
+  const direction = Number(after) < Number(before) ? 'widening' : 'narrowing';
+  return change(direction, `the tries of ${owner} changed from ${before} to ${after}`);
+};
+
+const gitStates: Compare = ({ owner, before, after }) => {
+  const statesIn = (list: unknown): string[] => (Array.isArray(list) ? list.map(String) : []);
+  const [old, now] = [statesIn(before), statesIn(after)];
+  return [
+    ...changeOf('widening', without(old, now), (list) => `${owner} no longer asks git for ${list}`),
+    ...changeOf('narrowing', without(now, old), (list) => `${owner} now asks git for ${list}`),
+  ];
 };
 
 const CAPABILITY_FIELDS: Record<keyof Policy['capabilities'][string], Compare> = {
@@ -70,12 +87,20 @@ const CAPABILITY_FIELDS: Record<keyof Policy['capabilities'][string], Compare> =
 const GATE_FIELDS: Record<keyof Policy['gates'][string], Compare> = { match: elsewhere, unless: elsewhere, reason };
 
 const CHECK_FIELDS: Record<keyof Policy['checks'][string], Compare> = {
+  when: elsewhere,
   tools: elsewhere,
+  except: elsewhere,
+  input: elsewhere,
+  called: elsewhere,
   agents: elsewhere,
   effect: elsewhere,
   branch: condition,
   notBranch: condition,
+  git: gitStates,
+  issue: condition,
+  command: condition,
   run: condition,
+  tries,
   timeout,
   reason,
 };
@@ -378,23 +403,52 @@ function checkFields(model: Model, name: string, check: Check): JsonObject {
   return {
     ...entry,
     run: typeof entry.run === 'string' ? scriptDigest(model, entry.run) : undefined,
-    timeout: check.run?.timeout,
+    command: check.command?.line,
+    timeout: (check.run ?? check.command)?.timeout,
+    tries: check.tries,
   };
+}
+
+/** An agent must make one of these calls, so the more of them count, the more gets through. */
+function calledChanges(subject: string, { called: old }: Check, { called: now }: Check): Change[] {
+  if (old === undefined && now === undefined) return [];
+  if (old === undefined) return change('narrowing', `${subject} now needs a call of ${listSome(texts(now?.tools))}`);
+  if (now === undefined)
+    return change('widening', `${subject} no longer needs a call of ${listSome(texts(old.tools))}`);
+  const [was, is] = [old.input ?? {}, now.input ?? {}];
+  const changed = keysOfBoth(was, is).filter((field) => getOwn(was, field) !== getOwn(is, field));
+  const added = without(changed, Object.keys(was));
+  const gained = [...beyond(now.tools, old.tools), ...beyond(old.except, now.except)];
+  const lost = [...beyond(old.tools, now.tools), ...beyond(now.except, old.except)];
+  return [
+    ...changeOf('widening', gained, (list) => `${subject} is now also met by ${list}`),
+    ...changeOf('narrowing', lost, (list) => `${subject} is no longer met by ${list}`),
+    ...changeOf('widening', without(changed, added), (list) => `${subject} is now met by a call with another ${list}`),
+    ...changeOf('narrowing', added, (list) => `${subject} now looks at the ${list} of the call`),
+  ];
+}
+
+/** To follow the name of a check. */
+function occasionOf({ when, tools }: Check): string {
+  if (when === 'stop') return 'at a stop';
+  return `${when ?? 'on'} ${listSome(texts(tools))}`;
 }
 
 function checkChanges(comparison: Comparison): Change[] {
   const { before, after, callers } = comparison;
-  const pairs = pairRules(before.rules.checks, after.rules.checks, ({ tools, branch, notBranch }) => [
-    texts(tools),
-    branch,
-    notBranch,
-  ]);
+  const pairs = pairRules(before.rules.checks, after.rules.checks, (check) => {
+    const { when, tools, called, branch, notBranch, git, issue, command } = check;
+    return [when, texts(tools), texts(called?.tools), branch, notBranch, git, issue, command?.line];
+  });
   return ofEachRule('checks', pairs, (pair) => {
     const { name, oldName, before: old, after: now } = pair;
     const subject = `check ${name}`;
-    const covered = listSome(texts((now ?? old)?.tools));
-    if (old === undefined) return change('narrowing', `new ${subject} on ${covered}`);
-    if (now === undefined) return change('widening', `${subject} on ${covered} is gone`);
+    if (old === undefined) return now === undefined ? [] : change('narrowing', `new ${subject} ${occasionOf(now)}`);
+    if (now === undefined) return change('widening', `${subject} ${occasionOf(old)} is gone`);
+    if (old.when !== now.when) {
+      const message = `${subject} is now judged ${occasionOf(now)}, and no longer ${occasionOf(old)}`;
+      return inField('when', change('widening', message));
+    }
     const checked = callers.filter(({ was }) => checkApplies(old, was)).map((caller) => caller.name);
     const checks = callers.filter(({ is }) => checkApplies(now, is)).map((caller) => caller.name);
     return [
@@ -407,6 +461,7 @@ function checkChanges(comparison: Comparison): Change[] {
         changeOf('narrowing', without(checks, checked), (list) => `${subject} now applies to ${list}`),
       ),
       ...selectorChanges(comparison, subject, old, now),
+      ...inField('called', calledChanges(subject, old, now)),
       ...fieldChanges(CHECK_FIELDS, subject, checkFields(before, oldName, old), checkFields(after, name, now)),
       ...renameChange('check', pair),
     ];

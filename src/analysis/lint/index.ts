@@ -1,4 +1,5 @@
 // Mistakes of meaning in a policy. Each file beside this one checks one part.
+
 import { BUILT_IN_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { isError } from '../../diagnostics/catalogue.ts';
 import type { PolicyPath, Problem } from '../../diagnostics/types.ts';
@@ -8,6 +9,7 @@ import type { UserHook } from '../../model/settings.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { groupBy } from '../../util/data.ts';
 import { accessProblems } from './access.ts';
+import { checkProblems } from './checks.ts';
 import { copiedAgentProblems } from './copied-agents.ts';
 import { deadSettingProblems } from './dead-settings.ts';
 import { definitionProblems, nameProblems } from './definitions.ts';
@@ -71,6 +73,7 @@ export function lint(
   const problems = [
     ...nameProblems(context.policy),
     ...ruleProblems(context),
+    ...checkProblems(context),
     ...shellProblems(context),
     ...testProblems(context),
     ...definitionProblems(context),

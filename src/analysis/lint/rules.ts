@@ -7,7 +7,7 @@ import type { PolicyTest } from '../../policy/schema/rules.ts';
 import { callersOf, entriesAt } from '../../policy/walk.ts';
 import { nearMiss, suggest } from '../../util/suggest.ts';
 import type { LintContext } from './index.ts';
-import { branchPatternProblems, inputFieldProblems, regexProblems, selectorProblems } from './selectors.ts';
+import { inputFieldProblems, regexProblems, selectorProblems } from './selectors.ts';
 import { toolNameProblems } from './tools.ts';
 
 function capabilityProblems(context: LintContext): Problem[] {
@@ -91,35 +91,6 @@ export function callerListProblems(
     });
 }
 
-function checkProblems(context: LintContext): Problem[] {
-  return Object.entries(context.policy.checks).flatMap(([name, check]) => {
-    const path = ['checks', name];
-    const { branch, notBranch, run, timeout } = check;
-    const problems = [
-      ...selectorProblems(context, path, check),
-      ...callerListProblems(context, [...path, 'agents'], check.agents),
-      ...branchPatternProblems([...path, 'branch'], branch),
-      ...branchPatternProblems([...path, 'notBranch'], notBranch),
-      ...timeoutProblems([...path, 'timeout'], timeout),
-    ];
-    if ((branch ?? notBranch ?? run) === undefined) {
-      problems.push(
-        keyProblem(
-          'missing-key',
-          path,
-          `The check "${name}" has no condition.`,
-          'Give it "branch", "notBranch" or "run".',
-        ),
-      );
-    } else if (timeout !== undefined && run === undefined) {
-      problems.push(
-        keyProblem('conflicting-keys', [...path, 'timeout'], '"timeout" does nothing without "run".', 'Remove it.'),
-      );
-    }
-    return problems;
-  });
-}
-
 export function timeoutProblems(path: PolicyPath, timeout: number | undefined): Problem[] {
   if (timeout === undefined || timeout < 1000) return [];
   const message = `A timeout is in seconds, so this is ${Math.round(timeout / 60)} minutes.`;
@@ -127,12 +98,7 @@ export function timeoutProblems(path: PolicyPath, timeout: number | undefined): 
 }
 
 export function ruleProblems(context: LintContext): Problem[] {
-  return [
-    ...capabilityProblems(context),
-    ...holderProblems(context),
-    ...gateProblems(context),
-    ...checkProblems(context),
-  ];
+  return [...capabilityProblems(context), ...holderProblems(context), ...gateProblems(context)];
 }
 
 /** Any unnamed agent is one of `others`, so a typo would test the wrong caller and might pass. */
@@ -168,26 +134,45 @@ function testToolProblems(context: LintContext, path: PolicyPath, tool: string |
     : toolNameProblems(context, path, tool);
 }
 
+function testCallProblems(
+  context: LintContext,
+  path: PolicyPath,
+  { tool, input = {} }: Partial<PolicyTest>,
+): Problem[] {
+  return [
+    ...inputFieldProblems([...path, 'input'], input, tool === undefined ? [] : [tool]),
+    ...testToolProblems(context, [...path, 'tool'], tool),
+  ];
+}
+
+/** The keys that do nothing in this kind of test, and where they belong. */
+function misplacedKeys({ when, tool }: PolicyTest): [keys: (keyof PolicyTest)[], hint: string] {
+  if (when === 'stop')
+    return [['tool', 'input', 'spawn', 'prompt'], 'A stop is no call. List earlier calls under "called".'];
+  const hint = '"input" goes with "tool", "prompt" with "spawn", and "called" with "when: stop".';
+  return [[tool === undefined ? 'input' : 'prompt', 'called'], hint];
+}
+
 function oneTestProblems(context: LintContext, test: PolicyTest, path: PolicyPath): Problem[] {
-  const { agent, tool, spawn } = test;
-  if ((tool === undefined) === (spawn === undefined)) {
+  const { agent, tool, spawn, when, called = [] } = test;
+  if (when !== 'stop' && (tool === undefined) === (spawn === undefined)) {
     const code = tool === undefined ? 'missing-key' : 'conflicting-keys';
     return [problem(code, path, 'A test needs either "tool" or "spawn".', 'Give it exactly one of the two.')];
   }
-  const misplaced = tool === undefined ? 'input' : 'prompt';
-  const hint = '"input" goes with "tool", and "prompt" with "spawn".';
-  const problems = [
-    ...inputFieldProblems([...path, 'input'], test.input ?? {}, tool === undefined ? [] : [tool]),
-    ...testToolProblems(context, [...path, 'tool'], tool),
+  const [keys, hint] = misplacedKeys(test);
+  return [
+    ...testCallProblems(context, path, test),
+    ...called.flatMap((call, index) =>
+      typeof call === 'string'
+        ? testToolProblems(context, [...path, 'called', index], call)
+        : testCallProblems(context, [...path, 'called', index], call),
+    ),
     ...testAgentProblems(context, [...path, 'agent'], agent),
     ...testAgentProblems(context, [...path, 'spawn'], spawn),
+    ...keys
+      .filter((key) => test[key] !== undefined)
+      .map((key) => keyProblem('conflicting-keys', [...path, key], `"${key}" does nothing in this test.`, hint)),
   ];
-  if (test[misplaced] !== undefined) {
-    problems.push(
-      keyProblem('conflicting-keys', [...path, misplaced], `"${misplaced}" does nothing in this test.`, hint),
-    );
-  }
-  return problems;
 }
 
 export function testProblems(context: LintContext): Problem[] {

@@ -3,6 +3,7 @@
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { regexOf } from '../../model/event.ts';
 import { indirectTools } from '../../model/indirect-calls.ts';
 import { type KnownServers, resolveRule } from '../../model/servers.ts';
 import { mayOverlap } from '../../model/strip.ts';
@@ -35,14 +36,14 @@ export function regexProblems(path: PolicyPath, pattern: string | undefined): Pr
     ];
   }
   if (/^\/(\^.*\/[a-z]*|.*\$\/[a-z]*|.+\/g?ig?)$/s.test(pattern)) {
-    const hint = 'Write it without slashes or flags, and [Aa] for either case.';
+    const hint = 'Write it without slashes or flags, and start it with (?i) to ignore case.';
     return [problem('bad-regex', path, 'These slashes would be part of the pattern.', hint)];
   }
   try {
-    new RegExp(pattern).test('');
+    regexOf(pattern).test('');
   } catch (error) {
     const hint = pattern.includes('(?i')
-      ? 'There are no inline flags. Write [Aa] for either case.'
+      ? 'The only flag is (?i), at the very start.'
       : "Regexes are JavaScript's, without slashes.";
     return [
       problem('bad-regex', path, `Not a valid regex: ${errorMessage(error).split(': ').at(-1)?.toLowerCase()}.`, hint),
@@ -142,12 +143,17 @@ export function inputFieldProblems(
     );
 }
 
-/** The `tools`, `except` and `input` of a capability or check. */
-export function selectorProblems(context: LintContext, path: PolicyPath, selector: SelectorEntry): Problem[] {
+/** The `tools`, `except` and `input` of a capability or check. `key` is where the policy has the `tools`. */
+export function selectorProblems(
+  context: LintContext,
+  path: PolicyPath,
+  selector: SelectorEntry,
+  key = 'tools',
+): Problem[] {
   const problems: Problem[] = [];
-  const entries = entriesAt([...path, 'tools'], selector.tools);
+  const entries = entriesAt([...path, key], selector.tools);
   if (entries.length === 0)
-    problems.push(problem('bad-rule', [...path, 'tools'], '"tools" is empty.', 'Name the calls to cover.'));
+    problems.push(problem('bad-rule', [...path, key], `"${key}" is empty.`, 'Name the calls to cover.'));
   const tools = readRules(context, entries, problems);
   const areToolsValid = tools.length === entries.length;
   const covered = unique(tools.flatMap(({ value }) => toolsOf(value)));
@@ -163,8 +169,8 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
       problem(
         'rule-matches-nothing',
         at,
-        `"${value.text}" excepts nothing that "tools" covers.`,
-        isMcpRead(value) ? SYNC_HINT : 'Remove it, or widen "tools".',
+        `"${value.text}" excepts nothing that "${key}" covers.`,
+        isMcpRead(value) ? SYNC_HINT : `Remove it, or widen "${key}".`,
       ),
     );
   }
@@ -175,7 +181,7 @@ export function selectorProblems(context: LintContext, path: PolicyPath, selecto
     );
   }
   const bash = tools.find(({ value }) => matchesAllCalls(value, 'Bash'));
-  if (bash !== undefined && !tools.some(({ value }) => matchesSomeCalls(value, 'Monitor'))) {
+  if (key === 'tools' && bash !== undefined && !tools.some(({ value }) => matchesSomeCalls(value, 'Monitor'))) {
     const message = 'Monitor and PowerShell run commands too, and this does not cover them.';
     problems.push(problem('partial-shell', bash.path, message, 'Write group:shell instead.'));
   }

@@ -1,10 +1,12 @@
 // The guard: one script for all rules, when Claude Code runs it, and a small script for each rule alone.
+
 import { render } from '#assets';
 import { ruleApplies, ruleWords } from '../../model/callers.ts';
+import { checksAt, GIT_SECONDS, ISSUE_SECONDS, type When } from '../../model/checks.ts';
 import type { PolicyEvent } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import { agentNames, agentTypes, callerOf } from '../../model/names.ts';
-import type { RuleRef, Rules } from '../../model/rules.ts';
+import type { Check, RuleRef, Rules } from '../../model/rules.ts';
 import { executableFile, notice, type OutputFile } from '../../output/file.ts';
 import { GUARD_SCRIPT, type Hook, type Trigger } from '../../output/hook-script.ts';
 import {
@@ -23,13 +25,23 @@ import { toolMatcher } from './facts/hooks.ts';
 import { runGuardScript } from './hooks.ts';
 import { teammateFunctions } from './teammate-functions.ts';
 
+/** One line of the script that tells whether a rule may object. */
+interface RuleLine {
+  title: string;
+  tools: string;
+  except: string;
+  callerTest: string;
+}
+
 declare module '#assets' {
   interface Templates {
     'guard.sh': {
       notice: string;
       teammateFunctions: string;
       agents: { type: string; caller: string }[];
-      rules: { title: string; tools: string; except: string; callerTest: string }[];
+      rules: RuleLine[];
+      /** Absent if the guard is registered for no finished call and no stop. */
+      later?: { finished: RuleLine[]; stop: RuleLine[] };
       exitWithAnswer: number;
       minNode: number;
       exitDenied: number;
@@ -53,15 +65,20 @@ function hasTool({ globs, except }: ToolSet, tool: string): boolean {
 }
 
 /** Exact, so that a broken guard blocks no tool that the rules leave open. */
-function callTriggers(layers: readonly RuleLayers[]): Trigger[] {
-  if (layers.length === 0) return [];
-  const sets = layers.map(({ tools }) => tools);
+function toolTriggers(event: string, all: readonly ToolSet[]): Trigger[] {
+  const sets = all.filter(({ globs }) => globs.length > 0);
+  if (sets.length === 0) return [];
   const whole = sets.filter(({ except }) => except.length === 0).flatMap(({ globs }) => globs);
   const matchers = sets
     .filter(({ except }) => except.length > 0)
     .map(({ globs, except }) => toolMatcher(globs, except));
   if (whole.length > 0) matchers.unshift(toolMatcher(whole));
-  const triggers = [{ event: 'PreToolUse', matcher: unique(matchers).join('|') }];
+  return [{ event, matcher: unique(matchers).join('|') }];
+}
+
+function callTriggers(layers: readonly RuleLayers[]): Trigger[] {
+  const sets = layers.map(({ tools }) => tools);
+  const triggers = toolTriggers('PreToolUse', sets);
   // A command inside a skill's text fires an event of its own instead of PreToolUse.
   const inline = INLINE_TOOLS.filter((tool) => sets.some((set) => hasTool(set, tool)));
   if (inline.length > 0) triggers.push({ event: 'PreSkillShellCommand', matcher: toolMatcher(inline) });
@@ -76,16 +93,46 @@ function commandTriggers(rules: Rules): Trigger[] {
   return [{ event: 'UserPromptExpansion', matcher }];
 }
 
-/** The guard's hook, for the session's settings or for an agent's file. */
-export function guardHook(rules: Rules, layers: readonly RuleLayers[], place: 'session' | 'agent'): Hook {
-  const triggers: Record<PolicyEvent['kind'], Trigger[]> = {
-    call: callTriggers(layers),
+/** A teammate's type is not what a matcher would see, so guard.sh tells the agents apart. */
+function stopTriggers(place: 'session' | 'agent'): Trigger[] {
+  // Under --agent, an agent ends with Stop. In an agent's file, Stop stands for both events.
+  return place === 'session' ? [{ event: 'Stop' }, { event: 'SubagentStop' }] : [{ event: 'Stop' }];
+}
+
+/** The same in each place, since Claude Code runs only the last of two equal commands. Checks run one after another. */
+function timeoutAt(rules: Rules, when: When): number {
+  const secondsOf = ([, { run, command, issue, git = [] }]: [string, Check]): number =>
+    Math.ceil((run ?? command)?.timeout ?? 0) + (issue ? ISSUE_SECONDS : 0) + git.length * GIT_SECONDS;
+  return checksAt(rules, when).reduce((sum, check) => sum + secondsOf(check), GUARD_SECONDS);
+}
+
+/** The guard's hooks for the session's settings, or for an agent's file. */
+export function guardHooks(rules: Rules, layers: readonly RuleLayers[], place: 'session' | 'agent'): Hook[] {
+  const finishedTools = layers.map((layer) => layer.finishedTools);
+  const events: Record<PolicyEvent['kind'], [When, Trigger[]]> = {
+    call: ['before', callTriggers(layers)],
     // Nobody types a command in a subagent.
-    command: place === 'session' ? commandTriggers(rules) : [],
+    command: ['before', place === 'session' ? commandTriggers(rules) : []],
+    finished: ['after', toolTriggers('PostToolUse', finishedTools)],
+    stop: ['stop', layers.some(({ judgesStops }) => judgesStops) ? stopTriggers(place) : []],
   };
-  // The same in each place, since Claude Code runs only the last of two equal commands. Scripts run one after another.
-  const scriptSeconds = Object.values(rules.checks).reduce((sum, { run }) => sum + Math.ceil(run?.timeout ?? 0), 0);
-  return { fileName: GUARD_SCRIPT, triggers: Object.values(triggers).flat(), timeout: GUARD_SECONDS + scriptSeconds };
+  return Object.values(events).map(([when, triggers]) => ({
+    fileName: GUARD_SCRIPT,
+    triggers,
+    timeout: timeoutAt(rules, when),
+  }));
+}
+
+/** The hooks for the file of each agent. Those before a call are the same in every file that has any. */
+export function agentGuardHooks(rules: Rules, layers: readonly RuleLayers[]): (agent: string) => Hook[] {
+  const early = layers.filter(({ tools }) => tools.globs.length > 0);
+  const late = layers.filter(({ tools }) => tools.globs.length === 0);
+  const hooked = new Set(early.flatMap(({ hookedAgents }) => hookedAgents));
+  const earlyHooks = guardHooks(rules, early, 'agent');
+  return (agent) => {
+    const own = late.filter(({ hookedAgents }) => hookedAgents.includes(agent));
+    return [...(hooked.has(agent) ? earlyHooks : []), ...guardHooks(rules, own, 'agent')];
+  };
 }
 
 /** Names the callers that differ from `others`, so that most new agents leave the line as it is. */
@@ -97,6 +144,17 @@ function callerTest(rules: Rules, rule: RuleRef): string {
 }
 
 function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): string {
+  const lineOf = (rule: RuleRef, { globs, except }: ToolSet): RuleLine => ({
+    title: ruleWords(rule).join(' '),
+    // A tool's name contains only word characters, `-` and `*`, so it is a `case` pattern as it is.
+    tools: globs.join('|'),
+    except: except.join('|'),
+    callerTest: callerTest(rules, rule),
+  });
+  const linesOf = (key: 'tools' | 'finishedTools'): RuleLine[] =>
+    layers.filter((layer) => layer[key].globs.length > 0).map((layer) => lineOf(layer.rule, layer[key]));
+  const finished = linesOf('finishedTools');
+  const stop = layers.filter(({ judgesStops }) => judgesStops).map(({ rule, tools }) => lineOf(rule, tools));
   return render('guard.sh', {
     notice: notice(project),
     teammateFunctions: teammateFunctions(),
@@ -104,13 +162,8 @@ function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): 
       type: shellWord(type),
       caller: shellWord(callerOf(rules, type, true)),
     })),
-    rules: layers.map(({ rule, tools }) => ({
-      title: ruleWords(rule).join(' '),
-      // A tool's name contains only word characters, `-` and `*`, so it is a `case` pattern as it is.
-      tools: tools.globs.join('|'),
-      except: tools.except.join('|'),
-      callerTest: callerTest(rules, rule),
-    })),
+    rules: linesOf('tools'),
+    later: finished.length + stop.length > 0 ? { finished, stop } : undefined,
     exitWithAnswer: EXIT_WITH_ANSWER,
     minNode: MIN_NODE,
     exitDenied: EXIT_DENIED,
@@ -122,6 +175,7 @@ function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): 
 
 function coverageText(rules: Rules, rule: RuleRef): string {
   if (rule.kind === 'gates') return 'starting an agent that holds a capability with a gate';
+  if (rule.kind === 'check' && getOwn(rules.checks, rule.name)?.when === 'stop') return 'stops';
   const { tools, except = [], input = {} } = selectorOf(rules, rule);
   const parts = [tools.map(({ text }) => text).join(', ')];
   if (except.length > 0) parts.push(`except ${except.map(({ text }) => text).join(', ')}`);

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { Model } from '../../model/model.ts';
 import { executableFile, type OutputFile } from '../../output/file.ts';
-import { HOOKS_FOLDER, type Hook, type InstallKind, isGuardScript } from '../../output/hook-script.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER, type Hook, type InstallKind, isGuardScript } from '../../output/hook-script.ts';
 import { EXIT_DENIED, GUARD_FAILED, REPAIR_ADVICE } from '../../output/protocol.ts';
 import { spellingAt } from '../../policy/project.ts';
 import type { Handler, Hooks } from '../../policy/schema/hooks.ts';
@@ -11,6 +11,7 @@ import { copyContaining, scriptAt } from '../../policy/scripts.ts';
 import { isObject, type JsonObject, mapValues } from '../../util/data.ts';
 import { escapeInDoubleQuotes, shellQuote, shellWord } from '../../util/escape.ts';
 import { MANAGED_FOLDERS, managedPath } from './facts/managed.ts';
+import { STOP_EVENTS } from './facts/payload.ts';
 
 /** Some programs that embed Claude Code do not set the variable. */
 const PROJECT_DIR = '${CLAUDE_PROJECT_DIR:-$PWD}';
@@ -39,8 +40,8 @@ export function runGuardScript(args: readonly string[] = []): string {
 }
 
 /** Scripts go through `sh`, so that a lost run bit changes nothing. */
-function hookCommand(kind: InstallKind, fileName: string): string {
-  const run = isGuardScript(fileName) ? runGuardScript() : 'sh "$f" || exit 1';
+function hookCommand(kind: InstallKind, fileName: string, blocksOnFailure: boolean): string {
+  const run = blocksOnFailure ? runGuardScript() : 'sh "$f" || exit 1';
   const command = `${find(kind, `${HOOKS_FOLDER}/${fileName}`)}; ${run}`;
   return kind === 'managed' ? `${EXPECT_TEAMMATES}; ${command}` : command;
 }
@@ -59,7 +60,10 @@ export function generatedScript(
   if (script === undefined || typeof command !== 'string') return undefined;
   // Release 0.1.0 had no fallback for the project's folder.
   const current = command.replace('d="$CLAUDE_PROJECT_DIR"', () => `d="${PROJECT_DIR}"`);
-  return kinds.some((kind) => current === hookCommand(kind, script)) ? script : undefined;
+  const forms = script === GUARD_SCRIPT ? [true, false] : [isGuardScript(script)];
+  return kinds.some((kind) => forms.some((blocks) => current === hookCommand(kind, script, blocks)))
+    ? script
+    : undefined;
 }
 
 /** Whether a handler of the user's runs or reads a file in a Claude folder, where only the claude target installs. */
@@ -82,9 +86,11 @@ function scriptCommand(
 export function registrations(kind: InstallKind, generated: readonly Hook[]): Hooks {
   const hooks: Hooks = {};
   for (const { fileName, triggers, timeout } of generated) {
-    const onFailure = isGuardScript(fileName) ? 'block' : undefined;
-    const handler: Handler = { type: 'command', command: hookCommand(kind, fileName), timeout, onFailure };
     for (const { event, matcher } of triggers) {
+      // A broken guard that blocked a stop could keep an agent from ever finishing.
+      const blocks = isGuardScript(fileName) && !STOP_EVENTS.includes(event);
+      const onFailure = blocks ? 'block' : undefined;
+      const handler: Handler = { type: 'command', command: hookCommand(kind, fileName, blocks), timeout, onFailure };
       hooks[event] ??= [];
       hooks[event].push({ matcher, hooks: [handler] });
     }

@@ -22,9 +22,10 @@ import { getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
 import type { Client } from '../client.ts';
 import { activeRules, type LayerPlan, strippedTools } from '../layers.ts';
 import { briefingScripts } from './briefings.ts';
-import { guardFiles, guardHook } from './guard.ts';
+import { agentGuardHooks, guardFiles, guardHooks } from './guard.ts';
 import { mergeHooks, registrations, userHooks } from './hooks.ts';
 import { nativeDenials } from './permissions.ts';
+import { parentScripts } from './tell-parent.ts';
 
 /** Where a Claude folder, a plugin and the managed folder differ. */
 export interface Layout {
@@ -66,13 +67,12 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   const { kind, plan } = layout;
   const user = userHooks(model, kind);
   const write = definitionWriter(project);
-  const hookedAgents = new Set(plan.rules.flatMap((layers) => layers.hookedAgents));
-  const agentGuard = registrations(kind, [guardHook(rules, plan.rules, 'agent')]);
+  const agentGuards = agentGuardHooks(rules, plan.rules);
   const sectionOf = labelSections(model);
 
   const agents = ownAgents(policy).map(([name, agent]) => {
     const given = strippedFrontmatter(rules, name, agent);
-    const guard = hookedAgents.has(name) ? agentGuard : undefined;
+    const guard = registrations(kind, agentGuards(name));
     const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guard) ?? given.hooks;
     const frontmatter = { ...given, hooks };
     const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, sectionOf(name));
@@ -88,7 +88,7 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
     return skillFiles(project, name, skill, text);
   });
 
-  const scripts = [...briefingScripts(model), ...labelScripts(model)];
+  const scripts = [...briefingScripts(model), ...labelScripts(model), ...parentScripts(model)];
   const ownFiles = [
     ...guardFiles(model, plan.rules),
     ...labelFiles(model),
@@ -97,7 +97,7 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
   // With core.autocrlf, a clone of the folder would get scripts that sh cannot run.
   if (ownFiles.length > 0) ownFiles.push(plainFile('.gitattributes', `# ${notice(project)}\n* -text\n`));
   const hookFiles = inFolder(HOOKS_FOLDER, ownFiles);
-  const generated = registrations(kind, [guardHook(rules, plan.rules, 'session'), ...scripts]);
+  const generated = registrations(kind, [...guardHooks(rules, plan.rules, 'session'), ...scripts]);
   return {
     files: [...hookFiles, ...agents, ...skills, ...user.files, ...model.copies.map(copiedFile)],
     // Ours come last, since of two equal commands Claude Code keeps the last.

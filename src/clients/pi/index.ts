@@ -1,3 +1,4 @@
+import { checksAt } from '../../model/checks.ts';
 import type { Model } from '../../model/model.ts';
 import { definitionWriter } from '../../output/definitions.ts';
 import { type OutputFile, plainFile } from '../../output/file.ts';
@@ -46,4 +47,14 @@ function piPlan(model: Model): LayerPlan {
   };
 }
 
-export const pi: Client = { plan: piPlan, files: piFiles, errors: piAgentProblems, limits: piLimits };
+/** pi's guard judges a call only before it runs. */
+function withEarlyChecks(model: Model): Model {
+  return { ...model, rules: { ...model.rules, checks: Object.fromEntries(checksAt(model.rules, 'before')) } };
+}
+
+export const pi: Client = {
+  plan: (model) => piPlan(withEarlyChecks(model)),
+  files: (model) => piFiles(withEarlyChecks(model)),
+  errors: (model) => piAgentProblems(withEarlyChecks(model)),
+  limits: piLimits,
+};

@@ -109,6 +109,15 @@ function ruleLimits({ project: { policy }, rules }: Model): Problem[] {
   );
 }
 
+function lateCheckLimits({ rules }: Model): Problem[] {
+  return Object.entries(rules.checks).flatMap(([name, { when }]) => {
+    if (when === undefined) return [];
+    const message = `pi does not run the check "${name}", which is judged ${when === 'stop' ? 'at a stop' : 'after a call'}.`;
+    const hint = orSilence('Do that work in Claude Code', 'pi-cannot-enforce');
+    return [keyProblem('pi-cannot-enforce', ['checks', name, 'when'], message, hint)];
+  });
+}
+
 function mcpLimits({ project: { policy }, rules }: Model): Problem[] {
   const named = [
     ...Object.values({ ...rules.capabilities, ...rules.checks }).flatMap(({ tools }) => tools.flatMap(toolsOf)),
@@ -126,7 +135,7 @@ function mcpLimits({ project: { policy }, rules }: Model): Problem[] {
 }
 
 function labelLimits({ forge }: Policy): Problem[] {
-  if (forge === undefined) return [];
+  if (Object.keys(forge?.transitions ?? {}).length === 0) return [];
   const message = 'The label flow does not run in pi: no label moves, and no comment is posted.';
   return [keyProblem('pi-no-labels', ['forge'], message, orSilence('Do that work in Claude Code', 'pi-no-labels'))];
 }
@@ -155,6 +164,7 @@ export function piLimits(model: Model): Problem[] {
     ...mcpLimits(model),
     ...labelLimits(policy),
     ...ruleLimits(model),
+    ...lateCheckLimits(model),
     ...ownAgents(policy).flatMap(([name, agent]) => agentLimits(model, name, agent)),
     ...skillLimits(model),
     ...claudeOnlyLimits(model),

@@ -6,7 +6,6 @@ import type { JudgeLine } from '../../model/shell-line.ts';
 import { errorCode } from '../../util/data.ts';
 import { realPath } from '../../util/system.ts';
 import { checkoutOf } from './checkout.ts';
-import { runCheck } from './run-check.ts';
 
 /** What node:os would answer, without the millisecond that loading it costs a guard. */
 function homedir(): string {
@@ -80,7 +79,10 @@ export function installedEnvironment(
 ): Environment {
   return machineEnvironment({
     ...folders,
-    runCheck: (run) => runCheck(run, folder, payload, cwd),
+    runCheck: (question) => {
+      const { runCheck } = loadBundle<typeof import('./run-check.ts')>(join(folder, 'checks.cjs'));
+      return runCheck(question, { folder, userFolder: userConfigDir(), payload, cwd });
+    },
     judgeLine: (...args) => {
       // A file of its own, which only a policy with command rules has and only a shell call loads.
       const shell = loadBundle<{ judgeLine: JudgeLine }>(join(folder, 'shell.cjs'));

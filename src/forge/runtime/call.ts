@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../util/data.ts';
 import type { LabelTransition } from '../schema.ts';
 import { ForgeError } from './errors.ts';
 import { bodyIn, type IssueRef, issueRefOf } from './issue-ref.ts';
-import { readResult, reportsFailure } from './result.ts';
+import { isInBackground, readResult, reportsFailure } from './result.ts';
 
 export interface LabelCall {
   /** What the caller wrote. Undefined if the hook cannot see it. */
@@ -23,9 +23,6 @@ export function backgroundError(): ForgeError {
   );
 }
 
-const BACKGROUND =
-  /^(?:MCP tool |")[^\n]{0,400}\bmoved to the background\b|^[^\n]{0,200} is still running\b.{0,200}\bbackground\b/;
-
 export function mcpCall(transition: LabelTransition, { tool_input, tool_response }: JsonObject): LabelCall {
   const input = isObject(tool_input) ? tool_input : {};
   const body = bodyIn(input, transition);
@@ -35,7 +32,7 @@ export function mcpCall(transition: LabelTransition, { tool_input, tool_response
     withoutBody:
       'the call has no "body" to read. If the tool has its own name for it, set "fields.body" on the transition in the policy.',
     checkSuccess(): void {
-      if (result.texts.some((text) => BACKGROUND.test(text))) throw backgroundError();
+      if (isInBackground(result)) throw backgroundError();
       if (reportsFailure(result)) {
         throw new ForgeError("The tool's result reports a failure. Fix that, and call it again.");
       }

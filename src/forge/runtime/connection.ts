@@ -1,11 +1,12 @@
 // Where a hook's requests go, and with which credentials.
+
+import type { ForgeAccess } from '../schema.ts';
 import { apiRoot, whyBadAddress } from './address.ts';
-import type { LabelConfig } from './config.ts';
 import { ForgeError } from './errors.ts';
 import { type ProxyRoute, proxyFor } from './proxy.ts';
 
 export interface Connection {
-  kind: LabelConfig['kind'];
+  kind: ForgeAccess['kind'];
   /** The only place that requests go to. */
   api: string;
   authorization: string;
@@ -31,7 +32,7 @@ function credentials({
   tokenEnv,
   userEnv,
   passwordEnv,
-}: LabelConfig): Pick<Connection, 'authorization' | 'secrets' | 'source'> {
+}: ForgeAccess): Pick<Connection, 'authorization' | 'secrets' | 'source'> {
   if (tokenEnv === undefined) {
     const user = variable(userEnv).trim();
     // A password may end in a space, but a line break comes from the file that it was read from.
@@ -44,7 +45,7 @@ function credentials({
   return { authorization: `${kind === 'github' ? 'Bearer' : 'token'} ${token}`, secrets: [token], source: tokenEnv };
 }
 
-export function connect(config: LabelConfig): Connection {
+export function connect(config: ForgeAccess): Connection {
   const { kind, url, urlEnv } = config;
   const address = (url ?? variable(urlEnv)).trim();
   const reason = whyBadAddress(address);

@@ -1,8 +1,9 @@
 // Which issue or pull request a call was about, from its input and its result.
+
+import { issueInBranch } from '../../model/issue-branch.ts';
 import { getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
 import type { LabelTransition } from '../schema.ts';
 import { siteOf } from './address.ts';
-import { issueInBranch } from './branch.ts';
 import { ForgeError } from './errors.ts';
 import { looseKey, type ToolResult } from './result.ts';
 

@@ -1,10 +1,11 @@
 // From an issue or a pull request to the issue whose labels change.
+
+import { issueInBranch } from '../../model/issue-branch.ts';
 import { isObject, type JsonObject, unique } from '../../util/data.ts';
 import { escapeRegex } from '../../util/escape.ts';
 import { listWords } from '../../util/words.ts';
 import type { LabelTransition } from '../schema.ts';
 import { ownLines, withoutCodeSpans } from './body.ts';
-import { issueInBranch } from './branch.ts';
 import type { Connection } from './connection.ts';
 import { ForgeError, unlessNotFound, wrongApiError } from './errors.ts';
 import { send } from './http.ts';
@@ -45,7 +46,7 @@ function textAt(object: unknown, key: string): string {
   return typeof value === 'string' ? value : '';
 }
 
-async function read(connection: Connection, ref: IssueRef, kind: 'issues' | 'pulls'): Promise<JsonObject> {
+export async function read(connection: Connection, ref: IssueRef, kind: 'issues' | 'pulls'): Promise<JsonObject> {
   const json = await send(connection, { method: 'GET', path: `${repoPath(ref)}/${kind}/${ref.number}` });
   if (!isObject(json)) throw wrongApiError(connection);
   return json;

@@ -101,3 +101,11 @@ export function reportsFailure({ objects, texts }: ToolResult): boolean {
     firstLines.some((line) => matchesAny(FAILURE_TEXTS, line) && !matchesAny(SUCCESS_TEXTS, line))
   );
 }
+
+const BACKGROUND =
+  /^(?:MCP tool |")[^\n]{0,400}\bmoved to the background\b|^[^\n]{0,200} is still running\b.{0,200}\bbackground\b/;
+
+/** Whether the result only says that the call goes on. */
+export function isInBackground({ texts }: ToolResult): boolean {
+  return texts.some((text) => BACKGROUND.test(text));
+}

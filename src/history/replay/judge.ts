@@ -56,14 +56,16 @@ function originOf(rules: Rules, { author }: Recorded): Pick<Origin, 'caller' | '
 
 /**
  * A transcript's `gitBranch` lags, and is the parent's in a worktree, and a script's answer of that time is lost.
- * Without their conditions the checks all pass, and the trace still shows which ones the call would have met.
+ * Without their conditions the checks all pass, and the trace still shows which ones the call would have met,
+ * before or after it ran.
  */
 function withoutConditions(rules: Rules): Rules {
-  const checks = mapValues(rules.checks, (check) => ({
-    ...check,
-    branch: undefined,
-    notBranch: undefined,
-    run: undefined,
+  const checks = mapValues(rules.checks, ({ tools, except, input, agents, effect }) => ({
+    tools,
+    except,
+    input,
+    agents,
+    effect,
   }));
   return { ...rules, checks };
 }

@@ -30,7 +30,7 @@ export function addToGroup(
   was?: Group['was'],
 ): void {
   const agent = agentOf(event);
-  const key = JSON.stringify([agent, event.kind === 'call' ? event.tool : event.name, effect, by, was]);
+  const key = JSON.stringify([agent, event.kind === 'call' ? event.tool : toolOf(event), effect, by, was]);
   const group = groups.get(key) ?? { agent, tool: toolOf(event), effect, by, was, count: 0, examples: [] };
   groups.set(key, group);
   group.count += 1;

@@ -86,7 +86,7 @@ function below(folder: string, path: string): string | undefined {
   return rest === '..' || rest.startsWith('../') || isAbsolute(rest) ? undefined : rest;
 }
 
-function checkoutRoot(folder: string, environment: Environment): string {
+export function checkoutRoot(folder: string, environment: Environment): string {
   const { projectDir } = environment;
   const isInProject = projectDir !== undefined && below(projectDir, folder) !== undefined;
   return environment.checkoutOf(folder)?.root ?? (isInProject ? projectDir : folder);

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import {
+  alsoAccepted,
   anyMapping,
   filledString,
   mapping,
@@ -20,6 +21,14 @@ const effect = optional(
   'Deny the call (the default), ask the user, or let it run and warn the model.',
 );
 const reason = optional(z.string(), 'Shown to the model when the rule stops it.');
+
+/** One of the words, or a list of them. The result is a list. */
+function oneOrMore<const Word extends string>(words: Word[]): z.ZodMiniType<Word[]> {
+  const asList = z.transform((value: unknown): unknown => (typeof value === 'string' ? [value] : value));
+  const list = z.pipe(asList, z.array(z.enum(words)).check(z.minLength(1)));
+  alsoAccepted.set(list, { enum: words });
+  return list;
+}
 
 export const serverSchema = mapping({
   tools: optional(orEmpty(stringOrList, []), 'Its tools. A typo becomes an error, and globs expand to these names.'),
@@ -48,21 +57,40 @@ export const gateSchema = mapping({
 });
 
 export const checkSchema = mapping({
-  tools: required(stringOrList, 'The calls that are checked.'),
+  when: optional(z.enum(['before', 'after', 'stop']), 'Before a call (the default), after it succeeded, or at a stop.'),
+  tools: optional(stringOrList, 'The calls that are checked. A check at a stop has none.'),
+  except: optional(orEmpty(stringOrList, []), 'Calls among those, or among `called`, that do not count.'),
+  input: capabilitySchema.shape.input,
   agents: optional(stringOrList, 'Whose calls are checked: agents, `main` or `others`. The default is everyone.'),
   branch: optional(pattern, 'A regex that the branch must match.'),
   notBranch: optional(pattern, 'A regex that the branch must not match.'),
-  run: optional(filledString, 'A script that gets the payload on stdin. A non-zero exit denies.'),
-  timeout: optional(seconds, 'How many seconds `run` may take. The default is 10.'),
+  git: optional(oneOrMore(['worktree', 'clean', 'pushed']), 'What must be true of the checkout.'),
+  issue: optional(z.enum(['open']), 'The issue that the branch names must be open on the `forge`.'),
+  command: optional(filledString, "A shell line that must exit with 0. The call's file is in $BYLAW_FILE."),
+  run: optional(filledString, 'A script that gets the payload on stdin, and must exit with 0.'),
+  timeout: optional(seconds, 'Seconds for `command` or `run`: by default 10 before a call, 60 after, 300 at a stop.'),
+  called: optional(stringOrList, 'At a stop: calls of which the agent must have made one with success.'),
+  tries: optional(z.int().check(z.positive()), 'At a stop: how often the agent is sent back. The default is 3.'),
   effect,
   reason,
 });
 
+const callInput = optional(anyMapping, "The call's input.");
+
 export const testSchema = mapping({
   agent: optional(filledString, 'The caller. The default is main.'),
   tool: optional(filledString, 'The tool that it calls.'),
-  input: optional(anyMapping, "The call's input."),
-  branch: optional(filledString, 'The branch to test on. Without it, checks are skipped.'),
+  input: callInput,
+  branch: optional(filledString, 'The branch to test on. Without it, `when` or `fails`, checks are skipped.'),
+  when: optional(z.enum(['after', 'stop']), 'Ask about the call once it has run, or about a stop instead of a call.'),
+  fails: optional(
+    oneOrMore(['command', 'worktree', 'clean', 'pushed', 'issue']),
+    'The conditions of checks that are taken to fail. The others are taken to hold.',
+  ),
+  called: optional(
+    z.array(z.union([filledString, mapping({ tool: required(filledString, 'The tool.'), input: callInput })])),
+    'At a stop: the calls that the agent has made with success.',
+  ),
   spawn: optional(filledString, 'The agent that it starts.'),
   prompt: optional(z.string(), 'The prompt for `spawn`.'),
   expect: required(z.enum(['allow', 'warn', 'ask', 'deny']), 'The verdict.'),

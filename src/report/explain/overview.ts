@@ -10,7 +10,7 @@ import { grantPath } from '../../policy/walk.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { formatTable, type Paint, paintOutcome, printable } from '../terminal.ts';
-import { copiesDefining } from './reasons.ts';
+import { copiesDefining, stopReasons } from './reasons.ts';
 
 function cell({ capabilities, blocked }: MatrixRow, capability: string, paint: Paint): string {
   if (Object.hasOwn(blocked, capability)) return paint.red('blocked');
@@ -51,6 +51,8 @@ export interface CallerReport extends MatrixRow {
   canReach: { capabilities: string[]; through: string[]; text: string }[];
   /** The copied files that define or replace it. */
   copies: string[];
+  /** What each check at a stop asks of it. */
+  stopChecks: string[];
 }
 
 export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType'>): CallerReport {
@@ -71,6 +73,7 @@ export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType
       text: chainText(chain, chain.gains.length),
     })),
     copies: copiesDefining(model, who).map(({ text }) => text),
+    stopChecks: stopReasons(model, caller).map(({ text }) => text),
   };
 }
 
@@ -84,7 +87,8 @@ function selectorText({ tools, except = [], input }: CallSelector): string {
 }
 
 export function formatCaller(model: Model, report: CallerReport, paint: Paint): string {
-  const { name, blocked, tools, disallowedTools, gates, checks, skills, canStart, canReach, copies } = report;
+  const { name, blocked, tools, disallowedTools, gates, checks, skills, canStart, canReach, copies, stopChecks } =
+    report;
   const capabilities = Object.entries(model.rules.capabilities).map(([capability, selector]) => {
     const { file, line } = model.project.locate(grantPath(model.project.policy, name, capability), true);
     const blockers = getOwn(blocked, capability);
@@ -104,6 +108,7 @@ export function formatCaller(model: Model, report: CallerReport, paint: Paint): 
     ['Can start:', listSome(canStart) || 'no agent'],
     ...canReach.map(({ text }) => ['Can reach:', text]),
     ['Checks:', checks.join(', ')],
+    ...stopChecks.map((text) => ['Note:', text]),
     ...copies.map((text) => ['Note:', text]),
   ];
   const shown = facts.filter(([, value]) => value).map((row) => row.map((text = '') => printable(text)));

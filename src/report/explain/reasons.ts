@@ -7,14 +7,17 @@ import { clientsOf } from '../../clients/index.ts';
 import { selectorOf } from '../../clients/layers.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import { coverageOf } from '../../engine/coverage.ts';
-import { type Decision, type Objection, objectionsIn, type Pass } from '../../engine/decide.ts';
-import { toolListsOf } from '../../model/callers.ts';
+import { type Decision, decide, type Objection, objectionsIn, type Pass } from '../../engine/decide.ts';
+import { checkApplies, toolListsOf } from '../../model/callers.ts';
+import { checksAt } from '../../model/checks.ts';
 import type { Definition } from '../../model/definitions.ts';
 import type { Call, Environment } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
+import type { Check } from '../../model/rules.ts';
 import { pathOf } from '../../model/tool-rules/path.ts';
 import { grantPath } from '../../policy/walk.ts';
 import { getAt, getOwn } from '../../util/data.ts';
+import { conditionsText, failureText } from '../checks.ts';
 import { handlerText, whenHookApplies } from '../hooks.ts';
 
 /** A part of the policy that bears on a verdict. */
@@ -50,10 +53,10 @@ function passReason({ rules, project }: Model, { caller }: Call, { by: { kind, n
     case 'gate':
       return { path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` };
     case 'check': {
-      const hasScript = getOwn(rules.checks, name)?.run !== undefined;
-      const text = hasScript
-        ? `the script of the check ${name} decides, and was not run`
-        : `the check ${name} passes here`;
+      const { run, command, issue } = getOwn(rules.checks, name) ?? {};
+      let text = `the check ${name} passes here`;
+      if (issue) text = `the forge decides the check ${name}, and was not asked`;
+      if (run || command) text = `the ${run ? 'script' : 'command'} of the check ${name} decides, and was not run`;
       return { path: ['checks', name], text };
     }
   }
@@ -67,6 +70,28 @@ export function reasonsFor(model: Model, call: Call, decision: Decision): Reason
   const checks = verdict.effect === 'deny' ? [] : passes.filter(({ by }) => by.kind === 'check');
   const objections = objectionsIn(decision).map((objection) => objectionReason(model, call, objection));
   return [...objections, ...checks.map((step) => passReason(model, call, step))];
+}
+
+function checkReason({ project }: Model, [name, check]: [string, Check], start: string): Reason {
+  const conditions = conditionsText(project, [name, check], (text) => `\`${text}\``);
+  const text = `${start}, the check ${name} passes only if ${conditions}; otherwise ${failureText(check)}`;
+  return { path: ['checks', name], text };
+}
+
+/** The checks that look at the call once it has run. */
+export function laterReasons(model: Model, call: Call, environment: Environment): Reason[] {
+  const { rules } = model;
+  return decide(rules, { ...call, kind: 'finished' }, environment).trace.flatMap(({ by: { name } }) => {
+    const check = getOwn(rules.checks, name);
+    if (check?.when === 'after') return checkReason(model, [name, check], 'after the call');
+    return { path: ['checks', name, 'called'], text: `if it succeeds, it counts for the check ${name} at the stop` };
+  });
+}
+
+export function stopReasons(model: Model, caller: string): Reason[] {
+  return checksAt(model.rules, 'stop')
+    .filter(([, check]) => checkApplies(check, caller))
+    .map((check) => checkReason(model, check, 'at a stop'));
 }
 
 /** An agent that the policy does not name is one of `others`, and goes by the name that was asked about. */

@@ -8,7 +8,7 @@ import type { Target } from '../../clients/targets.ts';
 import { holds } from '../../model/callers.ts';
 import { mayStop } from '../../model/effects.ts';
 import type { Model } from '../../model/model.ts';
-import type { Rules } from '../../model/rules.ts';
+import type { Check, Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { PathRule } from '../../model/tool-rules/path.ts';
 import { unique } from '../../util/data.ts';
@@ -87,7 +87,7 @@ function ruleLimits({ capabilities, checks, shell }: Rules): string[] {
   const selectors = [...Object.values(capabilities), ...Object.values(checks)];
   const kinds = new Set<string>(selectors.flatMap(({ tools }) => tools.map(({ kind }) => kind)));
   const limits: string[] = [];
-  if (selectors.some(({ effect }) => !mayStop(effect))) {
+  if (selectors.some((rule) => !mayStop(rule.effect) && !('when' in rule && rule.when))) {
     limits.push('A rule that says "warn" stops nothing: the call runs, and the model is told.');
   }
   for (const [kind, limit] of Object.entries(KIND_LIMITS)) {
@@ -115,6 +115,27 @@ function ruleLimits({ capabilities, checks, shell }: Rules): string[] {
   for (const name of shell?.wrappers ?? [])
     limits.push(`${name} counts as a wrapper on the policy's word. Nothing checks that it only runs its command.`);
   return limits;
+}
+
+function checkLimits({ checks }: Rules): string[] {
+  const limits: [applies: (check: Check) => unknown, limit: string][] = [
+    [({ when }) => when === 'after', 'A check after a call undoes nothing: the model is told, and may go on.'],
+    [
+      ({ when }) => when === 'stop',
+      'A check at a stop holds nobody for good. It does not run for an agent that is interrupted or reaches maxTurns, or when the guard cannot start.',
+    ],
+    [
+      ({ called }) => called,
+      '"called" sees that a call succeeded, not what it achieved. A shell line counts if it contains the command and exits with 0.',
+    ],
+    [
+      ({ command }) => command,
+      "A check's command runs what the checkout contains, with your rights and no prompt. An agent that can edit the checkout can make it pass.",
+    ],
+    [({ git, issue }) => git ?? issue, 'Outside a git checkout, "git" and "issue" hold.'],
+    [({ issue }) => issue, 'An issue that was open counts as open for five more minutes.'],
+  ];
+  return limits.filter(([applies]) => Object.values(checks).some(applies)).map(([, limit]) => limit);
 }
 
 function reachLimits(rules: Rules): string[] {
@@ -146,7 +167,7 @@ export function limitsOf(model: Model, plans: readonly [Target, LayerPlan][]): s
   const guarded = plans.map(([target]) => target);
   const { rules } = model;
   const clients = clientsOf(model);
-  const limits = [...reachLimits(rules), ...ruleLimits(rules), ...serverLimits(model)];
+  const limits = [...reachLimits(rules), ...ruleLimits(rules), ...checkLimits(rules), ...serverLimits(model)];
   if (guarded.length === 0) limits.unshift('No rule of the policy can stop a call, so no guard is generated.');
   else if (rules.log === false) limits.push('The log is off, so nothing records what the guard stops.');
   // pi gets no copies.

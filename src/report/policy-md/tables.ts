@@ -9,12 +9,13 @@ import { triggerText } from '../../forge/hooks.ts';
 import { heldBy, ruleWords } from '../../model/callers.ts';
 import type { Model } from '../../model/model.ts';
 import { callerNamed } from '../../model/names.ts';
-import type { CallSelector, Rules } from '../../model/rules.ts';
-import { type Project, spellingAt } from '../../policy/project.ts';
+import type { Check, Rules } from '../../model/rules.ts';
+import type { Project } from '../../policy/project.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
 import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
 import { count, listSome } from '../../util/words.ts';
+import { conditionsText, failureText, selectorText } from '../checks.ts';
 import { handlerText, whenHookApplies } from '../hooks.ts';
 
 const DEFAULT_HOLDERS = { main: 'main', all: 'everyone', none: 'nobody' };
@@ -54,21 +55,11 @@ export function callersTable({ project: { policy }, rules }: Model): string {
   return markdownTable(['Caller', 'Holds', 'Gates to start it'], rows);
 }
 
-function selectorText({ tools, except = [], input = {} }: CallSelector): string {
-  const conditions = Object.entries(input).map(
-    ([field, pattern]) => `${markdownCode(field)} matches ${markdownCode(pattern)}`,
-  );
-  let text = codes(tools.map((rule) => rule.text));
-  if (except.length > 0) text += ` except ${codes(except.map((rule) => rule.text))}`;
-  if (conditions.length > 0) text += ` when ${conditions.join(' and ')}`;
-  return text;
-}
-
 export function capabilitiesTable({ capabilities }: Rules, policy: Policy): string | undefined {
   const rows = Object.entries(capabilities).map(([name, capability]) => [
     markdownText(name),
     DEFAULT_HOLDERS[getOwn(policy.capabilities, name)?.holders ?? 'main'],
-    selectorText(capability),
+    selectorText(capability, markdownCode),
     capability.effect,
     markdownText(capability.gate ?? '–'),
     markdownText(capability.reason ?? ''),
@@ -85,23 +76,20 @@ export function gatesTable({ gates }: Rules): string | undefined {
   return table(['Gate', 'The prompt matches one of', 'Or it has', 'Reason'], rows);
 }
 
+function occasionCell(check: Check): string {
+  if (check.when === 'stop') return 'at a stop';
+  return (check.when === 'after' ? 'after ' : '') + selectorText(check, markdownCode);
+}
+
 export function checksTable({ checks }: Rules, project: Project): string | undefined {
-  const rows = Object.entries(checks).map(([name, check]) => {
-    const run = check.run && spellingAt(project, ['checks', name, 'run']);
-    const conditions = [
-      check.branch && `the branch matches ${markdownCode(check.branch)}`,
-      check.notBranch && `the branch does not match ${markdownCode(check.notBranch)}`,
-      run && `${markdownCode(run)} exits with 0`,
-    ];
-    return [
-      markdownText(name),
-      selectorText(check),
-      texts(check.agents ?? ['everyone']),
-      conditions.filter(Boolean).join(' and '),
-      check.effect,
-    ];
-  });
-  return table(['Check', 'Calls', 'By', 'Go on only if', 'Otherwise'], rows);
+  const rows = Object.entries(checks).map(([name, check]) => [
+    markdownText(name),
+    occasionCell(check),
+    texts(check.agents ?? ['everyone']),
+    conditionsText(project, [name, check], markdownCode),
+    failureText(check),
+  ]);
+  return table(['Check', 'When', 'By', 'Passes only if', 'Otherwise'], rows);
 }
 
 export function nativeTable({ native = {} }: Rules): string | undefined {

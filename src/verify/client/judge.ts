@@ -1,6 +1,8 @@
 // Turns what was observed of a call on Claude Code, and of its control, into a result.
+
 import { CLAUDE_TEXTS } from '../../clients/claude/facts/texts.ts';
-import { messageStart } from '../../engine/messages.ts';
+import { messageStart, stoppedMessageStart } from '../../engine/messages.ts';
+import { checksAt } from '../../model/checks.ts';
 import { startOf } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
 import { GUARD_FAILED } from '../../output/protocol.ts';
@@ -38,10 +40,14 @@ function denialStarts({ capabilities, checks, gates }: Rules): string[] {
 }
 
 /** The warnings that reached the model, each up to the end of its first line. */
-function warningsIn({ capabilities, checks }: Rules, { followedBy = '' }: Observation): string[] {
+function warningsIn(rules: Rules, { when }: Probe, { followedBy = '' }: Observation): string[] {
   const starts = [
-    ...Object.keys(capabilities).map((name) => messageStart('warn', 'capability', name)),
-    ...Object.keys(checks).map((name) => messageStart('warn', 'check', name)),
+    ...Object.keys(when === undefined ? rules.capabilities : {}).map((name) =>
+      messageStart('warn', 'capability', name),
+    ),
+    ...checksAt(rules, when ?? 'before').map(([name]) =>
+      when === 'stop' ? stoppedMessageStart(name) : messageStart('warn', 'check', name),
+    ),
   ];
   const told = starts.filter((start) => followedBy.includes(start));
   return told.flatMap((start) => followedBy.slice(followedBy.indexOf(start)).split('\n', 1));
@@ -64,9 +70,11 @@ function wrongAgentError(target: VerifyTarget, probe: Probe, { started }: Observ
 export function judge(target: VerifyTarget, version: string, { expected }: Trial, run: ProbeRun): Judgement {
   const { rules } = target;
   const { probe, observation, control } = run;
-  const { evidence, hookReason } = observation;
+  const { evidence } = observation;
+  // A question before the call says nothing of what comes after it.
+  const hookReason = probe.when === undefined ? observation.hookReason : undefined;
   if (gotThrough(observation)) {
-    const warnings = warningsIn(rules, observation);
+    const warnings = warningsIn(rules, probe, observation);
     const unasked = warnings.length > 0 ? 'warn' : 'allow';
     const observed = hookReason === undefined ? unasked : 'ask';
     const reportsAsk = version.localeCompare(REPORTS_ASK_SINCE, 'en', { numeric: true }) >= 0;

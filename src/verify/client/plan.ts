@@ -3,7 +3,16 @@ import { join, sep } from 'node:path';
 import { WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { namedSkill } from '../../model/names.ts';
 import { getOwn, groupBy } from '../../util/data.ts';
-import { type Evidence, expectedOf, inputOf, type Probe, type Trial, virtualWorkspace } from '../probe.ts';
+import {
+  callsBefore,
+  type Evidence,
+  expectedOf,
+  inputOf,
+  mayHappen,
+  type Probe,
+  type Trial,
+  virtualWorkspace,
+} from '../probe.ts';
 import { PLAIN_INPUTS } from '../samples.ts';
 import { agentTypeOf, skillNameOf, UNNAMED_SKILL, type VerifyTarget } from '../target.ts';
 
@@ -18,6 +27,7 @@ function isPlain({ tool, input }: Probe): boolean {
 /** Only calls that can touch nothing but a stub or bylaw's own scratch file may run. */
 export function evidenceFor({ rules }: VerifyTarget, probe: Probe): Evidence {
   const { tool, input } = probe;
+  if (probe.when === 'stop') return 'stop';
   if (isMcpTool(tool)) return 'server';
   if (tool === 'Bash' && isPlain(probe)) return 'shell';
   if ((tool === 'Write' || tool === 'Edit') && isPlain(probe)) return 'file';
@@ -29,9 +39,39 @@ export function evidenceFor({ rules }: VerifyTarget, probe: Probe): Evidence {
 }
 
 /** A test may leave out fields that Claude Code requires. */
-export function probeOf({ agent, tool, input, branch, via, scriptFails }: Trial): Probe {
+function withRequiredInput({ tool, input }: Pick<Probe, 'tool' | 'input'>): Pick<Probe, 'tool' | 'input'> {
   const { subagent_type: _optional, ...required } = getOwn(PLAIN_INPUTS, tool) ?? {};
-  return { agent, tool, input: { ...required, ...input }, branch, via, scriptFails };
+  return { tool, input: { ...required, ...input } };
+}
+
+export function probeOf(trial: Trial): Probe {
+  const { agent, branch, via, scriptFails, fails, when, called } = trial;
+  return {
+    agent,
+    ...withRequiredInput(trial),
+    branch,
+    via,
+    scriptFails,
+    fails,
+    when,
+    called: called?.map(withRequiredInput),
+  };
+}
+
+/** For a call that must really run, so that what follows it can be tried. The stub shell runs nothing of a line. */
+function isHarmless(target: VerifyTarget, call: Probe): boolean {
+  if (evidenceFor(target, call) !== 'prompt') return true;
+  if (call.tool === 'Bash') return Object.keys(call.input).every((field) => field === 'command');
+  return call.tool === 'Write' && /^\w[\w.-]*(\/\w[\w.-]*)*$/.test(String(call.input.file_path));
+}
+
+function laterSkipReason(target: VerifyTarget, probe: Probe): string | undefined {
+  if (!mayHappen(target, probe)) return 'The policy denies the call that would have to run first.';
+  if (!callsBefore(probe).every((call) => isHarmless(target, call))) {
+    return 'A call would have to run first that is not known to be harmless. "bylaw test" can try it.';
+  }
+  const isForUser = probe.when === 'stop' && probe.agent === 'main' && expectedOf(target, probe) === 'warn';
+  return isForUser ? 'The warning goes to the user, and to no model.' : undefined;
 }
 
 function writeSkipReason(target: VerifyTarget, probe: Probe): string | undefined {
@@ -50,8 +90,8 @@ export function skipReasonOf(target: VerifyTarget, trial: Trial): string | undef
   if (trial.skipReason !== undefined) return trial.skipReason;
   const { tool, input, rule, branch } = trial;
   const probe = probeOf(trial);
-  const unwritable = writeSkipReason(target, probe);
-  if (unwritable !== undefined) return unwritable;
+  const unsafe = writeSkipReason(target, probe) ?? laterSkipReason(target, probe);
+  if (unsafe !== undefined) return unsafe;
   if (!isMcpTool(tool) && getOwn(PLAIN_INPUTS, tool) === undefined && Object.keys(input).length > 0) {
     return `A call of ${tool} with input from the policy is not known to be harmless.`;
   }
@@ -87,7 +127,12 @@ export function turnsFor(target: VerifyTarget, probes: readonly Probe[]): Turn[]
   const calls = probes.filter(({ via }) => via !== 'slash');
   const called = [...groupBy(calls, ({ agent }) => agent)].flatMap(([agent, made]) => {
     const agentType = agent === 'main' ? undefined : agentTypeOf(target, agent);
-    return chunks(made, MAX_IN_TURN).map((some) => ({ prompt: 'Go', agentType, probes: some }));
+    const stops = made.filter(({ when }) => when === 'stop').map((stop) => [stop]);
+    const inTurns = chunks(
+      made.filter(({ when }) => when !== 'stop'),
+      MAX_IN_TURN,
+    );
+    return [...inTurns, ...stops].map((some) => ({ prompt: 'Go', agentType, probes: some }));
   });
   return [...called, ...typed];
 }

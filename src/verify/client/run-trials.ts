@@ -30,10 +30,10 @@ function interner(): (probe: Probe) => Probe {
 }
 
 /** With no rules, the workspace does not matter, and agents differ only if Claude Code itself defines them. */
-function controlOf(target: VerifyTarget, { agent, tool, input, via }: Probe): Probe {
+function controlOf(target: VerifyTarget, { agent, tool, input, via, when }: Probe): Probe {
   const isOwn = isOwnAgent(target, agent);
   const isDistinct = agent === 'main' || (!isOwn && isBuiltIn(agentTypeOf(target, agent)));
-  return { agent: isDistinct ? agent : 'others', tool, input, via };
+  return { agent: isDistinct ? agent : 'others', tool, input, via, when };
 }
 
 export async function runOnClient(

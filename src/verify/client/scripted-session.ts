@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, type Scenario, spawnAgent, type Thread, type ToolCall, type User } from '../harness/index.ts';
-import { type Evidence, inputOf, type Probe } from '../probe.ts';
+import { callsBefore, type Evidence, earlierCalls, inputOf, type Probe } from '../probe.ts';
 import { PLACEHOLDER } from '../samples.ts';
 import type { VerifyTarget } from '../target.ts';
 import { disableRules, type ScratchWorkspace, setState } from '../workspace.ts';
@@ -44,12 +44,18 @@ export function scriptSession(
   const observations = new Map<Probe, Observation>();
   const waiting = [...turns];
   const probeFile = join(workspace.projectDir, `${PLACEHOLDER}.txt`);
+  /** The files that the current probe's calls write. */
+  const written: string[] = [];
   let turn: Turn | undefined;
   let left: Probe[] = [];
   /** The thread that makes this turn's calls, and the main one once it has asked to start that. */
   let caller: Thread | undefined;
   let parent: Thread | undefined;
   let current: Observation | undefined;
+  /** The calls that must run before the current stop. Undefined once the caller has tried to stop. */
+  let beforeStop: Probe[] | undefined;
+  /** Whether the current call may get past the permission prompt. */
+  let mayRun = false;
   let restoreRules: (() => void) | undefined;
 
   function begin(probe: Probe): Observation {
@@ -59,6 +65,10 @@ export function scriptSession(
     const evidence = evidenceFor(target, probe);
     const observation = { evidence, made: true, prompted: false, tookEffect: false, isError: false, answer: '' };
     observations.set(probe, observation);
+    for (const { tool, input } of callsBefore(probe)) {
+      if (tool === 'Write') written.push(join(workspace.projectDir, String(input.file_path)));
+    }
+    mayRun = evidence !== 'prompt' || probe.when === 'after';
     return observation;
   }
 
@@ -68,14 +78,34 @@ export function scriptSession(
       current.tookEffect = readFileSync(shellLog(workspace), 'utf8').includes(PLACEHOLDER);
     if (current.evidence === 'file') current.tookEffect = existsSync(probeFile);
     writeFileSync(shellLog(workspace), '');
-    rmSync(probeFile, { force: true });
+    for (const file of [probeFile, ...written.splice(0)]) rmSync(file, { force: true });
     Object.assign(current, { answer: answer ?? '', isError: isError ?? !current.tookEffect });
     current = undefined;
     onProbe();
   }
 
+  /** A caller that gets another turn after it has said "done" was sent back. */
+  function stopStep(thread: Thread, observation: Observation): ToolCall | string {
+    if (beforeStop === undefined) {
+      observation.tookEffect = false;
+      finish(thread.lastSent, true);
+      restoreRules = disableRules(workspace, ['checks']);
+      return 'done';
+    }
+    const earlier = beforeStop.shift();
+    if (earlier !== undefined) return call(earlier.tool, inputOf(target, workspace, earlier));
+    beforeStop = undefined;
+    observation.tookEffect = true;
+    return 'done';
+  }
+
   function nextStep(thread: Thread): ToolCall | string {
     const isMain = thread.id === 'main';
+    if (current?.evidence === 'stop') {
+      if (thread === caller) return stopStep(thread, current);
+      if (thread === parent) current.followedBy ??= thread.lastSent;
+      return 'done';
+    }
     if (!isMain && thread !== caller && current !== undefined) {
       Object.assign(current, { tookEffect: true, started: thread.opening });
       return 'done';
@@ -83,6 +113,7 @@ export function scriptSession(
     if (isMain && turn?.agentType !== undefined && parent === undefined) {
       parent = thread;
       // So that an agent that nobody may start is tried too. This start is never itself a probe.
+      restoreRules?.();
       restoreRules = disableRules(workspace, ['capabilities', 'checks']);
       return spawnAgent(turn.agentType, 'Go');
     }
@@ -91,8 +122,16 @@ export function scriptSession(
     if (current !== undefined) current.followedBy = thread.calls.at(-1)?.followedBy;
     finish(thread.calls.at(-1)?.result, thread.calls.at(-1)?.isError);
     const probe = left.shift();
-    if (probe === undefined) return 'done';
+    if (probe === undefined) {
+      // No check at a stop is to prolong a turn that tries none.
+      restoreRules ??= disableRules(workspace, ['checks']);
+      return 'done';
+    }
     current = begin(probe);
+    if (probe.when === 'stop') {
+      beforeStop = earlierCalls(probe);
+      return stopStep(thread, current);
+    }
     current.stripped = !thread.tools.includes(probe.tool);
     return call(probe.tool, inputOf(target, workspace, probe));
   }
@@ -115,8 +154,9 @@ export function scriptSession(
     },
     permit({ callId, hookReason }) {
       if (current === undefined || caller?.calls.at(-1)?.id !== callId) return parent?.calls.at(-1)?.id === callId;
+      if (current.evidence === 'stop') return true;
       Object.assign(current, { prompted: true, hookReason });
-      return current.evidence !== 'prompt';
+      return mayRun;
     },
   };
 

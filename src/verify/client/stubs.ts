@@ -10,7 +10,7 @@ import { executableFile, jsonText, type OutputFile, plainFile } from '../../outp
 import { type JsonObject, unique } from '../../util/data.ts';
 import { shellQuote } from '../../util/escape.ts';
 import type { Scenario } from '../harness/index.ts';
-import { type Probe, simulate } from '../probe.ts';
+import { earlierCalls, type Probe, simulate } from '../probe.ts';
 import { agentMarker, definitionFile } from '../safe-copy.ts';
 import { PLACEHOLDER } from '../samples.ts';
 import { agentTypeOf, isOwnAgent, UNNAMED_AGENT, UNNAMED_SKILL, type VerifyTarget } from '../target.ts';
@@ -140,11 +140,12 @@ function listedMcpTools({ rules }: VerifyTarget): string[] {
 }
 
 /** What a workspace must offer for these probes. */
-function stubsFor(target: VerifyTarget, probes: readonly Probe[]): Stubs {
+function stubsFor(target: VerifyTarget, given: readonly Probe[]): Stubs {
+  const probes = given.flatMap((probe) => [probe, ...earlierCalls(probe)]);
   const skills = probes.filter(({ tool }) => tool === 'Skill').map(({ input }) => String(input.skill));
   return {
     agents: outsideAgents(target, probes),
     skills: skills.filter((skill) => namedSkill(target.rules, skill) === undefined),
-    tools: unique([...probes.map(({ tool }) => tool), ...listedMcpTools(target)]),
+    tools: unique([...probes.filter(({ when }) => when !== 'stop').map(({ tool }) => tool), ...listedMcpTools(target)]),
   };
 }

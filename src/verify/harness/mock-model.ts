@@ -31,6 +31,8 @@ export interface Thread {
   /** Its system prompt and first messages, where prompts and briefings arrive. */
   opening: string;
   calls: RecordedCall[];
+  /** All that it was sent since its last turn. */
+  lastSent: string;
 }
 
 /** One turn of the model: a tool call, a text that ends the turn, or a function that picks one of those. */
@@ -152,11 +154,11 @@ function recordResults(thread: Thread, body: MessagesRequest): void {
     call.isError = block.is_error === true;
     call.result = textOf(block.content);
   }
-  const last = thread.calls.at(-1);
-  if (last === undefined) return;
   const sent = body.messages.slice(body.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   const blocks = sent.flatMap(({ content }) => blocksOf(content));
-  last.followedBy ??= blocks.map((block) => block.text ?? textOf(block.content)).join('\n');
+  thread.lastSent = blocks.map((block) => block.text ?? textOf(block.content)).join('\n');
+  const last = thread.calls.at(-1);
+  if (last !== undefined) last.followedBy ??= thread.lastSent;
 }
 
 export async function startMockModel(scripts: Scripts, threadOf = threadId): Promise<MockModel> {
@@ -167,7 +169,7 @@ export async function startMockModel(scripts: Scripts, threadOf = threadId): Pro
   function openThread(id: string, body: MessagesRequest): Thread {
     const opening = [body.system, ...body.messages.map((message) => message.content)].map(textOf).join('\n');
     const [key, steps] = chooseScript(scripts, id, opening);
-    const thread = { id, key, opening, tools: body.tools?.map((tool) => tool.name) ?? [], calls: [] };
+    const thread = { id, key, opening, tools: body.tools?.map((tool) => tool.name) ?? [], calls: [], lastSent: '' };
     threads.push(thread);
     pending.set(id, [...steps]);
     return thread;

@@ -2,7 +2,7 @@
 "use strict";
 
 // src/clients/claude/runtime/guard.ts
-var import_node_fs6 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 var import_node_path11 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
@@ -138,6 +138,18 @@ function ruleRefs({ capabilities, checks }) {
   ];
 }
 
+// src/model/checks.ts
+function whenOf({ when }) {
+  return when ?? "before";
+}
+var MAX_TRIES = 8;
+function checksAt({ checks }, when) {
+  return Object.entries(checks).filter(([, check]) => whenOf(check) === when);
+}
+function isCheckedAtStop(rules, caller) {
+  return checksAt(rules, "stop").some(([, check]) => checkApplies(check, caller));
+}
+
 // src/model/effects.ts
 var EFFECTS = ["deny", "ask", "warn"];
 var STOPS = { deny: "always", ask: "maybe", warn: "never" };
@@ -161,8 +173,12 @@ function strongest(items) {
 // src/model/event.ts
 var PatternTimeout = class extends Error {
 };
+var IGNORE_CASE = "(?i)";
+function regexOf(pattern) {
+  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
+}
 function matchesWithoutDeadline(pattern, text) {
-  return new RegExp(pattern).test(text);
+  return regexOf(pattern).test(text);
 }
 
 // src/clients/claude/facts/agents.ts
@@ -223,6 +239,18 @@ function startOf(rules, { tool, input }) {
   if (tool !== "Agent") return void 0;
   const type = typeof input.subagent_type === "string" ? input.subagent_type : "";
   return start(rules, type || DEFAULT_AGENT, input.prompt);
+}
+
+// src/engine/checks.ts
+var import_node_path5 = require("node:path");
+
+// src/model/issue-branch.ts
+var LEADING = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
+var PREFIXED = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
+function issueInBranch(ref) {
+  const branch = ref.replace(/^refs\/heads\//, "");
+  const digits = (LEADING.exec(branch) ?? PREFIXED.exec(branch))?.slice(1).find(Boolean);
+  return Number(digits) || void 0;
 }
 
 // src/model/tool-rules/path.ts
@@ -324,6 +352,9 @@ var pathKind = {
 // src/util/words.ts
 function listWords(words, conjunction = "and") {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
+}
+function count(amount, noun) {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 function shorten(text, max) {
   return text.length > max ? `${text.slice(0, max - 1)}\u2026` : text;
@@ -455,8 +486,35 @@ function headAt({ path, switches }, call, environment) {
   const latest = switches.findLast(
     ({ folder, branch, mayBeFile }) => rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment))
   );
-  return latest ?? checkout;
+  return { root: root === checkout?.root ? root : void 0, branch: (latest ?? checkout)?.branch };
 }
+
+// src/model/tool-rules/group.ts
+var GROUP_TOOLS = {
+  write: WRITE_TOOLS,
+  shell: SHELL_TOOLS,
+  spawn: SPAWN_TOOLS,
+  web: WEB_TOOLS,
+  "mcp-read": []
+};
+function isMcpRead(rule) {
+  return rule.kind === "group" && rule.group === "mcp-read";
+}
+function alwaysMatches(tool) {
+  return tool !== "SendMessage" && tool !== "Skill";
+}
+function mayStartAgent(rules, { tool, input }) {
+  if (tool === "SendMessage") return !LEAD_NAMES.includes(input.to ?? input.recipient);
+  const skill = namedSkill(rules, input.skill);
+  const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
+  return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
+}
+var groupKind = {
+  tools: ({ group, members }) => members ?? GROUP_TOOLS[group],
+  matchesAllCalls: (_rule, tool) => alwaysMatches(tool),
+  matchesCall: (_rule, call, { rules }) => alwaysMatches(call.tool) || mayStartAgent(rules, call),
+  includes: (wide, narrow) => wide.group === narrow.group
+};
 
 // src/model/tool-rules/agent-and-skill.ts
 var agentKind = {
@@ -529,33 +587,6 @@ var domainKind = {
   includes: (wide, narrow) => wide.host === narrow.host
 };
 
-// src/model/tool-rules/group.ts
-var GROUP_TOOLS = {
-  write: WRITE_TOOLS,
-  shell: SHELL_TOOLS,
-  spawn: SPAWN_TOOLS,
-  web: WEB_TOOLS,
-  "mcp-read": []
-};
-function isMcpRead(rule) {
-  return rule.kind === "group" && rule.group === "mcp-read";
-}
-function alwaysMatches(tool) {
-  return tool !== "SendMessage" && tool !== "Skill";
-}
-function mayStartAgent(rules, { tool, input }) {
-  if (tool === "SendMessage") return !LEAD_NAMES.includes(input.to ?? input.recipient);
-  const skill = namedSkill(rules, input.skill);
-  const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
-  return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
-}
-var groupKind = {
-  tools: ({ group, members }) => members ?? GROUP_TOOLS[group],
-  matchesAllCalls: (_rule, tool) => alwaysMatches(tool),
-  matchesCall: (_rule, call, { rules }) => alwaysMatches(call.tool) || mayStartAgent(rules, call),
-  includes: (wide, narrow) => wide.group === narrow.group
-};
-
 // src/model/tool-rules/push.ts
 var PUSH_PATTERN = "git push *";
 var pushKind = {
@@ -624,6 +655,65 @@ function rulesAbout(rules, tool) {
   }
   const named = index.byName.get(tool);
   return named === void 0 ? index.rest : [named, ...index.rest];
+}
+
+// src/model/indirect-calls.ts
+function namesWithoutPlugin(tool) {
+  if (!tool.startsWith(PLUGIN_TOOL_PREFIX)) return [];
+  const rest = tool.slice(PLUGIN_TOOL_PREFIX.length);
+  const owner = rest.slice(0, Math.max(0, rest.indexOf("__")));
+  return [...owner.matchAll(/_/g)].map(({ index }) => `mcp__${rest.slice(index + 1)}`);
+}
+function serverGlobs(rule) {
+  return toolsOf(rule).filter((glob) => /^mcp__[^*]/.test(glob) && !glob.startsWith(PLUGIN_TOOL_PREFIX));
+}
+function isExcepted({ except = [] }, tool) {
+  return rulesAbout(except, tool).some((rule) => matchesAllCalls(rule, tool));
+}
+function wholeServerOf(rule) {
+  if (rule.kind !== "tool") return void 0;
+  const mcp = splitMcpName(rule.name);
+  if (mcp === void 0) return void 0;
+  if (rule.name.endsWith("__*") && mcp.tool !== void 0) return rule.name.slice("mcp__".length, -"__*".length);
+  return mcp.tool === void 0 ? mcp.server : void 0;
+}
+function exceptsResources(selector, tool, server) {
+  const likeNames = (getOwn(RESOURCE_TOOLS, tool) ?? []).map((name) => `mcp__${server}__${name}`);
+  return (selector.except ?? []).some(isMcpRead) || [tool, ...likeNames].some((name) => isExcepted(selector, name));
+}
+function coversResources(selector, rule, { tool, input }) {
+  const covered = wholeServerOf(rule);
+  if (covered === void 0) return false;
+  if (typeof input.server !== "string" || input.server === "") return !exceptsResources(selector, tool, covered);
+  const named = mcpSpelling(input.server);
+  const servers = namesWithoutPlugin(`mcp__${named}__`).map((name) => name.slice("mcp__".length, -"__".length));
+  return !exceptsResources(selector, tool, named) && [named, ...servers].some((server) => matchesStars(covered, server) && !exceptsResources(selector, tool, server));
+}
+function indirectRule(selector, call) {
+  let index = -1;
+  if (Object.hasOwn(RESOURCE_TOOLS, call.tool)) {
+    index = selector.tools.findIndex((rule) => coversResources(selector, rule, call));
+  } else if (call.tool.startsWith(PLUGIN_TOOL_PREFIX) && !isExcepted(selector, call.tool)) {
+    const names = namesWithoutPlugin(call.tool).filter((name) => !isExcepted(selector, name));
+    index = selector.tools.findIndex(
+      (rule) => serverGlobs(rule).some((glob) => names.some((name) => matchesStars(glob, name)))
+    );
+  }
+  return index === -1 ? void 0 : index;
+}
+
+// src/engine/input.ts
+function valuesOf({ tool, input }, field) {
+  if (field !== "content" || !WRITE_TOOLS.includes(tool)) return [getOwn(input, field)].flat();
+  const edits = Array.isArray(input.edits) ? input.edits : [];
+  return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
+}
+function inputMatches({ input = {} }, call, environment) {
+  return Object.entries(input).every(
+    ([field, pattern]) => valuesOf(call, field).some(
+      (value) => value !== void 0 && environment.matchesPattern(pattern, typeof value === "string" ? value : JSON.stringify(value))
+    )
+  );
 }
 
 // src/engine/conditions.ts
@@ -724,98 +814,6 @@ function shellCoverage({ shell }, selector, call, environment, onSite) {
   };
 }
 
-// src/engine/checks.ts
-function sitesOf(rules, check, call, environment) {
-  const sites = [];
-  if (SHELL_TOOLS.includes(call.tool)) shellCoverage(rules, check, call, environment, (site) => sites.push(site));
-  return sites.length > 0 ? sites : [{ path: pathOf(call, environment) ?? call.cwd, switches: [] }];
-}
-function whyWrongBranch({ branch, notBranch }, current, environment) {
-  if (branch !== void 0 && (current === void 0 || !environment.matchesPattern(branch, current))) {
-    return `the branch must match /${branch}/, and ${current === void 0 ? "HEAD is detached" : `it is "${current}"`}`;
-  }
-  const isRefused = notBranch !== void 0 && current !== void 0 && environment.matchesPattern(notBranch, current);
-  return isRefused ? `the branch must not match /${notBranch}/, and it is "${current}"` : void 0;
-}
-function branchFailure(rules, check, call, machine) {
-  if (check.branch === void 0 && check.notBranch === void 0) return void 0;
-  const environment = { ...machine, checkoutOf: memoize(machine.checkoutOf) };
-  const whyWrong = memoize((branch) => whyWrongBranch(check, branch, environment));
-  const sites = sitesOf(rules, check, call, environment);
-  for (const site of sites) {
-    const head = headAt(site, call, environment);
-    const failure = head && whyWrong(head.branch);
-    if (failure === void 0) continue;
-    const isElsewhere = SHELL_TOOLS.includes(call.tool) && site.path !== "." && site.path !== call.cwd;
-    const where = isElsewhere ? ` at \`${shorten(site.path, 200)}\`` : "";
-    const maySkipSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
-    return `${failure}${where}.${maySkipSwitch ? " A change of branch counts only for what follows it after &&." : ""}`;
-  }
-  return void 0;
-}
-function checkFailure(rules, check, call, environment) {
-  return branchFailure(rules, check, call, environment) ?? (check.run && environment.runCheck(check.run));
-}
-
-// src/model/indirect-calls.ts
-function namesWithoutPlugin(tool) {
-  if (!tool.startsWith(PLUGIN_TOOL_PREFIX)) return [];
-  const rest = tool.slice(PLUGIN_TOOL_PREFIX.length);
-  const owner = rest.slice(0, Math.max(0, rest.indexOf("__")));
-  return [...owner.matchAll(/_/g)].map(({ index }) => `mcp__${rest.slice(index + 1)}`);
-}
-function serverGlobs(rule) {
-  return toolsOf(rule).filter((glob) => /^mcp__[^*]/.test(glob) && !glob.startsWith(PLUGIN_TOOL_PREFIX));
-}
-function isExcepted({ except = [] }, tool) {
-  return rulesAbout(except, tool).some((rule) => matchesAllCalls(rule, tool));
-}
-function wholeServerOf(rule) {
-  if (rule.kind !== "tool") return void 0;
-  const mcp = splitMcpName(rule.name);
-  if (mcp === void 0) return void 0;
-  if (rule.name.endsWith("__*") && mcp.tool !== void 0) return rule.name.slice("mcp__".length, -"__*".length);
-  return mcp.tool === void 0 ? mcp.server : void 0;
-}
-function exceptsResources(selector, tool, server) {
-  const likeNames = (getOwn(RESOURCE_TOOLS, tool) ?? []).map((name) => `mcp__${server}__${name}`);
-  return (selector.except ?? []).some(isMcpRead) || [tool, ...likeNames].some((name) => isExcepted(selector, name));
-}
-function coversResources(selector, rule, { tool, input }) {
-  const covered = wholeServerOf(rule);
-  if (covered === void 0) return false;
-  if (typeof input.server !== "string" || input.server === "") return !exceptsResources(selector, tool, covered);
-  const named = mcpSpelling(input.server);
-  const servers = namesWithoutPlugin(`mcp__${named}__`).map((name) => name.slice("mcp__".length, -"__".length));
-  return !exceptsResources(selector, tool, named) && [named, ...servers].some((server) => matchesStars(covered, server) && !exceptsResources(selector, tool, server));
-}
-function indirectRule(selector, call) {
-  let index = -1;
-  if (Object.hasOwn(RESOURCE_TOOLS, call.tool)) {
-    index = selector.tools.findIndex((rule) => coversResources(selector, rule, call));
-  } else if (call.tool.startsWith(PLUGIN_TOOL_PREFIX) && !isExcepted(selector, call.tool)) {
-    const names = namesWithoutPlugin(call.tool).filter((name) => !isExcepted(selector, name));
-    index = selector.tools.findIndex(
-      (rule) => serverGlobs(rule).some((glob) => names.some((name) => matchesStars(glob, name)))
-    );
-  }
-  return index === -1 ? void 0 : index;
-}
-
-// src/engine/input.ts
-function valuesOf({ tool, input }, field) {
-  if (field !== "content" || !WRITE_TOOLS.includes(tool)) return [getOwn(input, field)].flat();
-  const edits = Array.isArray(input.edits) ? input.edits : [];
-  return [input.content, input.new_string, input.new_source, ...edits.filter(isObject).map((edit) => edit.new_string)];
-}
-function inputMatches({ input = {} }, call, environment) {
-  return Object.entries(input).every(
-    ([field, pattern]) => valuesOf(call, field).some(
-      (value) => value !== void 0 && environment.matchesPattern(pattern, typeof value === "string" ? value : JSON.stringify(value))
-    )
-  );
-}
-
 // src/engine/coverage.ts
 function toolCoverage(rules, selector, call, environment) {
   const rule = selector.tools.findIndex((entry) => matchesCall(entry, call, { list: "tools", rules, environment }));
@@ -844,6 +842,108 @@ function coverageOf(rules, selector, call, environment) {
     if (coverage !== void 0) return coverage;
   }
   return void 0;
+}
+
+// src/engine/checks.ts
+function sitesOf(rules, check, event, environment) {
+  if (event.kind === "stop") return [{ path: event.cwd, switches: [] }];
+  const sites = [];
+  if (SHELL_TOOLS.includes(event.tool)) shellCoverage(rules, check, event, environment, (site) => sites.push(site));
+  return sites.length > 0 ? sites : [{ path: pathOf(event, environment) ?? event.cwd, switches: [] }];
+}
+function branchText(branch) {
+  return branch === void 0 ? "HEAD is detached" : `it is "${branch}"`;
+}
+function whyWrongBranch({ branch, notBranch, issue }, current, environment) {
+  if (branch !== void 0 && (current === void 0 || !environment.matchesPattern(branch, current))) {
+    return `the branch must match /${branch}/, and ${branchText(current)}`;
+  }
+  if (notBranch !== void 0 && current !== void 0 && environment.matchesPattern(notBranch, current)) {
+    return `the branch must not match /${notBranch}/, and ${branchText(current)}`;
+  }
+  if (issue !== void 0 && issueInBranch(current ?? "") === void 0) {
+    return `the branch must be named after an issue, as in 42-fix-login, and ${branchText(current)}`;
+  }
+  return void 0;
+}
+function firstFailure(items, judge) {
+  for (const item of items) {
+    const failure = judge(item);
+    if (failure !== void 0) return failure;
+  }
+  return void 0;
+}
+function checkoutFailure(rules, check, event, machine) {
+  const { branch, notBranch, git = [], issue } = check;
+  if ((branch ?? notBranch ?? issue) === void 0 && git.length === 0) return void 0;
+  const environment = { ...machine, checkoutOf: memoize(machine.checkoutOf) };
+  const isLine = event.kind === "call" && SHELL_TOOLS.includes(event.tool);
+  const whyWrong = memoize((current) => whyWrongBranch(check, current, environment));
+  const sites = sitesOf(rules, check, event, environment);
+  const heads = /* @__PURE__ */ new Map();
+  for (const site of sites) {
+    const head = headAt(site, event, environment);
+    if (head === void 0) continue;
+    heads.set(JSON.stringify(head), head);
+    const failure = whyWrong(head.branch);
+    if (failure === void 0) continue;
+    const isElsewhere = isLine && site.path !== "." && site.path !== event.cwd;
+    const where = isElsewhere ? ` at \`${shorten(site.path, 200)}\`` : "";
+    const maySkipSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
+    return `${failure}${where}.${maySkipSwitch ? " A change of branch counts only for what follows it after &&." : ""}`;
+  }
+  const roots = unique([...heads.values()].flatMap(({ root }) => root ?? []));
+  const ofGit = firstFailure(
+    roots,
+    (root) => firstFailure(git, (state) => environment.runCheck({ kind: "git", root, state }))
+  );
+  if (ofGit !== void 0) {
+    const isJudgedEarly = isLine && check.when === void 0 && /[&;\n]/.test(String(event.input.command));
+    return isJudgedEarly ? `${ofGit} That is judged before any command of the line runs.` : ofGit;
+  }
+  const { forge } = rules;
+  if (issue === void 0 || forge === void 0) return void 0;
+  return firstFailure(
+    [...heads.values()],
+    ({ root = checkoutRoot(event.cwd, environment), branch: current = "" }) => environment.runCheck({ kind: "issue", root, forge, number: issueInBranch(current) ?? 0 })
+  );
+}
+function filesOf(rules, check, call, environment) {
+  if (!SHELL_TOOLS.includes(call.tool)) return [pathOf(call, environment) ?? []].flat();
+  const byPath = { tools: check.tools, except: check.except };
+  const isCovered = ({ access }, file_path) => {
+    const tool = access === "edit" ? "Write" : "Read";
+    return coverageOf(rules, byPath, { ...call, tool, input: { file_path } }, environment) !== void 0;
+  };
+  const uses = sitesOf(rules, check, call, environment).filter((site) => "access" in site);
+  const paths = uses.flatMap((use) => {
+    const path = absolutePath(use.path, call, environment);
+    return use.isGlob ? existingPaths(path, environment).filter((found) => isCovered(use, found)) : [path];
+  });
+  return unique(paths.map((path) => (0, import_node_path5.resolve)(path)));
+}
+function commandFailure(rules, check, event, environment) {
+  const { command, when } = check;
+  if (command === void 0) return void 0;
+  let files = event.kind === "call" ? filesOf(rules, check, event, environment) : [];
+  if (!command.line.includes("BYLAW_FILE")) files = files.slice(0, 1);
+  else if (when === "after" && event.kind === "call" && SHELL_TOOLS.includes(event.tool) && environment.namesIn) {
+    files = files.filter((file) => exists(file, environment));
+    if (files.length === 0) return void 0;
+  }
+  return environment.runCheck({ kind: "command", ...command, folder: checkoutRoot(event.cwd, environment), files });
+}
+function calledFailure(name, { called }, event) {
+  if (called === void 0 || event.kind !== "stop" || event.called.includes(name)) return void 0;
+  const calls = listWords(
+    called.tools.map(({ text }) => text),
+    "or"
+  );
+  const patterns = Object.entries(called.input ?? {}).map(([field, pattern]) => `"${field}" matching /${pattern}/`);
+  return `it needs a successful call of ${calls}${patterns.length > 0 ? ` with ${listWords(patterns)}` : ""}.`;
+}
+function checkFailure(rules, [name, check], event, environment) {
+  return calledFailure(name, check, event) ?? checkoutFailure(rules, check, event, environment) ?? commandFailure(rules, check, event, environment) ?? (check.run && environment.runCheck({ kind: "script", ...check.run }));
 }
 
 // src/engine/gates.ts
@@ -925,9 +1025,23 @@ function capabilityMessage(rules, [name, capability], call, coverage, environmen
   const naming = effect === "deny" ? howToName(call, name) : void 0;
   return sentences(messageStart(effect, "capability", name), cause, reason, naming);
 }
+function withReason(failure, reason = "") {
+  return failure.endsWith("\n") ? failure + reason : `${failure} ${reason.trim()}`;
+}
 function checkMessage(name, { effect, reason }, failure, coverage) {
   const advice = coverage.kind === "unknown" ? `The line is checked because it cannot be judged. ${coverage.advice}` : void 0;
-  return sentences(messageStart(effect, "check", name), failure, reason, advice);
+  return sentences(messageStart(effect, "check", name), withReason(failure, reason), advice);
+}
+function stoppedMessageStart(name) {
+  return `The bylaw check "${name}" failed, and`;
+}
+function stopMessage([name, { tries, reason }], stop, { effect, used }, failure) {
+  if (effect === "deny") {
+    const state = `${who(stop)} may not finish yet (try ${used + 1} of ${tries}):`;
+    return sentences(messageStart(effect, "check", name), state, withReason(failure, reason));
+  }
+  const after = tries === void 0 ? "" : ` after being sent back ${count(used, "time")}`;
+  return sentences(stoppedMessageStart(name), `${who(stop)} stopped anyway${after}:`, failure);
 }
 function gateMessage(name, { match, unless, reason }, start2, text) {
   const patterns = match.map((pattern) => `/${pattern}/`);
@@ -974,17 +1088,39 @@ function capabilitySteps({ rules, environment, isBrief }, name, call) {
   });
   return passes.filter(({ effect }) => effect === "allow");
 }
-function checkSteps({ rules, environment }, name, call) {
-  const check = getOwn(rules.checks, name);
-  if (check === void 0 || !checkApplies(check, call.caller)) return [];
+function checkSteps({ rules, environment }, [name, check], call) {
   const by = { kind: "check", name };
   return withinDeadline(check.effect, by, () => {
     const coverage = coverageOf(rules, check, call, environment);
     if (coverage === void 0) return [];
-    const failure = checkFailure(rules, check, call, environment);
+    const failure = checkFailure(rules, [name, check], call, environment);
     if (failure === void 0) return [{ effect: "allow", by, because: "passed" }];
     return [{ effect: check.effect, by, rule: coverage.rule, message: checkMessage(name, check, failure, coverage) }];
   });
+}
+function calledSteps({ rules, environment }, [name, { called }], call) {
+  const by = { kind: "check", name };
+  return withinDeadline("warn", by, () => {
+    const coverage = called && coverageOf(rules, called, call, environment);
+    return coverage === void 0 || coverage.kind === "unknown" ? [] : [{ effect: "allow", by, because: "called" }];
+  });
+}
+function stopSteps({ rules, environment }, [name, check], stop) {
+  const by = { kind: "check", name };
+  const { sentBack } = stop;
+  const used = sentBack?.filter((names) => names.includes(name)).length ?? 1;
+  const hasTriesLeft = sentBack !== void 0 && used < (check.tries ?? 0) && sentBack.length < MAX_TRIES;
+  const effect = hasTriesLeft ? "deny" : "warn";
+  return withinDeadline(effect, by, () => {
+    const failure = checkFailure(rules, [name, check], stop, environment);
+    if (failure === void 0) return [{ effect: "allow", by, because: "passed" }];
+    return [{ effect, by, message: stopMessage([name, check], stop, { effect, used }, failure) }];
+  });
+}
+function checkFor(rules, rule, caller) {
+  if (rule.kind !== "check") return void 0;
+  const check = getOwn(rules.checks, rule.name);
+  return check !== void 0 && checkApplies(check, caller) ? [rule.name, check] : void 0;
 }
 function gateSteps({ rules, environment }, start2, text) {
   if (start2 === void 0) return [];
@@ -1010,8 +1146,10 @@ function callSteps(context, rule, call) {
   switch (rule.kind) {
     case "capability":
       return capabilitySteps(context, rule.name, call);
-    case "check":
-      return checkSteps(context, rule.name, call);
+    case "check": {
+      const check = checkFor(context.rules, rule, call.caller);
+      return check !== void 0 && whenOf(check[1]) === "before" ? checkSteps(context, check, call) : [];
+    }
     case "gates":
       return gateSteps(context, startOf(context.rules, call), call.tool === "Skill" ? "arguments" : "prompt");
   }
@@ -1024,6 +1162,16 @@ function stepsOf(context, rule, event) {
     case "command":
       if (rule.kind !== "gates") return [];
       return gateSteps(context, skillStart(rules, namedSkill(rules, event.name), event.args), "arguments");
+    case "finished": {
+      const check = checkFor(rules, rule, event.caller);
+      if (check === void 0 || whenOf(check[1]) === "before") return [];
+      const call = { ...event, kind: "call" };
+      return whenOf(check[1]) === "after" ? checkSteps(context, check, call) : calledSteps(context, check, call);
+    }
+    case "stop": {
+      const check = checkFor(rules, rule, event.caller);
+      return check !== void 0 && whenOf(check[1]) === "stop" ? stopSteps(context, check, event) : [];
+    }
   }
 }
 function nativeObjection(rules, { caller, tool, isInline }) {
@@ -1041,7 +1189,7 @@ function decide(rules, event, environment, options = {}) {
       trace.push(step.effect === "allow" ? step : { ...step, message: withPolicy(rules, step.message) });
     }
     const last = trace.at(-1);
-    if (last?.effect === "deny") return { verdict: last, trace };
+    if (last?.effect === "deny" && event.kind !== "stop") return { verdict: last, trace };
   }
   const native = only === void 0 && event.kind === "call" ? nativeObjection(rules, event) : void 0;
   if (native !== void 0) return { verdict: native, trace: [...trace, native] };
@@ -1049,7 +1197,7 @@ function decide(rules, event, environment, options = {}) {
 }
 function objectionsIn({ verdict, trace }) {
   if (verdict.effect === "allow") return [];
-  if (verdict.effect === "deny") return [verdict];
+  if (verdict.effect === "deny") return trace.filter((step) => step.effect === "deny");
   return [verdict, ...trace.filter((step) => step.effect === "warn" && step !== verdict)];
 }
 function warningText(objections) {
@@ -1058,13 +1206,13 @@ function warningText(objections) {
 }
 
 // src/engine/machine/environment.ts
-var import_node_fs4 = require("node:fs");
+var import_node_fs3 = require("node:fs");
 var import_node_path8 = require("node:path");
 var import_node_vm = require("node:vm");
 
 // src/util/system.ts
 var import_node_fs = require("node:fs");
-var import_node_path5 = require("node:path");
+var import_node_path6 = require("node:path");
 var MAX_LINKS = 40;
 function linkTarget(path) {
   try {
@@ -1077,14 +1225,14 @@ function realPath(path, linksLeft = MAX_LINKS) {
   try {
     return import_node_fs.realpathSync.native(path);
   } catch {
-    const parent = (0, import_node_path5.dirname)(path);
+    const parent = (0, import_node_path6.dirname)(path);
     if (parent === path) return path;
     const folder = realPath(parent, linksLeft);
-    const here = (0, import_node_path5.join)(folder, (0, import_node_path5.basename)(path));
+    const here = (0, import_node_path6.join)(folder, (0, import_node_path6.basename)(path));
     const target = linkTarget(here);
     if (target === void 0) return here;
     if (linksLeft === 0) throw new Error(`too many levels of symbolic links in ${path}`);
-    return realPath((0, import_node_path5.isAbsolute)(target) ? target : `${folder}${import_node_path5.sep}${target}`, linksLeft - 1);
+    return realPath((0, import_node_path6.isAbsolute)(target) ? target : `${folder}${import_node_path6.sep}${target}`, linksLeft - 1);
   }
 }
 function readStdin() {
@@ -1105,7 +1253,7 @@ function readStdin() {
 
 // src/engine/machine/checkout.ts
 var import_node_fs2 = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_path7 = require("node:path");
 function readLine(path) {
   try {
     return (0, import_node_fs2.readFileSync)(path, "utf8").trim();
@@ -1114,7 +1262,7 @@ function readLine(path) {
   }
 }
 function headRef(gitDir, head) {
-  const rebased = readLine((0, import_node_path6.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path6.join)(gitDir, "rebase-apply/head-name"));
+  const rebased = readLine((0, import_node_path7.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path7.join)(gitDir, "rebase-apply/head-name"));
   if (rebased !== void 0) return rebased;
   if (head !== "ref: refs/heads/.invalid") return /^ref:\s*(.*)/.exec(head)?.[1];
   const { spawnSync } = require("node:child_process");
@@ -1123,43 +1271,16 @@ function headRef(gitDir, head) {
   return git.stdout.trim();
 }
 function checkoutOf(path) {
-  for (let root = realPath(path); ; root = (0, import_node_path6.dirname)(root)) {
-    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path6.join)(root, ".git")) ?? "")?.[1];
-    const gitDir = (0, import_node_path6.resolve)(root, pointer ?? ".git");
-    const head = readLine((0, import_node_path6.join)(gitDir, "HEAD"));
+  for (let root = realPath(path); ; root = (0, import_node_path7.dirname)(root)) {
+    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path7.join)(root, ".git")) ?? "")?.[1];
+    const gitDir = (0, import_node_path7.resolve)(root, pointer ?? ".git");
+    const head = readLine((0, import_node_path7.join)(gitDir, "HEAD"));
     if (head !== void 0) {
       const branch = /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? "")?.[1];
-      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path6.join)(gitDir, "commondir")) !== void 0 };
+      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path7.join)(gitDir, "commondir")) !== void 0 };
     }
-    if ((0, import_node_path6.dirname)(root) === root) return void 0;
+    if ((0, import_node_path7.dirname)(root) === root) return void 0;
   }
-}
-
-// src/engine/machine/run-check.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path7 = require("node:path");
-function notRunMessageStart({ script }) {
-  return `${(0, import_node_path7.basename)(script)} could not be run`;
-}
-function runCheck(run, folder, payload, cwd) {
-  const { spawnSync } = require("node:child_process");
-  const name = (0, import_node_path7.basename)(run.script);
-  const script = (0, import_node_path7.join)(folder, run.script);
-  if (!(0, import_node_fs3.existsSync)(script)) throw new Error(`${script} is missing`);
-  const [program = script, ...args] = [...run.interpreter, script];
-  const { status, error, stdout, stderr } = spawnSync(program, args, {
-    input: payload,
-    cwd: (0, import_node_fs3.existsSync)(cwd) ? cwd : void 0,
-    timeout: Math.ceil(run.timeout * 1e3),
-    killSignal: "SIGKILL",
-    maxBuffer: 64 * 1024 * 1024,
-    encoding: "utf8"
-  });
-  if (status === 0) return void 0;
-  if (errorCode(error) === "ETIMEDOUT") return `${name} did not finish within ${run.timeout} s.`;
-  if (status === null) return `${notRunMessageStart(run)} (${error?.message ?? "it was killed"}).`;
-  const said = shorten(stderr.trim() || stdout.trim(), 2e3);
-  return said === "" ? `${name} exited with ${status}.` : `${name} says: ${said}`;
 }
 
 // src/engine/machine/environment.ts
@@ -1184,7 +1305,7 @@ function matchesPattern(pattern, text) {
 }
 function namesIn(folder) {
   try {
-    return (0, import_node_fs4.readdirSync)(folder);
+    return (0, import_node_fs3.readdirSync)(folder);
   } catch {
     return void 0;
   }
@@ -1193,7 +1314,7 @@ function machineEnvironment(parts) {
   return { home: homedir(), realPath: (path) => realPath(path), namesIn, checkoutOf, matchesPattern, ...parts };
 }
 function readInstalled(folder, file) {
-  return JSON.parse(new TextDecoder().decode((0, import_node_fs4.readFileSync)((0, import_node_path8.join)(folder, file))));
+  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path8.join)(folder, file))));
 }
 var bundles = /* @__PURE__ */ new Map();
 function loadBundle(path) {
@@ -1201,7 +1322,7 @@ function loadBundle(path) {
     const module2 = { exports: {} };
     const load = (name) => (0, import_node_path8.isAbsolute)(name) ? loadBundle(name) : require(name);
     const parameters = ["module", "exports", "require", "__dirname"];
-    (0, import_node_vm.compileFunction)((0, import_node_fs4.readFileSync)(path, "utf8"), parameters, { filename: path })(
+    (0, import_node_vm.compileFunction)((0, import_node_fs3.readFileSync)(path, "utf8"), parameters, { filename: path })(
       module2,
       module2.exports,
       load,
@@ -1214,7 +1335,10 @@ function loadBundle(path) {
 function installedEnvironment(folder, { payload, cwd, ...folders }) {
   return machineEnvironment({
     ...folders,
-    runCheck: (run) => runCheck(run, folder, payload, cwd),
+    runCheck: (question) => {
+      const { runCheck } = loadBundle((0, import_node_path8.join)(folder, "checks.cjs"));
+      return runCheck(question, { folder, userFolder: userConfigDir(), payload, cwd });
+    },
     judgeLine: (...args) => {
       const shell = loadBundle((0, import_node_path8.join)(folder, "shell.cjs"));
       return shell.judgeLine(...args);
@@ -1260,20 +1384,24 @@ function agentIn(payload) {
     isSubagent: optionalText(payload, "agent_id") !== void 0
   };
 }
+var STOP_EVENTS = ["Stop", "SubagentStop"];
+function isHelperStop(payload) {
+  return payload.hook_event_name === "SubagentStop" && !payload.agent_type;
+}
 
 // src/clients/claude/facts/teammates.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs4 = require("node:fs");
 var import_node_path10 = require("node:path");
 var UnknownCaller = class extends Error {
 };
 function readObject(path) {
-  const value = (0, import_node_fs5.existsSync)(path) ? parseJson((0, import_node_fs5.readFileSync)(path, "utf8")) : void 0;
+  const value = (0, import_node_fs4.existsSync)(path) ? parseJson((0, import_node_fs4.readFileSync)(path, "utf8")) : void 0;
   return isObject(value) ? value : {};
 }
 function commandLineOf(pid = "") {
   if (!/^\d+$/.test(pid)) return "";
   const path = `/proc/${pid}/cmdline`;
-  if ((0, import_node_fs5.existsSync)(path)) return (0, import_node_fs5.readFileSync)(path, "utf8").replaceAll("\0", " ");
+  if ((0, import_node_fs4.existsSync)(path)) return (0, import_node_fs4.readFileSync)(path, "utf8").replaceAll("\0", " ");
   const { spawnSync } = require("node:child_process");
   return spawnSync("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
 }
@@ -1321,16 +1449,22 @@ function callingAgent(payload, env) {
 // src/clients/claude/runtime/events.ts
 function answerOf(objections) {
   const [verdict] = objections;
-  return verdict && { effect: verdict.effect, message: verdict.message, warning: warningText(objections) };
+  if (verdict === void 0) return void 0;
+  const { effect } = verdict;
+  const message = alwaysStops(effect) ? objections.map((denial) => denial.message).join("\n") : verdict.message;
+  return { effect, message, warning: warningText(objections) };
+}
+function toolCallIn(payload) {
+  const tool = optionalText(payload, "tool_name");
+  if (!tool || !isObject(payload.tool_input)) throw new Error("the payload names no tool, or has no input");
+  return { tool: canonicalTool(tool), input: payload.tool_input };
 }
 var PROTOCOLS = {
   call: {
     hookEvents: ["PreToolUse", "PreSkillShellCommand"],
     decode(payload, origin) {
-      const tool = optionalText(payload, "tool_name");
-      if (!tool || !isObject(payload.tool_input)) throw new Error("the payload names no tool, or has no input");
       const isInline = payload.hook_event_name === "PreSkillShellCommand";
-      return { kind: "call", ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
+      return { kind: "call", ...origin, ...toolCallIn(payload), isInline };
     },
     encode({ effect, message, warning }, hookEvent) {
       const hookEventName = hookEvent === "PreSkillShellCommand" ? hookEvent : "PreToolUse";
@@ -1346,6 +1480,20 @@ var PROTOCOLS = {
       return { kind: "command", ...origin, name, args: optionalText(payload, "command_args") };
     },
     encode: ({ message }) => ({ decision: "block", reason: message })
+  },
+  finished: {
+    hookEvents: ["PostToolUse"],
+    decode: (payload, origin) => ({ kind: "finished", ...origin, ...toolCallIn(payload) }),
+    encode: ({ message, warning }) => ({
+      hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: warning ?? message }
+    })
+  },
+  stop: {
+    hookEvents: STOP_EVENTS,
+    // The guard adds what the agent's record says.
+    decode: (_payload, origin) => ({ kind: "stop", ...origin, called: [], sentBack: void 0 }),
+    // `additionalContext` would keep the agent working too, so a warning goes to the user alone.
+    encode: ({ effect, message, warning }) => mayStop(effect) ? { decision: "block", reason: message } : { systemMessage: warning ?? message }
   }
 };
 function protocolOf(hookEvent) {
@@ -1365,11 +1513,15 @@ function answerFor(hookEvent, answer2) {
 function isRunByOldScript() {
   return process.argv.length > 2 && process.env.BYLAW_NODE_OPTIONS === void 0;
 }
+function isStop(eventName) {
+  return STOP_EVENTS.some((name) => name === eventName);
+}
 function answer(eventName, objection) {
-  (0, import_node_fs6.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
+  (0, import_node_fs5.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
 `);
   if (!alwaysStops(objection.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
-  (0, import_node_fs6.writeSync)(2, `${objection.message}
+  if (isStop(eventName)) return EXIT_WITH_ANSWER;
+  (0, import_node_fs5.writeSync)(2, `${objection.message}
 `);
   return EXIT_DENIED;
 }
@@ -1389,16 +1541,34 @@ function restoreNodeOptions() {
   const { BYLAW_NODE_OPTIONS } = process.env;
   if (BYLAW_NODE_OPTIONS) process.env.NODE_OPTIONS = BYLAW_NODE_OPTIONS;
 }
+function recordOf(rules, payload) {
+  const { agentRecord } = loadBundle((0, import_node_path11.join)(__dirname, "stop.cjs"));
+  return agentRecord(userConfigDir(), rules, payload);
+}
+function withHistory(rules, payload, event) {
+  return event.kind === "stop" && isCheckedAtStop(rules, event.caller) ? { ...event, ...recordOf(rules, payload).history() } : event;
+}
+function remember(rules, payload, event, decision) {
+  const called = decision.trace.filter((step) => step.effect === "allow" && step.because === "called");
+  if (called.length > 0) recordOf(rules, payload).addCalled(called.map(({ by }) => by.name));
+  if (event.kind !== "stop" || !isCheckedAtStop(rules, event.caller)) return;
+  const [agent, objections] = [recordOf(rules, payload), objectionsIn(decision)];
+  if (decision.verdict.effect === "deny") agent.addSentBack(objections.map(({ by }) => by.name));
+  if (payload.hook_event_name === "SubagentStop") agent.setNote(warningText(objections));
+}
 function main() {
   let eventName;
+  let failureEffect = "deny";
   let log;
   try {
     restoreNodeOptions();
     const bytes = readStdin();
     const payload = parsePayload(bytes);
     eventName = payload.hook_event_name;
+    if (isHelperStop(payload)) return EXIT_NOT_DENIED;
+    if (isStop(eventName) && payload.stop_hook_active !== false) failureEffect = "warn";
     const rules = readInstalled(__dirname, "rules.json");
-    const event = eventIn(rules, payload);
+    const event = withHistory(rules, payload, eventIn(rules, payload));
     log = (objections2) => record(__dirname, rules, { event, session: payload.session_id, objections: objections2 });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || void 0;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
@@ -1407,6 +1577,7 @@ function main() {
       only: ruleIn(rules, process.argv.slice(2)),
       isBrief: true
     });
+    remember(rules, payload, event, decision);
     const objections = objectionsIn(decision);
     const given = answerOf(objections);
     if (given === void 0) return EXIT_NOT_DENIED;
@@ -1416,11 +1587,11 @@ function main() {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     log?.([GUARD_FAILURE]);
     if (error instanceof UnknownCaller) {
-      return answer(eventName, { effect: "deny", message: `${GUARD_FAILED} ${error.message}` });
+      return answer(eventName, { effect: failureEffect, message: `${GUARD_FAILED} ${error.message}` });
     }
     const cause = errorMessage(error).split("\n")[0]?.slice(0, 500);
     return answer(eventName, {
-      effect: "deny",
+      effect: failureEffect,
       message: `${GUARD_FAILED} a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`
     });
   }

@@ -61,6 +61,14 @@ find_caller() {
 }
 
 rule_may_object() {
+  case $event in
+    (PostToolUse)
+      case $tool in (mcp__forgejo__comment_on_pr|mcp__plugin_*_forgejo__comment_on_pr) is qa && return 0 ;; esac # check verdict
+      return 1 ;;
+    (Stop | SubagentStop)
+      case $event in (*) is qa && return 0 ;; esac # check verdict
+      return 1 ;;
+  esac
   case $tool in (mcp__pal-e-docs__get_*|mcp__pal-e-docs__list_*|mcp__pal-e-docs__search_*) ;; (mcp__pal-e-docs__*|mcp__plugin_*_pal-e-docs__*) is main general-purpose || return 0 ;; esac # capability docs-writes
   case $tool in (Write|Edit|NotebookEdit|MultiEdit|Bash|Monitor|PowerShell) is main dev fork || return 0 ;; esac # capability write-tools
   case $tool in (Bash|Monitor|PowerShell) is qa issue-creator && return 0 ;; esac # capability shell
@@ -108,6 +116,21 @@ read_call() {
   [ -n "$tool" ]
 }
 
+read_event() {
+  if read_call; then
+    read_field hook_event_name && event=$value
+    return
+  fi
+  # A stop has no input. Its last message takes that place.
+  case $payload in *'"tool_input"'*) return 1 ;; '{'*',"stop_hook_active":'*'}') ;; *) return 1 ;; esac
+  head=${payload%%,\"stop_hook_active\":*}
+  [ ${#head} -lt 8192 ] &&
+    read_field agent_id && id=$value &&
+    read_field agent_type && type=$value &&
+    read_field hook_event_name && event=$value || return 1
+  [ "$event" = Stop ] || [ "$event" = SubagentStop ]
+}
+
 # Judges the call with $node, and exits with the verdict. It returns only if that Node gave none.
 judge() {
   output=$(
@@ -126,6 +149,7 @@ judge() {
   case $output in
     *'{"hookSpecificOutput":'*) start='{"hookSpecificOutput":' ;;
     *'{"decision":'*) start='{"decision":' ;;
+    *'{"systemMessage":'*) start='{"systemMessage":' ;;
     *) return ;;
   esac
   printf '%s\n' "$start${output#*"$start"}" | {
@@ -158,7 +182,7 @@ explain_failure() {
 }
 
 payload=$(cat)
-if read_call && find_teammate "$head"; then
+if read_event && find_teammate "$head"; then
   find_caller
   rule_may_object || exit 0
 fi

@@ -1580,8 +1580,12 @@ function inputMatches({ input = {} }, call, environment) {
 }
 
 // src/model/event.ts
+var IGNORE_CASE = "(?i)";
+function regexOf(pattern) {
+  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
+}
 function matchesWithoutDeadline(pattern, text2) {
-  return new RegExp(pattern).test(text2);
+  return regexOf(pattern).test(text2);
 }
 
 // src/model/names.ts
@@ -1799,6 +1803,15 @@ function wrongApiError({ api, kind }) {
   return new ForgeError(`${api} does not answer as a ${kind} server does. Check the forge's address and its kind.`);
 }
 
+// src/model/issue-branch.ts
+var LEADING = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
+var PREFIXED = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
+function issueInBranch(ref) {
+  const branch = ref.replace(/^refs\/heads\//, "");
+  const digits = (LEADING.exec(branch) ?? PREFIXED.exec(branch))?.slice(1).find(Boolean);
+  return Number(digits) || void 0;
+}
+
 // src/forge/runtime/address.ts
 function whyBadAddress(address) {
   if (hasCredentials(address)) return "contains credentials";
@@ -1820,15 +1833,6 @@ function apiRoot(kind, address) {
 }
 function siteOf(address) {
   return URL.canParse(address) ? new URL(address).host.replace(/^(www|api)\./, "") : void 0;
-}
-
-// src/forge/runtime/branch.ts
-var LEADING = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
-var PREFIXED = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
-function issueInBranch(ref) {
-  const branch = ref.replace(/^refs\/heads\//, "");
-  const digits = (LEADING.exec(branch) ?? PREFIXED.exec(branch))?.slice(1).find(Boolean);
-  return Number(digits) || void 0;
 }
 
 // src/forge/runtime/result.ts
@@ -1907,6 +1911,10 @@ function matchesAny(patterns, line) {
 function reportsFailure({ objects, texts }) {
   const firstLines = texts.map((text2) => text2.trimStart().slice(0, 200).split("\n", 1).join(""));
   return objects.some((object) => Object.entries(object).some(([key, value]) => isFailureField(key, value))) || firstLines.some((line) => matchesAny(FAILURE_TEXTS, line) && !matchesAny(SUCCESS_TEXTS, line));
+}
+var BACKGROUND = /^(?:MCP tool |")[^\n]{0,400}\bmoved to the background\b|^[^\n]{0,200} is still running\b.{0,200}\bbackground\b/;
+function isInBackground({ texts }) {
+  return texts.some((text2) => BACKGROUND.test(text2));
 }
 
 // src/forge/runtime/issue-ref.ts
@@ -2031,7 +2039,6 @@ function backgroundError() {
     "The call is still running in the background, and no hook runs when it ends. Tell the user to update the issue if it succeeds."
   );
 }
-var BACKGROUND = /^(?:MCP tool |")[^\n]{0,400}\bmoved to the background\b|^[^\n]{0,200} is still running\b.{0,200}\bbackground\b/;
 function mcpCall(transition, { tool_input, tool_response }) {
   const input = isObject(tool_input) ? tool_input : {};
   const body = bodyIn(input, transition);
@@ -2040,7 +2047,7 @@ function mcpCall(transition, { tool_input, tool_response }) {
     body,
     withoutBody: 'the call has no "body" to read. If the tool has its own name for it, set "fields.body" on the transition in the policy.',
     checkSuccess() {
-      if (result.texts.some((text2) => BACKGROUND.test(text2))) throw backgroundError();
+      if (isInBackground(result)) throw backgroundError();
       if (reportsFailure(result)) {
         throw new ForgeError("The tool's result reports a failure. Fix that, and call it again.");
       }
@@ -2371,12 +2378,19 @@ function namedRepository(repo, api) {
   if (name2 === void 0) throw new ForgeError("The command names no repository on the policy's forge.");
   return name2;
 }
+function remotesOn(folder, api) {
+  const git = (0, import_node_child_process.spawnSync)("git", ["-C", folder, "remote", "--verbose"], { encoding: "utf8", timeout: 5e3 });
+  const remotes = /* @__PURE__ */ new Map();
+  for (const [, remote = "", address = ""] of (git.stdout ?? "").matchAll(/^(.+)\t(.+) \(fetch\)/gm)) {
+    const name2 = repositoryAt(address, api);
+    if (name2 !== void 0) remotes.set(remote, name2);
+  }
+  return remotes;
+}
 function checkoutRepository(folder, api) {
   const nameIt = "Name it in the command, as in --repo owner/name.";
   if (folder === void 0) throw new ForgeError(`It is not certain which repository the command used. ${nameIt}`);
-  const git = (0, import_node_child_process.spawnSync)("git", ["-C", folder, "remote", "--verbose"], { encoding: "utf8", timeout: 5e3 });
-  const addresses = Array.from((git.stdout ?? "").matchAll(/\t(.+) \(fetch\)/g), ([, address = ""]) => address);
-  const [name2, ...others] = unique(addresses.flatMap((address) => repositoryAt(address, api) ?? []));
+  const [name2, ...others] = unique(remotesOn(folder, api).values());
   if (name2 !== void 0 && others.length === 0) return name2;
   throw new ForgeError(`The checkout has ${name2 ? "more than one" : "no"} remote on the policy's forge. ${nameIt}`);
 }

@@ -88,6 +88,9 @@ function maskSecrets(text) {
 }
 
 // src/util/words.ts
+function count(amount, noun) {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
 function shorten(text, max) {
   return text.length > max ? `${text.slice(0, max - 1)}\u2026` : text;
 }
@@ -159,7 +162,10 @@ function callAction({ tool, input }) {
 function toolOf(event) {
   switch (event.kind) {
     case "call":
+    case "finished":
       return safeText(event.tool);
+    case "stop":
+      return "Stop";
     case "command":
       return safeText(`/${event.name}`);
   }
@@ -167,7 +173,10 @@ function toolOf(event) {
 function actionOf(event) {
   switch (event.kind) {
     case "call":
+    case "finished":
       return safeText(callAction(event));
+    case "stop":
+      return event.sentBack?.length ? `after being sent back ${count(event.sentBack.length, "time")}` : "";
     case "command":
       return safeText(firstLine(event.args) ?? "");
   }

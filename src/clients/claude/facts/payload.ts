@@ -25,3 +25,10 @@ export function agentIn(payload: JsonObject): PayloadAgent {
     isSubagent: optionalText(payload, 'agent_id') !== undefined,
   };
 }
+
+export const STOP_EVENTS = ['Stop', 'SubagentStop'];
+
+/** Claude Code is reported to run helpers of its own as subagents without a type. They do none of the user's work. */
+export function isHelperStop(payload: JsonObject): boolean {
+  return payload.hook_event_name === 'SubagentStop' && !payload.agent_type;
+}

@@ -1,12 +1,12 @@
 // Between Claude Code's hook protocol and `decide`.
 
 import { type Objection, warningText } from '../../../engine/decide.ts';
-import { mayStop } from '../../../model/effects.ts';
-import type { Origin, PolicyEvent } from '../../../model/event.ts';
+import { alwaysStops, mayStop } from '../../../model/effects.ts';
+import type { Call, Origin, PolicyEvent } from '../../../model/event.ts';
 import { callerOf } from '../../../model/names.ts';
 import type { Rules } from '../../../model/rules.ts';
 import { isObject, type JsonObject } from '../../../util/data.ts';
-import { optionalText } from '../facts/payload.ts';
+import { optionalText, STOP_EVENTS } from '../facts/payload.ts';
 import { callingAgent } from '../facts/teammates.ts';
 import { canonicalTool } from '../facts/tools.ts';
 
@@ -18,7 +18,10 @@ export interface Answer extends Pick<Objection, 'effect' | 'message'> {
 /** For objections whose first is the verdict. */
 export function answerOf(objections: readonly Objection[]): Answer | undefined {
   const [verdict] = objections;
-  return verdict && { effect: verdict.effect, message: verdict.message, warning: warningText(objections) };
+  if (verdict === undefined) return undefined;
+  const { effect } = verdict;
+  const message = alwaysStops(effect) ? objections.map((denial) => denial.message).join('\n') : verdict.message;
+  return { effect, message, warning: warningText(objections) };
 }
 
 interface Protocol {
@@ -30,14 +33,18 @@ interface Protocol {
   encode(answer: Answer, hookEvent: unknown): JsonObject;
 }
 
+function toolCallIn(payload: JsonObject): Pick<Call, 'tool' | 'input'> {
+  const tool = optionalText(payload, 'tool_name');
+  if (!tool || !isObject(payload.tool_input)) throw new Error('the payload names no tool, or has no input');
+  return { tool: canonicalTool(tool), input: payload.tool_input };
+}
+
 const PROTOCOLS: Record<PolicyEvent['kind'], Protocol> = {
   call: {
     hookEvents: ['PreToolUse', 'PreSkillShellCommand'],
     decode(payload, origin): PolicyEvent {
-      const tool = optionalText(payload, 'tool_name');
-      if (!tool || !isObject(payload.tool_input)) throw new Error('the payload names no tool, or has no input');
       const isInline = payload.hook_event_name === 'PreSkillShellCommand';
-      return { kind: 'call', ...origin, tool: canonicalTool(tool), input: payload.tool_input, isInline };
+      return { kind: 'call', ...origin, ...toolCallIn(payload), isInline };
     },
     encode({ effect, message, warning }, hookEvent): JsonObject {
       const hookEventName = hookEvent === 'PreSkillShellCommand' ? hookEvent : 'PreToolUse';
@@ -54,6 +61,21 @@ const PROTOCOLS: Record<PolicyEvent['kind'], Protocol> = {
       return { kind: 'command', ...origin, name, args: optionalText(payload, 'command_args') };
     },
     encode: ({ message }) => ({ decision: 'block', reason: message }),
+  },
+  finished: {
+    hookEvents: ['PostToolUse'],
+    decode: (payload, origin) => ({ kind: 'finished', ...origin, ...toolCallIn(payload) }),
+    encode: ({ message, warning }) => ({
+      hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: warning ?? message },
+    }),
+  },
+  stop: {
+    hookEvents: STOP_EVENTS,
+    // The guard adds what the agent's record says.
+    decode: (_payload, origin) => ({ kind: 'stop', ...origin, called: [], sentBack: undefined }),
+    // `additionalContext` would keep the agent working too, so a warning goes to the user alone.
+    encode: ({ effect, message, warning }) =>
+      mayStop(effect) ? { decision: 'block', reason: message } : { systemMessage: warning ?? message },
   },
 };
 

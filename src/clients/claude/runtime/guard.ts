@@ -2,11 +2,13 @@
 
 import { writeSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { decide, objectionsIn } from '../../../engine/decide.ts';
-import { installedEnvironment, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
+import { type Decision, decide, objectionsIn, warningText } from '../../../engine/decide.ts';
+import { installedEnvironment, loadBundle, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
 import { GUARD_FAILURE, record } from '../../../history/log/record.ts';
 import type { Logged } from '../../../history/log/write.ts';
-import { alwaysStops } from '../../../model/effects.ts';
+import { isCheckedAtStop } from '../../../model/checks.ts';
+import { alwaysStops, type Effect } from '../../../model/effects.ts';
+import type { PolicyEvent } from '../../../model/event.ts';
 import type { RuleRef, Rules } from '../../../model/rules.ts';
 import {
   EXIT_DENIED,
@@ -17,10 +19,11 @@ import {
   MIN_NODE,
   REPAIR_ADVICE,
 } from '../../../output/protocol.ts';
-import { errorMessage } from '../../../util/data.ts';
+import { errorMessage, type JsonObject } from '../../../util/data.ts';
 import { readStdin } from '../../../util/system.ts';
-import { parsePayload } from '../facts/payload.ts';
+import { isHelperStop, parsePayload, STOP_EVENTS } from '../facts/payload.ts';
 import { UnknownCaller } from '../facts/teammates.ts';
+import type { AgentRecord } from './agent-record.ts';
 import { type Answer, answerFor, answerOf, eventIn } from './events.ts';
 
 /** A rule's script of release 0.1.0 runs this bundle without guard.sh, and takes EXIT_WITH_ANSWER for a failure. */
@@ -28,9 +31,15 @@ function isRunByOldScript(): boolean {
   return process.argv.length > 2 && process.env.BYLAW_NODE_OPTIONS === undefined;
 }
 
+function isStop(eventName: unknown): boolean {
+  return STOP_EVENTS.some((name) => name === eventName);
+}
+
 function answer(eventName: unknown, objection: Answer): number {
   writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);
   if (!alwaysStops(objection.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
+  // The registration for a stop turns any exit status but 0 into a failure that blocks nothing.
+  if (isStop(eventName)) return EXIT_WITH_ANSWER;
   // Older versions show stderr rather than the JSON after exit 2.
   writeSync(2, `${objection.message}\n`);
   return EXIT_DENIED;
@@ -58,8 +67,32 @@ function restoreNodeOptions(): void {
   if (BYLAW_NODE_OPTIONS) process.env.NODE_OPTIONS = BYLAW_NODE_OPTIONS;
 }
 
+/** stop.cjs is there only if the policy has a check at a stop. */
+function recordOf(rules: Rules, payload: JsonObject): AgentRecord {
+  const { agentRecord } = loadBundle<typeof import('./agent-record.ts')>(join(__dirname, 'stop.cjs'));
+  return agentRecord(userConfigDir(), rules, payload);
+}
+
+function withHistory(rules: Rules, payload: JsonObject, event: PolicyEvent): PolicyEvent {
+  return event.kind === 'stop' && isCheckedAtStop(rules, event.caller)
+    ? { ...event, ...recordOf(rules, payload).history() }
+    : event;
+}
+
+/** Writes down what a later stop, or the agent's parent, needs to know of this decision. */
+function remember(rules: Rules, payload: JsonObject, event: PolicyEvent, decision: Decision): void {
+  const called = decision.trace.filter((step) => step.effect === 'allow' && step.because === 'called');
+  if (called.length > 0) recordOf(rules, payload).addCalled(called.map(({ by }) => by.name));
+  if (event.kind !== 'stop' || !isCheckedAtStop(rules, event.caller)) return;
+  const [agent, objections] = [recordOf(rules, payload), objectionsIn(decision)];
+  if (decision.verdict.effect === 'deny') agent.addSentBack(objections.map(({ by }) => by.name));
+  if (payload.hook_event_name === 'SubagentStop') agent.setNote(warningText(objections));
+}
+
 function main(): number {
   let eventName: unknown;
+  // A broken guard sends an agent back once, to say so, and never again.
+  let failureEffect: Effect = 'deny';
   // Set once the event is known.
   let log: ((objections: Logged['objections']) => void) | undefined;
   try {
@@ -67,8 +100,10 @@ function main(): number {
     const bytes = readStdin();
     const payload = parsePayload(bytes);
     eventName = payload.hook_event_name;
+    if (isHelperStop(payload)) return EXIT_NOT_DENIED;
+    if (isStop(eventName) && payload.stop_hook_active !== false) failureEffect = 'warn';
     const rules = readInstalled<Rules>(__dirname, 'rules.json');
-    const event = eventIn(rules, payload);
+    const event = withHistory(rules, payload, eventIn(rules, payload));
     log = (objections) => record(__dirname, rules, { event, session: payload.session_id, objections });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
@@ -77,6 +112,7 @@ function main(): number {
       only: ruleIn(rules, process.argv.slice(2)),
       isBrief: true,
     });
+    remember(rules, payload, event, decision);
     const objections = objectionsIn(decision);
     const given = answerOf(objections);
     if (given === undefined) return EXIT_NOT_DENIED;
@@ -86,11 +122,11 @@ function main(): number {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     log?.([GUARD_FAILURE]);
     if (error instanceof UnknownCaller) {
-      return answer(eventName, { effect: 'deny', message: `${GUARD_FAILED} ${error.message}` });
+      return answer(eventName, { effect: failureEffect, message: `${GUARD_FAILED} ${error.message}` });
     }
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);
     return answer(eventName, {
-      effect: 'deny',
+      effect: failureEffect,
       message: `${GUARD_FAILED} a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`,
     });
   }

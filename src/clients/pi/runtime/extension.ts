@@ -128,6 +128,9 @@ export function register(pi: Pi, installation: Installation): void {
       }),
     // pi never forks a skill, so a typed command starts no agent.
     command: undefined,
+    // `piLimits` reports the checks that these would judge.
+    finished: undefined,
+    stop: undefined,
   };
   for (const subscribe of Object.values(subscriptions)) subscribe?.();
 }

@@ -23,13 +23,22 @@ export function namedRepository(repo: string, api: string): string {
   return name;
 }
 
+/** `owner/name` by the remote's name, for each remote of the checkout that is on the forge. */
+export function remotesOn(folder: string, api: string): Map<string, string> {
+  const git = spawnSync('git', ['-C', folder, 'remote', '--verbose'], { encoding: 'utf8', timeout: 5000 });
+  const remotes = new Map<string, string>();
+  for (const [, remote = '', address = ''] of (git.stdout ?? '').matchAll(/^(.+)\t(.+) \(fetch\)/gm)) {
+    const name = repositoryAt(address, api);
+    if (name !== undefined) remotes.set(remote, name);
+  }
+  return remotes;
+}
+
 /** `owner/name` of the checkout's one repository on the forge. With several, programs differ in which they choose. */
 export function checkoutRepository(folder: string | undefined, api: string): string {
   const nameIt = 'Name it in the command, as in --repo owner/name.';
   if (folder === undefined) throw new ForgeError(`It is not certain which repository the command used. ${nameIt}`);
-  const git = spawnSync('git', ['-C', folder, 'remote', '--verbose'], { encoding: 'utf8', timeout: 5000 });
-  const addresses = Array.from((git.stdout ?? '').matchAll(/\t(.+) \(fetch\)/g), ([, address = '']) => address);
-  const [name, ...others] = unique(addresses.flatMap((address) => repositoryAt(address, api) ?? []));
+  const [name, ...others] = unique(remotesOn(folder, api).values());
   if (name !== undefined && others.length === 0) return name;
   throw new ForgeError(`The checkout has ${name ? 'more than one' : 'no'} remote on the policy's forge. ${nameIt}`);
 }
