@@ -37,8 +37,12 @@ describe('the registration', () => {
   test('is one command, in settings.json and in each agent, that names no rule', () => {
     const [command] = commandsIn(hooks.PreToolUse);
     const lists = [hooks.PreToolUse, hooks.PreSkillShellCommand, hooks.UserPromptExpansion];
-    for (const agent of ['dev', 'qa', 'issue-creator']) lists.push(...Object.values(hooksOf(folder, agent)));
-    expect(lists.map(commandsIn)).toEqual(Array(9).fill([command]));
+    const { Stop, ...ofQa } = hooksOf(folder, 'qa');
+    for (const own of [hooksOf(folder, 'dev'), ofQa, hooksOf(folder, 'issue-creator')])
+      lists.push(...Object.values(own));
+    expect(lists.map(commandsIn)).toEqual(Array(10).fill([command]));
+    // A stop has a command of its own, which blocks nothing when the guard is missing.
+    expect([hooks.Stop, hooks.SubagentStop].map(commandsIn)).toEqual([commandsIn(Stop), commandsIn(Stop)]);
   });
 
   test('stays as it is when a rule is renamed', () => {

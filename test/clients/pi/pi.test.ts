@@ -104,7 +104,7 @@ test('the root policy compiles for all targets, and POLICY.md keeps each limit, 
   const root = { ...parse(readFileSync(source.path, 'utf8')), targets: ['claude', 'plugin', 'pi'] };
   const build = (silence) => compile({ ...source, bytes: Buffer.from(JSON.stringify({ ...root, silence })) });
   const warned = new Set(build([]).diagnostics.map(({ code }) => code));
-  expect(warned).toEqual(new Set(['pi-no-mcp', 'pi-no-labels', 'pi-no-fork']));
+  expect(warned).toEqual(new Set(['pi-no-mcp', 'pi-no-labels', 'pi-no-fork', 'pi-cannot-enforce']));
   const silenced = build([...warned]);
   expect(silenced.diagnostics).toEqual([]);
   const review = silenced.compiled.files.find(({ path }) => path === 'POLICY.md').content;
