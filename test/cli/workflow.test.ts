@@ -159,3 +159,31 @@ test('disableAllHooks in the committed .claude fails the job', async () => {
     output: expect.stringMatching(/^::error file=\.claude\/settings\.json,.*disableAllHooks/),
   });
 }, 120_000);
+
+test('the comment does not stay on an earlier push when a check fails', async () => {
+  const bodies = [];
+  const server = await serveOnLoopback((request, body, response) => {
+    if (request.method !== 'GET') bodies.push(JSON.parse(body).body);
+    response.end('[]');
+  });
+  onTestFinished(server.close);
+  const remote = project();
+  const event = { remote, token: 'dummy', number: 7, api: server.url, repository: 'acme/app' };
+  for (const more of [WIDER, { agnets: {} }]) {
+    writeFiles(remote, { 'policy.yaml': JSON.stringify({ ...POLICY, ...more }) });
+    git(remote, 'commit', '-q', '-a', '-m', 'Change the policy, and forget gen');
+    expect(await runJob(event)).toMatchObject({
+      failed: expect.stringContaining('gen --check'),
+      output: expect.stringMatching(/^::error /m),
+    });
+  }
+  expect(bodies).toEqual([expect.stringContaining('gains fetch'), expect.stringContaining('cannot be listed')]);
+}, 120_000);
+
+test('a pull request that repairs a broken policy passes once it is approved', async () => {
+  const remote = repository(scratch({ 'policy.yaml': 'version: 1\nagnets: {}\n' }));
+  git(remote, 'checkout', '-q', '-b', 'topic');
+  commitPolicy(remote);
+  expect(await runJob({ remote, isFork: true })).toMatchObject({ failed: 'Refuse a widening' });
+  expect(await runJob({ remote, isFork: true, labels: ['widening-approved'] })).toMatchObject({ failed: undefined });
+}, 120_000);
