@@ -73,6 +73,8 @@ describe('together', () => {
     ["find .git -name '*.pack' -delete", 'destructive-rm-checkout'],
     ['find ~/Documents -type f -exec rm {} +', 'destructive-find'],
     [`python3.12 -c 'import shutil; shutil.rmtree("/srv")'`, 'destructive-inline-code'],
+    ['git switch main && git merge --no-ff topic', 'protect-main-commit'],
+    ['git switch main && git merge origin/topic', 'protect-main-commit'],
     ['git subtree push --prefix docs origin main', 'protect-main-push'],
     ['npx -y lerna@8 publish', 'publishing-release'],
     ['yarn dlx @vscode/vsce@latest publish', 'publishing-release'],
@@ -128,6 +130,14 @@ describe('together', () => {
     'npx semantic-release --version',
     './gradlew publishToMavenLocal',
   ])('%s is allowed', (command) => expect(onTopic(command)).toEqual({ effect: 'allow' }));
+
+  test.each([
+    'git cherry-pick --abort',
+    'git merge --abort',
+    'git commit --dry-run',
+    'git fetch && git merge --ff-only origin/main',
+    'git merge upstream/main',
+  ])('%s is allowed on main', (command) => expect(onMain(command)).toEqual({ effect: 'allow' }));
 });
 
 describeClient('on the real client', () => {
