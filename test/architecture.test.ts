@@ -21,6 +21,7 @@ const LAYERS = [
   ['compile.ts'],
   ['servers/'],
   ['import/'],
+  ['pull/'],
   ['verify/'],
   ['cli/'],
 ];

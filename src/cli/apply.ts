@@ -7,7 +7,7 @@ import { GUARD_SCRIPT } from '../output/hook-script.ts';
 import { findingsAsJson, formatFindings, nextStep, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { buildPolicy } from './build.ts';
-import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
+import { commandLine, type InstallOptions, installTargetOf, repairCommands } from './install-options.ts';
 import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 
 interface ApplyOptions extends InstallOptions {
@@ -34,7 +34,7 @@ function summary(
   const counts = countStates(scan.findings.filter(isChange));
   switch (outcome) {
     case 'refused':
-      return `Refused, and nothing in ${dir} was changed.\n${nextStep(refusals, again)}`;
+      return `Refused, and nothing in ${dir} was changed.\n${nextStep(refusals, repairCommands(options))}`;
     case 'stopped':
       return `Stopped at ${failure?.path}: ${failure?.cause}. No file is half written.\nRun "${again}" to finish, or "${undo}" to go back.`;
     case 'unchanged':

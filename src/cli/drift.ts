@@ -5,7 +5,7 @@ import { findingAnnotations, findingsAsJson, formatFindings, nextStep } from '..
 import { printable } from '../report/terminal.ts';
 import { annotate } from './annotate.ts';
 import { buildPolicy } from './build.ts';
-import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
+import { type InstallOptions, installTargetOf, repairCommands } from './install-options.ts';
 import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 
 export function run(options: InstallOptions & { unmanaged?: boolean }): ExitStatus {
@@ -31,7 +31,7 @@ export function run(options: InstallOptions & { unmanaged?: boolean }): ExitStat
     drift.length === 0 && hasGuardPassed && 'The installed guard ran, and let a harmless call through.',
     shown.length < findings.length && `${unmanaged} unmanaged, which bylaw leaves alone; --unmanaged lists them.`,
     found.unfinished.length > 0 && 'The last apply or undo was interrupted. Run either one to finish or revert it.',
-    nextStep(findings, commandLine('apply', options)),
+    nextStep(findings, repairCommands(options)),
   ];
   const isGithub = options.format === 'github';
   if (isGithub) annotate(findingAnnotations(shown, dir, client));

@@ -50,3 +50,8 @@ export function commandLine(name: string, { policy, dir, target }: InstallOption
   if (target !== 'claude') words.push('--target', target);
   return words.join(' ');
 }
+
+export function repairCommands(options: InstallOptions): { apply: string; pull?: string } {
+  const pull = options.target === 'claude' ? commandLine('pull', options) : undefined;
+  return { apply: commandLine('apply', options), pull };
+}

@@ -90,6 +90,16 @@ export function createProgram(): Command {
     .option('--dry-run', 'show the plan and change nothing')
     .option('--force', 'also replace edited and conflicting files, after backing them up');
 
+  command(
+    program,
+    'pull [paths...]',
+    'carry edits in the Claude folder back into the policy, or add an agent or skill from there',
+    ['pull --dry-run', 'pull', 'pull agents/helper.md'],
+    () => import('./pull.ts'),
+  )
+    .option('--dir <dir>', "the folder to read (default: by the policy's scope)")
+    .option('--dry-run', 'show the plan and change nothing');
+
   installOptions(command(program, 'undo', 'take the last apply back', ['undo'], () => import('./undo.ts')));
 
   command(

@@ -12,7 +12,7 @@ import {
 import { type Diagnostic, diagnostic, type Position } from '../diagnostics/types.ts';
 import { nativeAgentFields, nativeSkillFields } from '../policy/schema/definitions.ts';
 import { parseYaml } from '../policy/yaml/parse.ts';
-import { groupBy } from '../util/data.ts';
+import { groupBy, type JsonObject } from '../util/data.ts';
 import { decode, decodeText, decodeUtf8 } from '../util/decode.ts';
 import { type Found, filesAt, leaveOut, readFound, type SourceFolder } from './folder.ts';
 import { isTooDeep, positionIn, sourceText } from './source-text.ts';
@@ -79,6 +79,13 @@ function textDiagnostics(path: string, text: string, repaired: boolean): Diagnos
   return diagnostics;
 }
 
+/** Whether a key of the frontmatter can only go under `extra`. */
+export function needsExtra(section: SourceDefinition['section'], values: JsonObject, key: string): boolean {
+  if (section === 'agents') return key !== 'name' && !Object.hasOwn(nativeAgentFields, key);
+  // In a policy, `agent` would imply the fork.
+  return !Object.hasOwn(nativeSkillFields, key) || (key === 'agent' && values.context !== 'fork');
+}
+
 function definitionOf(
   section: SourceDefinition['section'],
   file: FolderFile,
@@ -88,10 +95,7 @@ function definitionOf(
   const yaml = splitFrontmatter(text)?.yaml;
   const source = sourceText(file.path, text, repaired ? repairYaml(yaml ?? '') : (yaml ?? ''));
   if (yaml !== undefined) source.losses.push(...textDiagnostics(file.path, text, repaired));
-  const native = section === 'agents' ? { name: true, ...nativeAgentFields } : nativeSkillFields;
-  const extraKeys = new Set(Object.keys(values).filter((key) => !Object.hasOwn(native, key)));
-  // In a policy, `agent` would imply the fork.
-  if (section === 'skills' && 'agent' in values && values.context !== 'fork') extraKeys.add('agent');
+  const extraKeys = new Set(Object.keys(values).filter((key) => needsExtra(section, values, key)));
   const name = skillNameAt(file.path) ?? (typeof values.name === 'string' ? values.name : '');
   return { section, name, values, body, source, extraKeys, file, supporting: [] };
 }

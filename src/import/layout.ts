@@ -91,7 +91,7 @@ function settingsEntries({ values: { hooks, ...values }, extraKeys, validGroups 
   };
 }
 
-export function layOut({ name, scope, plugin, definitions, settings, copies }: Draft): Layout {
+export function layOut({ name, scope, plugin, definitions, externalAgents = [], settings, copies }: Draft): Layout {
   const entriesOf = (section: SourceDefinition['section']): JsonObject | undefined =>
     unlessEmpty(definitions.filter((one) => one.section === section).map((one) => [one.name, definitionEntry(one)]));
   const destinations = unique(copies.map(({ path }) => destinationOf(path)));
@@ -103,7 +103,7 @@ export function layOut({ name, scope, plugin, definitions, settings, copies }: D
       scope,
       targets: plugin && ['plugin'],
       plugin: unlessEmpty(Object.entries(plugin ?? {})),
-      agents: entriesOf('agents'),
+      agents: entriesOf('agents') ?? unlessEmpty(externalAgents.map((agent) => [agent, { external: true }])),
       skills: entriesOf('skills'),
       ...(settings && settingsEntries(settings)),
       files: unlessEmpty(destinations.map((destination) => [destination, `${FILES}/${destination}`])),
@@ -150,7 +150,7 @@ function setStyles(document: Document): void {
   });
 }
 
-export function yamlText(data: JsonObject, shape: (document: Document) => void = () => {}): string {
+export function yamlText(data: object, shape: (document: Document) => void = () => {}): string {
   const document = new Document(data, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
   setStyles(document);
   shape(document);

@@ -49,6 +49,8 @@ export interface Draft {
   /** The fields of the manifest, if the folder is a plugin. `settings` then has only its hooks. */
   plugin?: JsonObject;
   definitions: SourceDefinition[];
+  /** Agents that are defined elsewhere, which a skill may name. */
+  externalAgents?: string[];
   settings: SourceSettings | undefined;
   /** Files that `files` copies unchanged. */
   copies: FolderFile[];

@@ -17,7 +17,7 @@ import { type Entry, type FileEntry, isLink, readEntry } from './entry.ts';
 import { ADOPTED_NOTE, type Finding, fatalConflict } from './finding.ts';
 import { writtenBehindLinks } from './journal.ts';
 import { breaksWithCrlf } from './line-endings.ts';
-import { isMarkdown, meaningDigest, wantedMeaning } from './meaning.ts';
+import { isMarkdown, meaningDigest, wantedDigest } from './meaning.ts';
 import type { OwnedFile } from './record.ts';
 import { GUARD, isNeeded, mentions, registeredHooks } from './registered.ts';
 import { type InstallTarget, wantedPaths } from './target.ts';
@@ -33,6 +33,12 @@ export interface WantedFile {
 
 export function isExecutable({ mode }: { mode: number }): boolean {
   return (mode & 0o100) !== 0;
+}
+
+/** Whoever may read the file may run it. */
+export function withRunBit(mode: number, executable: boolean): number {
+  if (isExecutable({ mode }) === executable) return mode;
+  return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
 
 /** Only the run bit counts, as in git, and only where something could run the file. */
@@ -64,7 +70,7 @@ function hasWantedContent(
   // Two outputs of the compiler that mean the same use the same words. This spares `gen` parsing every stale agent.
   if (isAsApplied && wordsIn(found.bytes) !== wordsIn(wanted)) return false;
   const meaning = meaningDigest(client, file.path, found.bytes);
-  return meaning !== undefined && meaning === wantedMeaning(client, file);
+  return meaning !== undefined && meaning === wantedDigest(client, file);
 }
 
 function contentFinding(target: InstallTarget, found: FileEntry, file: OutputFile, records: OwnedFile[]): Finding {

@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { errorCode } from '../util/data.ts';
-import { sha256 } from '../util/digest.ts';
+import { canonical, sha256 } from '../util/digest.ts';
 import { acquireLock } from '../util/lock.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { type Entry, isLink, jsonOf, readEntry } from './entry.ts';
@@ -125,6 +125,16 @@ export function startBackup(dir: string, steps: readonly Step[], rest: Omit<Jour
 export function markBackup(backup: Backup, isFinished: boolean): void {
   const [from, to] = isFinished ? [UNFINISHED, FINISHED] : [FINISHED, UNFINISHED];
   if (backup.isFinished !== isFinished) renameSync(join(backup.folder, from), join(backup.folder, to));
+}
+
+/** `pull` rewrites the record. Unless the journal follows, `undo` takes that for the user's edit and keeps it. */
+export function amendLastBackup(dir: string, { before, after }: Step): void {
+  const [last] = listBackups(dir);
+  const journal = last?.isFinished ? readJournal(last) : undefined;
+  const step = journal?.steps.find(({ path }) => path === RECORD);
+  if (last === undefined || step === undefined || canonical(step.after) !== canonical(describe(before))) return;
+  step.after = describe(after);
+  save(join(last.folder, FINISHED), Buffer.from(JSON.stringify(journal)));
 }
 
 /** The journal goes first, so that half a backup is never taken for a whole one. */

@@ -60,10 +60,24 @@ export function meaningDigest(client: ClientName, path: string, content: string 
   return meaning && digest(meaning);
 }
 
-const wantedMeanings = new WeakMap<OutputFile, string | undefined>();
+const wantedMeanings = new WeakMap<OutputFile, Meaning | undefined>();
 
 /** Remembered, since `apply` plans twice: before it takes the lock, and after. */
-export function wantedMeaning(client: ClientName, file: OutputFile): string | undefined {
-  if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningDigest(client, file.path, file.content));
+export function wantedMeaning(client: ClientName, file: OutputFile): Meaning | undefined {
+  if (!wantedMeanings.has(file)) wantedMeanings.set(file, meaningOf(client, file.path, file.content));
   return wantedMeanings.get(file);
+}
+
+export function wantedDigest(client: ClientName, file: OutputFile): string | undefined {
+  const meaning = wantedMeaning(client, file);
+  return meaning && digest(meaning);
+}
+
+/** A hash for each key of the frontmatter and for `BODY`. They tell `pull` which side changed what. */
+export type Parts = Record<string, string>;
+
+export const BODY = '(body)';
+
+export function partsOf(meaning: Meaning | undefined): Parts {
+  return mapValues({ ...meaning?.values, [BODY]: meaning?.body }, (value) => digest(value).slice(0, 16));
 }

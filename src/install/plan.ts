@@ -9,9 +9,9 @@ import { toBytes } from '../util/decode.ts';
 import { canonical, sha256 } from '../util/digest.ts';
 import { parentsOf } from '../util/paths.ts';
 import { type Entry, type FileEntry, NONE, readEntry } from './entry.ts';
-import { hasRightMode, isBehindLink, isExecutable, type WantedFile } from './files.ts';
+import { hasRightMode, isBehindLink, isExecutable, type WantedFile, withRunBit } from './files.ts';
 import { isChange } from './finding.ts';
-import { isDefinition, wantedMeaning } from './meaning.ts';
+import { isDefinition, partsOf, wantedDigest, wantedMeaning } from './meaning.ts';
 import { type ApplyRecord, type OwnedFile, RECORD } from './record.ts';
 import { GUARD } from './registered.ts';
 import type { DriftScan } from './scan.ts';
@@ -43,10 +43,7 @@ function writeStep({ file, found, isSameContent }: WantedFile, umask: number): S
   const { path, content, mode } = file;
   if (found.kind !== 'file') return { path, before: NONE, after: replacement(NONE, content, mode & ~umask) };
   const after = replacement(found, isSameContent ? found.bytes : content, mode);
-  if (!hasRightMode(path, found, isExecutable(file))) {
-    // Whoever may read the file may run it.
-    after.mode = isExecutable(file) ? found.mode | ((found.mode & 0o444) >> 2) : found.mode & ~0o111;
-  }
+  if (!hasRightMode(path, found, isExecutable(file))) after.mode = withRunBit(found.mode, isExecutable(file));
   return { path, before: found, after };
 }
 
@@ -69,10 +66,13 @@ function nextRecord({ target, files, orphans, owned, settings }: DriftScan): App
     const [previous] = owned.get(path) ?? [];
     const hash = sha256(content);
     const isAdopted = previous === undefined ? isSameContent && found.kind === 'file' : previous.adopted;
+    const same = previous?.sha256 === hash ? previous : undefined;
+    const hasParts = target.client === 'claude' && isDefinition(path) && file.origin?.[0] !== 'files';
     return {
       path,
       sha256: hash,
-      meaning: previous?.sha256 === hash ? previous.meaning : wantedMeaning(target.client, file),
+      meaning: same ? same.meaning : wantedDigest(target.client, file),
+      parts: hasParts ? (same?.parts ?? partsOf(wantedMeaning(target.client, file))) : undefined,
       executable: isExecutable(file) || undefined,
       adopted: isAdopted || undefined,
       registered: previous?.registered,
@@ -87,8 +87,18 @@ function nextRecord({ target, files, orphans, owned, settings }: DriftScan): App
   };
 }
 
+/** Undefined if the record stays as it is. */
+export function recordStep({ record: old, recordEntry }: DriftScan, record: ApplyRecord): Step | undefined {
+  if (canonical(record) === canonical(old)) return undefined;
+  return {
+    path: RECORD,
+    before: recordEntry,
+    after: replacement(recordEntry, jsonText(record), 0o644 & ~process.umask()),
+  };
+}
+
 export function plan(scan: DriftScan): Plan {
-  const { target, files, orphans, owned, settings, recordEntry } = scan;
+  const { target, files, orphans, owned, settings } = scan;
   const umask = process.umask();
   const writes = files
     .filter(({ finding }) => finding !== undefined)
@@ -125,11 +135,6 @@ export function plan(scan: DriftScan): Plan {
     ),
   );
   const record = nextRecord(scan);
-  if (canonical(record) !== canonical(scan.record))
-    steps.push({
-      path: RECORD,
-      before: recordEntry,
-      after: replacement(recordEntry, jsonText(record), 0o644 & ~umask),
-    });
-  return { steps, record };
+  const last = recordStep(scan, record);
+  return { steps: last === undefined ? steps : [...steps, last], record };
 }

@@ -25,6 +25,7 @@ const ownedFile = z.object({
   path: z.string().check(z.refine(isOwnable)),
   sha256: hash,
   meaning: z.optional(hash),
+  parts: z.optional(z.record(z.string(), z.string())),
   executable: mark,
   adopted: mark,
   /** A rule's script that release 0.1.0 registered. */

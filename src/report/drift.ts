@@ -97,9 +97,14 @@ export function restartAdvice(steps: readonly Step[]): string[] {
   return removesGuard ? [`Restart any running Claude Code: its agents may still call ${GUARD}, which is gone.`] : [];
 }
 
-/** `apply` is that command with the flags that the user gave. */
-export function nextStep(findings: readonly Finding[], apply: string): string | undefined {
+/** The commands have the flags that the user gave. Only a Claude folder has a `pull`. */
+export function nextStep(
+  findings: readonly Finding[],
+  { apply, pull }: { apply: string; pull?: string },
+): string | undefined {
   if (findings.some(({ isFatal }) => isFatal)) return `Fix these by hand, then run "${apply}".`;
+  if (pull !== undefined && findings.some(needsForce))
+    return `Run "${pull}" to keep the edits in the policy, or "${apply} --force" to replace them, after a backup.`;
   if (findings.some(needsForce))
     return `Move what you want to keep into the policy, then run "${apply} --force", which backs up what it replaces.`;
   if (findings.some(isChange)) return `Run "${apply}".`;

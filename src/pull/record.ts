@@ -1,0 +1,88 @@
+// The record after a pull. What was pulled counts as applied, so that `apply` may replace it and a second pull starts from it.
+import { join } from 'node:path';
+import { SETTINGS } from '../clients/claude/facts/settings.ts';
+import { type Folder, folderAt, readSettings } from '../clients/claude/folder.ts';
+import { type FileEntry, readEntry } from '../install/entry.ts';
+import { isExecutable } from '../install/files.ts';
+import { meaningDigest, meaningOf, type Parts, partsOf } from '../install/meaning.ts';
+import type { ApplyRecord, OwnedFile, OwnedSetting } from '../install/record.ts';
+import type { DriftScan } from '../install/scan.ts';
+import { distinct, unitsOf } from '../install/settings/units.ts';
+import { getOwn, groupBy } from '../util/data.ts';
+import { sha256 } from '../util/digest.ts';
+import type { Change, Refusal } from './change.ts';
+import type { EditedFile } from './find.ts';
+
+export interface Pulled {
+  scan: DriftScan;
+  edited: readonly EditedFile[];
+  changes: readonly Change[];
+  refusals: readonly Refusal[];
+  /** What the changed policy gives for the Claude folder. */
+  output: Folder;
+}
+
+function asInstalled(path: string, found: FileEntry): OwnedFile {
+  const { bytes } = found;
+  return {
+    path,
+    sha256: sha256(bytes),
+    meaning: meaningDigest('claude', path, bytes),
+    executable: isExecutable(found) || undefined,
+  };
+}
+
+function partsAfter(path: string, applied: Parts, changes: readonly Change[], output: Folder): Parts {
+  const wanted = partsOf(meaningOf('claude', path, output.read(path) ?? ''));
+  const pulled = new Set(changes.map(({ part }) => part));
+  const parts = Object.entries({ ...applied, ...wanted }).flatMap(([part]) => {
+    const hash = getOwn(pulled.has(part) ? wanted : applied, part);
+    return hash === undefined ? [] : [[part, hash]];
+  });
+  return Object.fromEntries(parts);
+}
+
+function filesAfter({ scan, edited, changes, refusals, output }: Pulled): OwnedFile[] {
+  const files = new Map(scan.record?.files.map((file) => [file.path, file]));
+  const changesOf = groupBy(changes, ({ path }) => path);
+  const refused = new Set(refusals.map(({ path }) => path));
+  for (const { path, found, parts: applied } of edited) {
+    const old = files.get(path);
+    const parts = applied && partsAfter(path, applied, changesOf.get(path) ?? [], output);
+    if (!refused.has(path)) files.set(path, { adopted: old ? old.adopted : true, ...asInstalled(path, found), parts });
+    else if (old !== undefined && changesOf.has(path)) files.set(path, { ...old, parts });
+  }
+  const known = new Set([SETTINGS, ...scan.files.map(({ file }) => file.path)]);
+  for (const { path } of changes) {
+    if (output.read(path) === undefined) files.delete(path);
+    const found = known.has(path) ? undefined : readEntry(join(scan.target.dir, path));
+    if (found?.kind === 'file') files.set(path, { ...asInstalled(path, found), adopted: true });
+  }
+  return [...files.values()];
+}
+
+function settingsAfter({ scan: { record, target }, output }: Pulled): OwnedSetting[] {
+  const hashesIn = (settings: unknown): Set<string> => new Set(unitsOf(settings).map((unit) => unit.sha256));
+  const wanted = unitsOf(readSettings(output, SETTINGS).data);
+  const [before, after] = [hashesIn(target.settings ?? {}), new Set(wanted.map((unit) => unit.sha256))];
+  const installed = hashesIn(readSettings(folderAt(target.dir), SETTINGS).data);
+  const kept = (record?.settings ?? []).filter(
+    ({ sha256: hash }) => !before.has(hash) || after.has(hash) || installed.has(hash),
+  );
+  const added = wanted
+    .filter((unit) => !before.has(unit.sha256) && installed.has(unit.sha256))
+    .map(({ kind, at, sha256: hash, identity }) => ({ kind, at, sha256: hash, identity }));
+  return distinct([...kept, ...added]);
+}
+
+export function recordAfter(pulled: Pulled): ApplyRecord {
+  const { record, target } = pulled.scan;
+  return {
+    version: 1,
+    policy: target.policy.name,
+    target: target.client,
+    files: filesAfter(pulled),
+    settings: settingsAfter(pulled),
+    keep: record?.keep ?? [],
+  };
+}
