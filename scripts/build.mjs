@@ -192,7 +192,7 @@ async function buildCli() {
 
 /** One run of `gen` writes the code cache for this version of Node. */
 function writeCodeCache() {
-  writeFileSync(join(scratch, 'policy.yaml'), read('templates/starter-policy.yaml.hbs'));
+  writeFileSync(join(scratch, 'policy.yaml'), read('templates/starter-policy.yaml.hbs').replace('{{scope}}', 'user'));
   const env = { HOME: scratch, CLAUDE_CONFIG_DIR: join(scratch, 'claude'), PI_CODING_AGENT_DIR: join(scratch, 'pi') };
   spawnSync(process.execPath, [join(dist, 'bylaw.cjs'), 'gen'], { cwd: scratch, env });
 }

@@ -4,6 +4,7 @@ import { findIneffective } from '../install/ineffective/index.ts';
 import { RECORD } from '../install/record.ts';
 import { CLIENT_FOLDERS } from '../install/target.ts';
 import { GUARD_SCRIPT } from '../output/hook-script.ts';
+import { whomItBinds } from '../report/binds.ts';
 import { findingsAsJson, formatFindings, nextStep, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { buildPolicy } from './build.ts';
@@ -74,9 +75,10 @@ export async function run(options: ApplyOptions): Promise<ExitStatus> {
   const hasFailed = outcome === 'refused' || outcome === 'stopped';
   const ineffective = hasFailed ? [] : findIneffective(scan, { afterApply: true, mayRun: true }).findings;
   const findings = outcome === 'refused' ? refusals : [...scan.findings, ...ineffective];
+  const binds = outcome === 'planned' || outcome === 'applied' ? whomItBinds(target) : undefined;
 
   if (options.json) {
-    printJson({ dir, outcome, findings: findingsAsJson(findings, client), backup: backup?.folder, failure });
+    printJson({ dir, outcome, findings: findingsAsJson(findings, client), backup: backup?.folder, failure, binds });
   } else {
     const paint = stdoutPaint();
     const withDiffs = outcome === 'refused' || outcome === 'planned';
@@ -85,6 +87,7 @@ export async function run(options: ApplyOptions): Promise<ExitStatus> {
         '\n\n',
       ),
     );
+    if (binds !== undefined) print(printable(binds));
     const advice = replayAdvice(result, outcome, options);
     if (advice !== undefined) print(printable(advice));
     if (ineffective.some(isDrift)) print(paint.red('The policy is not in force until you fix the ineffective items.'));

@@ -3,15 +3,25 @@ import { basename, dirname, parse, resolve } from 'node:path';
 import { render } from '#assets';
 import { UserError } from '../diagnostics/user-error.ts';
 import { policyNameFrom } from '../import/name.ts';
+import { defaultFolder } from '../install/target.ts';
+import type { Policy } from '../policy/schema/policy.ts';
 import { policyIn } from '../policy/sources/disk.ts';
+import { whomItBinds } from '../report/binds.ts';
+import { printable } from '../report/terminal.ts';
 import { errorCode } from '../util/data.ts';
 import { causeOf } from '../util/system.ts';
+import { buildPolicy } from './build.ts';
+import { commandLine } from './install-options.ts';
 import { type CommonOptions, type ExitStatus, print, printJson } from './io.ts';
 
 declare module '#assets' {
   interface Templates {
-    'starter-policy.yaml': { name: string };
+    'starter-policy.yaml': { name: string; scope: Policy['scope'] };
   }
+}
+
+interface InitOptions extends CommonOptions {
+  scope: Policy['scope'];
 }
 
 /** `apply` knows a folder's owner by name, so a second policy with the same one would take over the first one's files. */
@@ -23,11 +33,10 @@ function nameFor(path: string): string {
   return policyNameFrom(parts.join(' ')) ?? 'my-team';
 }
 
-export function run({ policy, json }: CommonOptions): ExitStatus {
-  const path = policy ?? policyIn('.') ?? 'policy.yaml';
+function writeStarter(path: string, scope: Policy['scope']): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, render('starter-policy.yaml', { name: nameFor(path) }), { flag: 'wx' });
+    writeFileSync(path, render('starter-policy.yaml', { name: nameFor(path), scope }), { flag: 'wx' });
   } catch (error) {
     if (errorCode(error) === 'EEXIST') {
       throw new UserError(
@@ -37,8 +46,21 @@ export function run({ policy, json }: CommonOptions): ExitStatus {
     }
     throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`, 'Choose another path with --policy.');
   }
-  const next = 'run "bylaw gen" to compile it, "bylaw test" to try it and "bylaw apply" to install it';
-  if (json) printJson({ written: [path] });
-  else print(`Wrote ${path}. Edit it, then ${next}.`);
+}
+
+export function run({ policy, scope, json }: InitOptions): ExitStatus {
+  const path = policy ?? policyIn('.') ?? 'policy.yaml';
+  writeStarter(path, scope);
+  const build = buildPolicy({ policy: path, json });
+  if (build === undefined) return 2;
+  const dir = defaultFolder('claude', scope, build.source.dir);
+  const binds = whomItBinds({ client: 'claude', dir, rules: build.rules });
+  if (json) {
+    printJson({ written: [path], scope, binds });
+    return 0;
+  }
+  const [gen, test, apply] = ['gen', 'test', 'apply'].map((name) => commandLine(name, { policy, target: 'claude' }));
+  const next = `run "${gen}" to compile it, "${test}" to try it and "${apply}" to install it`;
+  print(printable(`Wrote ${path}. Edit it, then ${next}.\n${binds}`));
   return 0;
 }

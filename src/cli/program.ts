@@ -51,7 +51,17 @@ export function createProgram(): Command {
       '\nExample:\n  bylaw init && bylaw gen && bylaw test && bylaw apply\n\nExit status: 0 done or clean, 1 differences or a failed expectation, 2 bad input.',
     );
 
-  command(program, 'init', 'write a small starter policy', ['init'], () => import('./init.ts'));
+  command(
+    program,
+    'init',
+    'write a small starter policy',
+    ['init', 'init --scope project'],
+    () => import('./init.ts'),
+  ).addOption(
+    new Option('--scope <scope>', 'user binds all your projects, and project only this one')
+      .choices(['user', 'project'])
+      .default('user'),
+  );
 
   command(
     program,
