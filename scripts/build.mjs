@@ -87,6 +87,25 @@ function licenceOf(folder) {
 }
 
 /**
+ * Replaces program-lists.ts with its values, so that a guard builds no table and a bundle has only those that it uses.
+ * @type {Plugin}
+ */
+const programLists = {
+  name: 'program-lists',
+  setup(plugin) {
+    plugin.onLoad({ filter: /[\\/]program-lists\.ts$/ }, async ({ path }) => {
+      const declarations = Object.entries(Object(await importSource(path))).map(([name, value]) => {
+        const json = JSON.stringify(value);
+        // A string costs V8 less to compile than an object literal.
+        const code = typeof value === 'string' ? json : `/* @__PURE__ */ JSON.parse(${JSON.stringify(json)})`;
+        return `export const ${name} = ${code};`;
+      });
+      return { contents: declarations.join('\n') };
+    });
+  },
+};
+
+/**
  * Loads `entry.ts?bundle` and `entry.ts?minified` as the text of that entry point's bundle.
  * @type {Plugin}
  */
@@ -95,7 +114,8 @@ const runtimeBundles = {
   setup(plugin) {
     plugin.onLoad({ filter: /\.ts$/ }, async ({ path, suffix }) => {
       if (suffix === '') return undefined;
-      const { text, packages } = await bundle(path, suffix === '?minified' ? { minify: true, lineLimit: 200 } : {});
+      const options = suffix === '?minified' ? { minify: true, lineLimit: 200 } : {};
+      const { text, packages } = await bundle(path, { ...options, plugins: [programLists] });
       const notices = packages.map((folder) => `/*! Bundles ${licenceOf(folder)}*/\n`);
       // The package manager decides these paths, and they must not make the output differ.
       return { contents: notices.join('') + text.replace(/^\/\/ .*node_modules\//gm, '// '), loader: 'text' };

@@ -1,7 +1,7 @@
 // Compares two tool rules on the calls of one tool. Where it is in doubt, it gives the answer that raises no warning.
 import { looseName } from '../clients/claude/facts/agents.ts';
 import { inList, literalArg, trustedName } from '../engine/shell/arg.ts';
-import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../engine/shell/read-only-programs.ts';
+import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../engine/shell/program-lists.ts';
 import { FORGE_PROGRAMS, whyNotForgeRead, whyNotReadOnly } from '../engine/shell/readers.ts';
 import { WRAPPERS } from '../engine/shell/wrappers.ts';
 import { namedSkill } from '../model/names.ts';

@@ -1,13 +1,7 @@
 // Tells from the text alone that a rule cannot cover a line, which spares a guard from loading the reader.
 // A property test compares this with the reader.
 import type { CommandRule } from '../model/shell-line.ts';
-
-/** The programs and git subcommands of shell/operands.ts that can name a file, and find's `-delete`. */
-export const FILE_PROGRAMS =
-  '-delete . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff ' +
-  'egrep expand fgrep fmt fold gawk grep gsed head hexdump install join jq less ln log mawk md5 md5sum mkdir more mv nl od ' +
-  'paste perl restore rev rg rm rmdir sed sha1sum sha256sum sha512sum shasum show shred sort source sponge strings tac tail tee ' +
-  'touch tree truncate uniq unlink wc wget xxd yq zcat zgrep';
+import { FILE_PROGRAMS } from './shell/program-lists.ts';
 
 /** Without these characters, every program that a line runs is spelled out in it. A regex would cost more to compile. */
 const HIDING = '\\$`{(*?[';
@@ -26,7 +20,8 @@ export function mayRun(spelled: string, rule: CommandRule): boolean {
 
 export function mayNameFile(spelled: string): boolean {
   if (spelled.includes('<') || spelled.includes('>')) return true;
-  const programs = FILE_PROGRAMS.split(' ');
+  // find names files only with -delete.
+  const programs = [...FILE_PROGRAMS.split(' '), '-delete'];
   // Each part of a word counts, for `/bin/cat` and `cat.exe`.
   return spelled
     .split(/[^\w.-]+/)

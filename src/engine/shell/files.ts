@@ -1,18 +1,19 @@
-// The files that a command names, by the table in operands.ts.
+// The files that a command names, by the table in programs.ts.
 
 import { type Arg, inList, literalArg, programName } from './arg.ts';
 import { readFind } from './find.ts';
 import { asGlob, type NamedFile } from './named-files.ts';
-import { type Operands, operandsOf } from './operands.ts';
-import { findOption, type ParsedOptions, parseOptions } from './options.ts';
+import { operandsOf } from './operands.ts';
+import { findOption, type Option, type ParsedOptions, parseOptions } from './options.ts';
 import { pathText } from './places.ts';
+import type { Operands } from './program.ts';
 
 export function namedFiles(words: readonly Arg[]): NamedFile[] {
   const name = words[0] ? programName(words[0]) : '';
-  if (name === 'dd') return ddFiles(words);
   if (name === 'find') return readFind(words.slice(1)).deleted.map((arg) => ({ arg, access: 'edit' }));
   const [syntax, length] = operandsOf(name, words[1]?.text) ?? [];
   if (!syntax) return [];
+  if (name === 'dd') return optionFiles(syntax, ddOptions(words));
   const key = length === 1 ? name : `git ${words[1]?.text}`;
   const args = withoutOtherWords(name, words.slice(length).map(asGlob));
   const parsed = parseOptions(args, syntax);
@@ -50,10 +51,13 @@ function optionFiles(syntax: Operands, parsed: ParsedOptions): NamedFile[] {
   return files;
 }
 
-function ddFiles(args: readonly Arg[]): NamedFile[] {
-  return args
-    .filter(({ text }) => text.startsWith('if=') || text.startsWith('of='))
-    .map((arg) => ({ arg: { ...arg, text: arg.text.slice(3) }, access: arg.text.startsWith('i') ? 'read' : 'edit' }));
+/** dd's options are written `if=file`. */
+function ddOptions(args: readonly Arg[]): ParsedOptions {
+  const options = args.map((arg): Option => {
+    const [name = ''] = arg.text.split('=', 1);
+    return { name, value: { ...arg, text: arg.text.slice(name.length + 1) }, known: true, afterOperand: false };
+  });
+  return { options, operands: [] };
 }
 
 /** Leaves out what getopt would misread. */

@@ -4,13 +4,8 @@ import { type Arg, inList, literalArg, trustedName, UNKNOWN_TEXT } from './arg.t
 import { readFind } from './find.ts';
 import { excerpt } from './limits.ts';
 import { abbreviated, findOption, optionsIn, type ParsedOptions, parseOptions } from './options.ts';
-import {
-  ALWAYS_READ_ONLY,
-  type AllowList,
-  type DenyList,
-  READ_ONLY_BY_OPTIONS,
-  VERSIONED,
-} from './read-only-programs.ts';
+import type { AllowList, DenyList } from './program.ts';
+import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS, VERSION_OPTIONS } from './program-lists.ts';
 
 /** Why a command is not in `group:inspect`, or nothing if it is. What `find -exec` starts is judged separately. */
 export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | undefined {
@@ -34,11 +29,10 @@ export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | und
 
 function asksForVersion(name: string, args: readonly Arg[]): boolean {
   const option = args.length === 1 ? args[0]?.text : undefined;
-  if (option === '--version')
-    return inList(VERSIONED, name.replace(/^(python3)\.\d+$/, '$1')) || Object.hasOwn(READ_ONLY_BY_OPTIONS, name);
-  if (option === '-version') return inList('java javac', name);
-  if (option === '-V') return inList('cargo pip pip3 python python3 rustc uv', name);
-  return option === '-v' && inList('bun node npm perl php ruby', name);
+  if (option === undefined || !option.startsWith('-')) return false;
+  if (option === '--version' && Object.hasOwn(READ_ONLY_BY_OPTIONS, name)) return true;
+  const program = name.startsWith('python3.') ? name.replace(/\.\d+$/, '') : name;
+  return inList(getOwn(VERSION_OPTIONS, program), option);
 }
 
 /** For what agents often try in order to read: the nearest thing that passes. */
@@ -117,7 +111,8 @@ function checkAllowList(name: string, syntax: AllowList, args: readonly Arg[]): 
   }
   if (syntax.language) return checkScripts(syntax.language, parsed);
   if (findOption(parsed, syntax.listing)) return undefined;
-  const { operands: limit = Number.POSITIVE_INFINITY, operand: shape } = syntax;
+  const limit = syntax.operands ?? Number.POSITIVE_INFINITY;
+  const shape = syntax.operand === undefined ? undefined : new RegExp(syntax.operand);
   const extra = parsed.operands.find(
     (arg, at) => at >= limit || (arg.maySplit && syntax.operands !== undefined) || shape?.test(arg.text) === false,
   );

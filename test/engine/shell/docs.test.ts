@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../../src/engine/shell/limits.ts';
-import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/read-only-programs.ts';
+import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/program-lists.ts';
 import { WRAPPERS } from '../../../src/engine/shell/wrappers.ts';
 import { readOnly } from './rules.ts';
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
 import { operandsOf } from '../../../src/engine/shell/operands.ts';
-import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/read-only-programs.ts';
+import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/program-lists.ts';
 import { writingLines } from './generate.ts';
 import { scratchRepository } from './scratch.ts';
 
@@ -39,9 +39,9 @@ test('each program that only reads has its operands listed, or shows no content 
     ...ALWAYS_READ_ONLY.split(' '),
     ...Object.keys(READ_ONLY_BY_OPTIONS).filter((key) => !key.includes(' ')),
   ];
-  expect(names.filter((name) => !operandsOf(name, undefined)).join(' ')).toBe(
-    ': [ basename cd command df dirname du echo expr false free getconf groups id locale ls nproc numfmt pgrep popd printenv ' +
-      'printf ps pushd pwd read readlink realpath seq sleep stat sw_vers test tr true type uname uptime whereis which whoami ' +
-      'break continue date env exit file hostname set git',
-  );
+  const showNoContent =
+    ': [ basename break cd command continue date df dirname du echo env exit expr false file free getconf git groups hostname id ' +
+    'locale ls nproc numfmt pgrep popd printenv printf ps pushd pwd read readlink realpath seq set sleep stat sw_vers test tr true ' +
+    'type uname uptime whereis which whoami';
+  expect(names.filter((name) => !operandsOf(name, undefined)).sort()).toEqual(showNoContent.split(' '));
 });

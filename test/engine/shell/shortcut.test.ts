@@ -1,12 +1,18 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
-import { fileProgramNames } from '../../../src/engine/shell/operands.ts';
-import { FILE_PROGRAMS, mayNameFile, mayRun, spelledOut } from '../../../src/engine/shell-shortcut.ts';
+import { PROGRAMS } from '../../../src/engine/shell/programs.ts';
+import { mayNameFile, mayRun, spelledOut } from '../../../src/engine/shell-shortcut.ts';
 import { patterns } from './rules.ts';
 
 test('the shortcut knows every program that can name a file', () => {
-  expect(new Set(FILE_PROGRAMS.split(' '))).toEqual(new Set([...fileProgramNames(), 'dd', '-delete']));
+  const namesFile = (line) => judgeLine(line, [], [], { fileRule: () => 0 }).kind === 'covered';
+  const lines = [...Object.keys(PROGRAMS), 'find'].flatMap((program) =>
+    ['a b', '-i a b', '-p a b', '-o a', '--output=a', 'of=a', '. -delete'].map((args) => `${program} ${args}`),
+  );
+  const naming = lines.filter((line) => namesFile(line) && spelledOut(line) !== undefined);
+  expect(naming.length).toBeGreaterThan(100);
+  expect(naming.filter((line) => !mayNameFile(spelledOut(line)))).toEqual([]);
 });
 
 test('a line that the shortcut skips is open to the reader too', () => {
