@@ -1,12 +1,13 @@
 // The files that a command names, by the table in programs.ts.
 
-import { type Arg, inList, literalArg, programName } from './arg.ts';
+import { type Arg, inList, literalArg, programName, UNKNOWN_TEXT } from './arg.ts';
 import { readFind } from './find.ts';
 import { asGlob, type NamedFile } from './named-files.ts';
 import { operandsOf } from './operands.ts';
 import { findOption, type Option, type ParsedOptions, parseOptions } from './options.ts';
 import { pathText } from './places.ts';
 import type { Operands } from './program.ts';
+import { sedFiles } from './sed.ts';
 
 export function namedFiles(words: readonly Arg[]): NamedFile[] {
   const name = words[0] ? programName(words[0]) : '';
@@ -16,10 +17,33 @@ export function namedFiles(words: readonly Arg[]): NamedFile[] {
   if (name === 'dd') return optionFiles(syntax, ddOptions(words));
   const key = length === 1 ? name : `git ${words[1]?.text}`;
   const args = withoutOtherWords(name, words.slice(length).map(asGlob));
+  const files = filesIn(key, syntax, args);
+  const { maybeValued } = syntax;
+  const takesNextWord = (text: string, at: number): boolean =>
+    inList(maybeValued, text) && args[at + 1]?.text.startsWith('-') === false;
+  if (maybeValued === undefined || !args.some(({ text }, at) => takesNextWord(text, at))) return files;
+  return [...files, ...filesIn(key, { ...syntax, valued: `${syntax.valued} ${maybeValued}` }, args)];
+}
+
+function filesIn(key: string, syntax: Operands, args: readonly Arg[]): NamedFile[] {
   const parsed = parseOptions(args, syntax);
-  const use = useOf(name, syntax, parsed);
+  const use = useOf(key, syntax, parsed);
   const files = usedOperands({ ...syntax, use }, fileOperands(key, syntax, parsed), parsed);
-  return [...optionFiles(syntax, parsed), ...(key === 'git checkout' ? checkedOut(files, args) : files)];
+  return [
+    ...optionFiles(syntax, parsed),
+    ...(key === 'git checkout' ? checkedOut(files, args) : files),
+    ...(inList('sed gsed', key) ? scriptFiles(syntax, parsed) : []),
+  ];
+}
+
+/** The files that sed's scripts name. */
+function scriptFiles(syntax: Operands, parsed: ParsedOptions): NamedFile[] {
+  const scripts = findOption(parsed, syntax.firstUnless)
+    ? parsed.options.flatMap(({ name, value }) => (value && inList('-e --expression', name) ? [value] : []))
+    : parsed.operands.slice(0, 1);
+  return scripts.flatMap(({ text, source }) =>
+    sedFiles(text).map(({ name, access }) => ({ arg: literalArg(name, source), access })),
+  );
 }
 
 /** What the command does to its operands, given its options. */
@@ -29,17 +53,19 @@ function useOf(name: string, syntax: Operands, parsed: ParsedOptions): Operands[
   const edits = name.endsWith('awk') ? editing?.value?.text.startsWith('inplace') : editing !== undefined;
   if (edits) return syntax.use === 'remove' ? 'remove' : 'edit';
   if (findOption(parsed, syntax.reading)) return 'read';
+  if (findOption(parsed, syntax.downloading)) return 'download';
   return findOption(parsed, syntax.inert) ? undefined : syntax.use;
 }
 
 function optionFiles(syntax: Operands, parsed: ParsedOptions): NamedFile[] {
-  const folder = findOption(parsed, '--output-dir')?.value;
+  const folder = findOption(parsed, syntax.folder)?.value;
   const files: NamedFile[] = [];
   for (const { name, value } of parsed.options) {
     if (!value) continue;
     if (inList(syntax.reads, name)) files.push({ arg: value, access: 'read' });
     if (inList(syntax.writes, name)) {
-      const isInFolder = folder !== undefined && inList('-o --output', name);
+      // wget's folder does not apply to the files that its options name.
+      const isInFolder = folder !== undefined && syntax.use !== 'download' && inList('-o --output', name);
       files.push({ arg: isInFolder ? { ...value, text: `${pathText(folder)}/${value.text}` } : value, access: 'edit' });
     }
     if (inList(syntax.globs, name) && !value.text.startsWith('!')) {
@@ -64,7 +90,15 @@ function ddOptions(args: readonly Arg[]): ParsedOptions {
 function withoutOtherWords(name: string, args: readonly Arg[]): readonly Arg[] {
   const isSuffix = (text: string, at: number): boolean =>
     /^-[Enr]*[iI]$/.test(args[at - 1]?.text ?? '') && /^(?:\.\w+)?$/.test(text);
+  // To BSD's grep the number of context lines is optional.
+  const lacksNumber = (text: string, next: Arg | undefined): boolean =>
+    inList('-C --context', text) && next?.kind === 'literal' && !/^\d+$/.test(next.text);
   switch (name) {
+    case 'egrep':
+    case 'fgrep':
+    case 'grep':
+    case 'zgrep':
+      return args.filter(({ text }, at) => !lacksNumber(text, args[at + 1]));
     case 'chmod':
       return args.map((arg) => (/^-[rwxX][\w,+=-]*$/.test(arg.text) ? literalArg('mode') : arg));
     case 'jq':
@@ -137,7 +171,19 @@ function usedOperands(syntax: Operands, operands: readonly Arg[], parsed: Parsed
     case 'move':
     case 'link':
       return transferredFiles(use, operands, parsed);
+    case 'download':
+      return downloadedFiles(operands, findOption(parsed, syntax.folder)?.value);
   }
+}
+
+/** An operand that is no URL is the value of an option that is not listed. */
+function downloadedFiles(operands: readonly Arg[], folder: Arg | undefined): NamedFile[] {
+  const urls = operands.filter(({ text }) => /^[^\s/]+\//.test(text) || text.includes(UNKNOWN_TEXT));
+  return urls.map((url) => {
+    const [path = ''] = url.text.replace(/^\w+:\/\/[^/]*/, '').split(/[?#]/, 1);
+    const name = path.slice(path.lastIndexOf('/') + 1) || 'index.html';
+    return { arg: { ...url, text: `${folder ? pathText(folder) : '.'}/${name}`, maySplit: false }, access: 'edit' };
+  });
 }
 
 function transferredFiles(use: 'copy' | 'move' | 'link', operands: readonly Arg[], parsed: ParsedOptions): NamedFile[] {

@@ -6,8 +6,8 @@ const PLAIN =
   '-H -L -P -E -X -d -s -x -a -and -o -or -not -daystart -depth -empty -executable -false -follow -ignore_readdir_race ' +
   '-ls -mount -nogroup -noleaf -nouser -nowarn -print -print0 -prune -quit -readable -true -writable -xdev --help --version';
 const VALUED =
-  '-amin -anewer -atime -Bmin -Btime -cmin -cnewer -ctime -fstype -gid -group -ilname -iname -inum -ipath -iregex ' +
-  '-iwholename -links -lname -maxdepth -mindepth -mmin -mtime -name -newer -path -perm -printf -regex -regextype ' +
+  '-amin -anewer -atime -Bmin -Bnewer -Btime -cmin -cnewer -ctime -fstype -gid -group -ilname -iname -inum -ipath -iregex ' +
+  '-iwholename -links -lname -maxdepth -mindepth -mmin -mnewer -mtime -name -newer -path -perm -printf -regex -regextype ' +
   '-samefile -size -type -uid -used -user -wholename -xtype';
 const RUNNING = '-exec -execdir -ok -okdir';
 const MAX_FOLDERS = 16;
@@ -53,7 +53,7 @@ export function readFind(args: readonly Arg[]): FindCall {
 }
 
 function startingFolders(args: readonly Arg[]): string[] {
-  const words = args.filter(({ text }) => !inList('-E -H -L -P', text)).slice(0, MAX_FOLDERS);
+  const words = args.filter(({ text }) => !inList('-d -E -f -H -L -P -s -x -X', text)).slice(0, MAX_FOLDERS);
   const end = words.findIndex(({ text }) => /^[-(!]/.test(text));
   const folders = (end < 0 ? words : words.slice(0, end)).map(pathText);
   return folders.length > 0 ? folders : ['.'];

@@ -6,6 +6,7 @@ import { excerpt } from './limits.ts';
 import { abbreviated, findOption, optionsIn, type ParsedOptions, parseOptions } from './options.ts';
 import type { AllowList, DenyList } from './program.ts';
 import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS, VERSION_OPTIONS } from './program-lists.ts';
+import { sedOnlyReads } from './sed.ts';
 
 /** Why a command is not in `group:inspect`, or nothing if it is. What `find -exec` starts is judged separately. */
 export function whyNotReadOnly([program, ...args]: readonly Arg[]): string | undefined {
@@ -133,47 +134,6 @@ function checkScripts(language: 'sed' | 'awk', { options, operands }: ParsedOpti
   const onlyReads = language === 'sed' ? sedOnlyReads : awkOnlyReads;
   const unsafe = scripts.find((script) => script.kind !== 'literal' || !onlyReads(script.text));
   return unsafe && `the ${language} program ${excerpt(unsafe.source)} is not known to only read`;
-}
-
-/** Whether a sed script is made only of commands that print or edit the stream. `w`, `W` and `e` are not among them. */
-function sedOnlyReads(script: string): boolean {
-  let at = 0;
-  const take = (pattern: RegExp): string | undefined => {
-    pattern.lastIndex = at;
-    const found = pattern.exec(script)?.[0];
-    at += found?.length ?? 0;
-    return found;
-  };
-  /** Moves past the closing delimiter. In a regex, a bracket expression may contain the delimiter. */
-  const takeUpTo = (delimiter: string, isRegex: boolean): boolean => {
-    while (script[at] !== delimiter) {
-      const next =
-        isRegex && script[at] === '[' ? /\[\^?\]?(?:\[:[a-z]+:\]|\[(?![.:=])|[^[\]\n])*\]/y : /\\[^\nc]|[^\\\n]/y;
-      if (!take(next)) return false;
-    }
-    at++;
-    return true;
-  };
-  const takeAddress = (): boolean => {
-    if (take(/\//y)) return takeUpTo('/', true) && take(/[IM]*/y) !== undefined;
-    take(/[+~]?\d+(?:~\d+)?|\$/y);
-    return true;
-  };
-  const takeCommand = (): boolean => {
-    if (take(/\{/y)) return true;
-    const [name, delimiter] = take(/[sy][/|#,:@!%_~;]/y) ?? '';
-    if (delimiter) {
-      if (!takeUpTo(delimiter, name === 's') || !takeUpTo(delimiter, false)) return false;
-      take(/[gpiImM\d]*/y);
-    } else if (!take(/[pPdDnNgGhHxz=}]|[qQl]\d*|[:btT] *\w*/y)) return false;
-    return take(/[ \t]*(?=[;}\n]|$)/y) !== undefined;
-  };
-  for (take(/[ \t\n;]*/y); at < script.length; take(/[ \t\n;]*/y)) {
-    if (!takeAddress() || (take(/ *, */y) && !takeAddress())) return false;
-    take(/ *!? */y);
-    if (!takeCommand()) return false;
-  }
-  return true;
 }
 
 /** Whether an awk program has no way to write or execute. Any `>` or `|` after a `print` counts as one. */

@@ -21,7 +21,8 @@ function optionsOf({ readOnly }: Program): AllowList | DenyList | undefined {
 function operandsIn(program: Program): Operands | undefined {
   const { files } = program;
   if (!files) return undefined;
-  const lists = [files.valued, optionsOf(program)?.valued, files.reads, files.readsAfterAt, files.globs, files.writes];
+  const { reads, readsAfterAt, globs, writes, folder } = files;
+  const lists = [files.valued, optionsOf(program)?.valued, reads, readsAfterAt, globs, writes, folder];
   const valued = unique(lists.flatMap((list) => list?.split(' ') ?? []));
   return valued.length > 0 ? { ...files, valued: valued.join(' ') } : files;
 }

@@ -16,16 +16,20 @@ export type Program = {
 export type Operands = OptionSyntax & {
   /**
    * What happens to the operands. `remove` also changes what a folder contains.
-   * `copy`, `move` and `link` write the last one, or a file inside it.
+   * `copy`, `move` and `link` write the last one, or a file inside it. `download` writes a file named after each URL.
    */
-  use?: 'read' | 'edit' | 'remove' | 'copy' | 'move' | 'link';
+  use?: 'read' | 'edit' | 'remove' | 'copy' | 'move' | 'link' | 'download';
   /** The first operand is a pattern, a program or a mode, unless one of these options gives that. */
   firstUnless?: string;
   /** Options that make it edit its operands. */
   editing?: string;
   /** Options that make it read its operands. */
   reading?: string;
-  /** Options with which it touches no operand, unless one of the two lists above says otherwise. */
+  /** Options that make it download its operands. */
+  downloading?: string;
+  /** Options whose value is the folder for downloads. */
+  folder?: string;
+  /** Options with which it touches no operand, unless one of the lists above says otherwise. */
   inert?: string;
   /** Options with which an edit also changes what a folder contains. */
   recursive?: string;
@@ -35,6 +39,8 @@ export type Operands = OptionSyntax & {
   writes?: string;
   /** Options whose value names a file that it reads after an `@`. */
   readsAfterAt?: string;
+  /** Options that take a value in only one of GNU and BSD. The files of both readings count. */
+  maybeValued?: string;
   /** The second operand is its output. */
   writesSecond?: boolean;
 };

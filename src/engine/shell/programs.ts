@@ -5,8 +5,8 @@ const HARMLESS: Program = { readOnly: 'always' };
 const VERSIONED: Program = { version: '--version' };
 
 /** A program that reads every operand and that no argument can make write or execute. */
-function reader(valued?: string): Program {
-  return { readOnly: 'always', files: { use: 'read', valued } };
+function reader(valued?: string, others?: Operands): Program {
+  return { readOnly: 'always', files: { use: 'read', valued, ...others } };
 }
 
 const GREP: Operands = {
@@ -14,8 +14,8 @@ const GREP: Operands = {
   firstUnless: '-e --regexp -f --file',
   valued:
     '-A -B -C -d -D -e -m --after-context --before-context --binary-files --context --devices --directories --exclude ' +
-    '--exclude-dir --exclude-from --group-separator --include --label --max-count --max-depth --regexp --threads',
-  reads: '-f --file',
+    '--exclude-dir --group-separator --include --include-dir --label --max-count --max-depth --regexp --threads',
+  reads: '-f --file --exclude-from',
   globs: '--include',
 };
 const AWK: Program = {
@@ -32,8 +32,8 @@ const AWK: Program = {
 const SED: Operands = {
   use: 'read',
   firstUnless: '-e --expression -f --file',
-  // BSD's -l takes no value.
   valued: '-e --expression --line-length',
+  maybeValued: '-l',
   attached: '-i -I --in-place',
   reads: '-f --file',
   editing: '-i -I --in-place',
@@ -42,7 +42,6 @@ const SED: Operands = {
 const OWNER: Program = {
   files: { use: 'edit', firstUnless: '--reference', valued: '--from --reference', recursive: '-R --recursive' },
 };
-// For cp and install, GNU's -S takes a suffix and BSD's takes nothing, so it counts as a flag.
 const TO_FOLDER = '-t --target-directory --suffix';
 const SOURCE: Program = { files: { use: 'read', inOrder: true } };
 /** zsh evaluates the operand as arithmetic. */
@@ -167,22 +166,26 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   column: reader('-c -H -l -N -o -R -s -W --output-separator --separator --table-columns'),
   comm: reader('--output-delimiter'),
   cut: reader('-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter'),
-  diff: reader('-C -D -F -I -L -S -U -W -x -X --exclude --ignore-matching-lines --label --show-function-line --width'),
+  diff: reader(
+    '-C -D -F -I -L -S -U -W -x --changed-group-format --exclude --ifdef --ignore-matching-lines --label ' +
+      '--show-function-line --starting-file --tabsize --width',
+    { reads: '-X --exclude-from --from-file --to-file', abbreviates: true },
+  ),
   egrep: { files: GREP, readOnly: 'always' },
   expand: reader('-t --tabs'),
   fgrep: { files: GREP, readOnly: 'always' },
-  fmt: reader('-g -p -w --goal --prefix --width'),
+  fmt: reader('-d -g -l -w --goal --prefix --width', { maybeValued: '-p -t' }),
   fold: reader('-w --width'),
   gawk: AWK,
   grep: { files: GREP, readOnly: 'always' },
   gsed: { files: SED },
   head: reader('-c -n --bytes --lines'),
-  hexdump: reader('-e -n -s --format --length --skip'),
-  join: reader('-1 -2 -a -e -j -o -t -v'),
+  hexdump: reader('-e -n -s --format --length --skip', { reads: '-f --format-file' }),
+  join: reader('-1 -2 -e -j -o -t -v', { maybeValued: '-a' }),
   jq: { files: { use: 'read', firstUnless: '-f --from-file', valued: '-L --indent' }, readOnly: 'always' },
   less: { files: { use: 'read', valued: '-p -P -x', writes: '-o -O' } },
   mawk: { files: AWK.files },
-  md5: reader('-s'),
+  md5: reader('-c -s --check --string'),
   md5sum: reader(),
   more: { files: { use: 'read', valued: '-n' } },
   nl: reader('-b -d -f -h -i -l -n -s -v -w'),
@@ -193,8 +196,9 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
     files: {
       ...GREP,
       valued:
-        `${GREP.valued} -E -j --color --colors --context-separator --encoding --engine --ignore-file --max-columns ` +
+        `${GREP.valued} -E -j --color --colors --context-separator --encoding --engine --max-columns ` +
         '--max-filesize --pre --pre-glob --replace --sort --sortr --type-add --type-not',
+      reads: '-f --file --ignore-file',
       globs: '-g --glob --iglob',
       inert: '--files',
     },
@@ -218,7 +222,13 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   sha512sum: reader(),
   shasum: reader('-a --algorithm'),
   sort: {
-    files: { use: 'read', valued: '-T --temporary-directory', writes: '-o --output', abbreviates: true },
+    files: {
+      use: 'read',
+      valued: '-T --batch-size --compress-program --temporary-directory',
+      reads: '--files0-from --random-source',
+      writes: '-o --output',
+      abbreviates: true,
+    },
     readOnly: {
       flags:
         '-b -c -C -d -f -g -h -i -M -m -n -R -r -s -u -V -z --check --general-numeric-sort --human-numeric-sort ' +
@@ -239,7 +249,7 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
       operands: 1,
     },
   },
-  wc: reader(),
+  wc: reader(undefined, { reads: '--files0-from' }),
   xxd: {
     files: { use: 'read', valued: '-cols -len -n -o -R -seek', withoutClusters: true, writesSecond: true },
     readOnly: {
@@ -266,10 +276,12 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   chgrp: OWNER,
   chmod: OWNER,
   chown: OWNER,
-  cp: { files: { use: 'copy', valued: TO_FOLDER, abbreviates: true } },
+  cp: { files: { use: 'copy', valued: TO_FOLDER, maybeValued: '-S', abbreviates: true } },
   curl: {
     files: {
-      valued: '-A -b -C -e -E -m -r -u -U -w -x -X -y -Y -z --output-dir',
+      valued: '-A -b -C -e -E -m -r -u -U -w -x -X -y -Y -z',
+      downloading: '-O --remote-name --remote-name-all',
+      folder: '--output-dir',
       reads: '-K -T --config --upload-file',
       readsAfterAt: '-d -F -H --data --data-ascii --data-binary --data-urlencode --form --header --json',
       writes: '-c -D -o --cookie-jar --dump-header --output --stderr --trace --trace-ascii',
@@ -278,7 +290,13 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   },
   dd: { files: { reads: 'if', writes: 'of' } },
   install: {
-    files: { use: 'copy', valued: `${TO_FOLDER} -B -f -g -m -o --group --mode --owner`, editing: '-d --directory' },
+    files: {
+      use: 'copy',
+      valued: `${TO_FOLDER} -B -f -g -h -l -m -N -o --group --mode --owner`,
+      maybeValued: '-D -S -T',
+      writes: '-M',
+      editing: '-d --directory',
+    },
   },
   ln: { files: { use: 'link', valued: `${TO_FOLDER} -S`, abbreviates: true } },
   mkdir: { files: { use: 'edit', valued: '-m --mode' } },
@@ -300,11 +318,14 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   sponge: { files: { use: 'edit' } },
   tee: { files: { use: 'edit' } },
   touch: { files: { use: 'edit', valued: '-A -d -r -t --date --reference --time' } },
-  truncate: { files: { use: 'edit', valued: '-r -s --reference --size' } },
+  truncate: { files: { use: 'edit', valued: '-l -r -s --reference --size', maybeValued: '-o' } },
   unlink: { files: { use: 'edit' } },
   wget: {
     files: {
-      valued: '-A -B -D -e -I -l -P -Q -R -t -T -U -w -X',
+      use: 'download',
+      inert: '-O --output-document --spider',
+      folder: '-P --directory-prefix',
+      valued: '-A -B -D -e -I -l -Q -R -t -T -U -w -X',
       reads: '-i --body-file --input-file --post-file',
       writes: '-a -o -O --append-output --output-document --output-file --save-cookies',
     },

@@ -45,14 +45,17 @@ describe('a Read rule', () => {
     eval "$(pyenv init -)"; cat .env ¦ cat .env; echo "unclosed ¦ env -C ~/.ssh cat id
     for f in .env*; do cat "$f"; done ¦ for f in a api/.*al; do head $f; done ¦ find . -name .env -exec cat {} + ¦ perl -ne print .env
     git log -p -- .env ¦ git show --stat -p -- .env ¦ git show :0:.env ¦ curl -d @.env localhost ¦ curl -F f=@.env localhost
-    jq . .env --args a ¦ jq -n --rawfile a .env . ¦ yq e . .env ¦ base64 -i .env ¦ xxd -ps .env ¦ sha512sum .env`,
+    jq . .env --args a ¦ jq -n --rawfile a .env . ¦ yq e . .env ¦ base64 -i .env ¦ xxd -ps .env ¦ sha512sum .env
+    diff --from-file=.env a ¦ diff --to=.env a ¦ sort --files0-from=.env ¦ wc --files0-from=.env ¦ hexdump -f.env a ¦ base64 -i.env
+    sed '1r .env' a ¦ sed -e p -e '/a/R .env' a ¦ fmt -p .env ¦ join -a .env b ¦ grep --context KEY .env ¦ grep -C 3 KEY .env`,
     `cat api/.env.example ¦ grep -n .env README.md ¦ grep -e .env README.md ¦ echo .env ¦ ls -l .env ¦ test -f .env
     git commit -m .env ¦ echo .env >> .gitignore ¦ cp .env.example .env ¦ cat api/* ¦ rg KEY -g '!.env' ¦ jq --arg f .env . a
     grep -r KEY --exclude .env . ¦ sed s/a/.env/ README.md ¦ cat <<E⏎.env⏎E ¦ cat "$f" ¦ f=.env; f=a; cat $f
     (cd ~/.ssh); cat id ¦ cd ~/.ssh; cd -; cat id ¦ eval "$(pyenv init -)" ¦ git check-ignore .env
     for f in .env*; do echo "$f"; done ¦ for f in *.md; do cat "$f"; done ¦ find . -not -name .env -exec cat {} + ¦ git log -- .env
     rg --max-columns 80 .env ¦ git show --grep .env ¦ git cat-file -e HEAD:.env ¦ git diff -- . ':!.env' ¦ yq e .env a.yml
-    jq -n --args . .env ¦ curl -d a@.env localhost`,
+    jq -n --args . .env ¦ curl -d a@.env localhost ¦ grep -C 3 .env README.md ¦ grep -r --include-dir .env a . ¦ md5 -c .env a
+    sed 's/r .env/b/' a ¦ sed '1a r .env' a ¦ diff --ifdef .env a b`,
   );
 
   test('reads PowerShell by its words', () => {
@@ -93,11 +96,17 @@ describe('an Edit rule', () => {
     if true; then cd src; fi; rm gen/a ¦ cat > a.lock <<E⏎x⏎E
     for f in src/gen/*; do rm "$f"; done ¦ for f in *.lock; do : > "$f"; done ¦ find src/gen -delete ¦ git clean -fd
     find . -name '*.lock' -exec sed -i s/a/b/ {} + ¦ install -S a b.lock ¦ cp --target=src/gen a ¦ curl -D a.lock localhost
-    curl --output-dir src/gen -o a localhost ¦ xxd -ps a b.lock ¦ gawk -i inplace 1 a.lock ¦ git restore '*.lock'`,
+    curl --output-dir src/gen -o a localhost ¦ xxd -ps a b.lock ¦ gawk -i inplace 1 a.lock ¦ git restore '*.lock'
+    curl -sLO localhost/a.lock ¦ curl --remote-name 'http://localhost/b/a.lock?c=d/e' ¦ curl -O --output-dir src/gen "$url"
+    wget -q http://localhost/a.lock ¦ wget -P src/gen http://localhost ¦ wget -P /tmp -o src/gen/log localhost/a
+    sed -n 'w a.lock' b ¦ sed 's/a/b/gw a.lock' b ¦ sed -e p -e '/x/{W src/gen/a⏎}' b ¦ sed '1a b⏎$w a.lock' b
+    cp -S .old a b.lock ¦ install -l s a b.lock ¦ install -D /x a b.lock ¦ install -M a.lock b c ¦ find -x src/gen -delete`,
     `cat a.lock ¦ sed s/a/b/ a.lock ¦ cp a.lock b.txt ¦ touch -r a.lock b ¦ rm src/gen/keep.ts ¦ rm src/a.ts ¦ ls 2>&1
     cd api && rm -r src ¦ git restore --staged a.lock ¦ git checkout -b a.lock ¦ git add a.lock ¦ cp a src ¦ npm install
     rm src ¦ find src/gen -name a ¦ find api -delete ¦ git clean -nd ¦ git checkout b.lock ¦ gawk -i lib 1 a.lock
-    uniq --skip-fields 1 a.lock ¦ xxd -len 8 a.lock ¦ curl --output-dir /tmp -o src/gen/a localhost`,
+    uniq --skip-fields 1 a.lock ¦ xxd -len 8 a.lock ¦ curl --output-dir /tmp -o src/gen/a localhost
+    curl localhost/a.lock ¦ curl -O localhost/a.lock/b ¦ curl -O --user-agent a.lock localhost/b ¦ wget -qO- localhost/a.lock
+    wget --spider localhost/a.lock ¦ sed 's/w a.lock/b/' c ¦ sed '1i\\⏎w a.lock' b ¦ sed 'r a.lock' b ¦ truncate -l a.lock b`,
   );
 
   test('takes no shell away, and a path in except opens none', () => {

@@ -109,6 +109,7 @@ const WRITERS = pick(
     'rm -rf @1 @2 ¦ rm -- @1 ¦ unlink @1 ¦ touch @1 ¦ touch -r @1 @2 ¦ mkdir -m 700 @1 ¦ truncate -s 1 @1 ¦ chmod -R 700 @1',
     'cp @1 @2 ¦ cp -r @1 @2 ¦ cp -t @1 @2 ¦ mv @1 @2 ¦ mv -f @1 a.txt @2 ¦ install -m 600 @1 @2 ¦ dd if=@1 of=@2',
     'sed -i s/e/x/ @1 @2 ¦ sed -ni -e 2p @1 ¦ sed s/o/x/ @1 --in-place ¦ sort -ro @1 @2 ¦ uniq -c @1 @2 ¦ chmod -w,u+w,g+x @1',
+    'sed -n -e w\\ @1 a.txt ¦ sed s/e/x/w@1 a.txt ¦ cp -S .old @1 @2 ¦ install -D @1 @2 ¦ install -T @1 @2',
     'git rm -qrf @1 ¦ git mv @1 @2 ¦ git restore @1 ¦ git checkout HEAD -- @1 ¦ git diff --output=@1',
     'git checkout @1 ¦ git checkout HEAD @1 @2 ¦ cp --target=@1 @2 ¦ uniq --skip-fields 1 @1 @2 ¦ perl -pi -e s/e/x/ @1 ¦ rm -f @1',
   ].join(' ¦ '),

@@ -748,8 +748,10 @@ function conditionOf(rule, context) {
   return rule.kind === "commandOnPath" ? pathCondition(rule, context) : void 0;
 }
 
+// src/engine/shell/program-lists.ts
+var FILE_PROGRAMS = ". source tree awk base64 bat cat cksum cmp column comm cut diff egrep expand fgrep fmt fold gawk grep gsed head hexdump join jq less mawk md5 md5sum more nl od paste rev rg sed sha1sum sha256sum sha512sum shasum sort strings tac tail uniq wc xxd yq zcat zgrep chgrp chmod chown cp curl dd install ln mkdir mv perl rm rmdir shred sponge tee touch truncate unlink wget blame cat-file checkout clean log restore show";
+
 // src/engine/shell-shortcut.ts
-var FILE_PROGRAMS = "-delete . awk base64 bat blame cat cat-file checkout chgrp chmod chown cksum clean cmp column comm cp curl cut dd diff egrep expand fgrep fmt fold gawk grep gsed head hexdump install join jq less ln log mawk md5 md5sum mkdir more mv nl od paste perl restore rev rg rm rmdir sed sha1sum sha256sum sha512sum shasum show shred sort source sponge strings tac tail tee touch tree truncate uniq unlink wc wget xxd yq zcat zgrep";
 var HIDING = "\\$`{(*?[";
 function spelledOut(line) {
   if (line.includes("xargs") || [...HIDING].some((character) => line.includes(character))) return void 0;
@@ -762,7 +764,7 @@ function mayRun(spelled, rule) {
 }
 function mayNameFile(spelled) {
   if (spelled.includes("<") || spelled.includes(">")) return true;
-  const programs = FILE_PROGRAMS.split(" ");
+  const programs = [...FILE_PROGRAMS.split(" "), "-delete"];
   return spelled.split(/[^\w.-]+/).some((word) => programs.includes(word) || programs.includes(word.split(".", 1)[0] ?? ""));
 }
 
