@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
-import { replay, unjudgedIn } from '../history/replay/index.ts';
+import { replay } from '../history/replay/index.ts';
 import type { Rules } from '../model/rules.ts';
 import { formatReplay } from '../report/history/replay.ts';
 import { printable } from '../report/terminal.ts';
@@ -62,17 +62,14 @@ export function run(options: ReplayFlags, given: string[]): ExitStatus {
   });
   if (showsProgress) process.stderr.write(CLEAR_LINE);
   if (options.json) {
-    const { sessions, otherSessions, calls, verdicts, unreadable, doubts, stopped, allowed, unused } = result;
-    const counts = {
+    const { sessions, otherSessions, calls, verdicts, unreadable, unjudged, doubts, stopped, allowed, unused } = result;
+    printJson({
       sessions,
       otherSessions,
       calls,
       verdicts,
       unreadable: unreadable.count,
-      unjudged: unjudgedIn(result),
-    };
-    printJson({
-      ...counts,
+      unjudged,
       stopped,
       allowed,
       unused,

@@ -1,7 +1,7 @@
 // Reads a file of JSON lines, holding one line at a time.
 import { closeSync, openSync, readSync } from 'node:fs';
 
-export const MAX_LINE_MB = 64;
+const MAX_LINE_MB = 64;
 
 const NEWLINE = 10;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');

@@ -1,7 +1,7 @@
 // The log on disk: numbered files of JSON lines, of which the highest is the newest.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Effect } from '../../model/rules.ts';
+import type { Effect } from '../../model/effects.ts';
 
 /** Stands in each line, since guards of different releases may share a file. */
 export const LOG_VERSION = 1;

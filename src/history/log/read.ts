@@ -4,8 +4,8 @@ import { EFFECTS } from '../../model/effects.ts';
 import { errorCode, groupBy, isObject, parseJson } from '../../util/data.ts';
 import { causeOf } from '../../util/system.ts';
 import { compareText } from '../../util/words.ts';
+import { mostFirst } from '../counts.ts';
 import { addUnreadable, readLines, type UnreadableList, whyNotObject } from '../lines.ts';
-import { mostFirst } from '../order.ts';
 import { fileNumbers, LOG_VERSION, type LogEntry, logFile } from './format.ts';
 
 const entrySchema = z.object({

@@ -49,7 +49,7 @@ function pastMachine(): Environment {
   return { ...machine, realPath, checkoutOf, namesIn: machine.namesIn && remembering(machine.namesIn) };
 }
 
-function refuse(): never {
+function throwFolderUnknown(): never {
   throw new FolderUnknown();
 }
 
@@ -57,7 +57,7 @@ function refuse(): never {
 export function pastEnvironments(scope: Rules['scope']): (projectDir: string | undefined) => Environment {
   const machine = pastMachine();
   return memoize((projectDir: string | undefined): Environment => {
-    if (projectDir === undefined) return { ...machine, realPath: refuse, checkoutOf: refuse };
+    if (projectDir === undefined) return { ...machine, realPath: throwFolderUnknown, checkoutOf: throwFolderUnknown };
     return { ...machine, projectDir, configDir: scope === 'user' ? machine.configDir : join(projectDir, '.claude') };
   });
 }

@@ -11,8 +11,8 @@ export interface TranscriptFile {
   bytes: number;
   /** Set if the file is a subagent's. */
   agentId?: string;
-  /** Whether another file may say who started this one. */
-  isStarted: boolean;
+  /** It is a subagent's or a teammate's, so another file may say who started it. */
+  hasParent: boolean;
 }
 
 function subagentId(path: string): string | undefined {
@@ -51,7 +51,7 @@ export function findTranscripts(
           path,
           bytes: stats.size,
           agentId,
-          isStarted: agentId !== undefined || looksLikeTeammate(path),
+          hasParent: agentId !== undefined || looksLikeTeammate(path),
         });
       }
     } catch (error) {
@@ -78,6 +78,6 @@ export function findTranscripts(
     if (statSync(ownFolder, { throwIfNoEntry: false })?.isDirectory()) addFolder(ownFolder);
   }
   return [...found.values()].sort(
-    (left, right) => Number(left.isStarted) - Number(right.isStarted) || compareText(left.path, right.path),
+    (left, right) => Number(left.hasParent) - Number(right.hasParent) || compareText(left.path, right.path),
   );
 }

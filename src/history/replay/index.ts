@@ -6,10 +6,10 @@ import { memoize } from '../../util/data.ts';
 import { sha256 } from '../../util/digest.ts';
 import { isInside } from '../../util/paths.ts';
 import { realPath } from '../../util/system.ts';
+import { mostFirst, totalOf } from '../counts.ts';
 import type { UnreadableList } from '../lines.ts';
-import { mostFirst } from '../order.ts';
 import { findTranscripts } from './files.ts';
-import { type Judged, judgeFor } from './judge.ts';
+import { type Judged, replayerFor } from './judge.ts';
 import { addDoubt, addToGroup, type DoubtCount, type Group } from './tally.ts';
 import { type Recorded, transcriptReader } from './transcript.ts';
 import { markUsed, usageAtStart } from './usage.ts';
@@ -38,6 +38,8 @@ export interface Replay {
   /** Typed commands that a gate would stop. They are not calls. */
   stoppedCommands: number;
   unreadable: UnreadableList;
+  /** How many calls could not be judged. `doubts` says why. */
+  unjudged: number;
   doubts: DoubtCount[];
   stopped: Group[];
   /** Under `against`: what the older policy objected to, with its effect and rule, and this one allows. */
@@ -63,7 +65,8 @@ function isJudged(rules: Rules, { event }: Recorded): boolean {
 
 export function replay({ rules, against, paths, since, within, onProgress }: ReplayOptions): Replay {
   const unreadable: UnreadableList = { count: 0, first: [] };
-  const [judge, olderJudge] = [judgeFor(rules), against && judgeFor(against)];
+  const replayer = replayerFor(rules);
+  const oldReplayer = against && replayerFor(against);
   const [seen, sessions, otherSessions] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const [stopped, allowed] = [new Map<string, Group>(), new Map<string, Group>()];
   const doubts = new Map<string, DoubtCount>();
@@ -79,7 +82,7 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     if (was === effect) return;
     if (event.kind === 'call') totals.verdicts[effect] += 1;
     else if (verdict !== undefined) totals.stoppedCommands += 1;
-    // Beside a changed verdict, a warning may well be an old one.
+    // Under `against` only the verdict is known to have changed, so the warnings beside it are left out.
     const shown = before === undefined ? objections : objections.slice(0, 1);
     for (const objection of shown) addToGroup(stopped, event, objection, was);
     if (verdict === undefined && oldVerdict !== undefined) addToGroup(allowed, event, oldVerdict);
@@ -98,10 +101,10 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     if (seen.has(identity)) return;
     seen.add(identity);
     if (event.kind === 'call') totals.calls += 1;
-    const replayed = judge.prepare(recorded);
+    const replayed = replayer.prepare(recorded);
     markUsed(rules, usage, replayed);
-    const now = judge.judge(replayed);
-    const before = olderJudge?.judge(olderJudge.prepare(recorded));
+    const now = replayer.judge(replayed);
+    const before = oldReplayer?.judge(oldReplayer.prepare(recorded));
     if ('doubt' in now) addDoubt(doubts, now.doubt);
     else if (before !== undefined && 'doubt' in before) addDoubt(doubts, before.doubt);
     else countVerdict(now, before);
@@ -122,14 +125,11 @@ export function replay({ rules, against, paths, since, within, onProgress }: Rep
     sessions: sessions.size,
     otherSessions: otherSessions.size,
     unreadable,
+    unjudged: totalOf([...doubts.values()]),
     doubts: mostFirst(doubts.values()),
     stopped: mostFirst(stopped.values()),
     allowed: mostFirst(allowed.values()),
     unused: [...usage.unused].flatMap(([agent, names]) => [...names].map((capability) => ({ agent, capability }))),
     idle: [...usage.idle],
   };
-}
-
-export function unjudgedIn({ doubts }: Replay): number {
-  return doubts.reduce((sum, { count }) => sum + count, 0);
 }

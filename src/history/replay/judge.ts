@@ -35,7 +35,7 @@ export interface Replayed {
   environment: Environment;
 }
 
-export interface Judge {
+export interface Replayer {
   prepare(recorded: Recorded): Replayed;
   judge(replayed: Replayed): Judgement;
 }
@@ -72,11 +72,11 @@ function withoutConditions(rules: Rules): Rules {
 
 function judgeEvent(rules: Rules, event: PolicyEvent, environment: Environment): Judgement {
   const decision = decide(rules, event, environment, { isBrief: true });
-  const open = decision.trace.find(({ by }) => {
+  const undecided = decision.trace.find(({ by }) => {
     const check = by.kind === 'check' ? getOwn(rules.checks, by.name) : undefined;
     return check !== undefined && isStronger(check.effect, decision.verdict.effect);
   });
-  if (open !== undefined) return { doubt: { cause: 'check', detail: open.by.name } };
+  if (undecided !== undefined) return { doubt: { cause: 'check', detail: undecided.by.name } };
   return { event, objections: objectionsIn(decision) };
 }
 
@@ -93,7 +93,7 @@ function judgeForAnyone(rules: Rules, event: PolicyEvent, environment: Environme
   return isAgreed ? first : { doubt: { cause: 'caller' } };
 }
 
-export function judgeFor(policy: Rules): Judge {
+export function replayerFor(policy: Rules): Replayer {
   const rules = withoutConditions(policy);
   const environmentOf = pastEnvironments(rules.scope);
   return {
@@ -101,11 +101,11 @@ export function judgeFor(policy: Rules): Judge {
       const { event, cwd, projectDir } = recorded;
       const origin = originOf(rules, recorded);
       const { caller, agentType } = origin ?? { caller: 'others', agentType: UNKNOWN_AGENT };
-      const isPlaced = cwd !== undefined && isAbsolute(cwd);
+      const hasFolder = cwd !== undefined && isAbsolute(cwd);
       return {
-        event: Object.assign({ caller, agentType, cwd: isPlaced ? cwd : sep }, event),
+        event: Object.assign({ caller, agentType, cwd: hasFolder ? cwd : sep }, event),
         isCallerKnown: origin !== undefined,
-        environment: environmentOf(isPlaced ? (projectDir ?? cwd) : undefined),
+        environment: environmentOf(hasFolder ? (projectDir ?? cwd) : undefined),
       };
     },
     judge({ event, isCallerKnown, environment }): Judgement {

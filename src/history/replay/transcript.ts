@@ -50,6 +50,7 @@ interface Reading extends Links {
 
 const UNKNOWN: Author = { kind: 'unknown' };
 
+/** The end of `"tool_use"`. */
 const CALL_MARK = Buffer.from('_use"');
 const AGENT_MARK = Buffer.from('agentId"');
 
@@ -96,7 +97,7 @@ function authorInMetaFile({ path }: TranscriptFile, unreadable: UnreadableList):
   return undefined;
 }
 
-/** For a record of a session's own. */
+/** Who wrote a record that is not a subagent's: the session, or the teammate that runs in it. */
 function sessionAuthor({ author, byAgentId }: Reading, record: JsonObject): Author {
   const [name, team] = [textAt(record, 'agentName'), textAt(record, 'teamName')];
   if (name === undefined || team === undefined || LEAD_NAMES.includes(name)) return author;

@@ -35,7 +35,7 @@ const wordsByRule = memoize(({ tools }: Capability): string[][] =>
   tools.filter((rule) => SHELL_TOOLS.some((tool) => coversSomeCalls(rule, tool))).map(wordsOf),
 );
 
-/** A test that spares parsing most of a holder's command lines, which would be a third of a replay's time. */
+/** Rules out most command lines by their words alone. Parsing them all would take a third of a replay's time. */
 function mayConcern({ tool, input, cwd }: Call): (capability: Capability) => boolean {
   if (!SHELL_TOOLS.includes(tool)) return () => true;
   const text = `${cwd} ${input.command}`.toLowerCase();

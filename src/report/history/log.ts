@@ -21,12 +21,14 @@ function ruleNamer(all: readonly Pick<LogEntry, 'policy'>[]): (entry: Pick<LogEn
 /** Below this, a line wraps rather than say nothing of the call. */
 const MIN_CALL_WIDTH = 40;
 
+/** The time, the effect and the four gaps between the columns. */
+const FIXED_WIDTH = 'YYYY-MM-DD hh:mm:ss'.length + 'deny'.length + 4 * 2;
+
 /** One line an entry. `columns` is the width of the terminal, if it is one. */
 export function formatEntries(entries: readonly LogEntry[], paint: Paint, columns?: number): string {
   const ruleOf = ruleNamer(entries);
   const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, text.length), 0);
-  const taken =
-    'YYYY-MM-DD hh:mm:ss  deny      '.length + widest(entries.map(({ agent }) => agent)) + widest(entries.map(ruleOf));
+  const taken = FIXED_WIDTH + widest(entries.map(({ agent }) => agent)) + widest(entries.map(ruleOf));
   const callWidth = columns ? Math.max(columns - taken, MIN_CALL_WIDTH) : Number.POSITIVE_INFINITY;
   return formatTable(
     entries.map((entry) => [

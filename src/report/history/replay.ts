@@ -1,5 +1,5 @@
-import { mostFirst } from '../../history/order.ts';
-import { type Replay, unjudgedIn } from '../../history/replay/index.ts';
+import { mostFirst, totalOf } from '../../history/counts.ts';
+import type { Replay } from '../../history/replay/index.ts';
 import type { Doubt } from '../../history/replay/judge.ts';
 import type { Group } from '../../history/replay/tally.ts';
 import { groupBy } from '../../util/data.ts';
@@ -20,7 +20,7 @@ export interface ReplaySubject {
 }
 
 function headline(replay: Replay, { against }: ReplaySubject, paint: Paint): string {
-  const { calls, sessions, verdicts, stoppedCommands } = replay;
+  const { calls, sessions, verdicts, stoppedCommands, unjudged } = replay;
   const { deny, ask, warn, allow } = verdicts;
   const ofAll = (part: number): string => `${amount(part)} of ${amountOf(calls, 'call')}`;
   const answer =
@@ -38,16 +38,12 @@ function headline(replay: Replay, { against }: ReplaySubject, paint: Paint): str
   ];
   if (against === undefined && warn > 0) lines.push(`${amountOf(warn, 'call')} would run with a warning.`);
   if (stoppedCommands > 0) lines.push(`${amountOf(stoppedCommands, 'typed command')} would be stopped.`);
-  if (unjudgedIn(replay) > 0) lines.push(paint.yellow(`${amountOf(unjudgedIn(replay), 'call')} could not be judged.`));
+  if (unjudged > 0) lines.push(paint.yellow(`${amountOf(unjudged, 'call')} could not be judged.`));
   return lines.join('\n');
 }
 
 interface Titled extends Group {
   title: string;
-}
-
-function total(groups: readonly Group[]): number {
-  return groups.reduce((sum, { count }) => sum + count, 0);
 }
 
 /** One of each tool first. */
@@ -74,8 +70,8 @@ function agentParagraphs({ stopped, allowed }: Replay, paint: Paint): string[] {
     })),
   ];
   const byCount = (groups: Titled[], key: 'agent' | 'title'): { name: string; count: number; own: Titled[] }[] =>
-    mostFirst([...groupBy(groups, (group) => group[key])].map(([name, own]) => ({ name, own, count: total(own) })));
-  const width = amount(total(titled)).length + 2;
+    mostFirst([...groupBy(groups, (group) => group[key])].map(([name, own]) => ({ name, own, count: totalOf(own) })));
+  const width = amount(totalOf(titled)).length + 2;
   return byCount(titled, 'agent').map((agent) => {
     const rules = byCount(agent.own, 'title').flatMap(({ name, count, own }) => [
       `${amount(count).padStart(width)}  ${name}`,
