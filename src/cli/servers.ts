@@ -1,25 +1,21 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { version } from '#assets';
 import { namedServers, toolChanges } from '../analysis/servers.ts';
 import { mcpSpelling } from '../clients/claude/facts/tools.ts';
 import { compile } from '../compile.ts';
 import { isError } from '../diagnostics/catalogue.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { writeWhole } from '../install/write.ts';
 import { buildModel, type Model } from '../model/model.ts';
 import { loadPolicy } from '../policy/load.ts';
-import { LOCK_FILE, type LockedTool, lockText, type ServersLock } from '../policy/servers-lock.ts';
-import { type DiskSource, openPolicy } from '../policy/sources/disk.ts';
+import { LOCK_FILE, type LockedTool, lockText } from '../policy/servers-lock.ts';
+import { openPolicy } from '../policy/sources/disk.ts';
 import { changeRow, formatServers, formatSync, type SyncRows, serverRows } from '../report/servers.ts';
 import { paintFor, printable } from '../report/terminal.ts';
 import type { Definition } from '../servers/definitions.ts';
-import { askServers } from '../servers/sync.ts';
+import { type Answers, askServers, updatedLock, writeLock } from '../servers/sync.ts';
 import type { Failure } from '../servers/types.ts';
 import { groupBy, unique } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { suggest } from '../util/suggest.ts';
-import { realPath } from '../util/system.ts';
 import { buildPolicy, printDiagnostics } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
@@ -31,8 +27,6 @@ export interface ServersOptions extends CommonOptions {
 const DEFAULT_SECONDS = 30;
 const MAX_SECONDS = 3600;
 const NAME_ONE = 'Name one in a rule, as mcp__NAME, or with "servers: {NAME: {}}".';
-
-type Answers = Map<string, LockedTool[] | Failure>;
 
 function show(options: ServersOptions): ExitStatus {
   const build = buildPolicy(options);
@@ -64,13 +58,6 @@ function announce(server: string, { endpoint, file, shown }: Definition): void {
   printError(oneLine(`${endpoint.type === 'stdio' ? 'Starting' : 'Contacting'} ${server}, from ${file}: ${shown}`));
 }
 
-/** A server that failed keeps its entry. A full sync drops the servers that it did not ask. */
-function updatedLock(old: ServersLock, answers: Answers, isFull: boolean): ServersLock {
-  const lock = new Map([...old].filter(([server]) => !isFull || answers.has(server)));
-  for (const [server, answer] of answers) if (Array.isArray(answer)) lock.set(server, answer);
-  return lock;
-}
-
 function stateOf(old: LockedTool[] | undefined, now: LockedTool[] | undefined): SyncRows['state'] {
   if (old === undefined) return 'added';
   if (now === undefined) return 'removed';
@@ -100,18 +87,13 @@ function printFailure(server: string, { message, hint, stderr }: Failure): void 
   printError(`  ${paint.cyan('hint:')} ${oneLine(hint)}`);
 }
 
-function writeLock({ dir }: DiskSource, lock: ServersLock): void {
-  const place = realPath(join(dir, LOCK_FILE));
-  const mode = statSync(place, { throwIfNoEntry: false })?.mode ?? 0o644;
-  writeWhole(place, { bytes: Buffer.from(lockText(lock)), mode: mode & 0o777 });
-}
-
 async function sync(options: ServersOptions, given: string[]): Promise<ExitStatus> {
   const seconds = secondsOf(options);
   const source = openPolicy(options.policy);
   // The lint is left out: it may fail on a tool that only this run will add to the lock.
   const { project, problems } = loadPolicy(source);
   if (project?.lock === undefined || problems.some(isError)) {
+    // This reports the errors.
     buildPolicy(options);
     return 2;
   }
@@ -126,7 +108,7 @@ async function sync(options: ServersOptions, given: string[]): Promise<ExitStatu
   const servers = syncRows(before, after, answers);
   const differs = lockText(lock) !== lockText(project.lock);
   const written = differs && !options.check;
-  if (written) writeLock(source, lock);
+  if (written) writeLock(source.dir, lock);
 
   for (const { name, error } of servers) if (error !== undefined) printFailure(name, error);
   const hasFailed = servers.some(({ state }) => state === 'failed');
@@ -138,9 +120,7 @@ async function sync(options: ServersOptions, given: string[]): Promise<ExitStatu
     else if (!hasFailed) print(`${LOCK_FILE} is up to date.`);
   }
   if (written) {
-    printDiagnostics(
-      compile(source).diagnostics.filter(({ severity, code }) => severity === 'error' || code === 'open-tools'),
-    );
+    printDiagnostics(compile(source).diagnostics.filter((found) => isError(found) || found.code === 'open-tools'));
   }
   return hasFailed || (differs && !written) ? 1 : 0;
 }

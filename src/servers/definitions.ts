@@ -9,9 +9,9 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { getAt, getOwn, isObject, type JsonObject, mapValues, unique } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
 import { shellWord } from '../util/escape.ts';
-import { maskSecrets } from '../util/secrets.ts';
 import { nearMiss } from '../util/suggest.ts';
 import { realPath } from '../util/system.ts';
+import { hideSecrets, secretsInArguments, secretsInUrl } from './secrets.ts';
 import type { Endpoint, Failure } from './types.ts';
 
 /** One `mcpServers` of the configuration. */
@@ -68,31 +68,9 @@ export interface Definition {
   unset: string[];
 }
 
-const SECRET_NAME = /token|key|secret|password|header/i;
-
-/** The secrets in a command's arguments or in a URL, known by their place. */
-function writtenSecrets(entry: Entry): string[] {
-  if (entry.type !== 'stdio') return [...entry.url.matchAll(/(?<=[?&][^=&]+=)[^&#]+/g)].map(([value]) => value);
-  const { args = [] } = entry;
-  return args.flatMap((word, index) => {
-    // `--token=VALUE`, or `TOKEN=VALUE` after docker's `-e`.
-    const [, name, value] = /^([\w-]+)=(.*)$/s.exec(word) ?? [];
-    if (name !== undefined) return SECRET_NAME.test(name) ? (value ?? []) : [];
-    const isSecretOption = word === '-H' || (word.startsWith('-') && SECRET_NAME.test(word));
-    return isSecretOption ? (args[index + 1] ?? []) : [];
-  });
-}
-
-/** Shorter values, such as `1` or `debug`, would hide ordinary words. */
-const MIN_SECRET_LENGTH = 8;
-
-export function hideSecrets(text: string, secrets: readonly string[]): string {
-  const longestFirst = secrets.filter(({ length }) => length >= MIN_SECRET_LENGTH).sort((a, b) => b.length - a.length);
-  return maskSecrets(longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '***'), text));
-}
-
 function definitionOf(file: string, entry: Entry, projectDir: string): Definition {
-  const written = writtenSecrets(entry).filter((secret) => !secret.includes('${'));
+  const found = entry.type === 'stdio' ? secretsInArguments(entry.args ?? []) : secretsInUrl(entry.url);
+  const written = found.filter((secret) => !secret.includes('${'));
   const secrets = [...written];
   const unset: string[] = [];
   // Unlike a shell, Claude Code keeps an empty value despite a default, and leaves an unset variable as it is written.

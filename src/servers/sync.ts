@@ -1,10 +1,19 @@
-// Asks servers for their tools.
+// Asks servers for their tools, and puts their answers into the lock.
+
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import pMap from 'p-map';
-import type { LockedTool } from '../policy/servers-lock.ts';
+import { writeWhole } from '../install/write.ts';
+import { LOCK_FILE, type LockedTool, lockText, type ServersLock } from '../policy/servers-lock.ts';
 import { unique } from '../util/data.ts';
+import { realPath } from '../util/system.ts';
 import { listWords, shorten } from '../util/words.ts';
-import { type Definition, findDefinition, hideSecrets, readScopes } from './definitions.ts';
+import { type Definition, findDefinition, readScopes } from './definitions.ts';
+import { hideSecrets } from './secrets.ts';
 import type { Failure, ListOptions } from './types.ts';
+
+/** By server. */
+export type Answers = Map<string, LockedTool[] | Failure>;
 
 const AT_ONCE = 4;
 const STDERR_LINES = 20;
@@ -27,7 +36,7 @@ export async function askServers(
   servers: readonly string[],
   options: ListOptions,
   announce: (server: string, definition: Definition) => void,
-): Promise<Map<string, LockedTool[] | Failure>> {
+): Promise<Answers> {
   const scopes = readScopes(options.projectDir);
   // scripts/build.mjs turns this into a `require` of mcp.cjs.
   const { listTools } = await import('./client/list-tools.ts');
@@ -39,4 +48,17 @@ export async function askServers(
     return [server, Array.isArray(result) ? result : withoutSecrets(result, definition)];
   }
   return new Map(await pMap(servers, ask, { concurrency: AT_ONCE }));
+}
+
+/** A server that failed keeps its entry. A full sync drops the servers that it did not ask. */
+export function updatedLock(old: ServersLock, answers: Answers, isFull: boolean): ServersLock {
+  const lock = new Map([...old].filter(([server]) => !isFull || answers.has(server)));
+  for (const [server, answer] of answers) if (Array.isArray(answer)) lock.set(server, answer);
+  return lock;
+}
+
+export function writeLock(dir: string, lock: ServersLock): void {
+  const place = realPath(join(dir, LOCK_FILE));
+  const mode = statSync(place, { throwIfNoEntry: false })?.mode ?? 0o644;
+  writeWhole(place, { bytes: Buffer.from(lockText(lock)), mode: mode & 0o777 });
 }

@@ -54,3 +54,8 @@ export function isSecretFile(path: string): boolean {
   const isAny = (patterns: RegExp[]): boolean => patterns.some((pattern) => pattern.test(name));
   return FOLDER.test(path) || isAny(CREDENTIALS) || (isAny(ENVIRONMENT) && !TEMPLATE.test(name));
 }
+
+/** Whether the name of a setting, variable or option says that its value is secret. */
+export function isSecretName(name: string): boolean {
+  return /token|secret|passw|passphrase|credential|auth|api.?key|(^|[_-])(key|pass|pat|pwd)$/i.test(name);
+}

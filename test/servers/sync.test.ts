@@ -162,6 +162,10 @@ test('expands variables as Claude Code does, and shows no secret', () => {
 test.each([
   testServer({ fault: 'exit' }, '-e', 'DB_PASSWORD=opensesame', '-e', 'MODE=readonly'),
   testServer({ fault: 'exit' }, '-H', 'Authorization: opensesame', '--mode=readonly'),
+  testServer({ fault: 'exit' }, '-e', 'GITHUB_PAT=opensesame', '--auth', 'opensesame2', '--mode', 'readonly'),
+  testServer({ fault: 'exit' }, 'postgres://app:opensesame@127.0.0.1/readonly'),
+  testServer({ fault: 'exit' }, 'http://127.0.0.1/readonly?access=opensesame'),
+  { type: 'http', url: 'http://app:opensesame@127.0.0.1/readonly' },
   { type: 'http', url: 'http://127.0.0.1/readonly', headers: { Authorization: 'opensesame\nand more' } },
 ])('hides a secret that is written in the entry, and not the rest: %#', (entry) => {
   const { output } = sync(project({ s: entry }));

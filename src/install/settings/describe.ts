@@ -1,16 +1,17 @@
 // Describes settings and hooks for a report, without their secrets.
 import { mentionedScript } from '../../clients/claude/hooks.ts';
 import { isObject, mapValues } from '../../util/data.ts';
-import { maskSecrets } from '../../util/secrets.ts';
+import { isSecretName, maskSecrets } from '../../util/secrets.ts';
 import { shorten } from '../../util/words.ts';
 import { type HandlerUnit, matcherOf } from './units.ts';
 
-const SECRET_KEY = /^(env|headers|pluginConfigs)$|token|secret|passw|credential|auth|api.?key|helper/i;
+/** Settings that often contain a secret, although their names do not say so. */
+const MAY_HOLD_SECRET = /^(env|headers|pluginConfigs)$|helper/i;
 
 function withoutSecrets(value: unknown, path: readonly string[]): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, path));
   if (isObject(value)) return mapValues(value, (inner, key) => withoutSecrets(inner, [...path, key]));
-  if (path.some((key) => SECRET_KEY.test(key))) return '(hidden)';
+  if (path.some((key) => isSecretName(key) || MAY_HOLD_SECRET.test(key))) return '(hidden)';
   // Once it is escaped or shortened, a token may no longer look like one.
   return typeof value === 'string' ? maskSecrets(value) : value;
 }

@@ -23,11 +23,11 @@ const MAX_PAGES = 1000;
 /** The library's `listTools` does not say which tool is malformed, and stops in silence at a cursor that repeats. */
 const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.nullish(z.string()) });
 
-const hint = z.optional(z.boolean());
+const flag = z.optional(z.boolean());
 const toolSchema = z.object({
   name: z.string().check(z.minLength(1)),
   inputSchema: z.object({ type: z.literal('object'), properties: z.optional(z.record(z.string(), z.unknown())) }),
-  annotations: z.optional(z.object({ readOnlyHint: hint, destructiveHint: hint })),
+  annotations: z.optional(z.object({ readOnlyHint: flag, destructiveHint: flag })),
 });
 
 const REPORT_IT = "Report it to the server's authors.";
@@ -79,7 +79,7 @@ async function listOver(
     timer = setTimeout(resolve, seconds * 1000, { message, hint: 'If it is only slow, raise --timeout.' });
   });
   // Longer than the deadline, which then always comes first.
-  const timeout = 2000 * seconds;
+  const timeout = 2 * seconds * 1000;
   try {
     return await Promise.race([
       deadline,

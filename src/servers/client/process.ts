@@ -35,7 +35,7 @@ for (const signal of SIGNALS) {
 }
 
 export interface ServerProcess extends Transport {
-  /** The end of what it printed there. */
+  /** The last `MAX_STDERR` characters. */
   stderr: string;
   /** How it ended, if it did so by itself: "exited with status 3". */
   ending?: string;
