@@ -5,6 +5,7 @@ import { UserError } from '../diagnostics/user-error.ts';
 import { scriptAttributes } from '../install/line-endings.ts';
 import { CLIENT_FOLDERS, defaultFolder, type InstallTarget } from '../install/target.ts';
 import { filesIn } from '../output/file.ts';
+import { hasRules } from '../policy/walk.ts';
 import { toBytes } from '../util/decode.ts';
 import { shellWord } from '../util/escape.ts';
 import type { Build } from './build.ts';
@@ -37,8 +38,8 @@ export function installTargetOf(
   const settings = shared && JSON.parse(toBytes(shared.content).toString());
   const whole = files.filter((file) => file !== shared);
   // A policy without rules may be an import, which must match its folder as that is.
-  const hasRules = Object.keys({ ...policy.capabilities, ...policy.checks }).length > 0;
-  if (policy.scope === 'project' && client !== 'managed' && hasRules) whole.push(...scriptAttributes(dir, whole));
+  if (policy.scope === 'project' && client !== 'managed' && hasRules(policy))
+    whole.push(...scriptAttributes(dir, whole));
   return { client, dir, policy, rules, inputs: source.inputs, files: whole, settings };
 }
 

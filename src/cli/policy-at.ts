@@ -1,14 +1,13 @@
 import { type Compiled, compile } from '../compile.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import type { PolicySource } from '../policy/project.ts';
-import { NO_LOCK } from '../policy/servers-lock.ts';
+import { NO_SUCH_FILE, type PolicySource } from '../policy/project.ts';
 import { sourceAt } from '../policy/sources/git.ts';
 import { type Build, printDiagnostics } from './build.ts';
 
 /** What a policy that is new is compared with. */
 function emptyPolicy({ project, source }: Build): PolicySource {
   const { version, name, scope, targets } = project.policy;
-  return { ...source, read: () => NO_LOCK, bytes: Buffer.from(JSON.stringify({ version, name, scope, targets })) };
+  return { ...source, read: () => NO_SUCH_FILE, bytes: Buffer.from(JSON.stringify({ version, name, scope, targets })) };
 }
 
 export interface OldPolicy {

@@ -1,22 +1,20 @@
 import { render } from '#assets';
-import { accessTo } from '../analysis/access.ts';
 import { toolMatcher } from '../clients/claude/facts/hooks.ts';
 import { inAnyPlugin } from '../clients/claude/facts/tools.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, callerNamed } from '../model/names.ts';
 import { jsonText, notice, type OutputFile, plainFile } from '../output/file.ts';
 import type { HookScript } from '../output/hook-script.ts';
-import { REPAIR_ADVICE } from '../output/protocol.ts';
+import { MIN_NODE, REPAIR_ADVICE } from '../output/protocol.ts';
 import { bundleFile } from '../output/runtime-files.ts';
 import { getOwn } from '../util/data.ts';
 import { markdownCode } from '../util/escape.ts';
 import { listWords } from '../util/words.ts';
-import { shellRuleOf, toolOf } from './after.ts';
+import { canTrigger, shellRuleOf } from './after.ts';
 import { headingFor } from './runtime/body.ts';
 import {
   answerJson,
   CONFIG_FILE,
-  countsFor,
   DEADLINE_MS,
   EXIT_ANSWERED,
   type LabelConfig,
@@ -54,7 +52,7 @@ declare module '#assets' {
 
 const BUNDLE = 'labels.cjs';
 const LABEL_SECONDS = DEADLINE_MS / 1000 + 15;
-const ISSUES = { issue: 'the issue', pull: "the pull request's issue" };
+const ISSUE_WORDS = { issue: 'the issue', pull: "the pull request's issue" };
 
 function effectOf({ label, comment }: Outcome, quote: (label: string) => string = String): string {
   const effects: string[] = [];
@@ -88,15 +86,17 @@ function labelScript({ project }: Model, name: string, transition: LabelTransiti
       `Transition:  ${name}`,
       `After:       ${triggerText(transition)}`,
       `For:         ${agents?.join(', ') ?? 'everyone'}`,
-      `Acts on:     ${ISSUES[about]}`,
+      `Acts on:     ${ISSUE_WORDS[about]}`,
       ...effects.map((effect) => `Effect:      ${effect}`),
     ],
     name,
     commandFilter: pattern && commandFilter(pattern),
     bundle: BUNDLE,
     exitAnswered: EXIT_ANSWERED,
-    withoutNode: failure('because there is no node on the PATH. Install Node 20 or later, then restart Claude Code.'),
-    damaged: failure(`because ${BUNDLE} is missing or damaged, or Node is older than 20. ${REPAIR_ADVICE}`),
+    withoutNode: failure(
+      `because there is no node on the PATH. Install Node ${MIN_NODE} or later, then restart Claude Code.`,
+    ),
+    damaged: failure(`because ${BUNDLE} is missing or damaged, or Node is older than ${MIN_NODE}. ${REPAIR_ADVICE}`),
   });
   return {
     fileName: `label-on-${name}.sh`,
@@ -146,7 +146,7 @@ function sectionText(transitions: readonly LabelTransition[]): string {
     hasCommand: transitions.some(shellRuleOf),
     transitions: transitions.map((transition) => ({
       after: triggerText(transition, markdownCode),
-      issue: ISSUES[transition.about],
+      issue: ISSUE_WORDS[transition.about],
       effect: effectOf(transition, markdownCode),
       body: shellRuleOf(transition) ? 'text' : markdownCode(transition.fields?.body ?? 'body'),
       cases: transition.cases?.map((entry) => ({
@@ -163,9 +163,7 @@ export function labelSections({ project, rules }: Model): (agent: string) => str
   const texts = new Map<string, string>();
   return (agent) => {
     const caller = callerNamed(rules, agent);
-    const own = all.filter(
-      ([, transition]) => countsFor(transition, caller) && accessTo(rules, caller, toolOf(transition)) !== 'none',
-    );
+    const own = all.filter(([, transition]) => canTrigger(rules, caller, transition));
     const key = own.map(([name]) => name).join(' ');
     const text = texts.get(key) ?? sectionText(own.map(([, transition]) => transition));
     texts.set(key, text);

@@ -1,6 +1,5 @@
-import { accessTo } from '../analysis/access.ts';
-import { IDENTIFIER } from '../analysis/lint/definitions.ts';
 import type { LintContext } from '../analysis/lint/index.ts';
+import { identifierProblems } from '../analysis/lint/names.ts';
 import { callerListProblems } from '../analysis/lint/rules.ts';
 import { inputFieldProblems, regexProblems } from '../analysis/lint/selectors.ts';
 import { toolNameProblems } from '../analysis/lint/tools.ts';
@@ -9,11 +8,10 @@ import { isError } from '../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../diagnostics/types.ts';
 import { parseToolRule } from '../model/tool-rules/parse.ts';
 import { suggest } from '../util/suggest.ts';
-import { shellRuleOf, toolOf } from './after.ts';
+import { canTrigger, shellRuleOf, toolOf } from './after.ts';
 import { mayRace } from './racing.ts';
 import { hasCredentials, whyBadAddress } from './runtime/address.ts';
 import { ownLines, PLACEHOLDERS, placeholdersIn, plainLine } from './runtime/body.ts';
-import { countsFor } from './runtime/config.ts';
 import { type Forge, type LabelTransition, type Outcome, type Transition, transitionsOf } from './schema.ts';
 
 const VARIABLE_KEYS = ['urlEnv', 'tokenEnv', 'userEnv', 'passwordEnv'] as const;
@@ -179,9 +177,7 @@ function firingProblems({ policy, rules }: LintContext): Problem[] {
     const { after } = transition;
     const tool = toolOf(transition);
     const path = [...SECTION, name];
-    const callers = Object.keys(rules.callers).filter(
-      (caller) => countsFor(transition, caller) && accessTo(rules, caller, tool) !== 'none',
-    );
+    const callers = Object.keys(rules.callers).filter((caller) => canTrigger(rules, caller, transition));
     if (callers.length === 0) {
       const hint = 'Grant one of them the tool, or change "agents".';
       const message = `Nobody that "${name}" counts for may call ${after}.`;
@@ -209,11 +205,8 @@ function transitionProblems(context: LintContext, forge: Forge): Problem[] {
   const problems: Problem[] = [];
   for (const [name, transition] of transitions) {
     const path = [...SECTION, name];
-    if (!IDENTIFIER.test(name)) {
-      const message = `${JSON.stringify(name)} cannot be the name of a transition.`;
-      problems.push(keyProblem('bad-name', path, message, 'Use letters, digits, "-", "_" and ".".'));
-    }
     problems.push(
+      ...identifierProblems(path, name, 'a transition'),
       ...afterProblems(context, [...path, 'after'], transition.after),
       ...inputProblems(path, transition),
       ...callerListProblems(context, [...path, 'agents'], transition.agents),

@@ -10,8 +10,8 @@ import { isError } from '../diagnostics/catalogue.ts';
 import { type Diagnostic, diagnostic, type PolicyPath, type Position, type Problem } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { filesIn } from '../output/file.ts';
-import type { PolicySource } from '../policy/project.ts';
-import { LOCK_FILE, NO_LOCK } from '../policy/servers-lock.ts';
+import { NO_SUCH_FILE, type PolicySource } from '../policy/project.ts';
+import { LOCK_FILE } from '../policy/servers-lock.ts';
 import { getOwn, groupBy, isObject, type JsonObject, unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { parentsOf } from '../util/paths.ts';
@@ -36,7 +36,7 @@ export function compileInMemory(text: string, files: Layout['files']): Compilati
   const byName = groupBy(lookups, ({ named }) => named);
   const read: PolicySource['read'] = (name) =>
     byName.get(name)?.map(({ file }) => ({ ...file, path: file.path.slice(name.length + 1) })) ??
-    (name === LOCK_FILE ? NO_LOCK : { unreadable: 'it was not imported' });
+    (name === LOCK_FILE ? NO_SUCH_FILE : { unreadable: 'it was not imported' });
   return compile({
     file: 'policy.yaml',
     bytes: Buffer.from(text),

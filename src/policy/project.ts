@@ -26,14 +26,22 @@ export interface BaseFile extends Required<Omit<PolicyFile, 'kind'>> {
   bytes: Uint8Array;
 }
 
+export interface Unreadable {
+  /** The cause, as a clause. */
+  unreadable: string;
+  isMissing?: boolean;
+}
+
+export const NO_SUCH_FILE: Unreadable = { unreadable: 'no such file or folder', isMissing: true };
+
 /** Where a policy comes from. The compiler reads through this and touches no disk itself. */
 export interface PolicySource {
   /** The policy file as diagnostics show it. */
   file: string;
   bytes: Uint8Array;
-  /** A file, or every file in a folder in sorted order, relative to the policy. Otherwise, why it cannot be read. */
-  read(path: string): InputFile[] | { unreadable: string };
-  readBase(request: BaseRequest): BaseFile | { unreadable: string };
+  /** A file, or every file in a folder in sorted order, relative to the policy. */
+  read(path: string): InputFile[] | Unreadable;
+  readBase(request: BaseRequest): BaseFile | Unreadable;
 }
 
 /** The policy's own file, or one that it extends. */

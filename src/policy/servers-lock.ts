@@ -13,9 +13,6 @@ import { positionsIn } from './yaml/positions.ts';
 export const LOCK_FILE = 'servers.lock.json';
 const LOCK_VERSION = 1;
 
-/** How a source says that it has no such file. */
-export const NO_LOCK = { unreadable: 'no such file or folder' };
-
 const toolSchema = z.strictObject({
   name: z.string().check(z.minLength(1)),
   readOnlyHint: z.optional(z.boolean()),
@@ -45,10 +42,11 @@ function placeOf({ text, data, nodes }: SettingsDocument, path: readonly Propert
   return `line ${line}, column ${column}`;
 }
 
-function issueText(data: unknown, issue: z.core.$ZodIssue): string {
-  if (issue.code === 'unrecognized_keys') return `"${issue.keys[0]}" is not a key of the format`;
-  const key = String(issue.path.at(-1));
-  return `"${key}" ${getAt(data, issue.path) === undefined ? 'is missing' : 'has a wrong value'}`;
+function issueText(document: SettingsDocument, issue: z.core.$ZodIssue): string {
+  const place = placeOf(document, issue.path);
+  if (issue.code === 'unrecognized_keys') return `${place}: "${issue.keys[0]}" is not a key of the format`;
+  const isMissing = getAt(document.data, issue.path) === undefined;
+  return `${place}: "${String(issue.path.at(-1))}" ${isMissing ? 'is missing' : 'has a wrong value'}`;
 }
 
 function badLock(cause: string, hint = 'Restore it from git, or delete it and run "bylaw servers sync".'): Problem {
@@ -67,10 +65,8 @@ function parseLock(bytes: Uint8Array): ServersLock | Problem {
   }
   const parsed = lockSchema.safeParse(document.data);
   if (!parsed.success) {
-    const causes = parsed.error.issues
-      .slice(0, 1)
-      .map((issue) => `at ${placeOf(document, issue.path)}: ${issueText(document.data, issue)}`);
-    return badLock(`is damaged ${causes.join('')}`);
+    const [first] = parsed.error.issues;
+    return badLock(first === undefined ? 'is damaged' : `is damaged at ${issueText(document, first)}`);
   }
   const servers = Object.entries(parsed.data.servers);
   const [misspelt] = servers.find(([name]) => name === '' || mcpSpelling(name) !== name) ?? [];
@@ -82,7 +78,7 @@ function parseLock(bytes: Uint8Array): ServersLock | Problem {
 export function readLock(source: Pick<PolicySource, 'read'>): ServersLock | Problem {
   const files = source.read(LOCK_FILE);
   if ('unreadable' in files) {
-    return files.unreadable === NO_LOCK.unreadable ? new Map() : badLock(`cannot be read: ${files.unreadable}`);
+    return files.isMissing ? new Map() : badLock(`cannot be read: ${files.unreadable}`);
   }
   const file = files.find(({ path }) => path === '');
   return file === undefined ? badLock('is a folder') : parseLock(file.bytes);

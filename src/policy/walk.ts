@@ -1,3 +1,4 @@
+// Reads the parts of a validated policy: its callers, the entries of its lists with their paths, and frontmatter.
 import { splitToolList } from '../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
 import { isObject, type JsonObject } from '../util/data.ts';
@@ -37,6 +38,11 @@ export function grantPath(policy: Policy, caller: string, capability: string): P
   const { path = [], value = {} } = callersOf(policy).find(({ name }) => name === caller) ?? {};
   const entries = [...entriesAt([...path, 'can'], value.can), ...entriesAt([...path, 'cannot'], value.cannot)];
   return entries.find((entry) => entry.value === capability)?.path ?? ['capabilities', capability, 'holders'];
+}
+
+/** For a policy or its rules. A gate is reached only through a capability, so it does not count. */
+export function hasRules({ capabilities, checks }: Record<'capabilities' | 'checks', object>): boolean {
+  return Object.keys(capabilities).length + Object.keys(checks).length > 0;
 }
 
 /** The agents for which a file is written. */

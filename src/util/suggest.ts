@@ -6,7 +6,7 @@ function fold(name: string): string {
 }
 
 /** Typing errors between two names. Letters in the wrong order count as one. */
-export function typoDistance(typed: string, known: string): number {
+function typoDistance(typed: string, known: string): number {
   const [left, right] = [fold(typed), fold(known)];
   const edits = distance(left, right);
   return edits === 2 && [...left].sort().join('') === [...right].sort().join('') ? 1 : edits;

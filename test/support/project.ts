@@ -16,6 +16,7 @@ import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import { compile } from '../../src/compile.ts';
 import { filesIn } from '../../src/output/file.ts';
+import { NO_SUCH_FILE } from '../../src/policy/project.ts';
 import { openPolicy } from '../../src/policy/sources/disk.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -60,7 +61,7 @@ export function compileText(policy: string | Uint8Array | object, files: Record<
         const bytes = Buffer.from(content);
         return { path: path.slice(wanted.length + 1), bytes, executable: bytes.toString('latin1', 0, 2) === '#!' };
       });
-    return found.length > 0 ? found : { unreadable: 'no such file or folder' };
+    return found.length > 0 ? found : NO_SUCH_FILE;
   };
   return compile({ file: 'policy.yaml', bytes: Buffer.from(text), read });
 }

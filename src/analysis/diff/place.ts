@@ -25,7 +25,10 @@ function itemPath({ policy }: Project, path: PolicyPath, item: string | undefine
   return isObject(value) && Object.hasOwn(value, item) ? [...path, item] : undefined;
 }
 
-/** Without a path, its keys start at the top. It is in the new policy, unless only the old one has the part. Undefined for a change outside the policy's files. */
+/**
+ * The line is in the new policy, unless only the old one has the part. A change without a `path` has `keys` that start
+ * at the top of the policy. One with neither is outside the policy's files, and gives undefined.
+ */
 export function placeOf(
   before: Project,
   after: Project,

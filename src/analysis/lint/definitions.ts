@@ -1,95 +1,16 @@
-// The names in a policy, and its agents and skills.
-import { BUILT_IN_AGENTS, DEFAULT_AGENT, LISTED_AGENTS, looseName } from '../../clients/claude/facts/agents.ts';
+// A policy's agents and skills, with their prompts and briefings.
+import { BUILT_IN_AGENTS, DEFAULT_AGENT, LISTED_AGENTS } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
 import { MAX_CONTEXT_LENGTH } from '../../clients/claude/facts/hooks.ts';
 import { CATALOGUE } from '../../diagnostics/catalogue.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
-import { isReserved } from '../../model/names.ts';
 import { textOf } from '../../policy/project.ts';
 import type { Agent, Skill } from '../../policy/schema/definitions.ts';
-import type { Policy } from '../../policy/schema/policy.ts';
 import { callersOf } from '../../policy/walk.ts';
 import { getOwn } from '../../util/data.ts';
-import { foldCase } from '../../util/paths.ts';
 import { suggest } from '../../util/suggest.ts';
 import { collisionText, copyCollisions } from '../matrix.ts';
 import type { LintContext } from './index.ts';
-
-export const IDENTIFIER = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u;
-const INVISIBLE = /^$|^\s|\s$|[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/u;
-
-function badName(path: PolicyPath, cause: string, hint: string): Problem[] {
-  return [keyProblem('bad-name', path, `${JSON.stringify(path.at(-1))} ${cause}.`, hint)];
-}
-
-function unfitFileName(path: PolicyPath, name: string, hasOwnPath: boolean): Problem[] {
-  if (INVISIBLE.test(name)) return badName(path, 'is empty or contains an invisible character', 'Type the name again.');
-  if (hasOwnPath || !/[\\/]|^\.\.?$/.test(name)) return [];
-  return badName(path, 'cannot be a file name', 'Rename it, or give its path under "output".');
-}
-
-function agentNameProblems(name: string, { external, output }: Agent): Problem[] {
-  const path = ['agents', name];
-  if (isReserved(name)) return badName(path, 'is reserved', `Use the top-level "${name}" key instead.`);
-  if (name.startsWith('-')) return badName(path, 'starts with "-", so Claude Code would drop the agent', 'Rename it.');
-  if (name.includes(':') && !external) {
-    return badName(
-      path,
-      'contains ":", so Claude Code would drop the agent',
-      'For a plugin\'s agent, add "external: true".',
-    );
-  }
-  const builtIn = external && BUILT_IN_AGENTS.find((known) => known !== name && looseName(known) === looseName(name));
-  if (builtIn) return badName(path, 'is not how Claude Code spells its built-in agent', `Did you mean "${builtIn}"?`);
-  return unfitFileName(path, name, external === true || output !== undefined);
-}
-
-/** A key, or a further name of the skill `owner`. */
-interface Name {
-  path: PolicyPath;
-  name: string;
-  owner: string;
-}
-
-function collisions(entries: Name[], fold: (name: string) => string): Problem[] {
-  const first = new Map<string, string>();
-  const problems: Problem[] = [];
-  for (const { path, name, owner } of entries) {
-    const earlier = first.get(fold(name)) ?? owner;
-    first.set(fold(name), earlier);
-    if (earlier === owner) continue;
-    const message = `Claude Code or a file system cannot tell "${name}" from "${earlier}".`;
-    problems.push({ ...problem('name-collision', path, message, 'Rename one of them.'), atKey: path.length === 2 });
-  }
-  return problems;
-}
-
-export function nameProblems(policy: Policy): Problem[] {
-  const keys = (section: 'agents' | 'skills' | 'capabilities' | 'gates' | 'checks'): Name[] =>
-    Object.keys(policy[section]).map((name) => ({ path: [section, name], name, owner: name }));
-  const skillNames = keys('skills');
-  for (const [owner, { name }] of Object.entries(policy.skills)) {
-    if (name !== undefined) skillNames.push({ path: ['skills', owner, 'name'], name, owner });
-  }
-  const plain = 'Use letters, digits, "-", "_" and ".".';
-  const problems = [...keys('capabilities'), ...keys('gates'), ...keys('checks')]
-    .filter(({ name }) => !IDENTIFIER.test(name))
-    .flatMap(({ path }) => badName(path, 'cannot be the name of a rule', plain));
-  if (!IDENTIFIER.test(policy.name.replaceAll(' ', '-'))) {
-    problems.push(problem('bad-name', ['name'], 'The policy cannot have this name.', plain));
-  }
-  return [
-    ...problems,
-    ...Object.entries(policy.agents).flatMap(([name, agent]) => agentNameProblems(name, agent)),
-    ...Object.entries(policy.skills).flatMap(([name, { output }]) =>
-      unfitFileName(['skills', name], name, output !== undefined),
-    ),
-    ...collisions(keys('agents'), looseName),
-    ...collisions(skillNames, foldCase),
-    ...collisions(keys('capabilities'), foldCase),
-    ...collisions(keys('checks'), foldCase),
-  ];
-}
 
 const KEYS_OF_EXTERNAL = ['external', 'can', 'cannot', 'briefing', 'description', 'silence'];
 
@@ -127,36 +48,18 @@ function agentProblems(name: string, agent: Agent): Problem[] {
   }
   if (agent.description === undefined && agent.extra?.description === undefined) {
     const hint = 'Say when to use it. If it is defined elsewhere, add "external: true".';
-    problems.push(
-      problem(
-        'missing-key',
-        [...path, 'description'],
-        `Claude Code does not load "${name}" without a "description".`,
-        hint,
-      ),
-    );
+    const message = `Claude Code does not load "${name}" without a "description".`;
+    problems.push(problem('missing-key', [...path, 'description'], message, hint));
   }
   if (agent.output !== undefined && !isAgentPath(agent.output)) {
-    problems.push(
-      problem(
-        'unsafe-path',
-        [...path, 'output'],
-        `Claude Code loads no agent from "${agent.output}".`,
-        'Use a path like agents/team/name.md.',
-      ),
-    );
+    const message = `Claude Code loads no agent from "${agent.output}".`;
+    problems.push(problem('unsafe-path', [...path, 'output'], message, 'Use a path like agents/team/name.md.'));
   }
   const { mcpServers, tools } = agent;
   if (tools === undefined && mcpServers?.every((server) => typeof server === 'string')) {
     const hint = 'To keep a server from this agent, use a capability, "tools" or "disallowedTools".';
-    problems.push(
-      keyProblem(
-        'mcp-servers-only-add',
-        [...path, 'mcpServers'],
-        `"${name}" still gets every other server: "mcpServers" only adds.`,
-        hint,
-      ),
-    );
+    const message = `"${name}" still gets every other server: "mcpServers" only adds.`;
+    problems.push(keyProblem('mcp-servers-only-add', [...path, 'mcpServers'], message, hint));
   }
   return problems;
 }
@@ -165,14 +68,8 @@ function skillProblems({ policy, agents }: LintContext, name: string, skill: Ski
   const path = ['skills', name];
   const problems = silenceProblems(path, skill.silence);
   if (skill.output !== undefined && skillNameAt(skill.output) === undefined) {
-    problems.push(
-      problem(
-        'unsafe-path',
-        [...path, 'output'],
-        `Claude Code loads no skill from "${skill.output}".`,
-        'Use a path like skills/name/SKILL.md.',
-      ),
-    );
+    const message = `Claude Code loads no skill from "${skill.output}".`;
+    problems.push(problem('unsafe-path', [...path, 'output'], message, 'Use a path like skills/name/SKILL.md.'));
   }
   const { agent } = skill;
   if (agent === undefined) return problems;
@@ -184,14 +81,8 @@ function skillProblems({ policy, agents }: LintContext, name: string, skill: Ski
     problems.push(problem('unknown-agent', [...path, 'agent'], message, suggest(agent, choices, declare)));
   } else if (isolation !== undefined && !silence.includes('fork-ignores-isolation')) {
     const hint = 'Have the prompt enter a worktree first, then add "silence: [fork-ignores-isolation]".';
-    problems.push(
-      problem(
-        'fork-ignores-isolation',
-        [...path, 'agent'],
-        `Claude Code ignores the isolation of "${agent}" when a skill starts it.`,
-        hint,
-      ),
-    );
+    const message = `Claude Code ignores the isolation of "${agent}" when a skill starts it.`;
+    problems.push(problem('fork-ignores-isolation', [...path, 'agent'], message, hint));
   }
   return problems;
 }
@@ -232,16 +123,11 @@ function copyProblems(context: LintContext): Problem[] {
   );
 }
 
-/** A copy is not checked like the policy's own skills, and the model knows when its `agent` leads nowhere. */
+/** A copied skill whose `agent` is unknown. It may be defined elsewhere, so this is only a warning. */
 function copiedForkProblems({ definitions, rules, agents }: LintContext): Problem[] {
   const problems: Problem[] = [];
-  for (const {
-    isCopy,
-    name,
-    file,
-    path,
-    frontmatter: { agent },
-  } of definitions) {
+  for (const { isCopy, name, file, path, frontmatter } of definitions) {
+    const { agent } = frontmatter;
     if (!isCopy || typeof agent !== 'string' || agents.has(agent)) continue;
     if (getOwn(rules.skills, name)?.agent !== DEFAULT_AGENT) continue;
     const message = `Unless "${agent}" is defined elsewhere, Claude Code runs ${file} as general-purpose.`;
@@ -250,6 +136,8 @@ function copiedForkProblems({ definitions, rules, agents }: LintContext): Proble
   }
   return problems;
 }
+
+export { nameProblems } from './names.ts';
 
 export function definitionProblems(context: LintContext): Problem[] {
   const { agents, skills } = context.policy;

@@ -12,8 +12,8 @@ import type { Rules } from '../../model/rules.ts';
 import { nativeAgentFields, nativeSkillFields } from '../../policy/schema/definitions.ts';
 import { schemaProblems } from '../../policy/validate.ts';
 import { agentFrontmatter, skillFrontmatter, toolListIn } from '../../policy/walk.ts';
-import { getOwn, isObject, type JsonObject } from '../../util/data.ts';
-import { nearest, suggest, typoDistance } from '../../util/suggest.ts';
+import { getOwn, isObject, type JsonObject, withoutKeys } from '../../util/data.ts';
+import { nearMiss, suggest } from '../../util/suggest.ts';
 import { lackedCapabilities } from '../access.ts';
 import { extraHookProblems, HOOK_SHAPE, uncheckedKeys } from './hooks.ts';
 import type { LintContext } from './index.ts';
@@ -52,8 +52,8 @@ function unknownKeyProblems(entry: Entry, path: PolicyPath, key: string, value: 
     const message = `Claude Code does not load this agent at all: "${key}" contains hooks.`;
     return [keyProblem('not-loaded', path, message, 'Put them under "hooks".')];
   }
-  const near = nearest(key, Object.keys(FIELDS[entry.section]));
-  if (near === undefined || typoDistance(key, near) > 1) return [];
+  const near = nearMiss(key, Object.keys(FIELDS[entry.section]));
+  if (near === undefined) return [];
   return [keyProblem('ignored-value', path, `Claude Code ignores "${key}".`, `Did you mean "${near}"?`)];
 }
 
@@ -181,10 +181,6 @@ export function conflictProblems(path: PolicyPath, extra: JsonObject, ownKeys: s
   return Object.keys(extra)
     .filter((key) => ownKeys.includes(key))
     .map((key) => keyProblem('conflicting-keys', [...path, 'extra', key], `bylaw writes "${key}" here itself.`, hint));
-}
-
-export function withoutKeys(mapping: JsonObject, keys: string[]): JsonObject {
-  return Object.fromEntries(Object.entries(mapping).filter(([key]) => !keys.includes(key)));
 }
 
 /** The keys of an agent that its guard needs, and that `extra` could spoil. */

@@ -3,16 +3,14 @@ import { hookSwitchesIn } from '../../clients/claude/facts/hook-switches.ts';
 import { findSettingsProblems, KNOWN_SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { keyProblem, type Problem, problem } from '../../diagnostics/types.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
+import { hasRules } from '../../policy/walk.ts';
+import { withoutKeys } from '../../util/data.ts';
 import { nearMiss } from '../../util/suggest.ts';
-import { conflictProblems, withoutKeys } from './extra.ts';
+import { conflictProblems } from './extra.ts';
 import { extraHookProblems, uncheckedKeys } from './hooks.ts';
 import type { LintContext } from './index.ts';
 
 const CORRECT_IT = 'Correct it, or remove it.';
-
-function hasRules({ capabilities, checks }: Policy): boolean {
-  return Object.keys({ ...capabilities, ...checks }).length > 0;
-}
 
 /** Claude Code gains settings often, so only a near miss is reported. */
 function misspeltSetting(key: string): Problem[] {

@@ -7,6 +7,7 @@ import { jsonText, type OutputFile, plainFile } from '../../output/file.ts';
 import { type Client, orSilence } from '../client.ts';
 import type { LayerPlan } from '../layers.ts';
 import { DROP_IN, managedPath } from './facts/managed.ts';
+import { LOCAL_SETTINGS, SETTINGS } from './facts/settings.ts';
 import { namesClaudeFolder } from './hooks.ts';
 import { claudeContents, claudePlan, settingsWith } from './index.ts';
 
@@ -32,7 +33,7 @@ function managedFiles(model: Model): OutputFile[] {
 const CODE = 'managed-differs';
 
 /** What Claude Code reads in a Claude folder, and not in the managed folder. */
-const UNREAD_FILES = ['keybindings.json', 'settings.json', 'settings.local.json'];
+const UNREAD_FILES = ['keybindings.json', SETTINGS, LOCAL_SETTINGS];
 
 function scopeLimits({ project: { policy } }: Model): Problem[] {
   if (policy.scope === 'user') return [];

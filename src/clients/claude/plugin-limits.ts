@@ -104,24 +104,20 @@ function hookLimits({ project: { policy }, hooks }: Model): Problem[] {
   const limits: Problem[] = [];
   for (const { owner, event, matcher, handler, source, path } of hooks) {
     if (owner?.kind === 'agent') continue;
-    const [groupPath, handlerPath] =
-      source === 'copy'
-        ? [path, path]
-        : [
-            [...path.slice(0, -2), 'matcher'],
-            [...path, 'command'],
-          ];
+    // A copied file has no positions in the policy.
+    const matcherPath = source === 'copy' ? path : [...path.slice(0, -2), 'matcher'];
+    const commandPath = source === 'copy' ? path : [...path, 'command'];
     const missed = matchedNames(policy, event).find(
       ([bare, prefixed]) => matcherMatches(matcher, bare) && !matcherMatches(matcher, prefixed),
     );
     if (missed !== undefined) {
       const message = `In the plugin, the ${event} hook for "${missed[0]}" does not run: the name there is "${missed[1]}".`;
-      limits.push(problem('plugin-renames', groupPath, message, `Write "^(${policy.name}:)?${missed[0]}$".`));
+      limits.push(problem('plugin-renames', matcherPath, message, `Write "^(${policy.name}:)?${missed[0]}$".`));
     }
     if (namesClaudeFolder(handler)) {
       const message = `A ${event} hook names a file in the Claude folder, where the plugin puts nothing.`;
       const hint = orSilence('Use "script" instead of "command"', 'plugin-renames');
-      limits.push(problem('plugin-renames', handlerPath, message, hint));
+      limits.push(problem('plugin-renames', commandPath, message, hint));
     }
   }
   return limits;

@@ -6,7 +6,7 @@ import type { Model } from '../../model/model.ts';
 import { jsonText, notice, type OutputFile, plainFile } from '../../output/file.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { toolListIn } from '../../policy/walk.ts';
-import { getOwn, type JsonObject } from '../../util/data.ts';
+import { getOwn, type JsonObject, withoutKeys } from '../../util/data.ts';
 import { compareText } from '../../util/words.ts';
 import type { Client } from '../client.ts';
 import type { LayerPlan } from '../layers.ts';
@@ -30,7 +30,7 @@ function withAgentNames(policy: Policy, tools: unknown): unknown {
 function adaptAgent(policy: Policy, frontmatter: JsonObject): JsonObject {
   const { tools, skills, observer } = frontmatter;
   return {
-    ...Object.fromEntries(Object.entries(frontmatter).filter(([key]) => !IGNORED_AGENT_FIELDS.includes(key))),
+    ...withoutKeys(frontmatter, IGNORED_AGENT_FIELDS),
     tools: withAgentNames(policy, tools),
     // Under its bare name, a skill of the user's would be loaded instead of the plugin's.
     skills: toolListIn(skills)?.map((name) => pluginSkillName(policy, name)) ?? skills,

@@ -39,12 +39,15 @@ function commaList(names: readonly string[]): string {
   return names.join(', ') || 'none';
 }
 
+const CARRIED_FIELDS = 'description tools disallowedTools model maxTurns skills memory background omitClaudeMd'.split(
+  ' ',
+);
+
 /** Whether `piFrontmatter` carries this value of a Claude Code field over, or pi acts so anyway. */
 export function isCarried(field: string, value: unknown): boolean {
   if (field === 'effort') return THINKING_LEVELS.some((level) => level === value);
   if (field === 'isolation') return value === 'worktree';
-  const fields = 'description tools disallowedTools model maxTurns skills memory background omitClaudeMd';
-  return fields.split(' ').includes(field);
+  return CARRIED_FIELDS.includes(field);
 }
 
 export function piFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {

@@ -120,7 +120,9 @@ function lateCheckLimits({ rules }: Model): Problem[] {
 
 function mcpLimits({ project: { policy }, rules }: Model): Problem[] {
   const named = [
-    ...Object.values({ ...rules.capabilities, ...rules.checks }).flatMap(({ tools }) => tools.flatMap(toolsOf)),
+    ...[...Object.values(rules.capabilities), ...Object.values(rules.checks)].flatMap(({ tools }) =>
+      tools.flatMap(toolsOf),
+    ),
     ...ownAgents(policy).flatMap(([, agent]) => toolListIn(agentFrontmatter(agent).tools) ?? []),
   ];
   const servers = unique([

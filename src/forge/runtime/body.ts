@@ -75,6 +75,7 @@ export function plainLine(line: string): string {
     .normalize();
 }
 
+/** In lower case, with a space after each, so that `startsWith` compares whole words. */
 function words(line: string): string {
   return `${(line.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
 }

@@ -115,7 +115,7 @@ function numberInText(result: ToolResult, { about }: LabelTransition, links: rea
   );
 }
 
-function checked(what: string, key: string, value: Scalar | undefined, shape: RegExp): string {
+function requireField(what: string, key: string, value: Scalar | undefined, shape: RegExp): string {
   if (value === undefined) {
     throw new ForgeError(
       `Neither the call nor its result gives the ${what}. If the tool has its own name for it, set "fields.${key}" on the transition in the policy.`,
@@ -149,11 +149,11 @@ export function issueRefOf(input: JsonObject, result: ToolResult, transition: La
       );
     }
   }
-  const digits = checked(`${NOUNS[about]}'s number`, 'number', number, NUMBER).replace('#', '');
+  const digits = requireField(`${NOUNS[about]}'s number`, 'number', number, NUMBER).replace('#', '');
   const link = links.find((candidate) => candidate.number === Number(digits));
   return {
-    repo: checked("repository's name", 'repo', known.repo ?? link?.repo, /^(?!\.\.?$)[\w.-]{1,100}$/),
-    owner: checked("repository's owner", 'owner', known.owner ?? link?.owner, /^\w[\w.-]{0,99}$/),
+    repo: requireField("repository's name", 'repo', known.repo ?? link?.repo, /^(?!\.\.?$)[\w.-]{1,100}$/),
+    owner: requireField("repository's owner", 'owner', known.owner ?? link?.owner, /^\w[\w.-]{0,99}$/),
     number: Number(digits),
   };
 }

@@ -4,7 +4,7 @@ import type { IssueAnswer, IssueRequest } from '../../engine/machine/open-issue.
 import { errorMessage } from '../../util/data.ts';
 import { connect } from './connection.ts';
 import { ForgeError, unlessNotFound, wrongApiError } from './errors.ts';
-import { read } from './issue.ts';
+import { readIssueOrPull } from './issue.ts';
 import { formatRef, type IssueRef } from './issue-ref.ts';
 import { remotesOn } from './shell/repository.ts';
 
@@ -22,7 +22,7 @@ function repositoryOf(root: string, api: string): Omit<IssueRef, 'number'> {
 async function whyNotOpen({ forge, root, number }: IssueRequest['question']): Promise<string | undefined> {
   const connection = connect(forge);
   const ref = { ...repositoryOf(root, connection.api), number };
-  const issue = await unlessNotFound(read(connection, ref, 'issues'));
+  const issue = await unlessNotFound(readIssueOrPull(connection, ref, 'issues'));
   if (issue === undefined) return `${formatRef(ref)} does not exist, or ${connection.source} gives no access to it`;
   if (typeof issue.state !== 'string') throw wrongApiError(connection);
   if (issue.pull_request) return `${formatRef(ref)} is a pull request`;

@@ -46,7 +46,11 @@ function textAt(object: unknown, key: string): string {
   return typeof value === 'string' ? value : '';
 }
 
-export async function read(connection: Connection, ref: IssueRef, kind: 'issues' | 'pulls'): Promise<JsonObject> {
+export async function readIssueOrPull(
+  connection: Connection,
+  ref: IssueRef,
+  kind: 'issues' | 'pulls',
+): Promise<JsonObject> {
   const json = await send(connection, { method: 'GET', path: `${repoPath(ref)}/${kind}/${ref.number}` });
   if (!isObject(json)) throw wrongApiError(connection);
   return json;
@@ -74,7 +78,7 @@ async function issuesAmong(connection: Connection, ref: IssueRef, numbers: reado
   const issues: IssueRef[] = [];
   for (const number of numbers) {
     const issue = { ...ref, number };
-    const found = await unlessNotFound(read(connection, issue, 'issues'));
+    const found = await unlessNotFound(readIssueOrPull(connection, issue, 'issues'));
     // Issues and pull requests share their numbers.
     if (found !== undefined && !found.pull_request) issues.push(issue);
   }
@@ -89,7 +93,7 @@ function listNumbers(numbers: readonly number[]): string {
 }
 
 async function issuesOfPull(connection: Connection, ref: IssueRef): Promise<FoundIssues> {
-  const pull = await read(connection, ref, 'pulls');
+  const pull = await readIssueOrPull(connection, ref, 'pulls');
   const { closed, branch } = issueCandidates(pull, ref);
   const byBranch = branch === undefined ? [] : [branch];
   // A branch such as 3-way-merge only seems to name an issue, so the description comes first.
@@ -112,7 +116,7 @@ export async function findIssues(
   { about }: LabelTransition,
 ): Promise<FoundIssues> {
   if (about === 'pull') return issuesOfPull(connection, ref);
-  const found = await read(connection, ref, 'issues');
+  const found = await readIssueOrPull(connection, ref, 'issues');
   if (!found.pull_request) return { issues: [ref], url: textAt(found, 'html_url') };
   throw new ForgeError(
     `${formatRef(ref)} is a pull request, not an issue. Give the issue's number, or set "about: pull" in the policy.`,

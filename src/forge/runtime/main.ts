@@ -36,7 +36,7 @@ function callerNames({ callers: { prefixes, agents, external } }: LabelConfig): 
   return { prefixes, callers: Object.fromEntries(callers) };
 }
 
-function joined(reports: readonly (Report | undefined)[]): Report | undefined {
+function mergeReports(reports: readonly (Report | undefined)[]): Report | undefined {
   if (reports.every((report) => report === undefined)) return undefined;
   const all = (key: keyof Report): string => unique(reports.flatMap((report) => report?.[key] || [])).join(' ');
   return { done: all('done'), error: all('error') };
@@ -66,7 +66,7 @@ async function applyOutcome(
     const comment = outcome.comment && fillComment(outcome.comment, values);
     reports.push(await updateIssue(connection, issue, { label: outcome.label, comment }, config.statusPrefix));
   }
-  return joined([...reports, { error }]);
+  return mergeReports([...reports, { error }]);
 }
 
 /** `caller` is a key of the policy's callers, and `author` how a message names it. */
@@ -116,7 +116,7 @@ async function runTransition(
     const calls = pattern === undefined ? [mcpCall(transition, payload)] : shellCalls(transition, pattern, payload);
     const reports: (Report | undefined)[] = [];
     for (const call of calls) reports.push(await runCall(config, transition, call, { caller, author }));
-    return joined(reports);
+    return mergeReports(reports);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     return countsFor(transition, caller) ? { error: `Changed nothing. ${error.message}` } : undefined;

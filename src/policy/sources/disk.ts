@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
+import { errorCode } from '../../util/data.ts';
 import { causeOf } from '../../util/system.ts';
 import { DISK, type FileTree, JUNK_NAMES, type WalkEntry, walkFolder } from '../../util/walk-folder.ts';
-import { type InputFile, MAX_POLICY_BYTES, type PolicySource } from '../project.ts';
+import { type InputFile, MAX_POLICY_BYTES, NO_SUCH_FILE, type PolicySource } from '../project.ts';
 import { diskWithoutAutocrlf } from './autocrlf.ts';
 import { readBaseIn } from './base.ts';
 
@@ -42,8 +43,11 @@ function readPolicyBytes(path: string): Buffer {
   try {
     const buffer = Buffer.allocUnsafe(MAX_POLICY_BYTES + 1);
     let size = 0;
-    for (let got = 1; got > 0 && size < buffer.length; size += got)
-      got = readSync(descriptor, buffer, size, buffer.length - size, null);
+    while (size < buffer.length) {
+      const added = readSync(descriptor, buffer, size, buffer.length - size, null);
+      if (added === 0) break;
+      size += added;
+    }
     return buffer.subarray(0, size);
   } finally {
     closeSync(descriptor);
@@ -86,7 +90,8 @@ export function readInput(tree: FileTree, location: string, inputs?: Set<string>
     });
     return files;
   } catch (error) {
-    return { unreadable: current === '' ? causeOf(error) : `${current}: ${causeOf(error)}` };
+    if (current !== '') return { unreadable: `${current}: ${causeOf(error)}` };
+    return errorCode(error) === 'ENOENT' ? NO_SUCH_FILE : { unreadable: causeOf(error) };
   }
 }
 

@@ -8,8 +8,8 @@ import { isInside } from '../../util/paths.ts';
 import { MAX_LINKS, realPath } from '../../util/system.ts';
 import { DISK, type FileKind, type FileTree } from '../../util/walk-folder.ts';
 import { loadPolicy } from '../load.ts';
-import type { BaseFile, BaseRequest, PolicySource } from '../project.ts';
-import { LOCK_FILE, NO_LOCK } from '../servers-lock.ts';
+import { type BaseFile, type BaseRequest, NO_SUCH_FILE, type PolicySource } from '../project.ts';
+import { LOCK_FILE } from '../servers-lock.ts';
 import { emptyBase, readBaseIn } from './base.ts';
 import { type DiskSource, POLICY_NAMES, readInput } from './disk.ts';
 
@@ -225,7 +225,7 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
     });
     const files = readInput(tree, resolve(dir, name));
     // A policy needs no lock, so one that the commit lacks did not exist yet.
-    return name === LOCK_FILE && uncommitted.delete(name) ? NO_LOCK : files;
+    return name === LOCK_FILE && uncommitted.delete(name) ? NO_SUCH_FILE : files;
   }
   return { file, bytes, read, readBase, uncommitted, uncommittedBases };
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { eventIn } from '../../../src/clients/claude/runtime/events.ts';
+import { decodeEvent } from '../../../src/clients/claude/runtime/events.ts';
 import { decide } from '../../../src/engine/decide.ts';
 import { machineEnvironment } from '../../../src/engine/machine/environment.ts';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
@@ -131,7 +131,7 @@ test.each([
       const payload = payloadOf({ agentType, isSubagent, tool, input, cwd });
       // The client enforces native lists, so the scripts are not held to them.
       const rules = { ...compiled.rules, native: undefined };
-      const { verdict } = decide(rules, eventIn(rules, JSON.parse(payload)), environment);
+      const { verdict } = decide(rules, decodeEvent(rules, JSON.parse(payload)), environment);
       const answers = run('PreToolUse', tool, payload).map(({ status, stdout }) => ({
         status,
         ...(stdout && JSON.parse(stdout).hookSpecificOutput),

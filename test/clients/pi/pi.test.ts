@@ -75,6 +75,7 @@ describe('the pi target', () => {
     ['pi-cannot-enforce', { capabilities: { c: { tools: ['Write', 'group:web'] } } }],
     ['pi-cannot-enforce', { skills: { s: {} }, capabilities: { c: { tools: ['Skill(s)'] } } }],
     ['pi-no-mcp', { capabilities: { c: { tools: ['mcp__docs'] } } }],
+    ['pi-no-mcp', { capabilities: { c: { tools: ['mcp__docs'] } }, checks: { c: { tools: ['Edit'], branch: 'x' } } }],
     ['pi-no-fork', { skills: { s: { context: 'fork' } } }],
   ])('says %s for %j', (code, more) => {
     expect(codes(more)).toEqual([code]);

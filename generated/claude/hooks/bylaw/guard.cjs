@@ -1501,14 +1501,14 @@ var PROTOCOLS = {
 function protocolOf(hookEvent) {
   return Object.values(PROTOCOLS).find(({ hookEvents }) => hookEvents.some((name) => name === hookEvent)) ?? PROTOCOLS.call;
 }
-function eventIn(rules, payload) {
+function decodeEvent(rules, payload) {
   const { agentType, isSubagent } = callingAgent(payload, process.env);
   const cwd = optionalText(payload, "cwd") || process.cwd();
   const origin = { caller: callerOf(rules, agentType, isSubagent), agentType, cwd };
   return protocolOf(payload.hook_event_name).decode(payload, origin);
 }
-function answerFor(hookEvent, answer2) {
-  return protocolOf(hookEvent).encode(answer2, hookEvent);
+function encodeAnswer(hookEvent, answer) {
+  return protocolOf(hookEvent).encode(answer, hookEvent);
 }
 
 // src/clients/claude/runtime/guard.ts
@@ -1518,12 +1518,12 @@ function isRunByOldScript() {
 function isStop(eventName) {
   return STOP_EVENTS.some((name) => name === eventName);
 }
-function answer(eventName, objection) {
-  (0, import_node_fs5.writeSync)(1, `${JSON.stringify(answerFor(eventName, objection))}
+function writeAnswer(eventName, answer) {
+  (0, import_node_fs5.writeSync)(1, `${JSON.stringify(encodeAnswer(eventName, answer))}
 `);
-  if (!alwaysStops(objection.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
+  if (!alwaysStops(answer.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
   if (isStop(eventName)) return EXIT_WITH_ANSWER;
-  (0, import_node_fs5.writeSync)(2, `${objection.message}
+  (0, import_node_fs5.writeSync)(2, `${answer.message}
 `);
   return EXIT_DENIED;
 }
@@ -1570,7 +1570,7 @@ function main() {
     if (isHelperStop(payload)) return EXIT_NOT_DENIED;
     if (isStop(eventName) && payload.stop_hook_active !== false) failureEffect = "warn";
     const rules = readInstalled(__dirname, "rules.json");
-    const event = withHistory(rules, payload, eventIn(rules, payload));
+    const event = withHistory(rules, payload, decodeEvent(rules, payload));
     log = (objections2) => record(__dirname, rules, { event, session: payload.session_id, objections: objections2 });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || void 0;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
@@ -1581,18 +1581,18 @@ function main() {
     });
     remember(rules, payload, event, decision);
     const objections = objectionsIn(decision);
-    const given = answerOf(objections);
-    if (given === void 0) return EXIT_NOT_DENIED;
+    const answer = answerOf(objections);
+    if (answer === void 0) return EXIT_NOT_DENIED;
     log(objections);
-    return answer(eventName, given);
+    return writeAnswer(eventName, answer);
   } catch (error) {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     log?.([GUARD_FAILURE]);
     if (error instanceof UnknownCaller) {
-      return answer(eventName, { effect: failureEffect, message: `${GUARD_FAILED} ${error.message}` });
+      return writeAnswer(eventName, { effect: failureEffect, message: `${GUARD_FAILED} ${error.message}` });
     }
     const cause = errorMessage(error).split("\n")[0]?.slice(0, 500);
-    return answer(eventName, {
+    return writeAnswer(eventName, {
       effect: failureEffect,
       message: `${GUARD_FAILED} a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`
     });

@@ -1193,17 +1193,17 @@ var require_parse_proxy_response = __commonJS({
       return new Promise((resolve3, reject) => {
         let buffersLength = 0;
         const buffers = [];
-        function read2() {
+        function read() {
           const b = socket.read();
           if (b)
             ondata(b);
           else
-            socket.once("readable", read2);
+            socket.once("readable", read);
         }
         function cleanup() {
           socket.removeListener("end", onend);
           socket.removeListener("error", onerror);
-          socket.removeListener("readable", read2);
+          socket.removeListener("readable", read);
         }
         function onend() {
           cleanup();
@@ -1222,7 +1222,7 @@ var require_parse_proxy_response = __commonJS({
           const endOfHeaders = buffered.indexOf("\r\n\r\n");
           if (endOfHeaders === -1) {
             debug("have not received end of HTTP headers yet...");
-            read2();
+            read();
             return;
           }
           const headerParts = buffered.slice(0, endOfHeaders).toString("ascii").split("\r\n");
@@ -1267,7 +1267,7 @@ var require_parse_proxy_response = __commonJS({
         }
         socket.on("error", onerror);
         socket.on("end", onend);
-        read2();
+        read();
       });
     }
     exports2.parseProxyResponse = parseProxyResponse;
@@ -1995,7 +1995,7 @@ function numberInText(result, { about }, links) {
     `The result mentions more than one ${NOUNS[about]}. Name the field with its number under "fields" in the policy.`
   );
 }
-function checked(what, key, value, shape) {
+function requireField(what, key, value, shape) {
   if (value === void 0) {
     throw new ForgeError(
       `Neither the call nor its result gives the ${what}. If the tool has its own name for it, set "fields.${key}" on the transition in the policy.`
@@ -2024,11 +2024,11 @@ function issueRefOf(input, result, transition, api) {
       );
     }
   }
-  const digits = checked(`${NOUNS[about]}'s number`, "number", number, NUMBER).replace("#", "");
+  const digits = requireField(`${NOUNS[about]}'s number`, "number", number, NUMBER).replace("#", "");
   const link = links.find((candidate) => candidate.number === Number(digits));
   return {
-    repo: checked("repository's name", "repo", known.repo ?? link?.repo, /^(?!\.\.?$)[\w.-]{1,100}$/),
-    owner: checked("repository's owner", "owner", known.owner ?? link?.owner, /^\w[\w.-]{0,99}$/),
+    repo: requireField("repository's name", "repo", known.repo ?? link?.repo, /^(?!\.\.?$)[\w.-]{1,100}$/),
+    owner: requireField("repository's owner", "owner", known.owner ?? link?.owner, /^\w[\w.-]{0,99}$/),
     number: Number(digits)
   };
 }
@@ -2282,7 +2282,7 @@ function textAt(object, key) {
   const value = isObject(object) ? object[key] : void 0;
   return typeof value === "string" ? value : "";
 }
-async function read(connection, ref, kind) {
+async function readIssueOrPull(connection, ref, kind) {
   const json = await send(connection, { method: "GET", path: `${repoPath(ref)}/${kind}/${ref.number}` });
   if (!isObject(json)) throw wrongApiError(connection);
   return json;
@@ -2303,7 +2303,7 @@ async function issuesAmong(connection, ref, numbers) {
   const issues = [];
   for (const number of numbers) {
     const issue = { ...ref, number };
-    const found = await unlessNotFound(read(connection, issue, "issues"));
+    const found = await unlessNotFound(readIssueOrPull(connection, issue, "issues"));
     if (found !== void 0 && !found.pull_request) issues.push(issue);
   }
   return issues;
@@ -2315,7 +2315,7 @@ function listNumbers(numbers) {
   );
 }
 async function issuesOfPull(connection, ref) {
-  const pull = await read(connection, ref, "pulls");
+  const pull = await readIssueOrPull(connection, ref, "pulls");
   const { closed, branch } = issueCandidates(pull, ref);
   const byBranch = branch === void 0 ? [] : [branch];
   let issues = await issuesAmong(connection, ref, closed.slice(0, MAX_ISSUES));
@@ -2332,7 +2332,7 @@ async function issuesOfPull(connection, ref) {
 }
 async function findIssues(connection, ref, { about }) {
   if (about === "pull") return issuesOfPull(connection, ref);
-  const found = await read(connection, ref, "issues");
+  const found = await readIssueOrPull(connection, ref, "issues");
   if (!found.pull_request) return { issues: [ref], url: textAt(found, "html_url") };
   throw new ForgeError(
     `${formatRef(ref)} is a pull request, not an issue. Give the issue's number, or set "about: pull" in the policy.`
@@ -2637,7 +2637,7 @@ function callerNames({ callers: { prefixes, agents, external } }) {
   const callers = [...agents.map((name2) => [name2, {}]), ...external.map((name2) => [name2, { external: true }])];
   return { prefixes, callers: Object.fromEntries(callers) };
 }
-function joined(reports) {
+function mergeReports(reports) {
   if (reports.every((report) => report === void 0)) return void 0;
   const all = (key) => unique(reports.flatMap((report) => report?.[key] || [])).join(" ");
   return { done: all("done"), error: all("error") };
@@ -2659,7 +2659,7 @@ async function applyOutcome(config, transition, outcome, call) {
     const comment = outcome.comment && fillComment(outcome.comment, values);
     reports.push(await updateIssue(connection, issue, { label: outcome.label, comment }, config.statusPrefix));
   }
-  return joined([...reports, { error }]);
+  return mergeReports([...reports, { error }]);
 }
 async function runCall(config, transition, call, { caller, author }) {
   const { cases, agents = [] } = transition;
@@ -2689,7 +2689,7 @@ async function runTransition(config, transition, payload) {
     const calls = pattern === void 0 ? [mcpCall(transition, payload)] : shellCalls(transition, pattern, payload);
     const reports = [];
     for (const call of calls) reports.push(await runCall(config, transition, call, { caller, author }));
-    return joined(reports);
+    return mergeReports(reports);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     return countsFor(transition, caller) ? { error: `Changed nothing. ${error.message}` } : void 0;

@@ -27,6 +27,19 @@ export const HOOK_EVENTS = [
       CwdChanged FileChanged DirectoryAdded MessageDisplay`.split(/\s+/),
 ];
 
+/** A hook of these events stops nothing. Like the next list, it leaves out events that are not known to be so. */
+export const CANNOT_BLOCK =
+  `PostToolUse PostToolUseFailure PermissionDenied Notification SessionStart SessionEnd StopFailure Interrupt
+  SubagentStart PostCompact PostModelSwitch Setup WorktreeRemove InstructionsLoaded CwdChanged FileChanged
+  DirectoryAdded MessageDisplay`.split(/\s+/);
+
+/** A hook of these events cannot approve, retry or rewrite a call. */
+export const CANNOT_APPROVE = [
+  ...CANNOT_BLOCK.filter((event) => event !== 'PermissionDenied'),
+  ...`UserPromptSubmit UserPromptExpansion Stop SubagentStop PostToolBatch PreCompact PreModelSwitch TeammateIdle
+    TaskCreated TaskCompleted ConfigChange`.split(/\s+/),
+];
+
 /** Events whose matcher is tested against a closed set of values. */
 export const MATCHER_VALUES: Record<string, string[]> = {
   SessionStart: ['startup', 'resume', 'clear', 'compact', 'fork'],

@@ -14,7 +14,7 @@ export const DROP_INS = 'managed-settings.d';
 /** The name is the same for every policy, so that a tool which only copies leaves no old one behind. */
 export const DROP_IN = `${DROP_INS}/50-bylaw.json`;
 
-export const DEFINITIONS_FOLDER = '.claude';
+const DEFINITIONS_FOLDER = '.claude';
 
 const DEFINITIONS = /^(agents|skills|commands|rules|output-styles)(\/|$)/;
 

@@ -86,13 +86,13 @@ function protocolOf(hookEvent: unknown): Protocol {
   );
 }
 
-export function eventIn(rules: Rules, payload: JsonObject): PolicyEvent {
+export function decodeEvent(rules: Rules, payload: JsonObject): PolicyEvent {
   const { agentType, isSubagent } = callingAgent(payload, process.env);
   const cwd = optionalText(payload, 'cwd') || process.cwd();
   const origin = { caller: callerOf(rules, agentType, isSubagent), agentType, cwd };
   return protocolOf(payload.hook_event_name).decode(payload, origin);
 }
 
-export function answerFor(hookEvent: unknown, answer: Answer): JsonObject {
+export function encodeAnswer(hookEvent: unknown, answer: Answer): JsonObject {
   return protocolOf(hookEvent).encode(answer, hookEvent);
 }

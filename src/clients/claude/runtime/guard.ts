@@ -24,7 +24,7 @@ import { readStdin } from '../../../util/system.ts';
 import { isHelperStop, parsePayload, STOP_EVENTS } from '../facts/payload.ts';
 import { UnknownCaller } from '../facts/teammates.ts';
 import type { AgentRecord } from './agent-record.ts';
-import { type Answer, answerFor, answerOf, eventIn } from './events.ts';
+import { type Answer, answerOf, decodeEvent, encodeAnswer } from './events.ts';
 
 /** A rule's script of release 0.1.0 runs this bundle without guard.sh, and takes EXIT_WITH_ANSWER for a failure. */
 function isRunByOldScript(): boolean {
@@ -35,13 +35,14 @@ function isStop(eventName: unknown): boolean {
   return STOP_EVENTS.some((name) => name === eventName);
 }
 
-function answer(eventName: unknown, objection: Answer): number {
-  writeSync(1, `${JSON.stringify(answerFor(eventName, objection))}\n`);
-  if (!alwaysStops(objection.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
+/** Returns the exit status. */
+function writeAnswer(eventName: unknown, answer: Answer): number {
+  writeSync(1, `${JSON.stringify(encodeAnswer(eventName, answer))}\n`);
+  if (!alwaysStops(answer.effect)) return isRunByOldScript() ? EXIT_NOT_DENIED : EXIT_WITH_ANSWER;
   // The registration for a stop turns any exit status but 0 into a failure that blocks nothing.
   if (isStop(eventName)) return EXIT_WITH_ANSWER;
   // Older versions show stderr rather than the JSON after exit 2.
-  writeSync(2, `${objection.message}\n`);
+  writeSync(2, `${answer.message}\n`);
   return EXIT_DENIED;
 }
 
@@ -103,7 +104,7 @@ function main(): number {
     if (isHelperStop(payload)) return EXIT_NOT_DENIED;
     if (isStop(eventName) && payload.stop_hook_active !== false) failureEffect = 'warn';
     const rules = readInstalled<Rules>(__dirname, 'rules.json');
-    const event = withHistory(rules, payload, eventIn(rules, payload));
+    const event = withHistory(rules, payload, decodeEvent(rules, payload));
     log = (objections) => record(__dirname, rules, { event, session: payload.session_id, objections });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
@@ -114,18 +115,18 @@ function main(): number {
     });
     remember(rules, payload, event, decision);
     const objections = objectionsIn(decision);
-    const given = answerOf(objections);
-    if (given === undefined) return EXIT_NOT_DENIED;
+    const answer = answerOf(objections);
+    if (answer === undefined) return EXIT_NOT_DENIED;
     log(objections);
-    return answer(eventName, given);
+    return writeAnswer(eventName, answer);
   } catch (error) {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE) return EXIT_OLD_NODE;
     log?.([GUARD_FAILURE]);
     if (error instanceof UnknownCaller) {
-      return answer(eventName, { effect: failureEffect, message: `${GUARD_FAILED} ${error.message}` });
+      return writeAnswer(eventName, { effect: failureEffect, message: `${GUARD_FAILED} ${error.message}` });
     }
     const cause = errorMessage(error).split('\n')[0]?.slice(0, 500);
-    return answer(eventName, {
+    return writeAnswer(eventName, {
       effect: failureEffect,
       message: `${GUARD_FAILED} a bylaw guard failed: ${cause}. ${REPAIR_ADVICE}`,
     });

@@ -30,12 +30,9 @@ export function ruleNameOf(tool: string): string {
 /** A frontmatter list as the orchestrator reads it: split at commas, with `none` for no entry. */
 export function piList(value: unknown): string[] {
   const text = String(value ?? '').trim();
-  return text === 'none'
-    ? []
-    : text
-        .split(',')
-        .map((entry) => entry.trim())
-        .filter((entry) => entry !== '');
+  if (text === 'none') return [];
+  const entries = text.split(',').map((entry) => entry.trim());
+  return entries.filter((entry) => entry !== '');
 }
 
 /** The tools that a `tools` field gives. */
