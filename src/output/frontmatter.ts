@@ -1,5 +1,6 @@
 import { Document, visit } from 'yaml';
 import type { JsonObject } from '../util/data.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER } from './hook-script.ts';
 
 /** Needs escapes, which only double quotes have. On 2.1.358, `---` anywhere in frontmatter ends it, even in quotes. */
 const NEEDS_ESCAPES = /---|[\p{Cc}\p{Cs}\u00a0\u2028\u2029\ufeff\ufffe\uffff]/u;
@@ -27,6 +28,11 @@ export function yamlEntries(entries: JsonObject): string {
   if (Object.values(entries).every((value) => value === undefined)) return '';
   const document = new Document(entries, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
   visit(document, {
+    // The guard's handler is the same for up to four events, so it gets one line and leaves the room to the tool lists.
+    Map(_key, node): void {
+      const command = node.get('command');
+      if (typeof command === 'string' && command.includes(`${HOOKS_FOLDER}/${GUARD_SCRIPT}`)) node.flow = true;
+    },
     Scalar(_key, node): void {
       if (typeof node.value === 'string' && (NEEDS_ESCAPES.test(node.value) || node.value === '<<'))
         node.type = 'QUOTE_DOUBLE';

@@ -31,6 +31,12 @@ test.each(['WebSearch', 'mcp__tracker__close', 'mcp__tracker', 'Bash(npm publish
   },
 );
 
+test("qa's frontmatter has at most 55 lines", () => {
+  const lines = before.get('claude/agents/qa.md').split('\n');
+  expect(lines.indexOf('---', 1)).toBeGreaterThan(20);
+  expect(lines.indexOf('---', 1) + 1).toBeLessThanOrEqual(55);
+});
+
 test('a new agent changes at most 20 lines beside its own file', () => {
   const agent = { description: 'Writes tests.', briefing: 'Read the plan.', can: policy.agents.dev.can };
   const lines = changedLines({ agents: { ...policy.agents, new: agent } });
