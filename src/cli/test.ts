@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Folder, folderAt, folderOf } from '../clients/claude/folder.ts';
 import type { Target } from '../clients/targets.ts';
+import { whenOf } from '../model/checks.ts';
 import type { Annotation } from '../report/annotations.ts';
 import { printable } from '../report/terminal.ts';
 import { toBytes } from '../util/decode.ts';
@@ -123,6 +124,12 @@ function staleAnnotations({ folder = '', stale }: TargetRun): Annotation[] {
     }));
 }
 
+function skippedNote({ rules }: Build, target: Target): string {
+  const late = Object.entries(rules.checks).flatMap(([name, check]) => (whenOf(check) === 'before' ? [] : [name]));
+  if (late.length === 0) return `The target ${target} was not run: it has the same rules, but no guard scripts.`;
+  return `The target ${target} was not run: it has no guard scripts. It lacks these checks: ${listSome(late)}.`;
+}
+
 export async function run(options: CommonOptions): Promise<ExitStatus> {
   const build = buildPolicy(options);
   if (build === undefined) return 2;
@@ -142,9 +149,7 @@ export async function run(options: CommonOptions): Promise<ExitStatus> {
       const details = isGithub ? [] : [...formatUntried(results, paint), ...formatFailures(results, paint)];
       print([...details, formatSummary(targetRun)].join('\n\n'));
     }
-    for (const name of skippedTargets(build)) {
-      print(`The target ${name} was not run: it has the same rules, but no guard scripts.`);
-    }
+    for (const name of skippedTargets(build)) print(skippedNote(build, name));
   }
   return ok ? 0 : 1;
 }

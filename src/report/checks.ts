@@ -2,7 +2,7 @@
 
 import type { CallSelector, Check } from '../model/rules.ts';
 import { type Project, spellingAt } from '../policy/project.ts';
-import { count } from '../util/words.ts';
+import { count, listWords } from '../util/words.ts';
 
 type Quote = (text: string) => string;
 
@@ -33,7 +33,7 @@ export function conditionsText(project: Project, [name, check]: [string, Check],
     command && `${quote(command.line)} exits with 0`,
     script && `${quote(script)} exits with 0`,
   ];
-  return conditions.filter(Boolean).join(' and ');
+  return listWords(conditions.flatMap((text) => text || []));
 }
 
 /** What happens when the check fails. */

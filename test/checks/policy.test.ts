@@ -44,6 +44,15 @@ test('a call that the agent may not make draws a warning', () => {
   expect([warnings([]), warnings(['web'])]).toEqual([[expect.stringContaining('qa may make none of these calls')], []]);
 });
 
+test.each([
+  [{ ...stop, command: 'ruff check "$BYLAW_FILE"' }, 'command', ['$BYLAW_FILE is empty at a stop.']],
+  [{ when: 'after', tools: ['Write'], command: 'ruff check "$BYLAW_FILE"' }, 'command', []],
+  [{ when: 'stop', git: 'clean' }, ['clean', 'pushed'], ['No check has the condition "pushed".']],
+])('%j with a test in which %j fails draws the warnings %j', (check, fails, messages) => {
+  const { diagnostics } = compileText(withCheck(check, { tests: [{ when: 'stop', fails, expect: 'allow' }] }));
+  expect(diagnostics).toMatchObject(messages.map((message) => ({ severity: 'warning', message })));
+});
+
 test('only the events that a check needs are registered', () => {
   const events = (check) => Object.keys(JSON.parse(fileOf(compiled(withCheck(check)), 'claude/settings.json')).hooks);
   expect(events({ tools: ['Write'], git: 'clean' })).toEqual(['PreToolUse']);
@@ -61,6 +70,9 @@ test('pi says which checks it does not run, and gets none of them', () => {
   const { diagnostics, compiled: result } = compileText({ version: 1, targets: ['pi'], checks });
   expect(diagnostics).toMatchObject([{ code: 'pi-cannot-enforce', message: expect.stringContaining('"late"') }]);
   expect(Object.keys(JSON.parse(fileOf(result, 'pi/extensions/bylaw/rules.json')).checks)).toEqual(['early']);
+  const tests = [{ when: 'stop', fails: 'command', expect: 'deny' }];
+  const cwd = folderWith({ version: 1, targets: ['pi'], checks, tests });
+  expect(bylaw(['test'], { cwd }).stdout).toContain('It lacks these checks: late.');
 });
 
 describe('diff', () => {

@@ -64,6 +64,10 @@ function conditionProblems({ policy }: LintContext, path: PolicyPath, name: stri
     const hint = 'Add "forge", with its "kind", "url" and "tokenEnv".';
     problems.push(keyProblem('missing-key', [...path, 'issue'], 'There is no forge to ask about the issue.', hint));
   }
+  if (check.when === 'stop' && /\$\{?BYLAW_FILE\b/.test(check.command ?? '')) {
+    const hint = 'Name the files, or write "when: after" with "tools".';
+    problems.push(problem('rule-matches-nothing', [...path, 'command'], '$BYLAW_FILE is empty at a stop.', hint));
+  }
   if (check.tries !== undefined && check.tries > MAX_TRIES) {
     const message = `Claude Code lets an agent stop after it was sent back ${MAX_TRIES} times in a row.`;
     problems.push(problem('bad-value', [...path, 'tries'], message, `Write at most ${MAX_TRIES}.`));

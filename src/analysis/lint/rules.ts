@@ -2,6 +2,7 @@
 
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
+import { machineConditions } from '../../model/checks.ts';
 import { isReserved } from '../../model/names.ts';
 import type { PolicyTest } from '../../policy/schema/rules.ts';
 import { callersOf, entriesAt } from '../../policy/walk.ts';
@@ -145,6 +146,17 @@ function testCallProblems(
   ];
 }
 
+/** Such a test would pass with "allow", and show nothing. */
+function unusedFailsProblems({ rules }: LintContext, path: PolicyPath, { fails = [] }: PolicyTest): Problem[] {
+  if (fails.length === 0) return [];
+  const used = Object.values(rules.checks).flatMap(machineConditions);
+  const unused = fails.filter((condition) => !used.includes(condition));
+  const hint = 'Name a condition of the check that this tests. A "run" script really runs, and takes no "fails".';
+  return unused.map((condition) =>
+    problem('rule-matches-nothing', [...path, 'fails'], `No check has the condition "${condition}".`, hint),
+  );
+}
+
 /** The keys that do nothing in this kind of test, and where they belong. */
 function misplacedKeys({ when, tool }: PolicyTest): [keys: (keyof PolicyTest)[], hint: string] {
   if (when === 'stop')
@@ -167,6 +179,7 @@ function oneTestProblems(context: LintContext, test: PolicyTest, path: PolicyPat
         ? testToolProblems(context, [...path, 'called', index], call)
         : testCallProblems(context, [...path, 'called', index], call),
     ),
+    ...unusedFailsProblems(context, path, test),
     ...testAgentProblems(context, [...path, 'agent'], agent),
     ...testAgentProblems(context, [...path, 'spawn'], spawn),
     ...keys
