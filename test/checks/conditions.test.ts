@@ -114,8 +114,8 @@ describe('git', () => {
     const space = checked({ t: { when: 'stop', git: 'clean' } });
     git(space.cwd, 'worktree', 'add', '-q', '.claude/worktrees/agent-1');
     expect(space.stop('dev').decision).toBeUndefined();
-    writeFiles(space.cwd, { 'é.txt': '', 'README.md': 'Changed.\n' });
-    expect(space.stop('dev').reason).toContain('git status shows "M README.md" and "?? é.txt"');
+    writeFiles(space.cwd, { 'é a.txt': '', 'README.md': 'Changed.\n' });
+    expect(space.stop('dev').reason).toContain('git status shows "M README.md" and "?? é a.txt"');
     expect(space.stop('dev', false, { cwd: space.path('.claude/worktrees/agent-1') }).decision).toBeUndefined();
     expect(space.stop('dev', false, { cwd: scratch() }).decision).toBeUndefined();
   });

@@ -10,21 +10,21 @@ import { checkoutOf } from './checkout.ts';
 const MAX_LISTED = 5;
 
 /** Claude Code keeps its agents' worktrees inside the checkout, where git lists them as untracked. */
-const STATUS = ['status', '--porcelain', '--untracked-files=normal', '--', ':(exclude).claude/worktrees'];
+const STATUS = ['status', '-z', '--no-renames', '--untracked-files=normal', '--', ':(exclude).claude/worktrees'];
 
 /** `--ignore-missing` is for a repository without a commit. */
-const UNPUSHED = ['log', '--format=%h %s', '--ignore-missing', 'HEAD', '--not', '--remotes', '--'];
+const UNPUSHED = ['log', '-z', '--format=%h %s', '--ignore-missing', 'HEAD', '--not', '--remotes', '--'];
 
-/** Undefined if git prints no line, else the demand with those lines. */
+/** Undefined if git lists nothing, else the demand with what it lists. Under `-z`, git quotes no name. */
 function failureIfListed(root: string, args: string[], demand: string): string | undefined {
   // With optional locks, this could make a git command of the agent's fail.
   const { status, stdout, stderr, error } = spawnSync(
     'git',
-    ['--no-optional-locks', '-c', 'core.quotePath=false', '-c', 'log.showSignature=false', '-C', root, ...args],
+    ['--no-optional-locks', '-c', 'log.showSignature=false', '-C', root, ...args],
     { encoding: 'utf8', timeout: GIT_SECONDS * 1000, maxBuffer: 2 ** 26 },
   );
   if (status !== 0) return `${demand}, and git cannot tell (${shorten(oneLine(error?.message ?? stderr), 300)}).`;
-  const lines = stdout.split('\n').filter((line) => line !== '');
+  const lines = stdout.split('\0').filter((line) => line !== '');
   if (lines.length === 0) return undefined;
   const listed = lines.map((line) => `"${shorten(oneLine(line).trim(), 100)}"`);
   return `${demand}, and git ${args[0]} shows ${listSome(listed, MAX_LISTED)}.`;
