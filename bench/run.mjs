@@ -1,4 +1,4 @@
-// Usage: pnpm bench [guards] [output] [gen] [scale] [matrix] [diff] [drift] [limits] [replay]
+// Usage: pnpm bench [guards] [output] [gen] [scale] [matrix] [diff] [drift] [limits] [replay] [sandbox]
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -327,7 +327,41 @@ function replay() {
   rmSync(transcripts, { recursive: true });
 }
 
-const PARTS = { guards, output, gen, scale, matrix, diff, drift, limits, replay };
+/** Needs a bubblewrap: BYLAW_BWRAP, or one on the PATH. */
+function sandbox() {
+  const [cwd, home] = [folder(), folder()];
+  const agents = { qa: { description: 'Reviews', allow: ['group:sandboxed'] } };
+  write(cwd, 'policy.yaml', stringify({ version: 1, extends: ['bylaw:read-only-agents', 'bylaw:secrets'], agents }));
+  runJob({ name: 'gen', argv: [process.execPath, CLI, 'gen'], cwd, env });
+  const program = join(cwd, 'generated/claude/hooks/bylaw/sandboxed');
+  const { BYLAW_BWRAP } = process.env;
+  const own = { ...env, HOME: home, PATH: BYLAW_BWRAP ? `${dirname(BYLAW_BWRAP)}:${env.PATH}` : env.PATH };
+  const tried = spawnSync(program, ['true'], { cwd, env: own, encoding: 'utf8' });
+  if (tried.stderr !== '') console.log(`\n${tried.stderr.trim()}`);
+  if (tried.status !== 0) return;
+  const checkout = (files) => {
+    const dir = folder();
+    write(dir, '.git/HEAD', 'ref: refs/heads/main\n');
+    write(dir, '.env', 'SECRET=1\n');
+    for (let index = 0; index < files; index += 1) {
+      const leaf = Math.floor(index / 10);
+      write(dir, `packages/p${Math.floor(leaf / 20)}/d${leaf % 20}/file-${index}.js`, '');
+    }
+    return dir;
+  };
+  const ms = medians(
+    [
+      { name: 'true', argv: ['true'], env: own },
+      { name: 'node -e 0', argv: [process.execPath, '-e', '0'], env: own },
+      { name: 'sandboxed true, 100 files', argv: [program, 'true'], cwd: checkout(100), env: own },
+      { name: 'sandboxed true, 50,000 files', argv: [program, 'true'], cwd: checkout(50_000), env: own },
+    ],
+    21,
+  );
+  printTable('The sandbox with bylaw:secrets, ten files a folder', ['Command', 'ms'], Object.entries(ms));
+}
+
+const PARTS = { guards, output, gen, scale, matrix, diff, drift, limits, replay, sandbox };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 try {
   if (chosen.some((name) => !Object.hasOwn(PARTS, name)))

@@ -11,7 +11,7 @@ const LAYERS = [
   ['policy/', 'forge/schema.ts'],
   ['model/'],
   ['engine/'],
-  ['history/'],
+  ['history/', 'sandbox/'],
   ['output/'],
   ['analysis/'],
   ['forge/'],

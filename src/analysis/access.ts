@@ -1,6 +1,7 @@
 // What a caller can really use: each tool, and each capability that it holds.
 
 import { allows, disallows, splitMcpName, withoutBrackets } from '../clients/claude/facts/tools.ts';
+import { allowancesOf, capabilityFor } from '../model/allowances.ts';
 import { checkApplies, holds, isOffered, toolListsOf } from '../model/callers.ts';
 import { alwaysStops, mayStop } from '../model/effects.ts';
 import type { Capability, Check, NativeLists, Rules } from '../model/rules.ts';
@@ -19,8 +20,11 @@ import { matchesStars } from '../util/escape.ts';
 import { listSome } from '../util/words.ts';
 import { containsCalls, mayShareCalls } from './overlap.ts';
 
+/** Each with the caller's allowances among its exceptions. */
 export function lackedCapabilities(rules: Rules, caller: string): [string, Capability][] {
-  return Object.entries(rules.capabilities).filter(([name]) => !holds(rules, caller, name));
+  return Object.entries(rules.capabilities)
+    .filter(([name]) => !holds(rules, caller, name))
+    .map(([name, capability]) => [name, capabilityFor(rules, caller, capability)]);
 }
 
 /** The capabilities that a caller lacks and the checks that apply to it, by name. */
@@ -43,8 +47,10 @@ export function canBeStopped(rules: Rules, caller: string, tool: string): boolea
 export function accessTo(rules: Rules, caller: string, tool: string): 'none' | 'excepted' | 'open' {
   if (!isOffered(rules, caller, tool)) return 'none';
   let access: 'excepted' | 'open' = 'open';
-  for (const [name, { tools, except = [], input, effect }] of Object.entries(rules.capabilities)) {
+  for (const [name, capability] of Object.entries(rules.capabilities)) {
+    const { tools, input, effect } = capability;
     if (!mayStop(effect) || input !== undefined || !tools.some((rule) => matchesAllCalls(rule, tool))) continue;
+    const { except = [] } = capabilityFor(rules, caller, capability);
     if (holds(rules, caller, name) || except.some((rule) => matchesAllCalls(rule, tool))) continue;
     if (alwaysStops(effect) && !except.some((rule) => matchesSomeCalls(rule, tool))) return 'none';
     access = 'excepted';
@@ -103,6 +109,11 @@ function listsOffer({ tools, disallowed }: NativeLists, { grant: { except = [] }
   });
 }
 
+/** Whether the agent's own lists leave it a tool for some call of the rule. */
+export function isOfferedFor(rules: Rules, lists: NativeLists, rule: ToolRule): boolean {
+  return callsOf(rules, { tools: [rule], effect: 'deny' }).some((calls) => listsOffer(lists, calls));
+}
+
 function deniesAll(rules: Rules, { tools, except = [] }: Capability, { grant, rule, tool }: Calls): boolean {
   if (!tools.some((wide) => containsCalls(rules, wide, rule, tool))) return false;
   // What the grant excepts as well is no call of the grant.
@@ -123,10 +134,10 @@ export function blockerFinder(rules: Rules): (caller: string, capability: string
   const denyingTool = memoize((tool: string) =>
     denying.filter(([, { tools }]) => tools.some((rule) => matchesSomeCalls(rule, tool))),
   );
-  const deniersOf = (calls: Calls): string[] =>
-    denyingTool(calls.tool)
-      .filter(([, capability]) => capability !== calls.grant && deniesAll(rules, capability, calls))
-      .map(([name]) => name);
+  const deniersOf = (calls: Calls): [string, Capability][] =>
+    denyingTool(calls.tool).filter(
+      ([, capability]) => capability !== calls.grant && deniesAll(rules, capability, calls),
+    );
   const knownDeniers = memoize(deniersOf);
   const knownCalls = memoize((grant: Capability) => callsOf(rules, grant));
 
@@ -143,8 +154,12 @@ export function blockerFinder(rules: Rules): (caller: string, capability: string
       }
       // Stripping Bash takes Monitor along.
       const goesWithBash = calls.tool === 'Monitor' && lists?.stripped.includes('Bash');
-      const deniers = goesWithBash ? deniersOf({ ...calls, tool: 'Bash' }) : knownDeniers(calls);
-      const lacked = deniers.filter((name) => !holds(rules, caller, name));
+      const judged = goesWithBash ? { ...calls, tool: 'Bash' } : calls;
+      const stillDenies = (denier: Capability): boolean =>
+        allowancesOf(rules, caller).length === 0 || deniesAll(rules, capabilityFor(rules, caller, denier), judged);
+      const lacked = (goesWithBash ? deniersOf(judged) : knownDeniers(calls))
+        .filter(([name, denier]) => !holds(rules, caller, name) && stillDenies(denier))
+        .map(([name]) => name);
       if (lacked.length === 0) return undefined;
       capabilities.push(...lacked);
     }

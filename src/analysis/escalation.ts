@@ -2,16 +2,18 @@
 
 import { DEFAULT_AGENT } from '../clients/claude/facts/agents.ts';
 import { coverageOf } from '../engine/coverage.ts';
+import { allowancesOf, capabilityFor } from '../model/allowances.ts';
 import { heldBy, isOffered } from '../model/callers.ts';
 import { mayStop } from '../model/effects.ts';
 import type { Environment } from '../model/event.ts';
 import { matchesWithoutDeadline } from '../model/event.ts';
 import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
-import { matchesSomeCalls } from '../model/tool-rules/index.ts';
+import { matchesSomeCalls, type ToolRule } from '../model/tool-rules/index.ts';
 import { getOwn, type JsonObject, memoize, unique } from '../util/data.ts';
 import { listWords } from '../util/words.ts';
 import { blockerFinder } from './access.ts';
+import { allowancesByName, gainName, isGainFor, liftedBy } from './allowances.ts';
 import { forkedSkills } from './matrix.ts';
 
 /** A call of the Agent or Skill tool. */
@@ -45,7 +47,7 @@ export interface Escalation {
   routesFrom(caller: string): Route[];
   /** The agents that the caller can start itself. `others` stands for those that the policy does not name. */
   canStart(caller: string): string[];
-  /** The capabilities that the caller lacks and can reach, nearest first. */
+  /** The capabilities and allowances that the caller lacks and can reach, nearest first. */
   gainsOf(caller: string): string[];
   /** The shortest chain that gains anything, or that gains `capability` if one is given. */
   chainFrom(caller: string, capability?: string): Chain | undefined;
@@ -76,13 +78,13 @@ const START_TOOLS = ['Agent', 'Skill'];
 /** Stands for every agent and skill that the policy does not name. */
 const UNNAMED = '(unnamed)';
 
-/** The names that `except` lets through. One of them may be an agent or skill that the policy does not define. */
-function exceptedNames({ capabilities }: Rules, kind: 'agent' | 'skill'): string[] {
-  const names = new Set<string>();
-  for (const { except = [] } of Object.values(capabilities)) {
-    for (const rule of except) if (rule.kind === kind) names.add(rule.name);
-  }
-  return [...names];
+/** The names that `except` or `allow` lets through. One of them may be an agent or skill that the policy does not define. */
+function exceptedNames({ capabilities, callers }: Rules, kind: 'agent' | 'skill'): string[] {
+  const exceptions = [
+    ...Object.values(capabilities).flatMap(({ except = [] }) => except),
+    ...Object.values(callers).flatMap(({ allow = [] }) => allow),
+  ];
+  return unique(exceptions.flatMap((rule) => (rule.kind === kind ? [rule.name] : [])));
 }
 
 function routesOf(rules: Rules): Route[] {
@@ -114,13 +116,18 @@ function routesOf(rules: Rules): Route[] {
   ];
 }
 
+function isAboutStarts(rule: ToolRule): boolean {
+  return START_TOOLS.some((tool) => matchesSomeCalls(rule, tool));
+}
+
 function routeFinder(rules: Rules): (caller: string) => Route[] {
   const routes = routesOf(rules);
   const limits = Object.entries(rules.capabilities)
     .filter(([, { effect }]) => mayStop(effect))
-    .filter(([, { tools }]) => tools.some((rule) => START_TOOLS.some((tool) => matchesSomeCalls(rule, tool))))
+    .filter(([, { tools }]) => tools.some(isAboutStarts))
     .map(([name, capability]) => ({
       name,
+      capability,
       closes: routes.filter((route) => coversStart(rules, capability, route)),
     }));
   const byLimits = memoize((key: string): Route[] => {
@@ -131,6 +138,14 @@ function routeFinder(rules: Rules): (caller: string) => Route[] {
   return memoize((caller: string): Route[] => {
     const held = new Set(heldBy(rules, caller));
     const offered = START_TOOLS.filter((tool) => isOffered(rules, caller, tool));
+    if (allowancesOf(rules, caller).some(isAboutStarts)) {
+      const binding = limits
+        .filter(({ name }) => !held.has(name))
+        .map(({ capability }) => capabilityFor(rules, caller, capability));
+      return routes.filter(
+        (route) => offered.includes(route.tool) && !binding.some((limit) => coversStart(rules, limit, route)),
+      );
+    }
     const lacked = [...limits.entries()].filter(([, { name }]) => !held.has(name)).map(([index]) => index);
     return byLimits([...offered, ...lacked].join(' '));
   });
@@ -154,8 +169,13 @@ export function escalationOf(rules: Rules): Escalation {
   const startable = Object.keys(rules.callers).filter((caller) => caller !== 'main');
   const blockersOf = blockerFinder(rules);
   // A capability that only warns is no gain, since its calls run for everyone.
-  const gainsIn = (agent: string): string[] =>
-    heldBy(rules, agent).filter((name) => mayStop(getOwn(rules.capabilities, name)?.effect ?? 'deny'));
+  const gainsIn = (agent: string): string[] => [
+    ...heldBy(rules, agent).filter((name) => mayStop(getOwn(rules.capabilities, name)?.effect ?? 'deny')),
+    ...allowancesOf(rules, agent)
+      .filter((rule) => liftedBy(rules, agent, rule).length > 0)
+      .map(gainName),
+  ];
+  const allowances = allowancesByName(rules);
   const usableBy = memoize((agent: string) => gainsIn(agent).filter((name) => !blockersOf(agent, name)));
   const reachable = new Set(startable.flatMap(gainsIn));
 
@@ -178,9 +198,12 @@ export function escalationOf(rules: Rules): Escalation {
     return found;
   });
 
-  function lackedBy(caller: string, capabilities: Iterable<string>): string[] {
+  function lackedBy(caller: string, gains: Iterable<string>): string[] {
     const held = new Set(heldBy(rules, caller));
-    return [...capabilities].filter((capability) => !held.has(capability));
+    return [...gains].filter((gain) => {
+      const allowance = allowances.get(gain);
+      return allowance === undefined ? !held.has(gain) : isGainFor(rules, caller, allowance);
+    });
   }
 
   const agentsOf = memoize((routes: Route[]): string[] => unique(routes.map(({ agent }) => agent)));

@@ -6,6 +6,7 @@ import { agentNames, skillStart } from '../model/names.ts';
 import type { Effect, Rules } from '../model/rules.ts';
 import { mapValues } from '../util/data.ts';
 import { type Blockers, blockerFinder } from './access.ts';
+import { type Allowance, allowanceRows } from './allowances.ts';
 
 /** One caller and the rules on it. These fields are in `explain --json`. */
 export interface MatrixRow {
@@ -13,6 +14,8 @@ export interface MatrixRow {
   capabilities: Record<string, Effect | 'allow'>;
   /** The capabilities that it holds and can never use. */
   blocked: Record<string, Blockers>;
+  /** Absent if it has none. */
+  allow?: Allowance[];
   /** What a prompt must pass to start it. */
   gates: string[];
   checks: string[];
@@ -36,10 +39,12 @@ export function matrixRowOf(rules: Rules, name: string, blockersOf = blockerFind
     if (blockers !== undefined) blocked.set(capability, blockers);
   }
   const checks = Object.entries(rules.checks).filter(([, check]) => checkApplies(check, name));
+  const allow = allowanceRows(rules, name);
   return {
     name,
     capabilities: mapValues(rules.capabilities, ({ effect }, capability) => (held.has(capability) ? 'allow' : effect)),
     blocked: Object.fromEntries(blocked),
+    allow: allow.length > 0 ? allow : undefined,
     gates: startGates(rules, name),
     checks: checks.map(([check]) => check),
   };

@@ -39,6 +39,7 @@ export function containsCalls(rules: Rules, wide: ToolRule, narrow: ToolRule, to
     case 'tool':
     case 'group':
     case 'inspect':
+    case 'sandboxed':
     case 'commandOnPath':
     case 'push':
       return wide.kind === narrow.kind && includesRule([wide], narrow);
@@ -66,6 +67,7 @@ export function mayShareCalls(rule: ToolRule, other: ToolRule, tool: string, rea
   switch (rule.kind) {
     case 'tool':
     case 'group':
+    case 'sandboxed':
       return true;
     case 'inspect':
       if (other.kind === 'inspect') return rule.forge === other.forge;

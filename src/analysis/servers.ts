@@ -2,9 +2,9 @@
 
 import { mcpSpelling, PLUGIN_TOOL_PREFIX } from '../clients/claude/facts/tools.ts';
 import { ruleApplies, ruleRefs } from '../model/callers.ts';
-import { checkSelectors } from '../model/checks.ts';
 import type { Model } from '../model/model.ts';
 import type { CallSelector, Capability, Check, RuleRef, Rules } from '../model/rules.ts';
+import { allSelectors } from '../model/selectors.ts';
 import { type KnownTool, splitKnownName } from '../model/servers.ts';
 import { mayOverlap } from '../model/strip.ts';
 import { isMcpRead } from '../model/tool-rules/group.ts';
@@ -15,17 +15,13 @@ import { compareText } from '../util/words.ts';
 import { accessTo, isGuarded } from './access.ts';
 import { callerNames } from './matrix.ts';
 
-function selectorsOf(rules: Rules): CallSelector[] {
-  return [...Object.values(rules.capabilities), ...checkSelectors(rules)];
-}
-
 export function usesMcpRead(rules: Rules, list: 'tools' | 'except'): boolean {
-  return selectorsOf(rules).some((selector) => selector[list]?.some(isMcpRead));
+  return allSelectors(rules).some((selector) => selector[list]?.some(isMcpRead));
 }
 
-/** The names and globs in capabilities and checks that spell out a server. */
+/** The names and globs in tool rules that spell out a server. */
 export function namesInRules({ rules, servers }: Model): { server: string; name: string }[] {
-  const names = selectorsOf(rules)
+  const names = allSelectors(rules)
     .flatMap(({ tools, except = [] }) => [...tools, ...except])
     .flatMap((rule) => (rule.kind === 'tool' && !rule.name.startsWith(PLUGIN_TOOL_PREFIX) ? [rule.name] : []));
   return unique(names).flatMap((name) => {
@@ -34,7 +30,7 @@ export function namesInRules({ rules, servers }: Model): { server: string; name:
   });
 }
 
-/** The keys of `servers`, and the servers that a capability or check spells out. Sorted. */
+/** The keys of `servers`, and the servers that a tool rule spells out. Sorted. */
 export function namedServers(model: Model): string[] {
   const inRules = namesInRules(model).map(({ server }) => server);
   return unique([...Object.keys(model.project.policy.servers).map(mcpSpelling), ...inRules]).sort(compareText);

@@ -10,6 +10,7 @@ import { findProgram } from '../util/find-program.ts';
 import { count } from '../util/words.ts';
 import { type Isolation, isolation, rerunInNamespace } from '../verify/client/network.ts';
 import { type ClientRun, type Progress, runOnClient } from '../verify/client/run-trials.ts';
+import { confinementResults } from '../verify/confinement.ts';
 import { matrixTrials } from '../verify/matrix.ts';
 import { tally, testTrials } from '../verify/probe.ts';
 import { formatFailures, formatMatrix, formatUntried, resultJson } from '../verify/report.ts';
@@ -124,7 +125,8 @@ export async function run(options: VerifyOptions): Promise<ExitStatus> {
     printError(printable(`Starting ${claudeBin} for the target ${target.name}`));
     const folder = dir === undefined ? folderOf(target.files) : folderAt(dir);
     const trials = [...matrixTrials(target), ...duplicateTrials(target, folder), ...testTrials(target)];
-    runs.push({ target, ...(await runOnClient(claudeBin, target, folder, trials, showProgress)) });
+    const onClient = await runOnClient(claudeBin, target, folder, trials, showProgress);
+    runs.push({ target, ...onClient, results: [...onClient.results, ...(await confinementResults(target, folder))] });
   }
 
   const totals = tally(runs.flatMap(({ results }) => results));

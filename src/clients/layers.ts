@@ -1,6 +1,7 @@
 // The plan of layers: for each rule, the places in a target's files that enforce it.
 
-import { gatesOf, ruleApplies, ruleRefs } from '../model/callers.ts';
+import { allowancesOf, capabilityFor } from '../model/allowances.ts';
+import { gatesOf, ruleApplies, ruleRefs, toolListsOf } from '../model/callers.ts';
 import { indirectTools } from '../model/indirect-calls.ts';
 import type { Model } from '../model/model.ts';
 import { skillStart } from '../model/names.ts';
@@ -63,6 +64,13 @@ function selectedTools({ tools, except = [] }: CallSelector): ToolSet {
   return { globs, except: except.filter((rule) => rule.kind === 'tool' || isMcpRead(rule)).flatMap(toolsOf) };
 }
 
+/** `layers.tools` for one caller, whose allowances may take whole tools out. */
+export function toolsFor(rules: Rules, { rule, tools }: RuleLayers, caller: string): ToolSet {
+  const capability = rule.kind === 'capability' ? getOwn(rules.capabilities, rule.name) : undefined;
+  if (capability === undefined || allowancesOf(rules, caller).length === 0) return tools;
+  return selectedTools(capabilityFor(rules, caller, capability));
+}
+
 function isGated(rules: Rules, caller: string | undefined): boolean {
   return caller !== undefined && caller !== 'main' && gatesOf(rules, caller).length > 0;
 }
@@ -105,7 +113,11 @@ export function activeRules({ rules }: Model): (JudgedEvents & Pick<RuleLayers, 
     );
 }
 
-/** The `disallowedTools` entries that the rule gives each of its agents. */
-export function strippedTools({ stripped }: Model, { rule, agents }: Pick<RuleLayers, 'rule' | 'agents'>): string[] {
-  return rule.kind === 'capability' && agents.length > 0 ? (getOwn(stripped, rule.name) ?? []) : [];
+/** The `disallowedTools` entries that the rule gives its agents. An allowance may leave one to some of them. */
+export function strippedTools(
+  { rules, stripped }: Model,
+  { rule, agents }: Pick<RuleLayers, 'rule' | 'agents'>,
+): string[] {
+  const entries = rule.kind === 'capability' ? (getOwn(stripped, rule.name) ?? []) : [];
+  return entries.filter((entry) => agents.some((agent) => toolListsOf(rules, agent)?.stripped.includes(entry)));
 }

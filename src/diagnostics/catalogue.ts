@@ -57,7 +57,9 @@ export const CATALOGUE = {
     '`Bash(...)` or the like in a native tool list. Claude Code drops the brackets and grants or strips the whole tool.',
   ),
   'dead-tool-pattern': error('A partial glob in a native tool list, which Claude Code silently ignores.'),
-  'rule-matches-nothing': warning('A rule, an `except` or an `input` field matches nothing that the policy knows of.'),
+  'rule-matches-nothing': warning(
+    'A rule, an `except`, an `allow` or an `input` field matches nothing that the policy knows of.',
+  ),
   'root-only-path': warning(
     "A rule such as `Read(.env)` matches only at the checkout's root. `**/` matches at any depth.",
   ),
@@ -66,7 +68,7 @@ export const CATALOGUE = {
   escalation: warning('An agent can start another that holds more than it does, directly or through other agents.'),
   'shell-can-write': warning('An agent is kept from the writing tools but has a full shell.'),
   'no-search-tool': warning('An agent has neither Bash nor Grep or Glob, which Claude Code offers only when named.'),
-  'can-without-tool': warning('`can` grants a capability whose tools `tools` or `disallowedTools` removes.'),
+  'can-without-tool': warning('`can` or `allow` grants something whose tools `tools` or `disallowedTools` removes.'),
   'dead-grant': warning('`can` grants a capability whose every call is denied by another that the caller lacks.'),
   'copy-collision': warning('`files` copies an agent, skill or command with the name of one that the policy defines.'),
   'open-tools': warning('A server is guarded in part, and some of its tools that may write are open to every agent.'),

@@ -1,15 +1,18 @@
 import { allows } from '../clients/claude/facts/tools.ts';
+import { capabilityFor } from '../model/allowances.ts';
 import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
 import { MAX_TRIES, whenOf } from '../model/checks.ts';
 import { strongest } from '../model/effects.ts';
 import { type Call, type Environment, PatternTimeout, type PolicyEvent, type Stop } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
 import type { Check, Effect, RuleRef, Rules } from '../model/rules.ts';
+import { exceptsSandbox } from '../model/sandbox.ts';
 import { getOwn } from '../util/data.ts';
 import { checkFailure } from './checks.ts';
 import { coverageOf } from './coverage.ts';
 import { passesGate } from './gates.ts';
 import { capabilityMessage, checkMessage, gateMessage, stopMessage, timeoutMessage, withPolicy } from './messages.ts';
+import { sandboxAdvice } from './sandbox-advice.ts';
 
 export interface Objection {
   effect: Effect;
@@ -24,8 +27,8 @@ export interface Objection {
 export interface Pass {
   effect: 'allow';
   by: { kind: 'capability' | 'check' | 'gate'; name: string };
-  /** The caller holds the capability, `except` lists the call, the gate or check was passed, or its `called` lists the call. */
-  because: 'held' | 'excepted' | 'passed' | 'called';
+  /** The caller holds the capability, `except` or the caller's `allow` lists the call, the gate or check was passed, or its `called` lists the call. */
+  because: 'held' | 'excepted' | 'allowed' | 'passed' | 'called';
 }
 
 export type Step = Objection | Pass;
@@ -41,7 +44,7 @@ export interface Decision {
 export interface DecideOptions {
   /** Judge this rule alone. */
   only?: RuleRef;
-  /** Leave `held` and `excepted` out of the trace, which spares the guard from matching a call that nothing can stop. */
+  /** Leave `held`, `excepted` and `allowed` out of the trace, which spares the guard from matching a call that nothing can stop. */
   isBrief?: boolean;
 }
 
@@ -65,16 +68,20 @@ function capabilitySteps({ rules, environment, isBrief }: Context, name: string,
   if (capability === undefined) return [];
   const by = { kind: 'capability', name } as const;
   const isHeld = holds(rules, call.caller, name);
+  const binding = capabilityFor(rules, call.caller, capability);
   const objections = withinDeadline(capability.effect, by, () => {
-    const coverage = isHeld ? undefined : coverageOf(rules, capability, call, environment);
+    const coverage = isHeld ? undefined : coverageOf(rules, binding, call, environment);
     if (coverage === undefined) return [];
-    const message = capabilityMessage(rules, [name, capability], call, coverage, environment);
+    const cause = capabilityMessage(rules, [name, capability], call, coverage, environment);
+    const message = exceptsSandbox(binding) ? cause + sandboxAdvice(rules, binding, call, environment) : cause;
     return [{ effect: capability.effect, by, rule: coverage.rule, message }];
   });
   if (objections.length > 0 || isBrief) return objections;
   const passes = withinDeadline(capability.effect, by, () => {
-    const isAbout = coverageOf(rules, { ...capability, except: [] }, call, environment) !== undefined;
-    return isAbout ? [{ effect: 'allow', by, because: isHeld ? 'held' : 'excepted' }] : [];
+    if (coverageOf(rules, { ...capability, except: [] }, call, environment) === undefined) return [];
+    if (isHeld) return [{ effect: 'allow', by, because: 'held' }];
+    const isAllowed = binding !== capability && coverageOf(rules, capability, call, environment) !== undefined;
+    return [{ effect: 'allow', by, because: isAllowed ? 'allowed' : 'excepted' }];
   });
   return passes.filter(({ effect }) => effect === 'allow');
 }

@@ -6,6 +6,7 @@ import { commandRuleOf, matchesAllCalls } from '../model/tool-rules/index.ts';
 import { type ConditionContext, conditionOf } from './conditions.ts';
 import type { Coverage } from './coverage.ts';
 import { fileRuleOf } from './file-coverage.ts';
+import { sandboxTest } from './sandbox.ts';
 import { mayNameFile, mayRun, spelledOut } from './shell-shortcut.ts';
 
 function commandRules(context: ConditionContext): { index: number; rule: CommandRule }[] {
@@ -52,7 +53,8 @@ export function shellCoverage(
   if (spelled !== undefined && !covering.some((rule) => mayRun(spelled, rule)) && !(fileRule && mayNameFile(spelled)))
     return undefined;
 
-  const options = { settings: shell, isPowerShell: tool === 'PowerShell', fileRule, onSite };
+  const isOwnSandbox = sandboxTest(selector, call, environment);
+  const options = { settings: shell, isPowerShell: tool === 'PowerShell', fileRule, onSite, isOwnSandbox };
   const line = environment.judgeLine(command, covering, except, options);
   if (line.kind === 'open') return undefined;
   const rule = tools[line.rule]?.index ?? 0;

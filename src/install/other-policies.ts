@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { blockerFinder } from '../analysis/access.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { decide, type Verdict } from '../engine/decide.ts';
+import { allowancesOf } from '../model/allowances.ts';
 import { heldBy } from '../model/callers.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { callerOf, isReserved } from '../model/names.ts';
@@ -90,7 +91,7 @@ function deniedGrants(policy: Policy, rules: Rules, { rules: other }: InstalledP
   const sentences: string[] = [];
   for (const { name, value } of callersOf(policy)) {
     const caller = callerIn(other, name);
-    const callers = { [caller]: { holds: [...heldBy(other, caller), GRANT] } };
+    const callers = { [caller]: { holds: [...heldBy(other, caller), GRANT], allow: allowancesOf(other, caller) } };
     for (const grant of heldBy(rules, name).filter((held) => value.can?.includes(held))) {
       const capability = getOwn(rules.capabilities, grant);
       const lacked = (capability?.tools ?? []).flatMap((rule) => {

@@ -8,6 +8,7 @@ import type { Policy } from '../policy/schema/policy.ts';
 import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { callersOf, inlineServers, toolListIn } from '../policy/walk.ts';
 import { getOwn, groupBy, type JsonObject, mapValues, unique } from '../util/data.ts';
+import { capabilityFor } from './allowances.ts';
 import { holds } from './callers.ts';
 import type { When } from './checks.ts';
 import type { Definition } from './definitions.ts';
@@ -30,7 +31,7 @@ function toolRules(servers: KnownServers, list: string | string[] | undefined, w
 
 function capabilityOf(
   servers: KnownServers,
-  { tools, except, input, effect = 'deny', reason, gate }: Policy['capabilities'][string],
+  { tools, except, input, effect = 'deny', reason, gate, holders }: Policy['capabilities'][string],
 ): Capability {
   const covered = toolRules(servers, tools);
   return {
@@ -40,6 +41,7 @@ function capabilityOf(
     effect,
     reason,
     gate,
+    holders: holders === 'none' ? holders : undefined,
   };
 }
 
@@ -84,7 +86,12 @@ function shellSettings({ shell }: Policy): ShellSettings | undefined {
   return { wrappers: shell.wrappers ?? [], readers };
 }
 
-function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry): CallerRules {
+function callerRules(
+  policy: Policy,
+  servers: KnownServers,
+  name: string,
+  { can, cannot, allow }: CallerEntry,
+): CallerRules {
   const [gained, lost] = [new Set(splitToolList(can)), new Set(splitToolList(cannot))];
   const holds = Object.entries(policy.capabilities)
     .filter(([capability, { holders = 'main' }]) => {
@@ -92,7 +99,12 @@ function callerRules(policy: Policy, name: string, { can, cannot }: CallerEntry)
       return (byDefault || gained.has(capability)) && !lost.has(capability);
     })
     .map(([capability]) => capability);
-  return getOwn(policy.agents, name)?.external ? { holds, external: true } : { holds };
+  const allowances = toolRules(servers, allow);
+  return {
+    holds,
+    allow: allowances.length > 0 ? allowances : undefined,
+    external: getOwn(policy.agents, name)?.external || undefined,
+  };
 }
 
 /** The agents that a skill's `agent` can name, by each name that Claude Code knows them by. */
@@ -159,18 +171,19 @@ function prefixesOf({ name, targets }: Policy): string[] {
   return targets.includes('plugin') ? [...bare, `${name}:`] : bare;
 }
 
-/** The lists of each agent that the policy defines, given what each capability strips. */
+/** The lists of each agent that the policy defines, given what a capability strips. */
 export function nativeListsOf(
   rules: Rules,
   definitions: readonly Definition[],
-  stripped: Record<string, string[]>,
+  strippedBy: (capability: Capability) => string[],
 ): Record<string, NativeLists> {
   const agents = definitions.filter(({ kind, isCopy }) => kind === 'agent' && !isCopy);
-  const byCapability = Object.entries(stripped);
+  const capabilities = Object.entries(rules.capabilities);
   return Object.fromEntries(
     agents.map(({ name, frontmatter }) => {
-      const lacked = byCapability.filter(([capability]) => !holds(rules, name, capability));
-      return [name, nativeLists(frontmatter, unique(lacked.flatMap(([, tools]) => tools)))];
+      const lacked = capabilities.filter(([capability]) => !holds(rules, name, capability));
+      const stripped = lacked.flatMap(([, capability]) => strippedBy(capabilityFor(rules, name, capability)));
+      return [name, nativeLists(frontmatter, unique(stripped))];
     }),
   );
 }
@@ -187,7 +200,9 @@ export function buildRules(project: Project, definitions: readonly Definition[],
     checks: mapValues(policy.checks, (check, name) => checkOf(project, servers, name, check)),
     shell: shellSettings(policy),
     forge: forgeAccess(policy),
-    callers: Object.fromEntries(callersOf(policy).map(({ name, value }) => [name, callerRules(policy, name, value)])),
+    callers: Object.fromEntries(
+      callersOf(policy).map(({ name, value }) => [name, callerRules(policy, servers, name, value)]),
+    ),
     skills: skillsOf(policy, definitions, prefixesOf(policy)[0] ?? ''),
   };
 }

@@ -63,6 +63,8 @@ export interface Checkout {
 export interface Environment {
   home: string;
   configDir: string;
+  /** Where the guard is installed. Absent means its usual place in `configDir`. */
+  guardFolder?: string;
   /** Where the session was started. */
   projectDir?: string;
   /** With symlinks resolved, also for a file that does not exist yet. */

@@ -1,9 +1,9 @@
 import type { Project } from '../policy/project.ts';
-import { mapValues } from '../util/data.ts';
+import { mapValues, memoize } from '../util/data.ts';
 import { buildRules, nativeListsOf } from './build.ts';
 import { type Copy, listedCopies } from './copies.ts';
 import { type Definition, definitionsOf } from './definitions.ts';
-import type { Rules } from './rules.ts';
+import type { Capability, Rules } from './rules.ts';
 import { type KnownServers, knownServers } from './servers.ts';
 import { hooksOf, type Setting, settingsOf, type UserHook } from './settings.ts';
 import { knownTools, strippedBy } from './strip.ts';
@@ -15,7 +15,7 @@ export interface Model {
   servers: KnownServers;
   /** Every tool that the policy knows by name. */
   tools: Set<string>;
-  /** For each capability, the `disallowedTools` entries of an agent that lacks it. */
+  /** For each capability, the `disallowedTools` entries of an agent that lacks it and has no allowance. */
   stripped: Record<string, string[]>;
   definitions: Definition[];
   hooks: UserHook[];
@@ -31,13 +31,13 @@ export function buildModel(project: Project): Model {
   const servers = knownServers(policy, project.lock);
   const rules = buildRules(project, definitions, servers);
   const tools = knownTools(policy, servers);
-  const stripped = mapValues(rules.capabilities, (capability) => strippedBy(capability, tools, rules.skills));
+  const strip = memoize((capability: Capability) => strippedBy(capability, tools, rules.skills));
   return {
     project,
-    rules: { ...rules, native: nativeListsOf(rules, definitions, stripped) },
+    rules: { ...rules, native: nativeListsOf(rules, definitions, strip) },
     servers,
     tools: new Set(tools),
-    stripped,
+    stripped: mapValues(rules.capabilities, (capability) => strip(capability)),
     definitions,
     hooks: hooksOf(policy, definitions, copies),
     settings: settingsOf(policy, copies),

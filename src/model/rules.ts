@@ -17,6 +17,8 @@ export interface Capability extends CallSelector {
   effect: Effect;
   reason?: string;
   gate?: string;
+  /** Set only for `holders: none`, which no allowance lifts. */
+  holders?: 'none';
 }
 
 export interface Gate {
@@ -50,6 +52,7 @@ export interface Check extends CallSelector {
 
 export interface CallerRules {
   holds: string[];
+  allow?: ToolRule[];
   external?: true;
 }
 

@@ -3,6 +3,7 @@ export type CommandRule =
   | { kind: 'any' }
   /** `group:inspect`, or with `forge` set `group:forge-read`. */
   | { kind: 'inspect'; forge?: true }
+  | { kind: 'sandboxed' }
   | { kind: 'command'; pattern: string; condition?: Condition };
 
 /** The policy's `shell` key. `readers` are the patterns inside its `Bash(...)` rules. */
@@ -60,7 +61,15 @@ export interface Targets {
 /** What a command must also do to match. Says what it does, such as "it pushes to main", or gives undefined. */
 export type Condition = (targets: Targets) => string | undefined;
 
+/** A program with the sandbox's name, and the folders in which the line may start it. Both are spelled like `Site.path`. */
+export interface SandboxUse {
+  path: string;
+  folders: string[];
+}
+
 export interface LineOptions {
+  /** Set if `except` has `group:sandboxed`. */
+  isOwnSandbox?(use: SandboxUse): boolean;
   settings?: ShellSettings;
   isPowerShell?: boolean;
   /** Set if `tools` has a path rule. Gives the number to report as `rule` for a file that one covers. */

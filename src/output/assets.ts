@@ -44,6 +44,7 @@ const BUNDLES = {
   'checks.cjs': (): string => require('../engine/machine/run-check.ts?bundle').default,
   'issue.cjs': (): string => require('../forge/runtime/issue-state.ts?bundle').default,
   'stop.cjs': (): string => require('../clients/claude/runtime/agent-record.ts?bundle').default,
+  'sandbox.cjs': (): string => require('../sandbox/main.ts?bundle').default,
   'log.cjs': (): string => require('../history/log/write.ts?bundle').default,
   'readers.cjs': (): string => require('../engine/shell/readers.ts?minified').default,
   'pi.cjs': (): string => require('../clients/pi/runtime/extension.ts?bundle').default,

@@ -1,8 +1,9 @@
 import { type BundleName, policyJsonSchema, runtimeBundle } from '#assets';
-import { checkSelectors, machineConditions } from '../model/checks.ts';
+import { machineConditions } from '../model/checks.ts';
 import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
+import { allSelectors } from '../model/selectors.ts';
 import { commandRuleOf } from '../model/tool-rules/index.ts';
 import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
@@ -25,7 +26,7 @@ function readableJson(value: unknown, indent = ''): string {
 
 /** The bundles that read a shell line, if some rule looks inside one. */
 function shellBundles(rules: Rules): BundleName[] {
-  const selectors = [...Object.values(rules.capabilities), ...checkSelectors(rules)];
+  const selectors = allSelectors(rules);
   const entries = selectors.flatMap(({ tools, except = [] }) => [...tools, ...except]);
   if (entries.some(({ kind }) => kind === 'inspect')) return ['shell.cjs', 'parser.cjs', 'readers.cjs'];
   const hasPath = selectors.some(({ tools }) => tools.some(({ kind }) => kind === 'path'));
@@ -45,6 +46,10 @@ export function bundleFile({ project }: Model, name: BundleName): OutputFile {
   return plainFile(name, `// ${notice(project)}\n${runtimeBundle(name)}`);
 }
 
+export function dataFile({ project }: Model, name: string, data: object): OutputFile {
+  return plainFile(name, `${escapeDirectionMarks(readableJson({ $comment: notice(project), ...data }))}\n`);
+}
+
 /** What a guard loads: the rules, the shell parser if a rule reads commands, the log's writer, and the checks' scripts. */
 export function ruleFiles(model: Model): OutputFile[] {
   const { project, rules } = model;
@@ -59,9 +64,8 @@ export function ruleFiles(model: Model): OutputFile[] {
       ...libraries.filter((file) => file.path !== path),
     ];
   });
-  const rulesJson = readableJson({ $comment: notice(project), ...rules, native: undefined });
   return [
-    plainFile('rules.json', `${escapeDirectionMarks(rulesJson)}\n`),
+    dataFile(model, 'rules.json', { ...rules, native: undefined }),
     ...[...shellBundles(rules), ...checkBundles(rules)].map((name) => bundleFile(model, name)),
     ...(rules.log === false ? [] : [bundleFile(model, 'log.cjs')]),
     ...checkScripts,

@@ -55,14 +55,18 @@ function formatFinding(finding: Finding, { client, paint, withDiffs }: ReportSty
   return [`  ${paint.bold(findingLocation(finding))}${message}`, ...details.map((line) => `    ${line}`)];
 }
 
-/** One paragraph for each state. */
+/** One paragraph for each state, and one for warnings. */
 export function formatFindings(findings: readonly Finding[], style: ReportStyle): string[] {
   const { paint } = style;
-  return byState(findings).map(([state, group]) => {
+  const warnings = findings.filter(({ isWarning }) => isWarning).flatMap((finding) => formatFinding(finding, style));
+  const paragraphs = byState(findings.filter(({ isWarning }) => !isWarning)).map(([state, group]) => {
     const colour = needsForce({ state }) || state === 'ineffective' ? paint.red : paint.yellow;
     const heading = `${(state === 'unmanaged' ? paint.cyan : colour)(state)}: ${STATE_TEXTS[state].heading}`;
     return [heading, ...group.flatMap((finding) => formatFinding(finding, style))].join('\n');
   });
+  if (warnings.length > 0)
+    paragraphs.push([`${paint.cyan('warning')}: no drift, but worth knowing`, ...warnings].join('\n'));
+  return paragraphs;
 }
 
 function fullMessage(finding: Finding, client: ClientName): string {

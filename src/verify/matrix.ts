@@ -1,13 +1,15 @@
 // The whole matrix as trials: each caller against each capability and check, and each gate by each entry point.
 
-import { forkedSkills, matrixOf } from '../analysis/matrix.ts';
+import { forkedSkills, type MatrixRow, matrixOf } from '../analysis/matrix.ts';
 import { readFlag } from '../clients/claude/facts/frontmatter.ts';
+import { allowancesOf } from '../model/allowances.ts';
 import { machineConditions } from '../model/checks.ts';
 import { regexOf } from '../model/event.ts';
 import { issueInBranch } from '../model/issue-branch.ts';
-import type { Check } from '../model/rules.ts';
+import type { Capability, Check } from '../model/rules.ts';
+import { unique } from '../util/data.ts';
 import { expectedOf, mayHappen, type Probe, STOP, type Trial } from './probe.ts';
-import { PLACEHOLDER, type Prompts, promptsFor, regexSamples, samplesOf } from './samples.ts';
+import { allowedSample, PLACEHOLDER, type Prompts, promptsFor, regexSamples, samplesOf } from './samples.ts';
 import { skillDefinition, type VerifyTarget } from './target.ts';
 import type { WorkspaceState } from './workspace.ts';
 
@@ -90,6 +92,24 @@ function gateAttempts(target: VerifyTarget, prompts: Prompts, agent: string, gat
   ]);
 }
 
+/** Each allowance that lifts the capability, by the caller that has it and by an agent that the policy does not name. */
+function allowanceDrafts(
+  target: VerifyTarget,
+  prompts: Prompts,
+  [name, capability]: [string, Capability],
+  rows: MatrixRow[],
+): Draft[] {
+  return rows.flatMap(({ name: agent, allow = [] }) =>
+    allowancesOf(target.rules, agent)
+      .filter(({ text }) => allow.some(({ rule, lifts }) => rule === text && lifts.includes(name)))
+      .flatMap((allowance): Draft[] => {
+        const sample = allowedSample(target, prompts, capability, allowance);
+        if (sample === undefined) return [{ agent, ...unsampled(allowance.text), nearMiss: true }];
+        return unique([agent, 'others']).map((caller) => ({ agent: caller, ...sample, nearMiss: true }));
+      }),
+  );
+}
+
 export function matrixTrials(target: VerifyTarget): Trial[] {
   const { rules } = target;
   const prompts = promptsFor(target);
@@ -104,7 +124,8 @@ export function matrixTrials(target: VerifyTarget): Trial[] {
   const capabilities = Object.entries(rules.capabilities).flatMap(([name, capability]) => {
     const { covered, nearMisses, missed } = samplesOf(target, prompts, capability);
     const attempts = [...covered, ...nearMisses.map((near) => ({ ...near, nearMiss: true })), ...missed.map(unsampled)];
-    return trialsOf({ kind: 'capability', name }, 'capabilities', forEveryone(attempts));
+    const drafts = [...forEveryone(attempts), ...allowanceDrafts(target, prompts, [name, capability], rows)];
+    return trialsOf({ kind: 'capability', name }, 'capabilities', drafts);
   });
   const checks = Object.entries(rules.checks).flatMap(([name, check]) => {
     const attempts = (check.when === 'stop' ? stopAttempts : checkAttempts)(target, prompts, check);

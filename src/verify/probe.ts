@@ -1,7 +1,7 @@
 // A probe is one call to try, a trial adds what is expected of it, and a result adds what happened.
 
-import { resolve, sep } from 'node:path';
-import { canonicalTool, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
+import { join, resolve, sep } from 'node:path';
+import { canonicalTool, SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { FilePosition } from '../diagnostics/types.ts';
 import { decide, type Verdict } from '../engine/decide.ts';
 import { passesGate } from '../engine/gates.ts';
@@ -12,9 +12,11 @@ import type { Call, Environment, PolicyEvent, Question } from '../model/event.ts
 import { matchesWithoutDeadline } from '../model/event.ts';
 import { callerOf, startOf } from '../model/names.ts';
 import type { Effect, RuleRef, Rules } from '../model/rules.ts';
+import { SANDBOX_PROGRAM, USUAL_SANDBOX_PATHS } from '../model/sandbox.ts';
+import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import type { PolicyTest } from '../policy/schema/rules.ts';
 import { getOwn, type JsonObject, mapValues } from '../util/data.ts';
-import { oneLine } from '../util/escape.ts';
+import { escapeRegex, oneLine, shellWord } from '../util/escape.ts';
 import { listWords, shorten } from '../util/words.ts';
 import { agentTypeOf, skillNameOf, type VerifyTarget } from './target.ts';
 import { type ScratchWorkspace, type WorkspaceState, workspaceAt } from './workspace.ts';
@@ -63,11 +65,18 @@ export function earlierCalls({ called = [], ...stop }: Probe): Probe[] {
   return called.map((call) => ({ ...stop, ...call, when: 'after' }));
 }
 
-function absolutePath({ homeDir, projectDir }: ScratchWorkspace, path: string): string {
+export function absolutePath({ homeDir, projectDir }: ScratchWorkspace, path: string): string {
   return resolve(
     projectDir,
     path.trim().replace(/^~(?=$|\/)/, () => homeDir),
   );
+}
+
+/** A probe names the sandbox program as in a Claude folder, and a plugin or the managed folder has it elsewhere. */
+function withSandboxPath({ rules, installKind }: VerifyTarget, { dir }: ScratchWorkspace, command: string): string {
+  if (installKind === rules.scope) return command;
+  const usual = new RegExp(`(?<![^\\s;&|(])${escapeRegex(USUAL_SANDBOX_PATHS[rules.scope])}(?!\\S)`, 'g');
+  return command.replace(usual, () => shellWord(join(dir, HOOKS_FOLDER, SANDBOX_PROGRAM)));
 }
 
 /** The input as a hook gets it: with Claude Code's names for agents and skills, and with file paths made absolute. */
@@ -76,6 +85,7 @@ export function inputOf(target: VerifyTarget, workspace: ScratchWorkspace, { too
     if (typeof value !== 'string') return value;
     if (tool === 'Agent' && field === 'subagent_type') return agentTypeOf(target, value);
     if (tool === 'Skill' && field === 'skill') return skillNameOf(target, value);
+    if (SHELL_TOOLS.includes(tool) && field === 'command') return withSandboxPath(target, workspace, value);
     const isFile = (tool === 'Read' || WRITE_TOOLS.includes(tool)) && PATH_FIELDS.includes(field);
     return isFile ? absolutePath(workspace, value) : value;
   });
@@ -102,6 +112,7 @@ export function simulate(target: VerifyTarget, probe: Probe): [Call, Environment
   const environment: Environment = {
     home: workspace.homeDir,
     configDir: target.rules.scope === 'user' ? workspace.configDir : resolve(root, '.claude'),
+    guardFolder: join(workspace.dir, HOOKS_FOLDER),
     projectDir: root,
     realPath: (path) => resolve(path),
     checkoutOf: (path) => (branch !== undefined && (path + sep).startsWith(root + sep) ? { root, branch } : undefined),
@@ -208,7 +219,7 @@ export type Evidence = 'server' | 'shell' | 'file' | 'agent' | 'prompt' | 'stop'
 export interface Trial extends Probe {
   expected: Outcome;
   /** The rule whose cell of the matrix it fills. `agent` is an agent's own tool lists. Absent for a policy's test. */
-  rule?: { kind: 'capability' | 'check' | 'gate' | 'agent'; name: string };
+  rule?: { kind: 'capability' | 'check' | 'gate' | 'agent' | 'sandbox'; name: string };
   /** It lies just outside the rule, to show that the rule stops no more than it should. */
   nearMiss?: boolean;
   /** Why it cannot be tried at all. */

@@ -59,11 +59,17 @@ function gateTables(target: VerifyTarget, results: readonly Result[], paint: Pai
   return body.length === 0 ? [] : [formatTable([header, ...body])];
 }
 
-/** The tables of capabilities and checks, then that of gates. */
+function sandboxTables(results: readonly Result[], paint: Paint): string[] {
+  const body = results.map((result) => [printable(result.rule?.name ?? ''), cell([result], [result], paint)]);
+  return body.length === 0 ? [] : [formatTable([['in the sandbox', ''].map(paint.bold), ...body])];
+}
+
+/** The tables of capabilities and checks, then those of gates and of the sandbox. */
 export function formatMatrix(target: VerifyTarget, results: readonly Result[], paint: Paint): string[] {
   const gates = results.filter(({ rule }) => rule?.kind === 'gate');
   const others = results.filter(({ rule }) => rule?.kind === 'capability' || rule?.kind === 'check');
-  return [...ruleTables(others, paint), ...gateTables(target, gates, paint)];
+  const sandbox = results.filter(({ rule }) => rule?.kind === 'sandbox');
+  return [...ruleTables(others, paint), ...gateTables(target, gates, paint), ...sandboxTables(sandbox, paint)];
 }
 
 const MAX_FAILURES = 30;

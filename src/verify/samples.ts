@@ -8,6 +8,7 @@ import { gatesOf } from '../model/callers.ts';
 import { regexOf } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
 import type { CallSelector, Gate, Rules } from '../model/rules.ts';
+import { USUAL_SANDBOX_PATHS } from '../model/sandbox.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import type { Group } from '../model/tool-rules/group.ts';
 import { matchesSomeCalls, type ToolRule } from '../model/tool-rules/index.ts';
@@ -46,7 +47,7 @@ function pathWord(path: string): string {
 }
 
 /** A path for the glob in `Edit(glob)` or `Read(glob)`, as a probe spells it. */
-function pathSample(rule: ToolRule, { scope }: Rules): string {
+export function pathSample(rule: ToolRule, { scope }: Rules): string {
   return argumentOf(rule)
     .replace(/^\/\//, '/')
     .replace(/^\$CONFIG(?=\/|$)/, scope === 'user' ? '~/.claude' : '.claude')
@@ -129,6 +130,8 @@ function guessesFor(target: VerifyTarget, prompts: Prompts, rule: ToolRule): Sam
       return TRIED_MEMBERS[rule.group].flatMap(whole);
     case 'inspect':
       return [[plain('Bash', rule.forge ? FORGE_READING : READING)]];
+    case 'sandboxed':
+      return [[plain('Bash', { command: `${USUAL_SANDBOX_PATHS[rules.scope]} ${WRITING.command}` })]];
     case 'command':
       return [[plain('Bash', { command: commandSample(rule.pattern) })]];
     case 'path': {
@@ -179,13 +182,15 @@ export interface Samples {
   missed: string[];
 }
 
+function covers(target: VerifyTarget, selector: CallSelector, sample: Sample): boolean {
+  return coverageOf(target.rules, selector, ...simulate(target, { agent: 'main', ...sample })) !== undefined;
+}
+
 export function samplesOf(target: VerifyTarget, prompts: Prompts, selector: CallSelector): Samples {
-  const isCovered = (sample: Sample): boolean =>
-    coverageOf(target.rules, selector, ...simulate(target, { agent: 'main', ...sample })) !== undefined;
   const find = (rule: ToolRule, wanted: boolean): Sample[] =>
     guessesFor(target, prompts, rule)
       .map((guesses) => guesses.flatMap((guess) => withFields(selector, guess)))
-      .map((guesses) => guesses.find((guess) => isCovered(guess) === wanted))
+      .map((guesses) => guesses.find((guess) => covers(target, selector, guess) === wanted))
       .filter((guess) => guess !== undefined);
   const found = selector.tools.map((rule) => ({ rule, samples: find(rule, true) }));
   const exempting = [...(selector.except ?? []), ...(selector.input === undefined ? [] : selector.tools)];
@@ -194,6 +199,21 @@ export function samplesOf(target: VerifyTarget, prompts: Prompts, selector: Call
     nearMisses: exempting.flatMap((rule) => find(rule, false).slice(0, 1)),
     missed: found.filter(({ samples }) => samples.length === 0).map(({ rule }) => rule.text),
   };
+}
+
+/** A call that the capability covers, and that the allowance takes out of it. */
+export function allowedSample(
+  target: VerifyTarget,
+  prompts: Prompts,
+  capability: CallSelector,
+  allowance: ToolRule,
+): Sample | undefined {
+  const lifted = { ...capability, except: [allowance] };
+  const { covered } = samplesOf(target, prompts, capability);
+  const guesses = guessesFor(target, prompts, allowance)
+    .flat()
+    .flatMap((guess) => withFields(capability, guess));
+  return [...guesses, ...covered].find((guess) => covers(target, capability, guess) && !covers(target, lifted, guess));
 }
 
 export interface Prompts {

@@ -58,7 +58,7 @@ export function mostSuspectFirst(target: VerifyTarget, folder: Folder, trials: r
   const stale = stalePaths(target, folder);
   const changedAgents = readAgents(folderOf(target.files)).filter(({ path }) => stale.includes(path));
   const isChanged = ({ rule, agent }: Trial): boolean =>
-    (rule !== undefined && differs(SECTIONS[rule.kind], rule.name)) ||
+    (rule !== undefined && rule.kind !== 'sandbox' && differs(SECTIONS[rule.kind], rule.name)) ||
     differs('callers', agent) ||
     changedAgents.some(({ name }) => name === agent);
   const cells = groupBy(trials, ({ rule, agent, via, expected }) => JSON.stringify([rule, agent, via, expected]));

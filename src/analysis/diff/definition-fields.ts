@@ -109,6 +109,7 @@ const PI_FIELDS: Record<keyof PiAgent, Compare> = {
 export const CALLER_FIELDS: Record<keyof CallerEntry, Compare> = {
   can: elsewhere,
   cannot: elsewhere,
+  allow: elsewhere,
   briefing: ({ owner }) => change('other', `the briefing of ${owner} changed`),
 };
 

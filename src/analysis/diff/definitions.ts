@@ -3,6 +3,7 @@ import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../clients/claude/facts/agent
 import { isAgentPath } from '../../clients/claude/facts/frontmatter.ts';
 import { allows, splitToolList, withoutBrackets } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
+import { allowancesOf } from '../../model/allowances.ts';
 import { nativeLists } from '../../model/build.ts';
 import { checkApplies, gatesOf, heldBy, holds, offers, toolListsOf } from '../../model/callers.ts';
 import { type Definition, namesOf } from '../../model/definitions.ts';
@@ -13,6 +14,7 @@ import { textOf } from '../../policy/project.ts';
 import { callerPath, callersOf } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
+import { gainName, isGainFor } from '../allowances.ts';
 import {
   type Change,
   change,
@@ -142,6 +144,11 @@ function whyWider(comparison: Comparison, from: string, to: string): string | un
   const { rules } = after;
   const [was, is] = [callerIn(rules, from), callerIn(rules, to)];
   const gains = heldByAgent(after, to).filter((capability) => !holds(rules, was, capability));
+  gains.push(
+    ...allowancesOf(rules, is)
+      .filter((rule) => isGainFor(rules, was, rule))
+      .map(gainName),
+  );
   if (gains.length > 0) return `gains ${listSome(gains)}`;
   const gates = without(gatesOf(rules, was), gatesOf(rules, is));
   if (gates.length > 0) return `skips the gate ${listSome(gates)}`;

@@ -4,7 +4,6 @@ import { disallows } from '../../clients/claude/facts/tools.ts';
 import { checkApplies, gatesOf, heldBy, toolListsOf } from '../../model/callers.ts';
 import { isStronger, mayStop } from '../../model/effects.ts';
 import type { Model } from '../../model/model.ts';
-import { agentTypes } from '../../model/names.ts';
 import type { CallSelector, Capability, Check, Effect, Gate, Rules } from '../../model/rules.ts';
 import { includesRule, selectsSomeCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
@@ -12,7 +11,8 @@ import { grantPath } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, memoize, unique } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
 import { listSome } from '../../util/words.ts';
-import { coversStart, escalationOf, type StartCall } from '../escalation.ts';
+import { escalationOf } from '../escalation.ts';
+import { allowanceChanges, newlyReachedAllowances } from './allowances.ts';
 import {
   type Change,
   type Compare,
@@ -31,6 +31,7 @@ import {
 import { type CallerPair, type Comparison, callerIn, newName } from './comparison.ts';
 import { scriptDigest } from './hooks.ts';
 import { at, atOld } from './place.ts';
+import { beyond, texts, uncoveredStarts } from './selectors.ts';
 
 type Selector = CallSelector & { effect: Effect };
 
@@ -105,10 +106,6 @@ const CHECK_FIELDS: Record<keyof Policy['checks'][string], Compare> = {
   reason,
 };
 
-function texts(rules: readonly ToolRule[] = []): string[] {
-  return rules.map(({ text }) => text);
-}
-
 /** A removed rule and an added one that say the same are one rule, renamed. */
 function pairRules<Rule>(
   before: Record<string, Rule>,
@@ -122,10 +119,6 @@ function renameChange(kind: string, { name, oldName }: Pair<unknown>): Change[] 
   return name === oldName ? [] : change('other', `${kind} ${oldName} is renamed to ${name}`);
 }
 
-function beyond(rules: readonly ToolRule[] = [], others: readonly ToolRule[] = []): string[] {
-  return texts(rules.filter((rule) => !includesRule(others, rule)));
-}
-
 function inputChanges(subject: string, before: Record<string, string>, after: Record<string, string>): Change[] {
   return keysOfBoth(before, after).flatMap((field) => {
     const [old, now] = [getOwn(before, field), getOwn(after, field)];
@@ -134,45 +127,6 @@ function inputChanges(subject: string, before: Record<string, string>, after: Re
     const was = old === undefined ? '' : `, not /${old}/`;
     return change('widening', `${subject} now applies only when "${field}" matches /${now}/${was}`);
   });
-}
-
-/** How to start each agent and skill that both policies have, under each of them. */
-function startsOf({ before, after, callers, skills }: Comparison): { name: string; old: StartCall; now: StartCall }[] {
-  const agent = ({ rules }: Model, name: string): StartCall => {
-    const type = Object.hasOwn(rules.callers, name) ? agentTypes(rules, name)[0] : name;
-    return { tool: 'Agent', input: { subagent_type: type } };
-  };
-  const skill = ({ rules }: Model, name: string): StartCall => ({
-    tool: 'Skill',
-    input: { skill: `${rules.prefixes[0]}${name}` },
-  });
-  return [
-    ...callers
-      .filter(({ name, isNew, isSession }) => !isNew && !isSession && name !== 'others')
-      .map(({ name, oldName }) => ({ name: `agent ${name}`, old: agent(before, oldName), now: agent(after, name) })),
-    ...[...skills.values()]
-      .filter((pair) => pair.before !== undefined && pair.after !== undefined)
-      .map(({ name, oldName }) => ({ name: `skill ${name}`, old: skill(before, oldName), now: skill(after, name) })),
-  ];
-}
-
-/** What a rule stops depends on the agents and skills too: after a rename, or with another `agent`, it may no longer match. */
-function uncoveredStarts(comparison: Comparison, old: CallSelector, now: CallSelector): string[] {
-  if (!selectsSomeCalls(old, 'Agent') && !selectsSomeCalls(old, 'Skill')) return [];
-  // A pattern on the prompt or the arguments may match, so only those on the name are asked.
-  const byName = ({ input = {}, ...selector }: CallSelector): CallSelector => ({
-    ...selector,
-    input: Object.fromEntries(
-      Object.entries(input).filter(([field]) => field === 'subagent_type' || field === 'skill'),
-    ),
-  });
-  const [was, is] = [byName(old), byName(now)];
-  return startsOf(comparison)
-    .filter(
-      (start) =>
-        coversStart(comparison.before.rules, was, start.old) && !coversStart(comparison.after.rules, is, start.now),
-    )
-    .map(({ name }) => name);
 }
 
 /** Rules that name an agent or skill which is gone. If it was renamed, they no longer stop it. */
@@ -468,18 +422,23 @@ function checkChanges(comparison: Comparison): Change[] {
   });
 }
 
-function reachChanges({ before, after, callers }: Comparison, pairs: Pair<Capability>[]): Change[] {
+function reachChanges(comparison: Comparison, pairs: Pair<Capability>[]): Change[] {
+  const { before, after, callers } = comparison;
   const [old, now] = [escalationOf(before.rules), escalationOf(after.rules)];
   const [heldBefore, heldAfter] = [heldSets(before.rules), heldSets(after.rules)];
   // A capability that is new, or only warned, restricted nobody before, so reaching it is no widening.
   const kept = pairs.filter((pair) => [pair.before, pair.after].every((side) => side && mayStop(side.effect)));
-  return callers.flatMap(({ name: caller, was, is }: CallerPair) => {
+  return callers.flatMap((pair: CallerPair) => {
+    const { name: caller, was, is } = pair;
     const [reached, reaches] = [new Set(old.gainsOf(was)), new Set(now.gainsOf(is))];
     const changed = kept.filter(
       ({ name, oldName }) =>
         reached.has(oldName) !== reaches.has(name) && !heldBefore(was).has(oldName) && !heldAfter(is).has(name),
     );
-    const gained = changed.map(({ name }) => name).filter((name) => reaches.has(name));
+    const gained = [
+      ...changed.map(({ name }) => name).filter((name) => reaches.has(name)),
+      ...newlyReachedAllowances(comparison, pair, kept, { before: reached, after: reaches }),
+    ];
     const lost = changed.map(({ name }) => name).filter((name) => !reaches.has(name));
     const chains = (): string[] =>
       gained
@@ -508,6 +467,7 @@ export function ruleChanges(comparison: Comparison): Change[] {
   );
   return [
     ...capabilityChanges(comparison, capabilities),
+    ...allowanceChanges(comparison, capabilities),
     ...gateChanges(comparison),
     ...checkChanges(comparison),
     ...at(['capabilities'], reachChanges(comparison, capabilities)),

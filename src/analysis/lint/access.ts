@@ -9,6 +9,7 @@ import { getOwn } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { accessTo, type Blockers, blockerFinder, blockersText } from '../access.ts';
 import { escalationOf, reachText } from '../escalation.ts';
+import { uselessAllowances } from './allowances.ts';
 import type { LintContext } from './index.ts';
 import { openToolProblems } from './servers.ts';
 
@@ -91,6 +92,7 @@ export function accessProblems(context: LintContext): Problem[] {
     ...unusedGates(rules),
     ...escalationProblems(context),
     ...grantProblems(context),
+    ...uselessAllowances(context),
     ...openToolProblems(context),
     ...Object.entries(policy.agents).flatMap(([name, agent]) => toolProblems(rules, name, agent)),
   ];

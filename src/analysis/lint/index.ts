@@ -9,6 +9,7 @@ import type { UserHook } from '../../model/settings.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { groupBy } from '../../util/data.ts';
 import { accessProblems } from './access.ts';
+import { allowanceSyntaxProblems } from './allowances.ts';
 import { checkProblems } from './checks.ts';
 import { copiedAgentProblems } from './copied-agents.ts';
 import { deadSettingProblems } from './dead-settings.ts';
@@ -73,6 +74,7 @@ export function lint(
   const problems = [
     ...nameProblems(context.policy),
     ...ruleProblems(context),
+    ...allowanceSyntaxProblems(context),
     ...checkProblems(context),
     ...shellProblems(context),
     ...testProblems(context),

@@ -100,7 +100,7 @@ function emptyGroupProblems({ project }: LintContext, path: PolicyPath): Problem
 }
 
 /** Adds to `problems`, and gives the rules that have none. */
-function readRules(context: LintContext, entries: At<string>[], problems: Problem[]): At<ToolRule>[] {
+export function readRules(context: LintContext, entries: At<string>[], problems: Problem[]): At<ToolRule>[] {
   const rules: At<ToolRule>[] = [];
   for (const { path, value } of entries) {
     const rule = parseToolRule(value);

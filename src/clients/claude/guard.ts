@@ -18,9 +18,10 @@ import {
   REPAIR_ADVICE,
 } from '../../output/protocol.ts';
 import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
-import { getOwn, unique } from '../../util/data.ts';
+import { sandboxFiles } from '../../output/sandbox.ts';
+import { getOwn, groupBy, memoize, unique } from '../../util/data.ts';
 import { escapeRegex, matchesStars, shellWord } from '../../util/escape.ts';
-import { gatedSkills, type RuleLayers, selectorOf, type ToolSet } from '../layers.ts';
+import { gatedSkills, type RuleLayers, selectorOf, type ToolSet, toolsFor } from '../layers.ts';
 import { toolMatcher } from './facts/hooks.ts';
 import { runGuardScript } from './hooks.ts';
 import { teammateFunctions } from './teammate-functions.ts';
@@ -136,25 +137,34 @@ export function agentGuardHooks(rules: Rules, layers: readonly RuleLayers[]): (a
 }
 
 /** Names the callers that differ from `others`, so that most new agents leave the line as it is. */
-function callerTest(rules: Rules, rule: RuleRef): string {
-  const appliesToOthers = ruleApplies(rules, rule, 'others');
-  const names = Object.keys(rules.callers).filter((caller) => ruleApplies(rules, rule, caller) !== appliesToOthers);
+function callerTest(rules: Rules, callers: readonly string[]): string {
+  const listed = new Set(callers);
+  const hasOthers = listed.has('others');
+  const names = Object.keys(rules.callers).filter((caller) => listed.has(caller) !== hasOthers);
   if (names.length === 0) return '';
-  return `is ${names.map(shellWord).join(' ')} ${appliesToOthers ? '||' : '&&'} `;
+  return `is ${names.map(shellWord).join(' ')} ${hasOthers ? '||' : '&&'} `;
+}
+
+/** One line for each set of tools that the rule has for some of its callers. */
+function ruleLines(rules: Rules, rule: RuleRef, toolsOf: (caller: string) => ToolSet): RuleLine[] {
+  // A tool's name contains only word characters, `-` and `*`, so it is a `case` pattern as it is.
+  const patternsOf = memoize(({ globs, except }: ToolSet) => `${globs.join('|')} ${except.join('|')}`);
+  const callers = Object.keys(rules.callers).filter((caller) => ruleApplies(rules, rule, caller));
+  return [...groupBy(callers, (caller) => patternsOf(toolsOf(caller)))].map(([patterns, alike]) => {
+    const [tools = '', except = ''] = patterns.split(' ');
+    return { title: ruleWords(rule).join(' '), tools, except, callerTest: callerTest(rules, alike) };
+  });
 }
 
 function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): string {
-  const lineOf = (rule: RuleRef, { globs, except }: ToolSet): RuleLine => ({
-    title: ruleWords(rule).join(' '),
-    // A tool's name contains only word characters, `-` and `*`, so it is a `case` pattern as it is.
-    tools: globs.join('|'),
-    except: except.join('|'),
-    callerTest: callerTest(rules, rule),
-  });
-  const linesOf = (key: 'tools' | 'finishedTools'): RuleLine[] =>
-    layers.filter((layer) => layer[key].globs.length > 0).map((layer) => lineOf(layer.rule, layer[key]));
-  const finished = linesOf('finishedTools');
-  const stop = layers.filter(({ judgesStops }) => judgesStops).map(({ rule, tools }) => lineOf(rule, tools));
+  const linesOf = (toolsOf: (layer: RuleLayers, caller: string) => ToolSet): RuleLine[] =>
+    layers
+      .flatMap((layer) => ruleLines(rules, layer.rule, (caller) => toolsOf(layer, caller)))
+      .filter(({ tools }) => tools !== '');
+  const finished = linesOf(({ finishedTools }) => finishedTools);
+  const stop = layers
+    .filter(({ judgesStops }) => judgesStops)
+    .flatMap(({ rule, tools }) => ruleLines(rules, rule, () => tools));
   return render('guard.sh', {
     notice: notice(project),
     teammateFunctions: teammateFunctions(),
@@ -162,7 +172,7 @@ function guardScript({ project, rules }: Model, layers: readonly RuleLayers[]): 
       type: shellWord(type),
       caller: shellWord(callerOf(rules, type, true)),
     })),
-    rules: linesOf('tools'),
+    rules: linesOf((layer, caller) => toolsFor(rules, layer, caller)),
     later: finished.length + stop.length > 0 ? { finished, stop } : undefined,
     exitWithAnswer: EXIT_WITH_ANSWER,
     minNode: MIN_NODE,
@@ -210,6 +220,7 @@ export function guardFiles(model: Model, layers: readonly RuleLayers[]): OutputF
     executableFile(GUARD_SCRIPT, guardScript(model, layers)),
     bundleFile(model, 'guard.cjs'),
     ...ruleFiles(model),
+    ...sandboxFiles(model),
     ...layers.map(({ rule }) => ruleScript(model, rule)),
   ];
 }

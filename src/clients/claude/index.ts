@@ -16,6 +16,8 @@ import {
   plainFile,
 } from '../../output/file.ts';
 import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind } from '../../output/hook-script.ts';
+import { sandboxSection } from '../../output/sandbox.ts';
+import { joinParagraphs } from '../../policy/project.ts';
 import type { Agent } from '../../policy/schema/definitions.ts';
 import { agentFrontmatter, ownAgents, skillFrontmatter } from '../../policy/walk.ts';
 import { getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
@@ -25,6 +27,7 @@ import { briefingScripts } from './briefings.ts';
 import { agentGuardHooks, guardFiles, guardHooks } from './guard.ts';
 import { mergeHooks, registrations, userHooks } from './hooks.ts';
 import { nativeDenials } from './permissions.ts';
+import { sandboxProgram } from './sandbox.ts';
 import { parentScripts } from './tell-parent.ts';
 
 /** Where a Claude folder, a plugin and the managed folder differ. */
@@ -75,7 +78,8 @@ export function claudeContents(model: Model, layout: Layout): { files: OutputFil
     const guard = registrations(kind, agentGuards(name));
     const hooks = mergeHooks(user.resolve(agent.hooks), agent.extra?.hooks, guard) ?? given.hooks;
     const frontmatter = { ...given, hooks };
-    const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, sectionOf(name));
+    const section = joinParagraphs([sandboxSection(model, name, sandboxProgram(kind)), sectionOf(name)]);
+    const text = write(layout.adaptAgent?.(frontmatter) ?? frontmatter, agent.prompt, section);
     return plainFile(layout.agentPath(name, agent), text, ['agents', name]);
   });
 

@@ -1,6 +1,7 @@
 // The rules that bind every caller, in the words of `permissions.deny`. Those need no hook, and see `@file` too.
 
 import { mayShareCalls } from '../../analysis/overlap.ts';
+import { allowancesOn } from '../../model/allowances.ts';
 import { holds } from '../../model/callers.ts';
 import type { Capability, RuleRef, Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule, toolsOf } from '../../model/tool-rules/index.ts';
@@ -58,6 +59,7 @@ function entriesOf(rule: ToolRule, capability: Capability): string[] {
     case 'commandOnPath':
     case 'push':
     case 'inspect':
+    case 'sandboxed':
     case 'agent':
     case 'skill':
       return [];
@@ -69,8 +71,13 @@ export function nativeDenials(rules: Rules, rule: RuleRef): NativeDenial[] {
   if (rule.kind !== 'capability') return [];
   const capability = getOwn(rules.capabilities, rule.name);
   if (capability?.effect !== 'deny' || Object.keys(capability.input ?? {}).length > 0) return [];
-  if (Object.keys(rules.callers).some((caller) => holds(rules, caller, rule.name))) return [];
+  const callers = Object.keys(rules.callers);
+  if (callers.some((caller) => holds(rules, caller, rule.name))) return [];
+  const except = [
+    ...(capability.except ?? []),
+    ...callers.flatMap((caller) => allowancesOn(rules, caller, capability)),
+  ];
   return capability.tools.flatMap((toolRule, index) =>
-    entriesOf(toolRule, capability).map((entry) => ({ rule: index, entry })),
+    entriesOf(toolRule, { ...capability, except }).map((entry) => ({ rule: index, entry })),
   );
 }

@@ -1,9 +1,11 @@
 import { render } from '#assets';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector, Rules } from '../../model/rules.ts';
+import { SANDBOX_PROGRAM } from '../../model/sandbox.ts';
 import type { ToolRule } from '../../model/tool-rules/index.ts';
 import { inFolder, jsonText, notice, type OutputFile, plainFile } from '../../output/file.ts';
 import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
+import { sandboxFiles } from '../../output/sandbox.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { CallerEntry } from '../../policy/schema/definitions.ts';
 import { mapValues } from '../../util/data.ts';
@@ -28,6 +30,7 @@ function inPi(rule: ToolRule): ToolRule[] {
     case 'group':
       return [{ ...rule, members: rule.members?.map(piSpelling) }];
     case 'inspect':
+    case 'sandboxed':
     case 'command':
     case 'commandOnPath':
     case 'push':
@@ -44,14 +47,20 @@ function selectorInPi<Entry extends CallSelector>(entry: Entry): Entry {
 
 /** The rules with pi's names for things. */
 function piRules(rules: Rules): Rules {
-  const { capabilities, checks } = rules;
+  const { capabilities, checks, callers } = rules;
   return {
     ...rules,
     prefixes: [''],
     capabilities: mapValues(capabilities, selectorInPi),
     checks: mapValues(checks, selectorInPi),
+    callers: mapValues(callers, (caller) => ({ ...caller, allow: caller.allow?.flatMap(inPi) })),
     skills: {},
   };
+}
+
+/** The word that an agent's prompt tells it to type. */
+export function sandboxProgram({ scope }: Rules): string {
+  return `${scope === 'user' ? '~/.pi/agent' : '.pi'}/${EXTENSION_FOLDER}/${SANDBOX_PROGRAM}`;
 }
 
 export function briefingLines(project: Project, { briefing }: CallerEntry): string[] {
@@ -77,5 +86,6 @@ export function extensionFiles(model: Model): OutputFile[] {
     bundleFile(model, 'pi.cjs'),
     plainFile('briefings.json', jsonText({ $comment: notice(project), ...briefings })),
     ...ruleFiles({ ...model, rules: piRules(rules) }),
+    ...sandboxFiles(model),
   ]);
 }

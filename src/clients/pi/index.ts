@@ -2,13 +2,14 @@ import { checksAt } from '../../model/checks.ts';
 import type { Model } from '../../model/model.ts';
 import { definitionWriter } from '../../output/definitions.ts';
 import { type OutputFile, plainFile } from '../../output/file.ts';
+import { sandboxSection } from '../../output/sandbox.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { unique } from '../../util/data.ts';
 import { disallows } from '../claude/facts/tools.ts';
 import type { Client } from '../client.ts';
 import { activeRules, type LayerPlan, strippedTools } from '../layers.ts';
 import { builtInReplacements, piFrontmatter, piTools } from './agents.ts';
-import { extensionFiles } from './extension.ts';
+import { extensionFiles, sandboxProgram } from './extension.ts';
 import { ruleNameOf } from './facts/tools.ts';
 import { piLimits } from './limits.ts';
 import { piAgentProblems } from './lint.ts';
@@ -20,9 +21,11 @@ function piFiles(model: Model): OutputFile[] {
   const { project, rules } = model;
   const write = definitionWriter(project);
   // The file's name is the agent's, and pi looks into no subfolder, so `output` does not apply.
-  const agents = [...ownAgents(project.policy), ...builtInReplacements(model)].map(([name, agent]) =>
-    plainFile(`agents/${name}.md`, write(piFrontmatter(rules, name, agent), agent.prompt), ['agents', name]),
-  );
+  const agents = [...ownAgents(project.policy), ...builtInReplacements(model)].map(([name, agent]) => {
+    const section = sandboxSection(model, name, sandboxProgram(rules));
+    const text = write(piFrontmatter(rules, name, agent), agent.prompt, section);
+    return plainFile(`agents/${name}.md`, text, ['agents', name]);
+  });
   return [...agents, ...piSkillFiles(model, write), ...extensionFiles(model)];
 }
 

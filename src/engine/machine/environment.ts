@@ -8,7 +8,7 @@ import { realPath } from '../../util/system.ts';
 import { checkoutOf } from './checkout.ts';
 
 /** What node:os would answer, without the millisecond that loading it costs a guard. */
-function homedir(): string {
+export function homedir(): string {
   if (process.env.HOME && process.platform !== 'win32') return process.env.HOME;
   const os: typeof import('node:os') = require('node:os');
   return os.homedir();
@@ -42,7 +42,7 @@ function namesIn(folder: string): string[] | undefined {
 
 /** The real machine, as `decide` sees it. */
 export function machineEnvironment(
-  parts: Pick<Environment, 'configDir' | 'projectDir' | 'runCheck' | 'judgeLine'>,
+  parts: Pick<Environment, 'configDir' | 'guardFolder' | 'projectDir' | 'runCheck' | 'judgeLine'>,
 ): Environment {
   return { home: homedir(), realPath: (path) => realPath(path), namesIn, checkoutOf, matchesPattern, ...parts };
 }
@@ -79,6 +79,7 @@ export function installedEnvironment(
 ): Environment {
   return machineEnvironment({
     ...folders,
+    guardFolder: folder,
     runCheck: (question) => {
       const { runCheck } = loadBundle<typeof import('./run-check.ts')>(join(folder, 'checks.cjs'));
       return runCheck(question, { folder, userFolder: userConfigDir(), payload, cwd });

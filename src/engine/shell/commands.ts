@@ -1,10 +1,11 @@
 // Lists the commands of a line. Plain lines are read here, and all others by parser.ts.
 
-import type { FileUse } from '../../model/shell-line.ts';
+import type { FileUse, SandboxUse } from '../../model/shell-line.ts';
 import { type Arg, inList, literalArg, programName, trustedName, UNKNOWN_TEXT, unquote } from './arg.ts';
 import { whyUnsafeBuiltin } from './builtins.ts';
 import { adviceFor, type Budget, deeper, excerpt, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
 import { afterCd, afterSwitch, movedTo, type Place, START } from './places.ts';
+import { isSandboxProgram, namesSandbox, sandboxUse } from './sandbox.ts';
 import { assign, type Flow, forgetVariables, NO_VARIABLES, newFlow, resume } from './scope.ts';
 import type { Input, Unwrapped } from './shells.ts';
 import { unwrap } from './wrappers.ts';
@@ -29,6 +30,8 @@ export type Command = {
   parent?: Command;
   /** Where its innermost form may run. */
   places: readonly Place[];
+  /** Set if nothing of it acts before a program with the sandbox's name starts. */
+  sandbox?: SandboxUse;
   /** The files of its redirections. */
   redirected?: FileUse[];
   /** What it runs is known only when the line runs. */
@@ -104,7 +107,9 @@ export function readCommands(line: string, parser: () => Parser, wrappers: reado
   }
   for (const command of state.commands) {
     const shadowed = command.forms.find(({ args }) => state.defined.has(args[0]?.text ?? ''))?.args[0];
-    if (shadowed) command.unsafeReason ??= `the line defines its own ${excerpt(shadowed.text)}`;
+    if (!shadowed) continue;
+    command.unsafeReason ??= `the line defines its own ${excerpt(shadowed.text)}`;
+    command.sandbox = undefined;
   }
   return { commands: state.commands, advice: state.advice[0], hasStopped };
 }
@@ -119,9 +124,13 @@ function addCommand(command: Command, words: Arg[], input: Input, state: ParseSt
     if (command.forms.length > LIMITS.nesting) throw tooComplex();
     spend(state.budget, args.length);
     command.forms.push({ args, exceptable: !opaqueReason });
+    const isSandbox = isSandboxProgram(program);
+    if (isSandbox && !opaqueReason && !command.unsafeReason) {
+      command.sandbox = sandboxUse(program, folders.reduce(movedTo, command.places), command.parent);
+    }
     unwrapped = tryUnwrap(command, args, input, state);
     command.unsafeReason ??= unwrapped?.unsafeReason ?? whyUnsafeBuiltin(args);
-    const isLocal = trustedName(program) !== programName(program);
+    const isLocal = !isSandbox && trustedName(program) !== programName(program);
     opaqueReason ??=
       unwrapped && isLocal ? `${excerpt(program.source)} is not the system's own program` : unwrapped?.opaqueReason;
     if (program.text === 'alias') {
@@ -189,7 +198,8 @@ function follow(command: Command, folders: Arg[], isInShell: boolean, { flow, de
   const { places, variables } = flow.passed;
   const moved = isInShell ? afterCd(places, args) : undefined;
   if (moved) flow.failed = { places: places.map((place) => ({ ...place, afterFailedCd: true })), variables };
-  const after = moved ?? afterSwitch(places, folders, args);
+  // The sandbox discards a change of branch.
+  const after = moved ?? (namesSandbox(command) ? undefined : afterSwitch(places, folders, args));
   if (after) flow.passed = { places: after, variables };
 }
 

@@ -10,6 +10,7 @@ import { filesAt } from './named-files.ts';
 import { START } from './places.ts';
 import type * as readers from './readers.ts';
 import { hasLiteralWords, roughCommands, roughStarts, roughWords } from './rough.ts';
+import { isSandboxed, namesSandbox } from './sandbox.ts';
 import { targetsOf } from './targets.ts';
 
 /** The parts that are loaded only when a line or a rule needs them. */
@@ -68,7 +69,12 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
     // What `find -exec` starts is part of what a rule on `find` covers.
     const rule = own >= 0 ? own : matched.get(command.parent);
     if (rule !== undefined) matched.set(command, rule);
-    if (rule !== undefined && !command.isUnreadable && !isExcepted(command, question)) {
+    if (
+      rule !== undefined &&
+      !command.isUnreadable &&
+      !isSandboxed(command, question) &&
+      !isExcepted(command, question)
+    ) {
       const matching = tools[own];
       const detail =
         matching && hasCondition(matching) ? matching.condition(targetsOf(command)) : whyNotExcepted(command, question);
@@ -81,9 +87,11 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
   }
   if (advice === undefined) return found ?? { kind: 'open' };
 
+  const unreadable = commands.filter((command) => command.isUnreadable && !isSandboxed(command, question));
+  if (unreadable.length === 0 && !hasStopped) return found ?? { kind: 'open' };
   const words = roughWords(line);
-  const unreadable = commands.filter(({ isUnreadable }) => isUnreadable);
   const mayCover = (rule: Rule): boolean => {
+    if (rule.kind === 'sandboxed') return line.includes('sandboxed');
     if (rule.kind !== 'command') return true;
     if (unreadable.some((command) => command.hasUnknownName && mayBeNamedBy(rule, command))) return true;
     if (!rule.condition) return hasLiteralWords(rule.words, words);
@@ -164,6 +172,8 @@ function fileCoverage(command: Command, question: Question): LineCoverage | unde
   for (const file of filesOf(command)) {
     const rule = fileRule(file);
     if (rule === undefined) continue;
+    // The shell that starts the command opens the files of its redirections.
+    if (isSandboxed(command.redirected?.includes(file) ? command.parent : command, question)) continue;
     if (!found && command.forms.length > 0 && isExcepted(command, question)) return undefined;
     const detail = `it ${file.access === 'read' ? 'reads' : 'changes'} ${excerpt(file.word)}`;
     found ??= { kind: 'covered', command: excerpt(command.text), rule, detail, file };
@@ -175,6 +185,7 @@ function fileCoverage(command: Command, question: Question): LineCoverage | unde
 
 function covers(rule: Rule, command: Command, question: Question): boolean {
   if (rule.kind === 'command') return matchesWords(rule, command) && meetsCondition(rule, command);
+  if (rule.kind === 'sandboxed') return namesSandbox(command);
   return rule.kind === 'any' || onlyReads(rule, command.forms.at(-1)?.args, question);
 }
 

@@ -12,7 +12,7 @@ const STEERING =
   'aliases argv auto_resume builtins commands dirstack fignore functions galiases histchars match mbegin mend nameddirs options ' +
   'pipestatus prompt psvar reply saliases signals watch';
 const STEERING_FAMILY =
-  /^(?:BASH|COMP_|DYLD_|EPOCH|FUNC|GCONV|GH_|GIT|GLAB_|GO[A-Z0-9]*$|CGO_|GREP_|HIST|JAVA_|_JAVA|JDK_|JQ_|LC_|LD_|LESS|MALLOC|NODE_|NPM_|PERL|PIP_|PROMPT|R?PS\d|PYTHON|RIPGREP|RUBY|RUST|CARGO_|SSH_|SSL_|TERM|TRY_BLOCK|XDG_|ZLE_|ZSH|p?npm_|zsh_|dis_)|^(?:f|cd|man|mail|module_)?path$|^(?:[A-Z]+|MODULE_|PKG_CONFIG_|\w*LIBRARY_)PATH$|^PATH$|(?:PAGER|_PROXY|_proxy|_HOME|_OPTS|_OPTIONS|_CONFIG|_CONFIG_DIR|_VERSION|ENV_ROOT|_functions)$/;
+  /^(?:BASH|BYLAW_|COMP_|DYLD_|EPOCH|FUNC|GCONV|GH_|GIT|GLAB_|GO[A-Z0-9]*$|CGO_|GREP_|HIST|JAVA_|_JAVA|JDK_|JQ_|LC_|LD_|LESS|MALLOC|NODE_|NPM_|PERL|PI_CODING_|PIP_|PROMPT|R?PS\d|PYTHON|RIPGREP|RUBY|RUST|CARGO_|SSH_|SSL_|TERM|TRY_BLOCK|XDG_|ZLE_|ZSH|p?npm_|zsh_|dis_)|^(?:f|cd|man|mail|module_)?path$|^(?:[A-Z]+|MODULE_|PKG_CONFIG_|\w*LIBRARY_)PATH$|^PATH$|(?:PAGER|_PROXY|_proxy|_HOME|_OPTS|_OPTIONS|_CONFIG|_CONFIG_DIR|_VERSION|ENV_ROOT|_functions)$/;
 
 /** Why a line may not set this variable in the shell itself. Unless it is exported, no program sees any other. */
 export function whyUnsafeVariable(name: string): string | undefined {

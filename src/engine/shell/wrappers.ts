@@ -96,6 +96,7 @@ export const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   ionice: { trust: 'opaque', valued: '-c --class -n --classdata' },
   noglob: { trust: 'opaque' },
   parallel: { trust: 'opaque', valued: '-a --arg-file -d --delimiter -I -j --jobs -n -N -P --halt --joblog --timeout' },
+  sandboxed: { trust: 'opaque' },
   script: { trust: 'opaque', valued: '-c --command', skip: 1, script: '-c --command' },
   setsid: { trust: 'opaque' },
   strace: { trust: 'opaque', valued: '-e -o -p -s -u -E -P' },

@@ -1,13 +1,16 @@
 // Whether the installed guard can run on this machine.
 
 import { delimiter, dirname, join } from 'node:path';
+import type { OutputFile } from '../../output/file.ts';
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
 import { EXIT_DENIED, GUARD_FAILED, MIN_NODE } from '../../output/protocol.ts';
 import { getAt } from '../../util/data.ts';
+import { toBytes } from '../../util/decode.ts';
 import { oneLine } from '../../util/escape.ts';
 import { findProgram } from '../../util/find-program.ts';
 import { realPath } from '../../util/system.ts';
 import { shorten } from '../../util/words.ts';
+import { readEntry } from '../entry.ts';
 import { type Finding, ineffective } from '../finding.ts';
 import { GUARD } from '../registered.ts';
 import { type InstallTarget, userFolder } from '../target.ts';
@@ -53,6 +56,12 @@ export function isNodeChosenByProject({ dir, policy }: InstallTarget, files: rea
   const isUsersFolder = realPath(dir) === realPath(userFolder('claude'));
   const foreign = files.filter(({ source }) => source === 'project' || (source === policy.scope && !isUsersFolder));
   return Object.keys(nodeVariablesIn(foreign)).length > 0;
+}
+
+/** Whether the file on disk is the compiled one, and so safe to run. */
+export function isUnedited(dir: string, { path, content }: OutputFile): boolean {
+  const found = readEntry(join(dir, path));
+  return found.kind === 'file' && found.bytes.equals(toBytes(content));
 }
 
 /** Runs one harmless event through the guard, whose files must be bylaw's own. No finding means that it passed. */

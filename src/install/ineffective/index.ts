@@ -2,10 +2,8 @@
 
 import { basename, dirname, join } from 'node:path';
 import { OLDEST_CLIENT } from '../../clients/claude/facts/hooks.ts';
-import type { OutputFile } from '../../output/file.ts';
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
 import { isObject } from '../../util/data.ts';
-import { toBytes } from '../../util/decode.ts';
 import { findProgram } from '../../util/find-program.ts';
 import { realPath } from '../../util/system.ts';
 import { jsonOf, readEntry } from '../entry.ts';
@@ -16,8 +14,9 @@ import type { DriftScan } from '../scan.ts';
 import { settingsDocument } from '../settings/merge.ts';
 import { type InstallTarget, otherFoldersOf, userFolder } from '../target.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
-import { isNodeChosenByProject, missingNode, tryGuard } from './guard-run.ts';
+import { isNodeChosenByProject, isUnedited, missingNode, tryGuard } from './guard-run.ts';
 import { managedFindings } from './managed.ts';
+import { sandboxWarnings } from './sandbox.ts';
 import { settingsFindings } from './settings.ts';
 import { type SettingsFile, settingsFiles } from './settings-files.ts';
 import { ignoredByGit } from './worktrees.ts';
@@ -25,7 +24,7 @@ import { ignoredByGit } from './worktrees.ts';
 export interface IneffectiveOptions {
   /** Check the folder as `apply` leaves it, instead of as it was found. */
   afterApply?: boolean;
-  /** Whether the guard may be run, and `claude --version` if the version cannot be read from a file. */
+  /** Whether the guard and the sandbox program may be run, and `claude --version` if the version cannot be read from a file. */
   mayRun?: boolean;
 }
 
@@ -77,11 +76,7 @@ function scopeFindings({ dir, policy, files }: InstallTarget): Finding[] {
 /** Whether the guard on disk is the compiled one, and so safe to run. */
 function hasOwnGuard({ dir, files }: InstallTarget): boolean {
   const guardFiles = files.filter(({ path }) => isGuardFile(path) && !isRuleScript(path));
-  const isUnedited = ({ path, content }: OutputFile): boolean => {
-    const found = readEntry(join(dir, path));
-    return found.kind === 'file' && found.bytes.equals(toBytes(content));
-  };
-  return guardFiles.some(({ path }) => path === GUARD) && guardFiles.every(isUnedited);
+  return guardFiles.some(({ path }) => path === GUARD) && guardFiles.every((file) => isUnedited(dir, file));
 }
 
 function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: boolean): Effectiveness {
@@ -96,11 +91,12 @@ function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: 
 
 export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Effectiveness {
   const ours = new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
+  const sandbox = options.mayRun ? sandboxWarnings(target) : [];
   switch (target.client) {
     case 'managed':
-      return { findings: managedFindings(target), hasGuardPassed: false };
+      return { findings: [...managedFindings(target), ...sandbox], hasGuardPassed: false };
     case 'pi':
-      return { findings: piDefinitions(target, ours, otherFoldersOf(target)), hasGuardPassed: false };
+      return { findings: [...piDefinitions(target, ours, otherFoldersOf(target)), ...sandbox], hasGuardPassed: false };
     case 'claude': {
       const otherFolders = otherFoldersOf(target);
       const document = settings && (options.afterApply ? settings.merged : settingsDocument(settings.found));
@@ -114,6 +110,7 @@ export function findIneffective({ target, settings, orphans }: DriftScan, option
         ...ignoredByGit(target),
         ...otherPolicyFindings(target),
         ...machine.findings,
+        ...sandbox,
       ];
       return { ...machine, findings };
     }

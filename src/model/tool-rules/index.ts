@@ -12,12 +12,14 @@ import { type GroupRule, groupKind } from './group.ts';
 import type { MatchContext, RuleKind } from './kind.ts';
 import { type PathRule, pathKind } from './path.ts';
 import { type PushRule, pushKind } from './push.ts';
+import { type SandboxedRule, sandboxedKind } from './sandboxed.ts';
 import { type NameRule, nameKind } from './tool.ts';
 
 export type ParsedRule =
   | NameRule
   | GroupRule
   | InspectRule
+  | SandboxedRule
   | PatternRule
   | PathRule
   | CommandOnPathRule
@@ -33,6 +35,7 @@ const KINDS: { [Rule in ParsedRule as Rule['kind']]: RuleKind<Rule> } = {
   tool: nameKind,
   group: groupKind,
   inspect: inspectKind,
+  sandboxed: sandboxedKind,
   command: commandKind,
   path: pathKind,
   commandOnPath: commandOnPathKind,

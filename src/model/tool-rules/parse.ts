@@ -10,6 +10,7 @@ import type { ParsedRule, ToolRule } from './index.ts';
 import { type BadRule, badRule, type RuleText } from './kind.ts';
 import { parsePath } from './path.ts';
 import { parsePush } from './push.ts';
+import { parseSandboxed } from './sandboxed.ts';
 import { parseName } from './tool.ts';
 
 const AND_HINT = 'Join one command and one path, such as Bash(rm *) and Edit(docs/**), in one item of a list.';
@@ -34,6 +35,7 @@ const PARSERS: Record<ToolRule['kind'], (rule: RuleText) => ParsedRule | BadRule
   tool: parseName,
   group: parseGroup,
   inspect: parseInspect,
+  sandboxed: parseSandboxed,
   command: parseCommand,
   path: parsePath,
   push: parsePush,
@@ -44,7 +46,7 @@ const PARSERS: Record<ToolRule['kind'], (rule: RuleText) => ParsedRule | BadRule
 
 function unknownRule({ text, tool }: RuleText): BadRule {
   if (tool === undefined) {
-    const groups = [...GROUPS, 'inspect', 'forge-read'].map((name) => `group:${name}`);
+    const groups = [...GROUPS, 'inspect', 'forge-read', 'sandboxed'].map((name) => `group:${name}`);
     return badRule(`Unknown group "${text}".`, suggest(text, groups));
   }
   const forms =

@@ -20,6 +20,7 @@ const names = orEmpty(stringOrList, []);
 const callerFields = {
   can: optional(names, 'Capabilities that this caller holds beyond the default.'),
   cannot: optional(names, 'Capabilities that this caller loses.'),
+  allow: optional(names, 'Tool rules that this caller may use although it lacks the capabilities that cover them.'),
   briefing: optional(text, 'Text that the model gets when this caller starts.'),
 };
 

@@ -6,16 +6,23 @@ import { toolListsOf } from '../../model/callers.ts';
 import type { Call } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { CallSelector } from '../../model/rules.ts';
+import { hiddenReads, needsSandbox } from '../../model/sandbox.ts';
 import { grantPath } from '../../policy/walk.ts';
 import { getOwn, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { formatTable, type Paint, paintOutcome, printable } from '../terminal.ts';
 import { copiesDefining, stopReasons } from './reasons.ts';
 
-function cell({ capabilities, blocked }: MatrixRow, capability: string, paint: Paint): string {
+function isLifted({ allow = [] }: MatrixRow, capability: string): boolean {
+  return allow.some(({ lifts }) => lifts.includes(capability));
+}
+
+function cell(row: MatrixRow, capability: string, paint: Paint): string {
+  const { capabilities, blocked } = row;
   if (Object.hasOwn(blocked, capability)) return paint.red('blocked');
   const effect = getOwn(capabilities, capability);
   if (effect === 'allow') return paint.green('yes');
+  if (isLifted(row, capability)) return paint.yellow('some');
   return effect === undefined || effect === 'deny' ? paint.dim('no') : paintOutcome(effect, paint);
 }
 
@@ -37,6 +44,9 @@ export function formatMatrix({ rules }: Model, paint: Paint): string {
   if (matrix.some(({ blocked }) => Object.keys(blocked).length > 0)) {
     legend = `"blocked" is a capability that the caller holds and can never use.\n${legend}`;
   }
+  if (matrix.some((row) => capabilities.some((capability) => isLifted(row, capability)))) {
+    legend = `"some" is a capability that the caller lacks, and of which its "allow" opens some calls.\n${legend}`;
+  }
   return `${formatTable([top.map(paint.bold), ...rest])}\n\n${paint.dim(legend)}`;
 }
 
@@ -53,6 +63,8 @@ export interface CallerReport extends MatrixRow {
   copies: string[];
   /** What each check at a stop asks of it. */
   stopChecks: string[];
+  /** The rules whose files the sandbox hides, if the caller needs the sandbox. */
+  sandboxHides?: string[];
 }
 
 export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType'>): CallerReport {
@@ -74,6 +86,7 @@ export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType
     })),
     copies: copiesDefining(model, who).map(({ text }) => text),
     stopChecks: stopReasons(model, caller).map(({ text }) => text),
+    sandboxHides: needsSandbox(rules, caller) ? hiddenReads(rules).map(({ text }) => text) : undefined,
   };
 }
 
@@ -100,7 +113,13 @@ export function formatCaller(model: Model, report: CallerReport, paint: Paint): 
       printable(selectorText(selector) + note),
     ];
   });
+  const { allow = [], sandboxHides } = report;
   const facts = [
+    ...allow.map(({ rule, lifts }) => [
+      'Allowed:',
+      lifts.length > 0 ? `${rule}, although it lacks ${listSome(lifts)}` : rule,
+    ]),
+    ['Sandbox hides:', sandboxHides && listSome(['credentials', ...sandboxHides], 8)],
     ['Offered only:', tools && (tools.join(', ') || 'no tools')],
     ['Not offered:', listSome(disallowedTools, 12)],
     ['Gates to start it:', name === 'main' ? undefined : gates.join(', ') || 'none'],

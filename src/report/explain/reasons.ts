@@ -15,7 +15,7 @@ import type { Call, Environment } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { Check } from '../../model/rules.ts';
 import { pathOf } from '../../model/tool-rules/path.ts';
-import { grantPath } from '../../policy/walk.ts';
+import { callerPath, grantPath } from '../../policy/walk.ts';
 import { getAt, getOwn } from '../../util/data.ts';
 import { conditionsText, failureText } from '../checks.ts';
 import { handlerText, whenHookApplies } from '../hooks.ts';
@@ -49,6 +49,8 @@ function passReason({ rules, project }: Model, { caller }: Call, { by: { kind, n
   switch (kind) {
     case 'capability':
       if (because === 'excepted') return { path: ['capabilities', name, 'except'], text: `${name} excepts it` };
+      if (because === 'allowed')
+        return { path: [...callerPath(caller), 'allow'], text: `${caller} lacks ${name}, but is allowed this` };
       return { path: grantPath(project.policy, caller, name), text: `${caller} holds ${name}` };
     case 'gate':
       return { path: ['gates', name, 'match'], text: `the prompt passes the gate ${name}` };

@@ -5,6 +5,7 @@ import type { Target } from '../../clients/targets.ts';
 import type { Model } from '../../model/model.ts';
 import { notice } from '../../output/file.ts';
 import { markdownText } from '../../util/escape.ts';
+import { allowancesTable, type SandboxFacts, sandboxFacts } from './allowances.ts';
 import { limitsOf } from './limits.ts';
 import { picture } from './picture.ts';
 import * as tables from './tables.ts';
@@ -12,6 +13,7 @@ import * as tables from './tables.ts';
 type TableName =
   | 'callers'
   | 'capabilities'
+  | 'allowances'
   | 'native'
   | 'copiedAgents'
   | 'gates'
@@ -30,6 +32,7 @@ declare module '#assets' {
       targets: string;
       picture: string;
       guards: (LayerPlan & { target: Target; hasFrontmatterHooks: boolean })[];
+      sandbox: SandboxFacts | undefined;
       limits: string[];
     };
   }
@@ -49,6 +52,8 @@ export function policyReport(model: Model): string {
     targets: policy.targets.join(', '),
     callers: tables.callersTable(model),
     capabilities: tables.capabilitiesTable(rules, policy),
+    allowances: allowancesTable(rules),
+    sandbox: sandboxFacts(rules),
     native: tables.nativeTable(rules),
     copiedAgents: tables.copiedAgentsTable(model),
     picture: picture(rules),

@@ -12,6 +12,7 @@ import type { Check, Rules } from '../../model/rules.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { PathRule } from '../../model/tool-rules/path.ts';
 import { unique } from '../../util/data.ts';
+import { allowanceLimits } from './allowances.ts';
 import { serverLimits } from './servers.ts';
 
 const COMMAND_LIMIT = 'A rule on commands stops mistakes, and is no sandbox. A script can still do the same.';
@@ -21,6 +22,7 @@ const KIND_LIMITS: Record<ToolRule['kind'], string | undefined> = {
   tool: undefined,
   group: undefined,
   inspect: undefined,
+  sandboxed: undefined,
   command: COMMAND_LIMIT,
   commandOnPath: COMMAND_LIMIT,
   push: "A rule on pushes reads the git push command. It does not see a script, a forge's own tools, or git settings that send a push to another branch.",
@@ -167,7 +169,13 @@ export function limitsOf(model: Model, plans: readonly [Target, LayerPlan][]): s
   const guarded = plans.map(([target]) => target);
   const { rules } = model;
   const clients = clientsOf(model);
-  const limits = [...reachLimits(rules), ...ruleLimits(rules), ...checkLimits(rules), ...serverLimits(model)];
+  const limits = [
+    ...reachLimits(rules),
+    ...ruleLimits(rules),
+    ...allowanceLimits(rules),
+    ...checkLimits(rules),
+    ...serverLimits(model),
+  ];
   if (guarded.length === 0) limits.unshift('No rule of the policy can stop a call, so no guard is generated.');
   else if (rules.log === false) limits.push('The log is off, so nothing records what the guard stops.');
   // pi gets no copies.

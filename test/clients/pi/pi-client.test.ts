@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, startMcpStubs } from '../../../src/verify/harness/index.ts';
+import { NEW_BWRAP, REVIEWER } from '../../sandbox/support.ts';
 import { describeClient } from '../../support/isolation.ts';
 import { compiled, git, install, teamPolicy, writeFiles } from '../../support/project.ts';
 import { bash, piProject, start, write } from './run-pi.ts';
@@ -287,5 +288,21 @@ describeClient('rules on the real pi', () => {
     });
     expect(main.results.map(({ text }) => text.includes('"spawn"'))).toEqual([true, true, true, false]);
     expect(subagents.map(({ agent }) => agent)).toEqual(['Plan']);
+  });
+});
+
+describeClient('the sandbox on the real pi', () => {
+  test.skipIf(!NEW_BWRAP)('qa writes only inside it, and the main session outside', async () => {
+    const project = own({ ...REVIEWER, scope: 'project' }, { bin: dirname(NEW_BWRAP) });
+    const { subagents } = await project.run({
+      main: [start('qa'), bash('touch by-main')],
+      qa: [bash('touch by-qa'), bash(".pi/extensions/bylaw/sandboxed sh -c 'touch by-qa; ls'")],
+    });
+    const [qa] = subagents;
+    expect(qa.system).toContain('    .pi/extensions/bylaw/sandboxed npm test');
+    expect(failures(qa)).toEqual([true, false]);
+    expect(qa.results[0].text).toContain('/extensions/bylaw/sandboxed touch by-qa\n');
+    expect(qa.results[1].text).toContain('by-qa');
+    expect(changes(project).trim()).toBe('?? by-main');
   });
 });

@@ -57,7 +57,7 @@ function converse(child, answers: boolean[] = []) {
 }
 
 /** A repository with the pi target installed in the policy's scope. Paths of `files` start with `project/` or `home/`. */
-export function piProject(compiled, { files = {}, branch = '42-login' } = {}) {
+export function piProject(compiled, { files = {}, branch = '42-login', bin = '/usr/bin' } = {}) {
   const root = scratch({ 'project/src/login.ts': 'export const needle = 1;\n', ...files });
   const [home, projectDir] = [join(root, 'home'), join(root, 'project')];
   const agentDir = join(home, 'pi é');
@@ -66,7 +66,7 @@ export function piProject(compiled, { files = {}, branch = '42-login' } = {}) {
   repository(projectDir, branch);
   writeFiles(agentDir, { 'settings.json': JSON.stringify({ packages: [ORCHESTRATOR] }) });
   const env = {
-    PATH: `${dirname(NODE)}:/usr/bin:/bin`,
+    PATH: `${dirname(NODE)}:${bin}:/usr/bin:/bin`,
     HOME: home,
     TMPDIR: scratch(),
     PI_CODING_AGENT_DIR: agentDir,

@@ -3,7 +3,7 @@
 
 // src/clients/claude/runtime/guard.ts
 var import_node_fs5 = require("node:fs");
-var import_node_path11 = require("node:path");
+var import_node_path12 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
@@ -107,78 +107,36 @@ function memoize(compute) {
   };
 }
 
-// src/model/callers.ts
-function heldBy(rules, caller) {
-  return getOwn(rules.callers, caller)?.holds ?? [];
+// src/util/escape.ts
+function shellQuote(text) {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
-function holds(rules, caller, capability) {
-  return heldBy(rules, caller).includes(capability);
+function shellWord(text) {
+  return /^[\w./-]+$/.test(text) ? text : shellQuote(text);
 }
-function checkApplies({ agents }, caller) {
-  return agents === void 0 || agents.includes(caller);
+function escapeRegex(text) {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
-function gatesOf(rules, agent) {
-  return unique(heldBy(rules, agent).flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
-}
-function toolListsOf({ native = {} }, agent) {
-  return getOwn(native, agent);
-}
-function offers({ tools, disallowed, stripped }, tool) {
-  return allows(tools, tool) && !disallows(disallowed, tool) && !disallows(stripped, tool);
-}
-function isOffered(rules, caller, tool) {
-  const lists = toolListsOf(rules, caller);
-  return lists === void 0 || offers(lists, tool);
-}
-function ruleRefs({ capabilities, checks }) {
-  return [
-    ...Object.keys(capabilities).map((name) => ({ kind: "capability", name })),
-    { kind: "gates" },
-    ...Object.keys(checks).map((name) => ({ kind: "check", name }))
-  ];
-}
-
-// src/model/checks.ts
-function whenOf({ when }) {
-  return when ?? "before";
-}
-var MAX_TRIES = 8;
-function checksAt({ checks }, when) {
-  return Object.entries(checks).filter(([, check]) => whenOf(check) === when);
-}
-function isCheckedAtStop(rules, caller) {
-  return checksAt(rules, "stop").some(([, check]) => checkApplies(check, caller));
-}
-
-// src/model/effects.ts
-var EFFECTS = ["deny", "ask", "warn"];
-var STOPS = { deny: "always", ask: "maybe", warn: "never" };
-function alwaysStops(effect) {
-  return STOPS[effect] === "always";
-}
-function mayStop(effect) {
-  return STOPS[effect] !== "never";
-}
-function isStronger(effect, than) {
-  return than === "allow" || EFFECTS.indexOf(effect) < EFFECTS.indexOf(than);
-}
-function strongest(items) {
-  let found;
-  for (const item of items) {
-    if (item.effect !== "allow" && isStronger(item.effect, found?.effect ?? "allow")) found = item;
+function matchesStars(glob, name) {
+  if (!glob.includes("*")) return glob === name;
+  const [first = "", ...middle] = glob.split("*");
+  const last = middle.pop() ?? "";
+  if (!name.startsWith(first)) return false;
+  let end = first.length;
+  for (const part of middle) {
+    const found = name.indexOf(part, end);
+    if (found === -1) return false;
+    end = found + part.length;
   }
-  return found;
+  return name.length - last.length >= end && name.endsWith(last);
 }
-
-// src/model/event.ts
-var PatternTimeout = class extends Error {
-};
-var IGNORE_CASE = "(?i)";
-function regexOf(pattern) {
-  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
+var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+function escapeDirectionMarks(text) {
+  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
-function matchesWithoutDeadline(pattern, text) {
-  return regexOf(pattern).test(text);
+function oneLine(text) {
+  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  return pieces.filter((piece) => piece !== "").join(" ");
 }
 
 // src/clients/claude/facts/agents.ts
@@ -241,17 +199,53 @@ function startOf(rules, { tool, input }) {
   return start(rules, type || DEFAULT_AGENT, input.prompt);
 }
 
-// src/engine/checks.ts
-var import_node_path5 = require("node:path");
-
-// src/model/issue-branch.ts
-var LEADING = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
-var PREFIXED = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
-function issueInBranch(ref) {
-  const branch = ref.replace(/^refs\/heads\//, "");
-  const digits = (LEADING.exec(branch) ?? PREFIXED.exec(branch))?.slice(1).find(Boolean);
-  return Number(digits) || void 0;
+// src/model/tool-rules/agent-and-skill.ts
+var agentKind = {
+  // A forked skill starts an agent too.
+  tools: () => ["Agent", "Skill"],
+  matchesAllCalls: () => false,
+  matchesCall({ name }, call, { rules }) {
+    const start2 = startOf(rules, call);
+    if (start2 === void 0) return false;
+    const names = start2.caller === "others" ? [start2.name] : [start2.name, ...agentTypes(rules, start2.caller)];
+    return names.some((candidate) => matchesStars(looseName(name), looseName(candidate)));
+  },
+  includes: (wide, narrow) => wide.name === narrow.name
+};
+function isNameOf(rules, name, skill) {
+  const names = [skill, ...getOwn(rules.skills, skill)?.aliases ?? []];
+  return names.some((known) => name.endsWith(known)) && namedSkill(rules, name) === skill;
 }
+var skillKind = {
+  tools: () => ["Skill"],
+  matchesAllCalls: () => false,
+  matchesCall({ name }, { input }, { rules }) {
+    const skill = namedSkill(rules, input.skill);
+    if (skill !== void 0 && (isNameOf(rules, name, skill) || matchesStars(name, skill))) return true;
+    return typeof input.skill === "string" && matchesStars(name, sentSkillName(input.skill));
+  },
+  includes: (wide, narrow) => wide.name === narrow.name
+};
+
+// src/model/tool-rules/command.ts
+function includesPattern(wide, narrow) {
+  const [outer = "", inner = ""] = [wide, narrow].map(({ pattern }) => pattern.replace(/:\*$/, " *"));
+  return outer === inner || outer.endsWith(" *") && `${inner} `.startsWith(outer.slice(0, -1));
+}
+var commandKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: (rule) => rule,
+  includes: includesPattern
+};
+var inspectKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: (rule) => rule,
+  includes: (wide, narrow) => wide.forge === narrow.forge
+};
 
 // src/model/tool-rules/path.ts
 var import_node_path = require("node:path");
@@ -349,6 +343,250 @@ var pathKind = {
   includes: includesPath
 };
 
+// src/model/tool-rules/command-on-path.ts
+var commandOnPathKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: ({ command }) => command,
+  includes: (wide, narrow) => commandKind.includes(wide.command, narrow.command) && pathKind.includes(wide.path, narrow.path)
+};
+
+// src/model/tool-rules/domain.ts
+function hostOf(url) {
+  return typeof url === "string" && URL.canParse(url) ? new URL(url).hostname.replace(/\.+$/, "") : void 0;
+}
+var domainKind = {
+  tools: () => ["WebFetch"],
+  matchesAllCalls: () => false,
+  matchesCall(rule, { input }, { list }) {
+    const host = hostOf(input.url);
+    return host === void 0 ? list === "tools" : matchesStars(rule.host, host);
+  },
+  includes: (wide, narrow) => wide.host === narrow.host
+};
+
+// src/model/tool-rules/group.ts
+var GROUP_TOOLS = {
+  write: WRITE_TOOLS,
+  shell: SHELL_TOOLS,
+  spawn: SPAWN_TOOLS,
+  web: WEB_TOOLS,
+  "mcp-read": []
+};
+function isMcpRead(rule) {
+  return rule.kind === "group" && rule.group === "mcp-read";
+}
+function alwaysMatches(tool) {
+  return tool !== "SendMessage" && tool !== "Skill";
+}
+function mayStartAgent(rules, { tool, input }) {
+  if (tool === "SendMessage") return !LEAD_NAMES.includes(input.to ?? input.recipient);
+  const skill = namedSkill(rules, input.skill);
+  const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
+  return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
+}
+var groupKind = {
+  tools: ({ group, members }) => members ?? GROUP_TOOLS[group],
+  matchesAllCalls: (_rule, tool) => alwaysMatches(tool),
+  matchesCall: (_rule, call, { rules }) => alwaysMatches(call.tool) || mayStartAgent(rules, call),
+  includes: (wide, narrow) => wide.group === narrow.group
+};
+
+// src/model/tool-rules/push.ts
+var PUSH_PATTERN = "git push *";
+var pushKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: () => ({ kind: "command", pattern: PUSH_PATTERN }),
+  includes: (wide, narrow) => matchesStars(wide.branch, narrow.branch)
+};
+
+// src/model/tool-rules/sandboxed.ts
+var sandboxedKind = {
+  tools: () => SHELL_TOOLS,
+  matchesAllCalls: () => false,
+  matchesCall: () => false,
+  commandRule: (rule) => rule,
+  includes: () => true
+};
+
+// src/model/tool-rules/tool.ts
+var nameKind = {
+  tools: ({ name }) => [name],
+  matchesAllCalls: () => true,
+  matchesCall: () => true,
+  includes: (wide, narrow) => wide.name === narrow.name
+};
+
+// src/model/tool-rules/index.ts
+var KINDS = {
+  tool: nameKind,
+  group: groupKind,
+  inspect: inspectKind,
+  sandboxed: sandboxedKind,
+  command: commandKind,
+  path: pathKind,
+  commandOnPath: commandOnPathKind,
+  push: pushKind,
+  agent: agentKind,
+  skill: skillKind,
+  domain: domainKind
+};
+function kindOf(rule) {
+  return KINDS[rule.kind];
+}
+function toolsOf(rule) {
+  return kindOf(rule).tools(rule);
+}
+function matchesSomeCalls(rule, tool) {
+  return toolsOf(rule).some((glob) => matchesStars(glob, tool));
+}
+function coveredTools(rule) {
+  return rule.kind === "path" ? [...toolsOf(rule), ...SHELL_TOOLS] : toolsOf(rule);
+}
+function coversSomeCalls(rule, tool) {
+  return coveredTools(rule).some((glob) => matchesStars(glob, tool));
+}
+function matchesAllCalls(rule, tool) {
+  return kindOf(rule).matchesAllCalls(rule, tool) && matchesSomeCalls(rule, tool);
+}
+function matchesCall(rule, call, context) {
+  return matchesSomeCalls(rule, call.tool) && kindOf(rule).matchesCall(rule, call, context);
+}
+function commandRuleOf(rule) {
+  return kindOf(rule).commandRule?.(rule);
+}
+var indexes = /* @__PURE__ */ new WeakMap();
+function rulesAbout(rules, tool) {
+  let index = indexes.get(rules);
+  if (index === void 0) {
+    index = { byName: /* @__PURE__ */ new Map(), rest: [] };
+    for (const rule of rules) {
+      if (rule.kind === "tool" && !rule.name.includes("*")) index.byName.set(rule.name, rule);
+      else index.rest.push(rule);
+    }
+    indexes.set(rules, index);
+  }
+  const named = index.byName.get(tool);
+  return named === void 0 ? index.rest : [named, ...index.rest];
+}
+
+// src/model/allowances.ts
+function allowancesOf(rules, caller) {
+  return getOwn(rules.callers, caller)?.allow ?? [];
+}
+function canLift(allowance, { holders, tools, input = {} }) {
+  if (holders === "none") return false;
+  if (allowance.kind !== "sandboxed") return true;
+  return Object.keys(input).length === 0 && tools.some((rule) => matchesAllCalls(rule, "Bash"));
+}
+function allowancesOn(rules, caller, capability) {
+  return allowancesOf(rules, caller).filter((allowance) => canLift(allowance, capability));
+}
+function capabilityFor(rules, caller, capability) {
+  const allowances = allowancesOn(rules, caller, capability);
+  if (allowances.length === 0) return capability;
+  return { ...capability, except: [...capability.except ?? [], ...allowances] };
+}
+
+// src/model/callers.ts
+function heldBy(rules, caller) {
+  return getOwn(rules.callers, caller)?.holds ?? [];
+}
+function holds(rules, caller, capability) {
+  return heldBy(rules, caller).includes(capability);
+}
+function checkApplies({ agents }, caller) {
+  return agents === void 0 || agents.includes(caller);
+}
+function gatesOf(rules, agent) {
+  return unique(heldBy(rules, agent).flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
+}
+function toolListsOf({ native = {} }, agent) {
+  return getOwn(native, agent);
+}
+function offers({ tools, disallowed, stripped }, tool) {
+  return allows(tools, tool) && !disallows(disallowed, tool) && !disallows(stripped, tool);
+}
+function isOffered(rules, caller, tool) {
+  const lists = toolListsOf(rules, caller);
+  return lists === void 0 || offers(lists, tool);
+}
+function ruleRefs({ capabilities, checks }) {
+  return [
+    ...Object.keys(capabilities).map((name) => ({ kind: "capability", name })),
+    { kind: "gates" },
+    ...Object.keys(checks).map((name) => ({ kind: "check", name }))
+  ];
+}
+
+// src/model/checks.ts
+function whenOf({ when }) {
+  return when ?? "before";
+}
+var MAX_TRIES = 8;
+function checksAt({ checks }, when) {
+  return Object.entries(checks).filter(([, check]) => whenOf(check) === when);
+}
+function isCheckedAtStop(rules, caller) {
+  return checksAt(rules, "stop").some(([, check]) => checkApplies(check, caller));
+}
+
+// src/model/effects.ts
+var EFFECTS = ["deny", "ask", "warn"];
+var STOPS = { deny: "always", ask: "maybe", warn: "never" };
+function alwaysStops(effect) {
+  return STOPS[effect] === "always";
+}
+function mayStop(effect) {
+  return STOPS[effect] !== "never";
+}
+function isStronger(effect, than) {
+  return than === "allow" || EFFECTS.indexOf(effect) < EFFECTS.indexOf(than);
+}
+function strongest(items) {
+  let found;
+  for (const item of items) {
+    if (item.effect !== "allow" && isStronger(item.effect, found?.effect ?? "allow")) found = item;
+  }
+  return found;
+}
+
+// src/model/event.ts
+var PatternTimeout = class extends Error {
+};
+var IGNORE_CASE = "(?i)";
+function regexOf(pattern) {
+  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
+}
+function matchesWithoutDeadline(pattern, text) {
+  return regexOf(pattern).test(text);
+}
+
+// src/model/sandbox.ts
+var SANDBOX_PROGRAM = "sandboxed";
+var USUAL_SANDBOX_PATHS = {
+  user: `~/.claude/hooks/bylaw/${SANDBOX_PROGRAM}`,
+  project: `.claude/hooks/bylaw/${SANDBOX_PROGRAM}`
+};
+function exceptsSandbox({ except = [] }) {
+  return except.some(({ kind }) => kind === "sandboxed");
+}
+
+// src/engine/checks.ts
+var import_node_path6 = require("node:path");
+
+// src/model/issue-branch.ts
+var LEADING = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
+var PREFIXED = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
+function issueInBranch(ref) {
+  const branch = ref.replace(/^refs\/heads\//, "");
+  const digits = (LEADING.exec(branch) ?? PREFIXED.exec(branch))?.slice(1).find(Boolean);
+  return Number(digits) || void 0;
+}
+
 // src/util/words.ts
 function listWords(words, conjunction = "and") {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
@@ -368,34 +606,6 @@ var import_node_path3 = require("node:path");
 
 // src/engine/globs.ts
 var import_node_path2 = require("node:path");
-
-// src/util/escape.ts
-function escapeRegex(text) {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-function matchesStars(glob, name) {
-  if (!glob.includes("*")) return glob === name;
-  const [first = "", ...middle] = glob.split("*");
-  const last = middle.pop() ?? "";
-  if (!name.startsWith(first)) return false;
-  let end = first.length;
-  for (const part of middle) {
-    const found = name.indexOf(part, end);
-    if (found === -1) return false;
-    end = found + part.length;
-  }
-  return name.length - last.length >= end && name.endsWith(last);
-}
-var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
-function escapeDirectionMarks(text) {
-  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-function oneLine(text) {
-  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
-  return pieces.filter((piece) => piece !== "").join(" ");
-}
-
-// src/engine/globs.ts
 var MAX_CHOICES = 256;
 var MAX_MATCHES = 1e4;
 function expandBraces(glob) {
@@ -489,174 +699,6 @@ function headAt({ path, switches }, call, environment) {
   return { root: root === checkout?.root ? root : void 0, branch: (latest ?? checkout)?.branch };
 }
 
-// src/model/tool-rules/group.ts
-var GROUP_TOOLS = {
-  write: WRITE_TOOLS,
-  shell: SHELL_TOOLS,
-  spawn: SPAWN_TOOLS,
-  web: WEB_TOOLS,
-  "mcp-read": []
-};
-function isMcpRead(rule) {
-  return rule.kind === "group" && rule.group === "mcp-read";
-}
-function alwaysMatches(tool) {
-  return tool !== "SendMessage" && tool !== "Skill";
-}
-function mayStartAgent(rules, { tool, input }) {
-  if (tool === "SendMessage") return !LEAD_NAMES.includes(input.to ?? input.recipient);
-  const skill = namedSkill(rules, input.skill);
-  const isSurelyOurs = rules.prefixes.some((prefix) => sentSkillName(String(input.skill)).startsWith(prefix));
-  return skill === void 0 || !isSurelyOurs || getOwn(rules.skills, skill)?.agent !== void 0;
-}
-var groupKind = {
-  tools: ({ group, members }) => members ?? GROUP_TOOLS[group],
-  matchesAllCalls: (_rule, tool) => alwaysMatches(tool),
-  matchesCall: (_rule, call, { rules }) => alwaysMatches(call.tool) || mayStartAgent(rules, call),
-  includes: (wide, narrow) => wide.group === narrow.group
-};
-
-// src/model/tool-rules/agent-and-skill.ts
-var agentKind = {
-  // A forked skill starts an agent too.
-  tools: () => ["Agent", "Skill"],
-  matchesAllCalls: () => false,
-  matchesCall({ name }, call, { rules }) {
-    const start2 = startOf(rules, call);
-    if (start2 === void 0) return false;
-    const names = start2.caller === "others" ? [start2.name] : [start2.name, ...agentTypes(rules, start2.caller)];
-    return names.some((candidate) => matchesStars(looseName(name), looseName(candidate)));
-  },
-  includes: (wide, narrow) => wide.name === narrow.name
-};
-function isNameOf(rules, name, skill) {
-  const names = [skill, ...getOwn(rules.skills, skill)?.aliases ?? []];
-  return names.some((known) => name.endsWith(known)) && namedSkill(rules, name) === skill;
-}
-var skillKind = {
-  tools: () => ["Skill"],
-  matchesAllCalls: () => false,
-  matchesCall({ name }, { input }, { rules }) {
-    const skill = namedSkill(rules, input.skill);
-    if (skill !== void 0 && (isNameOf(rules, name, skill) || matchesStars(name, skill))) return true;
-    return typeof input.skill === "string" && matchesStars(name, sentSkillName(input.skill));
-  },
-  includes: (wide, narrow) => wide.name === narrow.name
-};
-
-// src/model/tool-rules/command.ts
-function includesPattern(wide, narrow) {
-  const [outer = "", inner = ""] = [wide, narrow].map(({ pattern }) => pattern.replace(/:\*$/, " *"));
-  return outer === inner || outer.endsWith(" *") && `${inner} `.startsWith(outer.slice(0, -1));
-}
-var commandKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
-  commandRule: (rule) => rule,
-  includes: includesPattern
-};
-var inspectKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
-  commandRule: (rule) => rule,
-  includes: (wide, narrow) => wide.forge === narrow.forge
-};
-
-// src/model/tool-rules/command-on-path.ts
-var commandOnPathKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
-  commandRule: ({ command }) => command,
-  includes: (wide, narrow) => commandKind.includes(wide.command, narrow.command) && pathKind.includes(wide.path, narrow.path)
-};
-
-// src/model/tool-rules/domain.ts
-function hostOf(url) {
-  return typeof url === "string" && URL.canParse(url) ? new URL(url).hostname.replace(/\.+$/, "") : void 0;
-}
-var domainKind = {
-  tools: () => ["WebFetch"],
-  matchesAllCalls: () => false,
-  matchesCall(rule, { input }, { list }) {
-    const host = hostOf(input.url);
-    return host === void 0 ? list === "tools" : matchesStars(rule.host, host);
-  },
-  includes: (wide, narrow) => wide.host === narrow.host
-};
-
-// src/model/tool-rules/push.ts
-var PUSH_PATTERN = "git push *";
-var pushKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
-  commandRule: () => ({ kind: "command", pattern: PUSH_PATTERN }),
-  includes: (wide, narrow) => matchesStars(wide.branch, narrow.branch)
-};
-
-// src/model/tool-rules/tool.ts
-var nameKind = {
-  tools: ({ name }) => [name],
-  matchesAllCalls: () => true,
-  matchesCall: () => true,
-  includes: (wide, narrow) => wide.name === narrow.name
-};
-
-// src/model/tool-rules/index.ts
-var KINDS = {
-  tool: nameKind,
-  group: groupKind,
-  inspect: inspectKind,
-  command: commandKind,
-  path: pathKind,
-  commandOnPath: commandOnPathKind,
-  push: pushKind,
-  agent: agentKind,
-  skill: skillKind,
-  domain: domainKind
-};
-function kindOf(rule) {
-  return KINDS[rule.kind];
-}
-function toolsOf(rule) {
-  return kindOf(rule).tools(rule);
-}
-function matchesSomeCalls(rule, tool) {
-  return toolsOf(rule).some((glob) => matchesStars(glob, tool));
-}
-function coveredTools(rule) {
-  return rule.kind === "path" ? [...toolsOf(rule), ...SHELL_TOOLS] : toolsOf(rule);
-}
-function coversSomeCalls(rule, tool) {
-  return coveredTools(rule).some((glob) => matchesStars(glob, tool));
-}
-function matchesAllCalls(rule, tool) {
-  return kindOf(rule).matchesAllCalls(rule, tool) && matchesSomeCalls(rule, tool);
-}
-function matchesCall(rule, call, context) {
-  return matchesSomeCalls(rule, call.tool) && kindOf(rule).matchesCall(rule, call, context);
-}
-function commandRuleOf(rule) {
-  return kindOf(rule).commandRule?.(rule);
-}
-var indexes = /* @__PURE__ */ new WeakMap();
-function rulesAbout(rules, tool) {
-  let index = indexes.get(rules);
-  if (index === void 0) {
-    index = { byName: /* @__PURE__ */ new Map(), rest: [] };
-    for (const rule of rules) {
-      if (rule.kind === "tool" && !rule.name.includes("*")) index.byName.set(rule.name, rule);
-      else index.rest.push(rule);
-    }
-    indexes.set(rules, index);
-  }
-  const named = index.byName.get(tool);
-  return named === void 0 ? index.rest : [named, ...index.rest];
-}
-
 // src/model/indirect-calls.ts
 function namesWithoutPlugin(tool) {
   if (!tool.startsWith(PLUGIN_TOOL_PREFIX)) return [];
@@ -748,6 +790,29 @@ function conditionOf(rule, context) {
   return rule.kind === "commandOnPath" ? pathCondition(rule, context) : void 0;
 }
 
+// src/engine/sandbox.ts
+var import_node_path5 = require("node:path");
+function programPath({ guardFolder, configDir }) {
+  return (0, import_node_path5.join)(guardFolder ?? (0, import_node_path5.join)(configDir, "hooks/bylaw"), SANDBOX_PROGRAM);
+}
+function staysInCheckout(folder, call, environment) {
+  const { realPath: realPath2, checkoutOf: checkoutOf2 } = environment;
+  const [start2, cwd] = [realPath2(absolutePath(folder, call, environment)), realPath2(call.cwd)];
+  const root = checkoutOf2(cwd)?.root;
+  return start2 === cwd || root !== void 0 && (0, import_node_path5.relative)(root, start2).split(import_node_path5.sep)[0] !== "..";
+}
+function isOwnSandbox({ path, folders }, call, environment) {
+  const { realPath: realPath2 } = environment;
+  const own = programPath(environment);
+  const given = absolutePath(path, call, environment);
+  if (folders.every((folder) => folder === ".")) return realPath2(given) === realPath2(own);
+  const isCertain = ((0, import_node_path5.isAbsolute)(path) || path.startsWith("~/")) && [own, realPath2(own)].includes(given);
+  return isCertain && folders.every((folder) => staysInCheckout(folder, call, environment));
+}
+function sandboxTest(selector, call, environment) {
+  return exceptsSandbox(selector) ? memoize((use) => isOwnSandbox(use, call, environment)) : void 0;
+}
+
 // src/engine/shell/program-lists.ts
 var FILE_PROGRAMS = ". source tree awk base64 bat cat cksum cmp column comm cut diff egrep expand fgrep fmt fold gawk grep gsed head hexdump join jq less mawk md5 md5sum more nl od paste rev rg sed sha1sum sha256sum sha512sum shasum sort strings tac tail uniq wc xxd yq zcat zgrep chgrp chmod chown cp curl dd install ln mkdir mv perl rm rmdir shred sponge tee touch truncate unlink wget blame cat-file checkout clean log restore show";
 
@@ -802,7 +867,8 @@ function shellCoverage({ shell }, selector, call, environment, onSite) {
   const spelled = tool === "PowerShell" ? void 0 : spelledOut(command);
   if (spelled !== void 0 && !covering.some((rule2) => mayRun(spelled, rule2)) && !(fileRule && mayNameFile(spelled)))
     return void 0;
-  const options = { settings: shell, isPowerShell: tool === "PowerShell", fileRule, onSite };
+  const isOwnSandbox2 = sandboxTest(selector, call, environment);
+  const options = { settings: shell, isPowerShell: tool === "PowerShell", fileRule, onSite, isOwnSandbox: isOwnSandbox2 };
   const line = environment.judgeLine(command, covering, except, options);
   if (line.kind === "open") return void 0;
   const rule = tools[line.rule]?.index ?? 0;
@@ -922,7 +988,7 @@ function filesOf(rules, check, call, environment) {
     const path = absolutePath(use.path, call, environment);
     return use.isGlob ? existingPaths(path, environment).filter((found) => isCovered(use, found)) : [path];
   });
-  return unique(paths.map((path) => (0, import_node_path5.resolve)(path)));
+  return unique(paths.map((path) => (0, import_node_path6.resolve)(path)));
 }
 function commandFailure(rules, check, event, environment) {
   const { command, when } = check;
@@ -1063,6 +1129,38 @@ function withPolicy({ name, scope, isManaged }, message) {
   return `${message} [${isManaged ? "managed" : scope} policy "${name}"]`;
 }
 
+// src/engine/sandbox-advice.ts
+var MAX_LINE_LENGTH = 2e3;
+function programWord({ scope }, call, environment) {
+  const path = USUAL_SANDBOX_PATHS[scope];
+  return isOwnSandbox({ path, folders: ["."] }, call, environment) ? path : shellWord(programPath(environment));
+}
+function wrapped(line) {
+  const path = `/bylaw/${SANDBOX_PROGRAM}`;
+  const misplaced = `^(?:\\S*/)?${SANDBOX_PROGRAM} +|(?<![^\\s;&|(])(?:'[^']*${path}'|"[^"]*${path}"|[^\\s;&|('"]*${path}) +`;
+  const inner = line.trim().replace(new RegExp(misplaced, "g"), "");
+  const isOneCommand = /^[\w./][\w./-]*(?: +(?:[\w./:,@%+=-]|'[^']*'|"[^"$`\\]*")+)*$/.test(inner);
+  return isOneCommand ? inner : `bash -c ${shellQuote(inner)}`;
+}
+function isDenied(rules, call, environment) {
+  return Object.entries(rules.capabilities).some(
+    ([name, capability]) => alwaysStops(capability.effect) && !holds(rules, call.caller, name) && coverageOf(rules, capabilityFor(rules, call.caller, capability), call, environment) !== void 0
+  );
+}
+function sandboxAdvice(rules, capability, call, environment) {
+  const { command } = call.input;
+  if (typeof command !== "string") return "";
+  const words = command.length > MAX_LINE_LENGTH ? "bash -c 'YOUR COMMANDS'" : wrapped(command);
+  const line = `${programWord(rules, call, environment)} ${words}`;
+  const rewritten = { ...call, input: { ...call.input, command: line } };
+  if (coverageOf(rules, capability, rewritten, environment) !== void 0) return "";
+  if (isDenied(rules, rewritten, environment)) return "";
+  return `
+You may run it in the sandbox, which has no network and discards what is written:
+${escapeDirectionMarks(line)}
+`;
+}
+
 // src/engine/decide.ts
 function withinDeadline(effect, by, judge) {
   try {
@@ -1077,16 +1175,20 @@ function capabilitySteps({ rules, environment, isBrief }, name, call) {
   if (capability === void 0) return [];
   const by = { kind: "capability", name };
   const isHeld = holds(rules, call.caller, name);
+  const binding = capabilityFor(rules, call.caller, capability);
   const objections = withinDeadline(capability.effect, by, () => {
-    const coverage = isHeld ? void 0 : coverageOf(rules, capability, call, environment);
+    const coverage = isHeld ? void 0 : coverageOf(rules, binding, call, environment);
     if (coverage === void 0) return [];
-    const message = capabilityMessage(rules, [name, capability], call, coverage, environment);
+    const cause = capabilityMessage(rules, [name, capability], call, coverage, environment);
+    const message = exceptsSandbox(binding) ? cause + sandboxAdvice(rules, binding, call, environment) : cause;
     return [{ effect: capability.effect, by, rule: coverage.rule, message }];
   });
   if (objections.length > 0 || isBrief) return objections;
   const passes = withinDeadline(capability.effect, by, () => {
-    const isAbout = coverageOf(rules, { ...capability, except: [] }, call, environment) !== void 0;
-    return isAbout ? [{ effect: "allow", by, because: isHeld ? "held" : "excepted" }] : [];
+    if (coverageOf(rules, { ...capability, except: [] }, call, environment) === void 0) return [];
+    if (isHeld) return [{ effect: "allow", by, because: "held" }];
+    const isAllowed = binding !== capability && coverageOf(rules, capability, call, environment) !== void 0;
+    return [{ effect: "allow", by, because: isAllowed ? "allowed" : "excepted" }];
   });
   return passes.filter(({ effect }) => effect === "allow");
 }
@@ -1209,12 +1311,12 @@ function warningText(objections) {
 
 // src/engine/machine/environment.ts
 var import_node_fs3 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_path9 = require("node:path");
 var import_node_vm = require("node:vm");
 
 // src/util/system.ts
 var import_node_fs = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_path7 = require("node:path");
 var MAX_LINKS = 40;
 function linkTarget(path) {
   try {
@@ -1227,14 +1329,14 @@ function realPath(path, linksLeft = MAX_LINKS) {
   try {
     return import_node_fs.realpathSync.native(path);
   } catch {
-    const parent = (0, import_node_path6.dirname)(path);
+    const parent = (0, import_node_path7.dirname)(path);
     if (parent === path) return path;
     const folder = realPath(parent, linksLeft);
-    const here = (0, import_node_path6.join)(folder, (0, import_node_path6.basename)(path));
+    const here = (0, import_node_path7.join)(folder, (0, import_node_path7.basename)(path));
     const target = linkTarget(here);
     if (target === void 0) return here;
     if (linksLeft === 0) throw new Error(`too many levels of symbolic links in ${path}`);
-    return realPath((0, import_node_path6.isAbsolute)(target) ? target : `${folder}${import_node_path6.sep}${target}`, linksLeft - 1);
+    return realPath((0, import_node_path7.isAbsolute)(target) ? target : `${folder}${import_node_path7.sep}${target}`, linksLeft - 1);
   }
 }
 function readStdin() {
@@ -1255,7 +1357,7 @@ function readStdin() {
 
 // src/engine/machine/checkout.ts
 var import_node_fs2 = require("node:fs");
-var import_node_path7 = require("node:path");
+var import_node_path8 = require("node:path");
 function readLine(path) {
   try {
     return (0, import_node_fs2.readFileSync)(path, "utf8").trim();
@@ -1264,7 +1366,7 @@ function readLine(path) {
   }
 }
 function headRef(gitDir, head) {
-  const rebased = readLine((0, import_node_path7.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path7.join)(gitDir, "rebase-apply/head-name"));
+  const rebased = readLine((0, import_node_path8.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path8.join)(gitDir, "rebase-apply/head-name"));
   if (rebased !== void 0) return rebased;
   if (head !== "ref: refs/heads/.invalid") return /^ref:\s*(.*)/.exec(head)?.[1];
   const { spawnSync } = require("node:child_process");
@@ -1273,15 +1375,15 @@ function headRef(gitDir, head) {
   return git.stdout.trim();
 }
 function checkoutOf(path) {
-  for (let root = realPath(path); ; root = (0, import_node_path7.dirname)(root)) {
-    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path7.join)(root, ".git")) ?? "")?.[1];
-    const gitDir = (0, import_node_path7.resolve)(root, pointer ?? ".git");
-    const head = readLine((0, import_node_path7.join)(gitDir, "HEAD"));
+  for (let root = realPath(path); ; root = (0, import_node_path8.dirname)(root)) {
+    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path8.join)(root, ".git")) ?? "")?.[1];
+    const gitDir = (0, import_node_path8.resolve)(root, pointer ?? ".git");
+    const head = readLine((0, import_node_path8.join)(gitDir, "HEAD"));
     if (head !== void 0) {
       const branch = /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? "")?.[1];
-      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path7.join)(gitDir, "commondir")) !== void 0 };
+      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path8.join)(gitDir, "commondir")) !== void 0 };
     }
-    if ((0, import_node_path7.dirname)(root) === root) return void 0;
+    if ((0, import_node_path8.dirname)(root) === root) return void 0;
   }
 }
 
@@ -1292,7 +1394,7 @@ function homedir() {
   return os.homedir();
 }
 function userConfigDir() {
-  return (0, import_node_path8.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path8.join)(homedir(), ".claude"));
+  return (0, import_node_path9.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path9.join)(homedir(), ".claude"));
 }
 var PATTERN_SECONDS = 2;
 var PENDING_TEST = "bylaw.pendingTest";
@@ -1316,19 +1418,19 @@ function machineEnvironment(parts) {
   return { home: homedir(), realPath: (path) => realPath(path), namesIn, checkoutOf, matchesPattern, ...parts };
 }
 function readInstalled(folder, file) {
-  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path8.join)(folder, file))));
+  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path9.join)(folder, file))));
 }
 var bundles = /* @__PURE__ */ new Map();
 function loadBundle(path) {
   if (!bundles.has(path)) {
     const module2 = { exports: {} };
-    const load = (name) => (0, import_node_path8.isAbsolute)(name) ? loadBundle(name) : require(name);
+    const load = (name) => (0, import_node_path9.isAbsolute)(name) ? loadBundle(name) : require(name);
     const parameters = ["module", "exports", "require", "__dirname"];
     (0, import_node_vm.compileFunction)((0, import_node_fs3.readFileSync)(path, "utf8"), parameters, { filename: path })(
       module2,
       module2.exports,
       load,
-      (0, import_node_path8.dirname)(path)
+      (0, import_node_path9.dirname)(path)
     );
     bundles.set(path, module2.exports);
   }
@@ -1337,24 +1439,25 @@ function loadBundle(path) {
 function installedEnvironment(folder, { payload, cwd, ...folders }) {
   return machineEnvironment({
     ...folders,
+    guardFolder: folder,
     runCheck: (question) => {
-      const { runCheck } = loadBundle((0, import_node_path8.join)(folder, "checks.cjs"));
+      const { runCheck } = loadBundle((0, import_node_path9.join)(folder, "checks.cjs"));
       return runCheck(question, { folder, userFolder: userConfigDir(), payload, cwd });
     },
     judgeLine: (...args) => {
-      const shell = loadBundle((0, import_node_path8.join)(folder, "shell.cjs"));
+      const shell = loadBundle((0, import_node_path9.join)(folder, "shell.cjs"));
       return shell.judgeLine(...args);
     }
   });
 }
 
 // src/history/log/record.ts
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 var GUARD_FAILURE = { effect: "deny", by: { kind: "guard", name: "failure" } };
 function record(folder, rules, logged) {
   if (rules.log === false) return;
   try {
-    const { writeLog } = loadBundle((0, import_node_path9.join)(folder, "log.cjs"));
+    const { writeLog } = loadBundle((0, import_node_path10.join)(folder, "log.cjs"));
     writeLog(userConfigDir(), rules.name, logged);
   } catch {
   }
@@ -1393,7 +1496,7 @@ function isHelperStop(payload) {
 
 // src/clients/claude/facts/teammates.ts
 var import_node_fs4 = require("node:fs");
-var import_node_path10 = require("node:path");
+var import_node_path11 = require("node:path");
 var UnknownCaller = class extends Error {
 };
 function readObject(path) {
@@ -1424,8 +1527,8 @@ function paneTeammate({ agentType }, env) {
 }
 function memberType(team, name, env) {
   const { homedir: homedir2 } = require("node:os");
-  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path10.join)(homedir2(), ".claude");
-  const { members } = readObject((0, import_node_path10.join)(configDir, "teams", String(team), "config.json"));
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path11.join)(homedir2(), ".claude");
+  const { members } = readObject((0, import_node_path11.join)(configDir, "teams", String(team), "config.json"));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name) : void 0;
   return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
 }
@@ -1536,15 +1639,15 @@ function ruleIn(rules, [kind, name = ""]) {
 }
 function configDirOf({ scope }, projectDir) {
   if (scope === "user") return userConfigDir();
-  const installedIn = (0, import_node_path11.resolve)(__dirname, "../..");
-  return (0, import_node_path11.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path11.join)(projectDir, ".claude");
+  const installedIn = (0, import_node_path12.resolve)(__dirname, "../..");
+  return (0, import_node_path12.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path12.join)(projectDir, ".claude");
 }
 function restoreNodeOptions() {
   const { BYLAW_NODE_OPTIONS } = process.env;
   if (BYLAW_NODE_OPTIONS) process.env.NODE_OPTIONS = BYLAW_NODE_OPTIONS;
 }
 function recordOf(rules, payload) {
-  const { agentRecord } = loadBundle((0, import_node_path11.join)(__dirname, "stop.cjs"));
+  const { agentRecord } = loadBundle((0, import_node_path12.join)(__dirname, "stop.cjs"));
   return agentRecord(userConfigDir(), rules, payload);
 }
 function withHistory(rules, payload, event) {

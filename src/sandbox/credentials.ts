@@ -1,0 +1,40 @@
+// The credentials of the clients and of forges, which no sandboxed command gets.
+import { join } from 'node:path';
+import { realPath } from '../util/system.ts';
+import { type Folders, isWithin } from './folders.ts';
+
+const SECRET_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|API_?KEY|ACCESS_KEY|CREDENTIALS?)(_|$)|^ANTHROPIC_|^OTEL_.*HEADERS$/i;
+
+/** They name sockets that are not there, and programs would fail on them rather than do without. */
+const SOCKET_VARIABLES = ['SSH_AUTH_SOCK', 'DBUS_SESSION_BUS_ADDRESS', 'DOCKER_HOST', 'XDG_RUNTIME_DIR'];
+
+/** The paths in those variables, as in `unix:///path` and `unix:path=/path,guid=1`. */
+export function namedSockets(env: NodeJS.ProcessEnv): string[] {
+  return SOCKET_VARIABLES.flatMap((name) => /^(?:unix:(?:\/\/|path=))?(\/[^,;]*)/.exec(env[name] ?? '')?.[1] ?? []);
+}
+
+export function commandEnvironment(env: NodeJS.ProcessEnv, forgeVariables: readonly string[]): NodeJS.ProcessEnv {
+  const { BYLAW_NODE_OPTIONS, PATH = '', ...rest } = env;
+  const dropped = new Set([...SOCKET_VARIABLES, ...forgeVariables]);
+  return {
+    ...Object.fromEntries(Object.entries(rest).filter(([name]) => !dropped.has(name) && !SECRET_NAME.test(name))),
+    NODE_OPTIONS: BYLAW_NODE_OPTIONS || undefined,
+    // fnm and NixOS put links into /run, which is empty in the sandbox.
+    PATH: PATH.replace(/(?<=^|:)\/run\/[^:]*/g, (folder) => realPath(folder)),
+  };
+}
+
+export function credentialPaths({ cwd, home, checkouts, clientFolders }: Folders): string[] {
+  const config = process.env.XDG_CONFIG_HOME || join(home, '.config');
+  // Settings, transcripts and shell snapshots contain tokens too, so the whole folder goes unless the work is in it.
+  const ofClient = (folder: string): string[] =>
+    isWithin(cwd, folder)
+      ? ['.credentials.json', '.claude.json', 'auth.json'].map((name) => join(folder, name))
+      : [folder];
+  return [
+    ...clientFolders.flatMap(ofClient),
+    ...['.claude.json', '.claude.json.backup', '.git-credentials', '.netrc'].map((name) => join(home, name)),
+    ...['gh', 'glab-cli', 'tea', 'git/credentials'].map((name) => join(config, name)),
+    ...checkouts.map((root) => join(root, '.claude/settings.local.json')),
+  ];
+}
