@@ -68,17 +68,17 @@ function checkoutFailure(rules: Rules, check: Check, event: Call | Stop, machine
     if (failure === undefined) continue;
     const isElsewhere = isLine && site.path !== '.' && site.path !== event.cwd;
     const where = isElsewhere ? ` at \`${shorten(site.path, 200)}\`` : '';
-    const maySkipSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
-    return `${failure}${where}.${maySkipSwitch ? ' A change of branch counts only for what follows it after &&.' : ''}`;
+    const hasLaterSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
+    return `${failure}${where}.${hasLaterSwitch ? ' A change of branch counts only for what follows it after &&.' : ''}`;
   }
 
   const roots = unique([...heads.values()].flatMap(({ root }) => root ?? []));
-  const ofGit = firstFailure(roots, (root) =>
+  const gitFailure = firstFailure(roots, (root) =>
     firstFailure(git, (state) => environment.runCheck({ kind: 'git', root, state })),
   );
-  if (ofGit !== undefined) {
+  if (gitFailure !== undefined) {
     const isJudgedEarly = isLine && check.when === undefined && /[&;\n]/.test(String(event.input.command));
-    return isJudgedEarly ? `${ofGit} That is judged before any command of the line runs.` : ofGit;
+    return isJudgedEarly ? `${gitFailure} That is judged before any command of the line runs.` : gitFailure;
   }
   const { forge } = rules;
   if (issue === undefined || forge === undefined) return undefined;

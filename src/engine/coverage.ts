@@ -30,14 +30,14 @@ function toolCoverage(
   return isExcepted ? undefined : { kind: 'call', rule, call };
 }
 
-/** A replay asks about the same few tools for each of its calls. */
-const knownTools = new WeakMap<CallSelector['tools'], (tool: string) => boolean>();
+/** A replay asks about the same few tools for each of its calls, so the answers are kept for each list. */
+const toolTests = new WeakMap<CallSelector['tools'], (tool: string) => boolean>();
 
 function coversTool({ tools }: CallSelector, tool: string): boolean {
-  let covers = knownTools.get(tools);
+  let covers = toolTests.get(tools);
   if (covers === undefined) {
     covers = memoize((name: string) => tools.some((rule) => coversSomeCalls(rule, name)));
-    knownTools.set(tools, covers);
+    toolTests.set(tools, covers);
   }
   return covers(tool);
 }

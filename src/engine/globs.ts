@@ -45,19 +45,19 @@ export function existingPaths(glob: string, { namesIn }: Environment): string[] 
   return paths.map((path) => path.slice(0, -1));
 }
 
+function globsIn({ tool, input: { pattern, glob } }: Call): string[] {
+  if (tool === 'Glob' && typeof pattern === 'string') return [pattern];
+  if (tool !== 'Grep' || typeof glob !== 'string') return [];
+  // On 2.1.358 Grep's glob is a list, split at spaces and at commas outside braces.
+  const expanded = glob.split(/\s+/).flatMap(expandBraces);
+  return expanded.flatMap((part) => part.split(','));
+}
+
 /** A search names files by its globs too. These are the same search with each of them as its path. */
 export function searchedCalls(call: Call, environment: Environment): Call[] {
-  const given = call.tool === 'Glob' ? call.input.pattern : call.tool === 'Grep' && call.input.glob;
-  const folder = pathOf(call, environment);
-  if (typeof given !== 'string' || folder === undefined) return [];
-  // On 2.1.358 Grep's glob is a list, split at spaces and at commas outside braces.
-  const globs =
-    call.tool === 'Glob'
-      ? [given]
-      : given
-          .split(/\s+/)
-          .flatMap(expandBraces)
-          .flatMap((glob) => glob.split(','));
+  const globs = globsIn(call);
+  const folder = globs.length === 0 ? undefined : pathOf(call, environment);
+  if (folder === undefined) return [];
   return globs
     .filter((glob) => glob !== '' && !glob.startsWith('!'))
     .flatMap(spelledPaths)

@@ -69,7 +69,7 @@ export interface Start {
   prompt: string;
 }
 
-function start(rules: Rules, type: string, prompt: unknown): Start {
+function agentStart(rules: Rules, type: string, prompt: unknown): Start {
   const loose = looseName(type);
   const isLike = (agent: string): boolean => agentTypes(rules, agent).some((known) => looseName(known) === loose);
   // An exact name wins, so Explore stays the built-in beside an agent called explore.
@@ -89,5 +89,5 @@ export function startOf(rules: Rules, { tool, input }: Pick<Call, 'tool' | 'inpu
   if (tool !== 'Agent') return undefined;
   const type = typeof input.subagent_type === 'string' ? input.subagent_type : '';
   // A teammate whose type is empty runs as one with no type.
-  return start(rules, type || DEFAULT_AGENT, input.prompt);
+  return agentStart(rules, type || DEFAULT_AGENT, input.prompt);
 }

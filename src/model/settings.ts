@@ -34,7 +34,7 @@ export interface UserHook {
   path: PolicyPath;
 }
 
-/** The copied files from which Claude Code reads settings or hooks. The second is a plugin's. */
+/** The copied files from which Claude Code reads settings or hooks. */
 const SETTINGS_FILES = [LOCAL_SETTINGS, PLUGIN_HOOKS];
 
 function copiedSettings(copies: readonly Copy[]): { file: string; path: PolicyPath; values: JsonObject }[] {

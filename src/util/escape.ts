@@ -22,18 +22,23 @@ export function starsToRegex(glob: string): string {
   return glob.split(/\*+/).map(escapeRegex).join('.*');
 }
 
-export function matchesStars(glob: string, name: string): boolean {
-  if (!glob.includes('*')) return glob === name;
-  const [first = '', ...middle] = glob.split('*');
-  const last = middle.pop() ?? '';
+/** For a pattern that is split at its stars already: `a*b` is `['a', 'b']`. */
+export function matchesParts(parts: readonly string[], name: string): boolean {
+  const first = parts[0] ?? '';
+  if (parts.length === 1) return name === first;
   if (!name.startsWith(first)) return false;
   let end = first.length;
-  for (const part of middle) {
+  for (const part of parts.slice(1, -1)) {
     const found = name.indexOf(part, end);
     if (found === -1) return false;
     end = found + part.length;
   }
+  const last = parts.at(-1) ?? '';
   return name.length - last.length >= end && name.endsWith(last);
+}
+
+export function matchesStars(glob: string, name: string): boolean {
+  return glob.includes('*') ? matchesParts(glob.split('*'), name) : glob === name;
 }
 
 /** Invisible, and they reorder the text around them, so that a reviewer reads something else than what it says. */

@@ -42,6 +42,11 @@ export function programName(arg: Arg): string {
   return name.length > 4 && inList('.exe .cmd .bat', name.slice(-4)) ? name.slice(0, -4) : name;
 }
 
+/** A command's key in the table of what programs do to their operands. Only git has an entry for each subcommand. */
+export function programKey(name: string, subcommand: string | undefined): string {
+  return name === 'git' ? `git ${subcommand}` : name;
+}
+
 /** The first word without a system folder. Any other folder stays, so a local `./ls` is not `ls`. */
 export function trustedName(arg: Arg): string {
   const nameAt = arg.text.lastIndexOf('/') + 1;

@@ -1,5 +1,5 @@
 // Builtins that can set a variable or run a hidden command. No `except` rule applies to them.
-import { type Arg, inList } from './arg.ts';
+import { type Arg, inList, UNKNOWN_TEXT } from './arg.ts';
 import { excerpt } from './limits.ts';
 import { parseOptions } from './options.ts';
 import { whyUnsafeVariable } from './variables.ts';
@@ -26,6 +26,10 @@ function whyUnsafeRead(args: Arg[]): string | undefined {
   return [...arrays, ...operands].map((arg) => arg && whyUnsafeVariable(arg.text)).find(Boolean);
 }
 
+function isNumber({ text, hasOnlyNumbers }: Arg): boolean {
+  return hasOnlyNumbers ? text === UNKNOWN_TEXT : /^-?[\d.]+$/.test(text);
+}
+
 function whyUnsafePrintf(args: Arg[]): string | undefined {
   const ended = args[0]?.text === '--';
   const format = args[ended ? 1 : 0];
@@ -35,11 +39,7 @@ function whyUnsafePrintf(args: Arg[]): string | undefined {
   const assigns = /%[^%a-zA-Z]*[hjlLtz]*n/.test(format.text.replaceAll('%%', ''));
   if (assigns || (!ended && format.text.startsWith('-v'))) return 'it sets a variable with printf';
   const takesNumbers = /%(?![-\d.]*[sbqc])/.test(format.text.replaceAll('%%', ''));
-  if (
-    !takesNumbers ||
-    args.slice(ended ? 2 : 1).every((arg) => (arg.hasOnlyNumbers ? arg.text === '\0' : /^-?[\d.]+$/.test(arg.text)))
-  )
-    return undefined;
+  if (!takesNumbers || args.slice(ended ? 2 : 1).every(isNumber)) return undefined;
   return "zsh evaluates printf's numbers as arithmetic, which can run commands; use %s";
 }
 

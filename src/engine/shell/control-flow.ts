@@ -105,12 +105,15 @@ function visitIf(node: If, state: ParseState, visit: Visit): void {
 }
 
 /** A loop over a few literal words and globs is read once for each. */
-const MAX_UNROLLED = { words: 16, characters: 20_000 };
+const MAX_UNROLLED = { words: 16, characters: 20_000, shareOfBudget: 1 / 50 };
 
 function loopValues({ name, wordlist = [], pos, end }: For, { budget, flow }: ParseState): Value[] | undefined {
   const args = wordlist.flatMap((word) => toArgs(word, budget, flow.passed.variables));
   const size = args.length * (end - pos);
-  const isSmall = args.length <= MAX_UNROLLED.words && size <= MAX_UNROLLED.characters && size * 50 < budget.left;
+  const isSmall =
+    args.length <= MAX_UNROLLED.words &&
+    size <= MAX_UNROLLED.characters &&
+    size < budget.left * MAX_UNROLLED.shareOfBudget;
   const isKnown = args.length > 0 && args.every(isLoopValue) && !whyUnsafeVariable(name.text);
   if (!isSmall || !isKnown) return undefined;
   return args.map((arg) =>
@@ -147,7 +150,11 @@ function visitLoop(node: SyntaxNode, state: ParseState, visit: Visit): void {
   const repeats = values === undefined || values.some(({ glob }) => glob !== undefined);
   const body = 'body' in node ? node.body : undefined;
   // The words of a `for` are expanded once, before it sets its variable.
-  if (name !== undefined) forEachChild(node, (child) => void (child === body || visit(child, state)));
+  if (name !== undefined) {
+    forEachChild(node, (child) => {
+      if (child !== body) visit(child, state);
+    });
+  }
   const [firstCommand, firstAssigned] = [commands.length, flow.assigned.length];
   let start = flow.passed;
   for (let round = 0; ; round++) {

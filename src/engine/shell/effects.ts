@@ -10,6 +10,11 @@ import { wordText } from './words.ts';
 /** Bash evaluates a variable in arithmetic as more arithmetic, in which `a[$(cmd)]` runs the command. */
 const ARITHMETIC = 'it does arithmetic on more than plain numbers, which can set variables and run commands';
 
+/** As in `2>&1` and `>&-`, which name no file. */
+export function namesDescriptor(operator: string, target: string): boolean {
+  return operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target);
+}
+
 export function whyUnsafeRedirect(redirect: Redirection): string | undefined {
   if (redirect.descriptor?.type === 'FileDescriptorVariable') return `it sets the variable ${redirect.descriptor.name}`;
   if (redirect.type !== 'Redirect') return undefined;
@@ -17,10 +22,8 @@ export function whyUnsafeRedirect(redirect: Redirection): string | undefined {
   if (redirect.operator === '<') {
     return inList('/dev/tcp/ /dev/udp/', target.slice(0, 9)) ? `it connects to ${excerpt(target)}` : undefined;
   }
-  const duplicates = redirect.operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target);
-  return duplicates || target === '/dev/null'
-    ? undefined
-    : `it redirects into ${excerpt(redirect.target?.text ?? '')}; let it print instead`;
+  if (namesDescriptor(redirect.operator, target) || target === '/dev/null') return undefined;
+  return `it redirects into ${excerpt(redirect.target?.text ?? '')}; let it print instead`;
 }
 
 /**

@@ -1,27 +1,28 @@
 // The files that a command names, by the table in programs.ts.
 
-import { type Arg, inList, literalArg, programName, UNKNOWN_TEXT } from './arg.ts';
+import { getOwn } from '../../util/data.ts';
+import { type Arg, inList, literalArg, programKey, programName, UNKNOWN_TEXT } from './arg.ts';
 import { readFind } from './find.ts';
 import { asGlob, type NamedFile } from './named-files.ts';
-import { operandsOf } from './operands.ts';
 import { findOption, type Option, type ParsedOptions, parseOptions } from './options.ts';
 import { pathText } from './places.ts';
 import type { Operands } from './program.ts';
+import { OPERANDS } from './program-lists.ts';
 import { sedFiles } from './sed.ts';
 
 export function namedFiles(words: readonly Arg[]): NamedFile[] {
   const name = words[0] ? programName(words[0]) : '';
   if (name === 'find') return readFind(words.slice(1)).deleted.map((arg) => ({ arg, access: 'edit' }));
-  const [syntax, length] = operandsOf(name, words[1]?.text) ?? [];
+  const key = programKey(name, words[1]?.text);
+  const syntax = getOwn(OPERANDS, key);
   if (!syntax) return [];
   if (name === 'dd') return optionFiles(syntax, ddOptions(words));
-  const key = length === 1 ? name : `git ${words[1]?.text}`;
-  const args = withoutOtherWords(name, words.slice(length).map(asGlob));
+  const args = withoutOtherWords(name, words.slice(name === 'git' ? 2 : 1).map(asGlob));
   const files = filesIn(key, syntax, args);
   const { maybeValued } = syntax;
-  const takesNextWord = (text: string, at: number): boolean =>
+  const takesNextWord = ({ text }: Arg, at: number): boolean =>
     inList(maybeValued, text) && args[at + 1]?.text.startsWith('-') === false;
-  if (maybeValued === undefined || !args.some(({ text }, at) => takesNextWord(text, at))) return files;
+  if (maybeValued === undefined || !args.some(takesNextWord)) return files;
   return [...files, ...filesIn(key, { ...syntax, valued: `${syntax.valued} ${maybeValued}` }, args)];
 }
 

@@ -1,3 +1,5 @@
+import { UNKNOWN_TEXT } from './arg.ts';
+
 export const LIMITS = {
   /** Characters in a line. */
   length: 250_000,
@@ -48,6 +50,6 @@ export function deeper<State extends { nesting: number }>(state: State): State {
 
 /** Shortens a piece of the line for use in a message. */
 export function excerpt(text: string): string {
-  const head = text.slice(0, 200).replaceAll('\0', '…').replace(/\s+/g, ' ').trim();
+  const head = text.slice(0, 200).replaceAll(UNKNOWN_TEXT, '…').replace(/\s+/g, ' ').trim();
   return text.length > 200 ? `${head}…` : head;
 }

@@ -1,8 +1,10 @@
 // Matches the words of one command against a pattern.
 import { ANY_WORDS, type PatternWord, parsePattern } from '../../model/tool-rules/command-pattern.ts';
-import { type Arg, inList, literalArg, programName, trustedName, UNKNOWN_TEXT } from './arg.ts';
-import { operandsOf } from './operands.ts';
+import { getOwn } from '../../util/data.ts';
+import { matchesParts } from '../../util/escape.ts';
+import { type Arg, inList, literalArg, programKey, programName, trustedName, UNKNOWN_TEXT } from './arg.ts';
 import { optionsIn } from './options.ts';
+import { OPERANDS } from './program-lists.ts';
 
 const PLAIN_PATTERN = /^[\w./*-]+(?: [\w./*-]+)*$/;
 
@@ -21,7 +23,8 @@ const CLUSTER = /^-[A-Za-z0-9]+$/;
 export function matchesStrictly(pattern: readonly PatternWord[], args: readonly Arg[]): boolean {
   const [program, ...rest] = args;
   if (!program) return false;
-  const fits = (texts: readonly string[], arg: Arg): boolean => arg.kind !== 'expanded' && fitsGlob(texts, arg.text);
+  const fits = (texts: readonly string[], arg: Arg): boolean =>
+    arg.kind !== 'expanded' && matchesParts(texts, arg.text);
   return [program.text, trustedName(program)].some((text) => fitsWords(pattern, [{ ...program, text }, ...rest], fits));
 }
 
@@ -33,11 +36,11 @@ export function matchesLoosely(pattern: readonly PatternWord[], args: readonly A
   const name = programName(program);
   const path = program.text.startsWith('./') ? program.text.slice(2) : program.text;
   const spellings = [program.text, path, `./${path}`, path.slice(path.lastIndexOf('/') + 1), name];
-  const candidates = first === ANY_WORDS ? [program.text, name] : spellings.filter((text) => fitsGlob(first, text));
+  const candidates = first === ANY_WORDS ? [program.text, name] : spellings.filter((text) => matchesParts(first, text));
   if (candidates.length === 0) return false;
   const { typed, split } = readOptions(name, args, pattern);
   return [...new Set(candidates)].some((spelling) => {
-    const fitsAsTyped = (words: string[]): boolean => fitsWords(pattern, words, fitsGlob);
+    const fitsAsTyped = (words: string[]): boolean => fitsWords(pattern, words, matchesParts);
     if (orders(pattern, [spelling, ...typed]).some(fitsAsTyped)) return true;
     if (inList(WITHOUT_CLUSTERS, name) || !pattern.some(isFlags)) return false;
     return orders(pattern, [spelling, ...split]).some(
@@ -69,7 +72,7 @@ function readOptions(
   args: readonly Arg[],
   pattern: readonly PatternWord[],
 ): { typed: string[]; split: string[] } {
-  const [syntax] = operandsOf(name, args[1]?.text) ?? [];
+  const syntax = getOwn(OPERANDS, programKey(name, args[1]?.text));
   const namesDashes = pattern.some((word) => word[0] === '--');
   const [typed, split]: [string[], string[]] = [[], []];
   let next: 'word' | 'value' | 'operand' = 'word';
@@ -100,7 +103,7 @@ function orders(pattern: readonly PatternWord[], words: string[]): string[][] {
   for (const wanted of pattern.slice(1)) {
     if (wanted === ANY_WORDS || wanted[0]?.startsWith('-')) break;
     let mayBeValue = false;
-    for (let word = words[at]; word !== undefined && !fitsGlob(wanted, word); word = words[++at]) {
+    for (let word = words[at]; word !== undefined && !matchesParts(wanted, word); word = words[++at]) {
       const isOption = word.startsWith('-') || word.startsWith('+');
       if (!isOption && !mayBeValue) return [words];
       // Git's own options are known, and peeled off like a wrapper.
@@ -134,26 +137,12 @@ function fitsWords<Word>(
   return pattern.slice(next).every((wanted) => wanted === ANY_WORDS);
 }
 
-export function fitsGlob(texts: readonly string[], word: string): boolean {
-  const first = texts[0] ?? '';
-  if (texts.length === 1) return word === first;
-  if (!word.startsWith(first)) return false;
-  let at = first.length;
-  for (const text of texts.slice(1, -1)) {
-    const found = word.indexOf(text, at);
-    if (found < 0) return false;
-    at = found + text.length;
-  }
-  const last = texts.at(-1) ?? '';
-  return word.length - last.length >= at && word.endsWith(last);
-}
-
 function isFlags(word: PatternWord | undefined): word is readonly [string] {
   return word !== undefined && word !== ANY_WORDS && word.length === 1 && CLUSTER.test(word[0] ?? '');
 }
 
 export function fitsFlags(texts: readonly string[], word: string): boolean {
-  if (!isFlags(texts)) return fitsGlob(texts, word);
+  if (!isFlags(texts)) return matchesParts(texts, word);
   return CLUSTER.test(word) && [...texts[0]].every((letter) => word.includes(letter));
 }
 

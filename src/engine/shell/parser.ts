@@ -12,7 +12,7 @@ import type { FileUse } from '../../model/shell-line.ts';
 import { UNKNOWN_TEXT } from './arg.ts';
 import type { Command, ParseState } from './commands.ts';
 import { type Visit, visitChildren } from './control-flow.ts';
-import { isBashOnly, whyUnsafeRedirect, whyUnsafeSyntax } from './effects.ts';
+import { isBashOnly, namesDescriptor, whyUnsafeRedirect, whyUnsafeSyntax } from './effects.ts';
 import { deeper, excerpt, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
 import { filesAt, type NamedFile } from './named-files.ts';
 import { assign, forgetVariables, newFlow, SOME_NUMBER, type Value, type Variables } from './scope.ts';
@@ -130,7 +130,7 @@ function redirectedFiles(redirects: readonly Redirection[], { flow, budget }: Pa
   for (const redirect of redirects) {
     if (redirect.type !== 'Redirect' || !redirect.target) continue;
     const { operator, target } = redirect;
-    if (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(wordText(target))) continue;
+    if (namesDescriptor(operator, wordText(target))) continue;
     for (const arg of toArgs(target, budget, flow.passed.variables)) {
       if (operator.startsWith('<')) named.push({ arg, access: 'read' });
       if (operator.includes('>')) named.push({ arg, access: 'edit' });
@@ -153,15 +153,15 @@ function checkReadable(node: SyntaxNode, source: string): void {
   if (node.type === 'Script' && node.errors?.[0]) throw syntaxError(node.errors[0].message);
   if ('script' in node && !node.script) throw tooComplex();
   if (node.type === 'ParameterExpansion') checkParameter(node);
-  const advice = ambiguity(node, source);
+  const advice = adviceIfAmbiguous(node, source);
   if (advice) throw new UnreadableError(advice);
 }
 
 const HIDDEN_SUBSTITUTION = 'A word may contain a substitution that cannot be read. Put its text in single quotes.';
 const SPLIT_EXPANSION = 'A line continuation splits the start of an expansion. Keep it on one line.';
 
-/** The advice for a node that bash may read differently from unbash. */
-function ambiguity(node: SyntaxNode, source: string): string | false {
+/** False unless bash may read the node differently from unbash. */
+function adviceIfAmbiguous(node: SyntaxNode, source: string): string | false {
   switch (node.type) {
     case 'Word':
       return node.text.includes('\\\n') && /\$\\\n|[<>](?:\\\n)+\(/.test(node.text) && SPLIT_EXPANSION;

@@ -1,9 +1,10 @@
 // What can still be said of a line that cannot be read as bash, PowerShell included.
 import { ANY_WORDS, type PatternWord } from '../../model/tool-rules/command-pattern.ts';
 import { getOwn } from '../../util/data.ts';
-import { type Arg, literalArg, programName, unquote } from './arg.ts';
+import { matchesParts } from '../../util/escape.ts';
+import { type Arg, literalArg, programName, UNKNOWN_TEXT, unquote } from './arg.ts';
 import type { Command } from './commands.ts';
-import { fitsFlags, fitsGlob } from './match.ts';
+import { fitsFlags } from './match.ts';
 import { filesAt, type NamedFile } from './named-files.ts';
 import { afterCd, movedTo, type Place, START } from './places.ts';
 import { unwrap } from './wrappers.ts';
@@ -25,7 +26,7 @@ export function hasLiteralWords(pattern: readonly PatternWord[], words: readonly
     }
     if (at > 0) return words.some((word) => fitsFlags(wanted, word));
     const name = wanted.join('*').split('/').at(-1)?.toLowerCase().split('*') ?? [];
-    return words.some((word) => fitsGlob(wanted, word) || fitsGlob(name, programName(literalArg(word))));
+    return words.some((word) => matchesParts(wanted, word) || matchesParts(name, programName(literalArg(word))));
   });
 }
 
@@ -67,7 +68,7 @@ export function roughCommands(line: string, isPowerShell: boolean): Command[] {
     for (const [at, token] of tokens.entries()) {
       const before = tokens[at - 1] ?? '';
       const spelled = isPowerShell ? unquote(token).replaceAll('\\', '/') : unquote(token);
-      const arg = { ...literalArg(spelled.replace(/^\$.*/s, '\0'), token), maySplit: spelled.includes('*') };
+      const arg = { ...literalArg(spelled.replace(/^\$.*/s, UNKNOWN_TEXT), token), maySplit: spelled.includes('*') };
       if (before === '<' || before.endsWith('>')) redirected.push({ arg, access: before === '<' ? 'read' : 'edit' });
       else if (!/^\d?[<>]/.test(token) && !/^\d?[<>]/.test(before)) words.push(arg);
     }

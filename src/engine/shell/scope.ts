@@ -1,4 +1,6 @@
 // What is known of the shell at one point of a line: where it may be, and the variables that the line has set.
+
+import { UNKNOWN_TEXT } from './arg.ts';
 import { mergePlaces, type Place } from './places.ts';
 
 /** `text` has an `UNKNOWN_TEXT` for each part that is known only when the line runs. */
@@ -52,7 +54,7 @@ export function forgetVariables(flow: Flow): void {
   flow.failed = { ...flow.failed, variables: NO_VARIABLES };
 }
 
-export const SOME_NUMBER: Value = { text: '\0', isNumber: true };
+export const SOME_NUMBER: Value = { text: UNKNOWN_TEXT, isNumber: true };
 
 /** What holds whichever of the two ways the line took. */
 export function merge(left: Scope, right: Scope): Scope {

@@ -80,16 +80,10 @@ function isKnown({ kind }: Piece): boolean {
 }
 
 function mayBeOption(pieces: Piece[]): boolean {
-  const at = pieces.findIndex(({ kind }) => kind === 'commit');
-  if (at < 0)
-    return mayStartOption(
-      joined(
-        pieces.slice(
-          0,
-          pieces.findIndex((piece) => !isKnown(piece)),
-        ),
-      ),
-    );
+  if (!pieces.some(({ kind }) => kind === 'commit')) {
+    const firstUnknown = pieces.findIndex((piece) => !isKnown(piece));
+    return mayStartOption(joined(pieces.slice(0, firstUnknown)));
+  }
   // Git may print nothing, or several lines, so a word may also start at the text after a commit.
   return !pieces.every((piece) => piece.kind === 'commit' || (isKnown(piece) && !piece.text.startsWith('-')));
 }
@@ -105,7 +99,7 @@ function toArg(pieces: Piece[], source: string): Arg {
     maySplit: splits || pieces.some(({ kind, isQuoted }) => kind === 'glob' || (kind === 'commit' && !isQuoted)),
     mayBeOption: splits || mayBeOption(pieces),
     glob: pieces.some(({ glob }) => glob) ? pieces.map((piece) => piece.glob ?? piece.text).join('') : undefined,
-    hasOnlyNumbers: pieces.every(({ kind }) => kind === 'bare' || kind === 'quoted' || kind === 'number'),
+    hasOnlyNumbers: pieces.every((piece) => isKnown(piece) || piece.kind === 'number'),
   };
 }
 
@@ -211,10 +205,8 @@ function expandBraces(pieces: Piece[], budget: Budget): Piece[][] {
     .flatMap((middle) =>
       tails.map((tail) => {
         const word = [...head, ...middle, ...tail];
-        spend(
-          budget,
-          word.reduce((sum, piece) => sum + piece.text.length + 1, 1),
-        );
+        const size = word.reduce((sum, piece) => sum + piece.text.length + 1, 1);
+        spend(budget, size);
         return word;
       }),
     );
@@ -266,10 +258,11 @@ function sequenceAt(pieces: Piece[], open: number): Group | undefined {
   const [from, to] =
     firstLetter && lastLetter ? [firstLetter.charCodeAt(0), lastLetter.charCodeAt(0)] : [Number(first), Number(last)];
   // Between Z and a lie a backslash and a backquote, which bash then reads as syntax.
-  if (firstLetter && from < 97 !== to < 97) throw unreadableBraces();
+  const isLowerCase = (code: number): boolean => code >= 'a'.charCodeAt(0);
+  if (firstLetter && isLowerCase(from) !== isLowerCase(to)) throw unreadableBraces();
   const length = Math.abs(to - from) + 1;
   if (step || !(length <= MAX_SEQUENCE_LENGTH) || /(?:^|\.)-?0\d/.test(text)) {
-    return { open, close: open + 2, choices: [[{ kind: 'splitting', text: UNKNOWN_TEXT }]] };
+    return { open, close: open + 2, choices: [[SPLITTING]] };
   }
   const choices = Array.from({ length }, (_, index): Piece[] => {
     const value = from + index * Math.sign(to - from);

@@ -4,18 +4,19 @@ export const ANY_WORDS = '*';
 /** Any other word is the list of literal texts between its stars: `--force*` is `['--force', '']`. */
 export type PatternWord = typeof ANY_WORDS | readonly string[];
 
+/** `problem` says why the text inside `Bash(...)` is malformed or can never match. */
 export type ParsedPattern = { words: readonly PatternWord[]; problem?: string };
 
 const WORD = /(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s'"\\])+/gs;
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 
-/** Says why the text inside `Bash(...)` is malformed or can never match. */
-export function commandPatternProblem(pattern: string): string | undefined {
-  return parsePattern(pattern).problem;
+/** `git:*` is the older spelling of `git *`. */
+export function withoutColonStar(pattern: string): string {
+  return pattern.replace(/:\*$/, ' *');
 }
 
 export function parsePattern(pattern: string): ParsedPattern {
-  const text = pattern.trim().replace(/:\*$/, ' *');
+  const text = withoutColonStar(pattern.trim());
   const problem = syntaxProblem(pattern.trim());
   if (problem) return { words: [], problem };
   return { words: (text.match(WORD) ?? []).map((word) => (word === '*' ? ANY_WORDS : splitAtStars(word))) };

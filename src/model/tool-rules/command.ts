@@ -1,7 +1,5 @@
-// `Bash(git push *)`, `group:inspect` and `group:forge-read`: single commands inside a line that engine/shell reads.
-import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
-import { commandPatternProblem } from './command-pattern.ts';
-import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
+import { parsePattern, withoutColonStar } from './command-pattern.ts';
+import { type BadRule, badRule, IN_SHELL_LINE, type RuleKind, type RuleText } from './kind.ts';
 
 export interface PatternRule {
   kind: 'command';
@@ -16,7 +14,7 @@ export interface InspectRule {
 
 export function parseCommand({ tool, argument }: RuleText): PatternRule | BadRule | undefined {
   if (tool !== 'Bash') return undefined;
-  const problem = commandPatternProblem(argument);
+  const { problem } = parsePattern(argument);
   if (problem !== undefined) return badRule(problem, 'A rule matches one command, such as Bash(git push *).');
   return { kind: 'command', pattern: argument };
 }
@@ -27,22 +25,18 @@ export function parseInspect({ text }: RuleText): InspectRule | undefined {
 }
 
 function includesPattern(wide: PatternRule, narrow: PatternRule): boolean {
-  const [outer = '', inner = ''] = [wide, narrow].map(({ pattern }) => pattern.replace(/:\*$/, ' *'));
+  const [outer, inner] = [withoutColonStar(wide.pattern), withoutColonStar(narrow.pattern)];
   return outer === inner || (outer.endsWith(' *') && `${inner} `.startsWith(outer.slice(0, -1)));
 }
 
 export const commandKind: RuleKind<PatternRule> = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: (rule) => rule,
   includes: includesPattern,
 };
 
 export const inspectKind: RuleKind<InspectRule> = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: (rule) => rule,
   includes: (wide, narrow) => wide.forge === narrow.forge,
 };

@@ -36,7 +36,7 @@ export function parseGroup({ text }: RuleText): GroupRule | undefined {
   return group && { kind: 'group', group };
 }
 
-/** A report to the main session and an inline skill start no agent. */
+/** Not so for two tools of `group:spawn`: a report to the main session and an inline skill start no agent. */
 function alwaysMatches(tool: string): boolean {
   return tool !== 'SendMessage' && tool !== 'Skill';
 }

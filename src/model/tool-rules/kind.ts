@@ -1,4 +1,6 @@
 // What each kind of tool rule provides.
+
+import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
 import type { Call, Environment } from '../event.ts';
 import type { Rules } from '../rules.ts';
 import type { CommandRule } from '../shell-line.ts';
@@ -26,6 +28,9 @@ export interface MatchContext {
   rules: Rules;
   environment: Environment;
 }
+
+/** For the kinds that look inside a shell line, and so match no call as a whole. */
+export const IN_SHELL_LINE = { tools: () => SHELL_TOOLS, matchesAllCalls: () => false, matchesCall: () => false };
 
 export interface RuleKind<Rule> {
   /** The tools, as names or globs, some of whose calls the rule can match. */

@@ -123,7 +123,7 @@ export function mayBePath(rule: PathRule, path: string, call: Call, environment:
   const spellings = unique([resolve(path), environment.realPath(path), environment.realPath(resolve(path))]).map(
     foldCase,
   );
-  const isUnder = (folder: string): string[] =>
+  const pathsBelow = (folder: string): string[] =>
     unique([folder, environment.realPath(folder)]).flatMap((form) =>
       spellings.flatMap((full) => below(foldCase(form), full) ?? []),
     );
@@ -133,7 +133,7 @@ export function mayBePath(rule: PathRule, path: string, call: Call, environment:
     ...(rule.base === 'checkout' ? projectRootOf(path, environment) : []),
   ];
   const forms = unique(bases.flatMap((base) => [base, environment.realPath(base)]));
-  const rests = forms.flatMap((form) => isUnder(join(form, rule.prefix)));
+  const rests = forms.flatMap((form) => pathsBelow(join(form, rule.prefix)));
   return rests.some((rest) => rule.regex === '' || restMatches(rule, rest, 'is'));
 }
 

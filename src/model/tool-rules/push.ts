@@ -1,7 +1,5 @@
-// `Push(branch)`: a `git push` that updates or deletes that branch of a remote.
-import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { matchesStars } from '../../util/escape.ts';
-import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
+import { type BadRule, badRule, IN_SHELL_LINE, type RuleKind, type RuleText } from './kind.ts';
 
 export interface PushRule {
   kind: 'push';
@@ -21,9 +19,7 @@ export function parsePush({ text, tool, argument }: RuleText): PushRule | BadRul
 }
 
 export const pushKind: RuleKind<PushRule> = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: () => ({ kind: 'command', pattern: PUSH_PATTERN }),
   includes: (wide, narrow) => matchesStars(wide.branch, narrow.branch),
 };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
-import { commandPatternProblem } from '../../../src/model/tool-rules/command-pattern.ts';
+import { parsePattern } from '../../../src/model/tool-rules/command-pattern.ts';
 import { patterns } from './rules.ts';
 
 describe('a pattern in tools', () => {
@@ -28,7 +28,7 @@ describe('a pattern in tools', () => {
     ['sudo *', 'env sudo ls', 'echo sudo'],
     ['* --force *', 'npm i --force', 'npm i'],
   ])('%s covers %s, but not %s', (pattern, covered, open) => {
-    expect(commandPatternProblem(pattern)).toBeUndefined();
+    expect(parsePattern(pattern).problem).toBeUndefined();
     expect(judgeLine(covered, patterns(pattern), []).kind).toBe('covered');
     expect(judgeLine(open, patterns(pattern), []).kind).toBe('open');
   });
@@ -61,5 +61,5 @@ test.each([
   ['git {push,pull} *', 'alternatives'],
   ['CI=1 npm test', 'variable'],
 ])('the pattern %j is refused', (pattern, words) => {
-  expect(commandPatternProblem(pattern)).toContain(words);
+  expect(parsePattern(pattern).problem).toContain(words);
 });

@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
-import { operandsOf } from '../../../src/engine/shell/operands.ts';
-import { ALWAYS_READ_ONLY, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/program-lists.ts';
+import { ALWAYS_READ_ONLY, OPERANDS, READ_ONLY_BY_OPTIONS } from '../../../src/engine/shell/program-lists.ts';
 import { writingLines } from './generate.ts';
 import { scratchRepository } from './scratch.ts';
 
@@ -43,5 +42,5 @@ test('each program that only reads has its operands listed, or shows no content 
     ': [ basename break cd command continue date df dirname du echo env exit expr false file free getconf git groups hostname id ' +
     'locale ls nproc numfmt pgrep popd printenv printf ps pushd pwd read readlink realpath seq set sleep stat sw_vers test tr true ' +
     'type uname uptime whereis which whoami';
-  expect(names.filter((name) => !operandsOf(name, undefined)).sort()).toEqual(showNoContent.split(' '));
+  expect(names.filter((name) => !Object.hasOwn(OPERANDS, name)).sort()).toEqual(showNoContent.split(' '));
 });

@@ -117,18 +117,21 @@ function shellWord(text) {
 function escapeRegex(text) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
-function matchesStars(glob, name) {
-  if (!glob.includes("*")) return glob === name;
-  const [first = "", ...middle] = glob.split("*");
-  const last = middle.pop() ?? "";
+function matchesParts(parts, name) {
+  const first = parts[0] ?? "";
+  if (parts.length === 1) return name === first;
   if (!name.startsWith(first)) return false;
   let end = first.length;
-  for (const part of middle) {
+  for (const part of parts.slice(1, -1)) {
     const found = name.indexOf(part, end);
     if (found === -1) return false;
     end = found + part.length;
   }
+  const last = parts.at(-1) ?? "";
   return name.length - last.length >= end && name.endsWith(last);
+}
+function matchesStars(glob, name) {
+  return glob.includes("*") ? matchesParts(glob.split("*"), name) : glob === name;
 }
 var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 function escapeDirectionMarks(text) {
@@ -181,7 +184,7 @@ function namedSkill(rules, sent) {
   const names = [name, ...withoutPrefixes(rules, name)];
   return names.find((candidate) => Object.hasOwn(rules.skills, candidate)) ?? Object.entries(rules.skills).find(([, { aliases }]) => aliases?.some((alias) => names.includes(alias)))?.[0];
 }
-function start(rules, type, prompt) {
+function agentStart(rules, type, prompt) {
   const loose = looseName(type);
   const isLike = (agent) => agentTypes(rules, agent).some((known) => looseName(known) === loose);
   const name = namedAgent(rules, type) ?? (BUILT_IN_AGENTS.includes(type) ? void 0 : agentNames(rules).find(isLike));
@@ -196,8 +199,11 @@ function startOf(rules, { tool, input }) {
   if (tool === "Skill") return skillStart(rules, namedSkill(rules, input.skill), input.args);
   if (tool !== "Agent") return void 0;
   const type = typeof input.subagent_type === "string" ? input.subagent_type : "";
-  return start(rules, type || DEFAULT_AGENT, input.prompt);
+  return agentStart(rules, type || DEFAULT_AGENT, input.prompt);
 }
+
+// src/model/tool-rules/kind.ts
+var IN_SHELL_LINE = { tools: () => SHELL_TOOLS, matchesAllCalls: () => false, matchesCall: () => false };
 
 // src/model/tool-rules/agent-and-skill.ts
 var agentKind = {
@@ -205,9 +211,9 @@ var agentKind = {
   tools: () => ["Agent", "Skill"],
   matchesAllCalls: () => false,
   matchesCall({ name }, call, { rules }) {
-    const start2 = startOf(rules, call);
-    if (start2 === void 0) return false;
-    const names = start2.caller === "others" ? [start2.name] : [start2.name, ...agentTypes(rules, start2.caller)];
+    const start = startOf(rules, call);
+    if (start === void 0) return false;
+    const names = start.caller === "others" ? [start.name] : [start.name, ...agentTypes(rules, start.caller)];
     return names.some((candidate) => matchesStars(looseName(name), looseName(candidate)));
   },
   includes: (wide, narrow) => wide.name === narrow.name
@@ -227,22 +233,23 @@ var skillKind = {
   includes: (wide, narrow) => wide.name === narrow.name
 };
 
+// src/model/tool-rules/command-pattern.ts
+function withoutColonStar(pattern) {
+  return pattern.replace(/:\*$/, " *");
+}
+
 // src/model/tool-rules/command.ts
 function includesPattern(wide, narrow) {
-  const [outer = "", inner = ""] = [wide, narrow].map(({ pattern }) => pattern.replace(/:\*$/, " *"));
+  const [outer, inner] = [withoutColonStar(wide.pattern), withoutColonStar(narrow.pattern)];
   return outer === inner || outer.endsWith(" *") && `${inner} `.startsWith(outer.slice(0, -1));
 }
 var commandKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: (rule) => rule,
   includes: includesPattern
 };
 var inspectKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: (rule) => rule,
   includes: (wide, narrow) => wide.forge === narrow.forge
 };
@@ -303,7 +310,7 @@ function mayBePath(rule, path, call, environment) {
   const spellings = unique([(0, import_node_path.resolve)(path), environment.realPath(path), environment.realPath((0, import_node_path.resolve)(path))]).map(
     foldCase
   );
-  const isUnder = (folder) => unique([folder, environment.realPath(folder)]).flatMap(
+  const pathsBelow = (folder) => unique([folder, environment.realPath(folder)]).flatMap(
     (form) => spellings.flatMap((full) => below(foldCase(form), full) ?? [])
   );
   const bases = [
@@ -311,12 +318,12 @@ function mayBePath(rule, path, call, environment) {
     ...rule.base === "checkout" ? projectRootOf(path, environment) : []
   ];
   const forms = unique(bases.flatMap((base) => [base, environment.realPath(base)]));
-  const rests = forms.flatMap((form) => isUnder((0, import_node_path.join)(form, rule.prefix)));
+  const rests = forms.flatMap((form) => pathsBelow((0, import_node_path.join)(form, rule.prefix)));
   return rests.some((rest) => rule.regex === "" || restMatches(rule, rest, "is"));
 }
 function liesWithin(rule, folder, call, environment) {
-  const start2 = environment.realPath((0, import_node_path.join)(baseOf(rule, call, environment), rule.prefix));
-  return below(foldCase(environment.realPath((0, import_node_path.resolve)(folder))), foldCase(start2)) !== void 0;
+  const start = environment.realPath((0, import_node_path.join)(baseOf(rule, call, environment), rule.prefix));
+  return below(foldCase(environment.realPath((0, import_node_path.resolve)(folder))), foldCase(start)) !== void 0;
 }
 function isSurelyPath(rule, path, call, environment) {
   const base = environment.realPath(baseOf(rule, call, environment));
@@ -345,9 +352,7 @@ var pathKind = {
 
 // src/model/tool-rules/command-on-path.ts
 var commandOnPathKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: ({ command }) => command,
   includes: (wide, narrow) => commandKind.includes(wide.command, narrow.command) && pathKind.includes(wide.path, narrow.path)
 };
@@ -396,9 +401,7 @@ var groupKind = {
 // src/model/tool-rules/push.ts
 var PUSH_PATTERN = "git push *";
 var pushKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: () => ({ kind: "command", pattern: PUSH_PATTERN }),
   includes: (wide, narrow) => matchesStars(wide.branch, narrow.branch)
 };
@@ -638,11 +641,16 @@ function existingPaths(glob, { namesIn: namesIn2 }) {
   }
   return paths.map((path) => path.slice(0, -1));
 }
+function globsIn({ tool, input: { pattern, glob } }) {
+  if (tool === "Glob" && typeof pattern === "string") return [pattern];
+  if (tool !== "Grep" || typeof glob !== "string") return [];
+  const expanded = glob.split(/\s+/).flatMap(expandBraces);
+  return expanded.flatMap((part) => part.split(","));
+}
 function searchedCalls(call, environment) {
-  const given = call.tool === "Glob" ? call.input.pattern : call.tool === "Grep" && call.input.glob;
-  const folder = pathOf(call, environment);
-  if (typeof given !== "string" || folder === void 0) return [];
-  const globs = call.tool === "Glob" ? [given] : given.split(/\s+/).flatMap(expandBraces).flatMap((glob) => glob.split(","));
+  const globs = globsIn(call);
+  const folder = globs.length === 0 ? void 0 : pathOf(call, environment);
+  if (folder === void 0) return [];
   return globs.filter((glob) => glob !== "" && !glob.startsWith("!")).flatMap(spelledPaths).map((glob) => ({
     ...call,
     input: { path: (0, import_node_path2.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path2.sep}${glob}` }
@@ -797,9 +805,9 @@ function programPath({ guardFolder, configDir }) {
 }
 function staysInCheckout(folder, call, environment) {
   const { realPath: realPath2, checkoutOf: checkoutOf2 } = environment;
-  const [start2, cwd] = [realPath2(absolutePath(folder, call, environment)), realPath2(call.cwd)];
+  const [start, cwd] = [realPath2(absolutePath(folder, call, environment)), realPath2(call.cwd)];
   const root = checkoutOf2(cwd)?.root;
-  return start2 === cwd || root !== void 0 && (0, import_node_path5.relative)(root, start2).split(import_node_path5.sep)[0] !== "..";
+  return start === cwd || root !== void 0 && (0, import_node_path5.relative)(root, start).split(import_node_path5.sep)[0] !== "..";
 }
 function isOwnSandbox({ path, folders }, call, environment) {
   const { realPath: realPath2 } = environment;
@@ -889,12 +897,12 @@ function toolCoverage(rules, selector, call, environment) {
   const isExcepted2 = selector.except?.some((entry) => matchesCall(entry, call, { list: "except", rules, environment }));
   return isExcepted2 ? void 0 : { kind: "call", rule, call };
 }
-var knownTools = /* @__PURE__ */ new WeakMap();
+var toolTests = /* @__PURE__ */ new WeakMap();
 function coversTool({ tools }, tool) {
-  let covers = knownTools.get(tools);
+  let covers = toolTests.get(tools);
   if (covers === void 0) {
     covers = memoize((name) => tools.some((rule) => coversSomeCalls(rule, name)));
-    knownTools.set(tools, covers);
+    toolTests.set(tools, covers);
   }
   return covers(tool);
 }
@@ -957,17 +965,17 @@ function checkoutFailure(rules, check, event, machine) {
     if (failure === void 0) continue;
     const isElsewhere = isLine && site.path !== "." && site.path !== event.cwd;
     const where = isElsewhere ? ` at \`${shorten(site.path, 200)}\`` : "";
-    const maySkipSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
-    return `${failure}${where}.${maySkipSwitch ? " A change of branch counts only for what follows it after &&." : ""}`;
+    const hasLaterSwitch = sites.some(({ switches }) => switches.length > site.switches.length);
+    return `${failure}${where}.${hasLaterSwitch ? " A change of branch counts only for what follows it after &&." : ""}`;
   }
   const roots = unique([...heads.values()].flatMap(({ root }) => root ?? []));
-  const ofGit = firstFailure(
+  const gitFailure = firstFailure(
     roots,
     (root) => firstFailure(git, (state) => environment.runCheck({ kind: "git", root, state }))
   );
-  if (ofGit !== void 0) {
+  if (gitFailure !== void 0) {
     const isJudgedEarly = isLine && check.when === void 0 && /[&;\n]/.test(String(event.input.command));
-    return isJudgedEarly ? `${ofGit} That is judged before any command of the line runs.` : ofGit;
+    return isJudgedEarly ? `${gitFailure} That is judged before any command of the line runs.` : gitFailure;
   }
   const { forge } = rules;
   if (issue === void 0 || forge === void 0) return void 0;
@@ -1057,8 +1065,8 @@ function who({ caller, agentType }) {
 }
 function callAction(rules, { input: patterns }, call, environment) {
   const { tool, input } = call;
-  const start2 = startOf(rules, call);
-  if (start2 !== void 0) return `start ${oneLine(shorten(start2.name, 100))}`;
+  const start = startOf(rules, call);
+  if (start !== void 0) return `start ${oneLine(shorten(start.name, 100))}`;
   if (tool === "Skill" && typeof input.skill === "string") return `use the skill ${quoted(input.skill)}`;
   if (patterns !== void 0 && SHELL_TOOLS.includes(tool) && typeof input.command === "string") {
     return `run ${quoted(input.command)}`;
@@ -1111,14 +1119,14 @@ function stopMessage([name, { tries, reason }], stop, { effect, used }, failure)
   const after = tries === void 0 ? "" : ` after being sent back ${count(used, "time")}`;
   return sentences(stoppedMessageStart(name), `${who(stop)} stopped anyway${after}:`, failure);
 }
-function gateMessage(name, { match, unless, reason }, start2, text) {
+function gateMessage(name, { match, unless, reason }, start, text) {
   const patterns = match.map((pattern) => `/${pattern}/`);
   const ways = patterns.length > 0 ? [`match ${listWords(patterns, "or")}`] : [];
   if (unless !== void 0) {
     const without = unless.noWord?.length ? ` without any of (${unless.noWord.join(", ")})` : "";
     ways.push(`have one of the words (${unless.anyWord.join(", ")})${without}`);
   }
-  const demand = `to start ${start2.name}, the ${text} must ${ways.join(", or ")}.`;
+  const demand = `to start ${start.name}, the ${text} must ${ways.join(", or ")}.`;
   return sentences(messageStart("deny", "gate", name), demand, reason);
 }
 function timeoutMessage(effect, kind, name, cause) {
@@ -1226,18 +1234,18 @@ function checkFor(rules, rule, caller) {
   const check = getOwn(rules.checks, rule.name);
   return check !== void 0 && checkApplies(check, caller) ? [rule.name, check] : void 0;
 }
-function gateSteps({ rules, environment }, start2, text) {
-  if (start2 === void 0) return [];
+function gateSteps({ rules, environment }, start, text) {
+  if (start === void 0) return [];
   const steps = [];
   let denial;
-  for (const name of gatesOf(rules, start2.caller)) {
+  for (const name of gatesOf(rules, start.caller)) {
     const gate = getOwn(rules.gates, name);
     const by = { kind: "gate", name };
     if (gate === void 0) continue;
     const [step] = withinDeadline(
       "deny",
       by,
-      () => passesGate(gate, start2.prompt, environment.matchesPattern) ? [] : [{ effect: "deny", by, message: gateMessage(name, gate, start2, text) }]
+      () => passesGate(gate, start.prompt, environment.matchesPattern) ? [] : [{ effect: "deny", by, message: gateMessage(name, gate, start, text) }]
     );
     if (step === void 0 || step.effect === "allow") steps.push({ effect: "allow", by, because: "passed" });
     else if (denial === void 0) denial = step;
