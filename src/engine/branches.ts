@@ -22,9 +22,10 @@ export function headAt({ path, switches }: Site, call: Origin, environment: Envi
     environment.checkoutOf(full(given))?.root;
   const root = rootOf(path);
   if (root === undefined) return undefined;
-  const latest = switches.findLast(
-    ({ folder, branch, mayBeFile }) =>
-      rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment)),
-  );
-  return { root: root === checkout?.root ? root : undefined, branch: (latest ?? checkout)?.branch };
+  let current = checkout?.branch;
+  for (const { folder, branch, mayBeFile, renamed } of switches) {
+    if (rootOf(folder) !== root || (mayBeFile && exists(full(`${folder}/${branch}`), environment))) continue;
+    if (renamed === undefined || renamed === current) current = branch;
+  }
+  return { root: root === checkout?.root ? root : undefined, branch: current };
 }

@@ -21,6 +21,8 @@ export interface BranchSwitch {
   isNewWorktree?: boolean;
   /** `git checkout NAME` restores a file instead, if there is one of that name. */
   mayBeFile?: boolean;
+  /** `git branch -m OLD NEW` changes the branch only if this one is checked out. */
+  renamed?: string;
 }
 
 /** Where a command acts. A path is absolute, starts with `~`, or is relative to the folder that the line starts in. */

@@ -1,10 +1,11 @@
-// Lists the commands of a line. Plain lines are read here, and all others by parser.ts.
+// Lists the commands of a line. Plain lines are read by plain.ts, and all others by parser.ts.
 
 import type { FileUse, SandboxUse } from '../../model/shell-line.ts';
-import { type Arg, inList, literalArg, programName, trustedName, UNKNOWN_TEXT, unquote } from './arg.ts';
+import { type Arg, inList, programName, trustedName, UNKNOWN_TEXT } from './arg.ts';
 import { whyUnsafeBuiltin } from './builtins.ts';
 import { adviceFor, type Budget, deeper, excerpt, LIMITS, spend, tooComplex, UnreadableError } from './limits.ts';
 import { afterCd, afterSwitch, movedTo, type Place, START } from './places.ts';
+import { plainCommands } from './plain.ts';
 import { isSandboxProgram, namesSandbox, sandboxUse } from './sandbox.ts';
 import { assign, type Flow, forgetVariables, NO_VARIABLES, newFlow, resume } from './scope.ts';
 import type { Input, Unwrapped } from './shells.ts';
@@ -207,45 +208,4 @@ function follow(command: Command, folders: Arg[], isInShell: boolean, { flow, de
 function whyNameIsUnknown(program: Arg): string | undefined {
   if (program.kind === 'literal' || !/[\0*?[\]]/.test(programName(program))) return undefined;
   return `The program's name comes from ${excerpt(program.source)}, which is known only when the line runs. Write the name out.`;
-}
-
-const MAX_PLAIN_LINE_LENGTH = 1000;
-
-/** Text in which no character means anything to a shell, bare or in quotes. */
-const WORD = /(?:[\w./:,@%+=-]|'[^'\n]*'|"[^"$`\\!\n]*")+/.source;
-/** A name, its arguments, any of the two redirections that write nothing, and then an operator or the end. */
-const COMMAND = new RegExp(`(([\\w./-]+(?: ${WORD})*)(?: 2>/dev/null| 2>&1)*)(?: ?(?:&&|\\|\\|?|;) ?(?!$)|$)`, 'y');
-
-/** After these, bash reads the rest of the command by other rules. */
-const SYNTAX =
-  'if then elif else fi for select while until do done case esac in function time coproc ' +
-  'alias declare export let local readonly typeset eval';
-
-/** Words of the commands that change the folder or the branch. */
-const MOVING = 'cd pushd popd switch checkout worktree eval';
-
-/** Whether all that follows a command runs only if it succeeded, and in the same shell. */
-function isChained(line: string, start: number, end: number): boolean {
-  const isPiped = line.slice(0, start).trimEnd().endsWith('|') || line.slice(end).trimStart().startsWith('|');
-  return !isPiped && !line.includes(';') && !line.includes('||');
-}
-
-/**
- * The commands of a plain line, or undefined for any other line.
- * Most lines are only words and pipes, and loading the parser would be half of what their guard costs.
- * A property test checks that this and the parser give the same result.
- */
-export function plainCommands(line: string): { text: string; args: Arg[] }[] | undefined {
-  if (line.length > MAX_PLAIN_LINE_LENGTH) return undefined;
-  const commands: { text: string; args: Arg[] }[] = [];
-  for (COMMAND.lastIndex = 0; COMMAND.lastIndex < line.length; ) {
-    const start = COMMAND.lastIndex;
-    const [, text, words = ''] = COMMAND.exec(line) ?? [];
-    const sources = words === unquote(words) ? words.split(' ') : (words.match(new RegExp(WORD, 'g')) ?? []);
-    if (text === undefined || inList(SYNTAX, sources[0] ?? '')) return undefined;
-    const args = sources.map((source) => literalArg(unquote(source), source));
-    if (args.some((arg) => inList(MOVING, arg.text)) && !isChained(line, start, start + text.length)) return undefined;
-    commands.push({ text, args });
-  }
-  return commands;
 }

@@ -1,4 +1,4 @@
-// Follows the folder and the branch through a line: cd, git -C, git switch and git checkout.
+// Follows the folder and the branch through a line: cd, git -C, git switch, git checkout and git branch -m.
 import type { BranchSwitch } from '../../model/shell-line.ts';
 import { type Arg, inList, programName, UNKNOWN_TEXT } from './arg.ts';
 import { findOption, parseOptions } from './options.ts';
@@ -81,7 +81,15 @@ export function afterSwitch(
 
 const CREATING = '-b -B -c -C --create --force-create --orphan';
 
+function branchRename(args: readonly Arg[]): BranchSwitch | undefined {
+  const parsed = parseOptions(args, {});
+  const [first, second] = parsed.operands;
+  if (!first || !findOption(parsed, '-m -M --move')) return undefined;
+  return second ? { folder: '.', branch: second.text, renamed: first.text } : { folder: '.', branch: first.text };
+}
+
 function branchSwitch([subcommand, ...args]: readonly Arg[]): BranchSwitch | undefined {
+  if (subcommand?.text === 'branch') return branchRename(args);
   if (!subcommand || !inList('switch checkout worktree', subcommand.text)) return undefined;
   const parsed = parseOptions(args, { valued: `${CREATING} --conflict --reason` });
   const created = findOption(parsed, CREATING)?.value?.text;

@@ -132,20 +132,23 @@ describe('a branch check', () => {
       `git commit ¦ sed -i s/a/b/ README.md ¦ git switch -c x; git commit ¦ git commit && git switch -c x
       git checkout README.md && git commit ¦ git -C ../wt switch -c x && git commit ¦ (cd ../wt); git commit
       git -C ../wt commit && git commit ¦ cd "$dir" && git commit ¦ git switch -c x || git commit ¦ cd ../wt | git commit
-      git checkout README.md ¦ sed -e p -i .env ¦ for f in *.md; do sed -i s/a/b/ "$f"; done ¦ find api -exec rm {} +`,
+      git checkout README.md ¦ sed -e p -i .env ¦ for f in *.md; do sed -i s/a/b/ "$f"; done ¦ find api -exec rm {} +
+      git branch -m x; git commit ¦ git branch -m topic x && git commit ¦ git branch x && git commit`,
       `git -C ../wt commit ¦ cd ../wt && git commit ¦ cd ../wt || exit; git commit ¦ w=../wt; git -C $w commit
       git switch -c x && git commit ¦ git checkout -qb x && touch a && git commit ¦ git checkout topic && git commit
       git worktree add .trees/a -b x && cd .trees/a && git commit ¦ (git switch -c x) && git commit ¦ ls > /tmp/a
-      cd "$(mktemp -d)" && touch a ¦ cat README.md ¦ git checkout feature/a ¦ sed -Ei '' s/a/b/ /tmp/a`,
+      cd "$(mktemp -d)" && touch a ¦ cat README.md ¦ git checkout feature/a ¦ sed -Ei '' s/a/b/ /tmp/a
+      git branch -m x && git commit ¦ git branch --move main x && git commit`,
     ));
   describe('in a worktree', () =>
     table(
       from(worktree),
       `git -C ../repo commit ¦ cd ../repo && git commit ¦ git checkout main && git merge x && git commit
       git commit && git -C .. -C repo commit ¦ git switch main; git commit ¦ git checkout -t origin/main && git commit
-      for d in . ../repo; do git -C $d commit; done ¦ sh -c 'cd ../repo; git commit' ¦ git --git-dir=../repo/.git commit`,
+      for d in . ../repo; do git -C $d commit; done ¦ sh -c 'cd ../repo; git commit' ¦ git --git-dir=../repo/.git commit
+      git branch -M main && git commit ¦ git switch -c x && git branch -fm x main && git commit`,
       `git commit ¦ git checkout main -- a && git commit ¦ git switch main && git pull && git switch -c x && git commit
-      cd ../repo && git pull && cd - && git commit`,
+      cd ../repo && git pull && cd - && git commit ¦ git branch -m other main && git commit`,
     ));
 });
 

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { plainCommands, readCommands } from '../../../src/engine/shell/commands.ts';
+import { readCommands } from '../../../src/engine/shell/commands.ts';
 import { lineJudge } from '../../../src/engine/shell/line.ts';
 import * as parser from '../../../src/engine/shell/parser.ts';
+import { plainCommands } from '../../../src/engine/shell/plain.ts';
 import { patterns } from './rules.ts';
 
 const NAMES =
@@ -35,6 +36,7 @@ const PIECES = [
     `"it's"`,
   ],
   ...[`'"'`, "';'", '"| &&"', "'$(rm x)'", "'\\'", "'{}'", '"*"', "'é\t'", '"#"', "'rm x'", "'$a[1]'", '"2>&1"'],
+  ...['*', '*', '~', '~/', '^', '--a=', '-', '"a\\|b"', '"\\("', '"a\nb"', '"!a"', 'branch', '-m', 'branch -M'],
 ];
 const STRAYS = [...'*?[]{}()<>|&;$`\\!#~\'" \t\n\r', '2>/dev/nullx', '2>&1x', '|&', ';;', '2>', 'é'];
 
@@ -76,8 +78,14 @@ test('an ordinary search needs no parser, and a substitution does', () => {
   };
   const { commands } = readCommands('cd src && grep -rn "a b" . 2>/dev/null | head -20', noParser);
   expect(commands.map(({ text }) => text)).toEqual(['cd src', 'grep -rn "a b" . 2>/dev/null', 'head -20']);
+  expect(readCommands('grep "a\\|b" ~/src/*.ts && git log HEAD^', noParser).commands).toHaveLength(2);
   expect(() => readCommands('echo $(ls)', noParser)).toThrow('The parser is missing.');
   expect(() => readCommands("sh -c 'ls'", noParser)).toThrow('The parser is missing.');
+});
+
+test('a rename that may fail is read by the parser', () => {
+  expect(plainCommands('git branch -fm topic; git commit')).toBeUndefined();
+  expect(plainCommands('git branch -a | head')).toHaveLength(2);
 });
 
 test('a line is parsed once for all the rules that ask about it', () => {

@@ -701,10 +701,12 @@ function headAt({ path, switches }, call, environment) {
   const rootOf = (given) => switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ?? environment.checkoutOf(full(given))?.root;
   const root = rootOf(path);
   if (root === void 0) return void 0;
-  const latest = switches.findLast(
-    ({ folder, branch, mayBeFile }) => rootOf(folder) === root && !(mayBeFile && exists(full(`${folder}/${branch}`), environment))
-  );
-  return { root: root === checkout?.root ? root : void 0, branch: (latest ?? checkout)?.branch };
+  let current = checkout?.branch;
+  for (const { folder, branch, mayBeFile, renamed } of switches) {
+    if (rootOf(folder) !== root || mayBeFile && exists(full(`${folder}/${branch}`), environment)) continue;
+    if (renamed === void 0 || renamed === current) current = branch;
+  }
+  return { root: root === checkout?.root ? root : void 0, branch: current };
 }
 
 // src/model/indirect-calls.ts
