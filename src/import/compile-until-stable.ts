@@ -18,7 +18,7 @@ import { parentsOf } from '../util/paths.ts';
 import { copiedAsIs } from './definitions.ts';
 import { leaveOut } from './folder.ts';
 import { destinationOf, type Layout, layOut, policyText } from './layout.ts';
-import { positionIn } from './source-text.ts';
+import { WHOLE_FILE } from './source-text.ts';
 import type { Draft, Notes, SourceDefinition, SourceSettings } from './types.ts';
 
 export interface StablePolicy extends Layout {
@@ -172,12 +172,12 @@ function pathInFrontmatter({ values }: SourceDefinition, [, , key, ...rest]: Pol
 export function locateWarnings(draft: Draft, warnings: Problem[]): Diagnostic[] {
   const definitionAt = definitionsByPath(draft);
   function locate({ path, atKey, copiedFile }: Problem): [file: string, position: Position] {
-    if (copiedFile !== undefined) return [copiedFile, positionIn('')];
+    if (copiedFile !== undefined) return [copiedFile, WHOLE_FILE];
     const definition = definitionAt(path);
     if (definition !== undefined) {
       return [definition.source.path, definition.source.locate(pathInFrontmatter(definition, path), atKey)];
     }
-    if (path[0] === 'files' || draft.settings === undefined) return [String(path[1] ?? ''), positionIn('')];
+    if (path[0] === 'files' || draft.settings === undefined) return [String(path[1] ?? ''), WHOLE_FILE];
     const { source } = draft.settings;
     return [source.path, source.locate(pathInSettings(draft.settings, path), atKey)];
   }

@@ -14,8 +14,8 @@ import { nativeAgentFields, nativeSkillFields } from '../policy/schema/definitio
 import { parseYaml } from '../policy/yaml/parse.ts';
 import { groupBy, type JsonObject } from '../util/data.ts';
 import { decode, decodeText, decodeUtf8 } from '../util/decode.ts';
-import { type Found, filesAt, leaveOut, readFound, type SourceFolder } from './folder.ts';
-import { isTooDeep, positionIn, sourceText } from './source-text.ts';
+import { type Found, filesAt, leaveOut, readFound, type SourceFolder, skillFolderOf, warn } from './folder.ts';
+import { isTooDeep, positionIn, sourceText, WHOLE_FILE } from './source-text.ts';
 import type { FolderFile, SourceDefinition } from './types.ts';
 
 interface ReadResult {
@@ -50,9 +50,9 @@ function whyNoFrontmatter(file: FolderFile): { position: Position; cause: string
     return { position, cause: 'its frontmatter is not a YAML mapping, even after a second try with quoted values' };
   }
   if (!isUtf8(file.bytes) && decode(file.bytes).startsWith('---')) {
-    return { position: positionIn(''), cause: 'it is UTF-16' };
+    return { position: WHOLE_FILE, cause: 'it is UTF-16' };
   }
-  if (/^---\r(?!\n)/.test(text)) return { position: positionIn(''), cause: 'its lines end in CR alone' };
+  if (/^---\r(?!\n)/.test(text)) return { position: WHOLE_FILE, cause: 'its lines end in CR alone' };
   const opening = /^---+[ \t\r]*\n\s*(name|description):/m.exec(text.slice(0, 500));
   if (opening === null || text.slice(0, opening.index).includes('```')) return undefined;
   const cause = 'its frontmatter must start on the first line with "---", and end with another "---"';
@@ -123,7 +123,7 @@ const NOT_AN_AGENT = 'not an agent to Claude Code';
 function readAgent(folder: SourceFolder, file: FolderFile): SourceDefinition[] {
   const refuse = (position: Position, cause: string): [] => {
     const message = `Claude Code does not load this agent, since ${cause}.`;
-    folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, position, message, `Fix that, ${THEN_IMPORT}`));
+    warn(folder, 'not-loaded', file.path, position, message, `Fix that, ${THEN_IMPORT}`);
     return leaveOut(folder, file.path, NOT_AN_AGENT);
   };
   const frontmatter = readFrontmatter(decodeUtf8(file.bytes));
@@ -133,7 +133,7 @@ function readAgent(folder: SourceFolder, file: FolderFile): SourceDefinition[] {
   const refusal = whyAgentNotLoaded(frontmatter?.values);
   if (refusal === undefined) return agent ? [agent] : [];
   if (isDocument(file.path, frontmatter?.values)) return leaveOut(folder, file.path, NOT_AN_AGENT);
-  return refuse(agent?.source.locate([refusal.key]) ?? positionIn(''), refusal.cause);
+  return refuse(agent?.source.locate([refusal.key]) ?? WHOLE_FILE, refusal.cause);
 }
 
 export function readAgents(folder: SourceFolder): ReadResult {
@@ -147,7 +147,7 @@ export function readAgents(folder: SourceFolder): ReadResult {
   for (const { name, source } of shadowed) {
     const message = `Claude Code does not load this agent: ${winners.get(name)?.file.path} has the same name.`;
     const hint = 'The policy copies it unchanged, under "files". Remove it, or rename it.';
-    folder.notes.diagnostics.push(diagnostic('not-loaded', source.path, source.locate(['name']), message, hint));
+    warn(folder, 'not-loaded', source.path, source.locate(['name']), message, hint);
   }
   const loaded = agents.filter((agent) => winners.get(agent.name) === agent);
   const copies = shadowed.map(({ file }) => file);
@@ -159,7 +159,7 @@ function reportMisplacedSkills(folder: SourceFolder, files: Found[]): void {
   // One that a link brings to the top is loaded from there.
   for (const file of files.filter((one) => /\/skill\.md$/i.test(one.path) && !folder.taken.has(one.real))) {
     const message = 'Claude Code finds a skill only at skills/<name>/SKILL.md, so it does not load this one.';
-    folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, positionIn(''), message, hint));
+    warn(folder, 'not-loaded', file.path, WHOLE_FILE, message, hint);
   }
 }
 
@@ -172,12 +172,8 @@ function readSkill(folder: SourceFolder, file: FolderFile): SourceDefinition | u
   }
   const message = `Claude Code ignores every key of this skill and runs it inline, since ${unread.cause}.`;
   const hint = 'The policy copies it unchanged, under "files". Fix it, and import again.';
-  folder.notes.diagnostics.push(diagnostic('not-loaded', file.path, unread.position, message, hint));
+  warn(folder, 'not-loaded', file.path, unread.position, message, hint);
   return undefined;
-}
-
-function skillFolder(path: string): string {
-  return path.split('/', 2).join('/');
 }
 
 /** A plugin's other files under `skills` are copied later, as libraries. */
@@ -185,10 +181,10 @@ export function readSkills(folder: SourceFolder, isPlugin: boolean): ReadResult 
   const found = filesAt(folder, 'skills');
   const isMain = ({ path }: Found): boolean => skillNameAt(path) !== undefined;
   const mains = readFound(folder, found.filter(isMain));
-  const skillFolders = new Set(mains.map(({ path }) => skillFolder(path)));
-  const isSupporting = (one: Found): boolean => !isMain(one) && skillFolders.has(skillFolder(one.path));
-  const supportingFiles = groupBy(readFound(folder, found.filter(isSupporting)), ({ path }) => skillFolder(path));
-  for (const [path, files] of groupBy(found, (one) => skillFolder(one.path))) {
+  const skillFolders = new Set(mains.map(({ path }) => skillFolderOf(path)));
+  const isSupporting = (one: Found): boolean => !isMain(one) && skillFolders.has(skillFolderOf(one.path));
+  const supportingFiles = groupBy(readFound(folder, found.filter(isSupporting)), ({ path }) => skillFolderOf(path));
+  for (const [path, files] of groupBy(found, (one) => skillFolderOf(one.path))) {
     if (!files.some(isMain)) {
       if (!isPlugin) leaveOut(folder, files[0]?.path === path ? path : `${path}/`, 'not a skill to Claude Code');
       reportMisplacedSkills(folder, files);
@@ -197,7 +193,7 @@ export function readSkills(folder: SourceFolder, isPlugin: boolean): ReadResult 
   const skills: SourceDefinition[] = [];
   const unreadable: FolderFile[][] = [];
   for (const file of mains) {
-    const supporting = supportingFiles.get(skillFolder(file.path)) ?? [];
+    const supporting = supportingFiles.get(skillFolderOf(file.path)) ?? [];
     const skill = readSkill(folder, file);
     if (skill === undefined) unreadable.push([file, ...supporting]);
     else skills.push({ ...skill, supporting });

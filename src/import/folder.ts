@@ -1,16 +1,16 @@
 // Lists and reads the files of a Claude folder. It says why it leaves out each one that it does not copy.
 
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import { diagnostic } from '../diagnostics/types.ts';
 import { errorCode } from '../util/data.ts';
-import { foldCase, isContained, isInside, parentsOf } from '../util/paths.ts';
+import { foldCase, isContained, isInside, parentsOf, withSlashes } from '../util/paths.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { JUNK_NAMES, PACKAGE_FOLDERS, type WalkEntry, walkFolder } from '../util/walk-folder.ts';
-import { positionIn } from './source-text.ts';
+import { WHOLE_FILE } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';
 
 /** The folders whose Markdown files Claude Code loads, at any depth. */
@@ -34,8 +34,14 @@ function isByproduct(path: string): boolean {
   return isLog || path.split('/').some((name) => BYPRODUCTS.includes(name.toLowerCase()));
 }
 
+/** The name at the top of the Claude folder, such as `agents`. */
 export function placeOf(path: string): string {
   return path.split('/', 1).join('');
+}
+
+/** `skills/<name>`, for a path below it. */
+export function skillFolderOf(path: string): string {
+  return path.split('/', 2).join('/');
 }
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
@@ -50,7 +56,7 @@ export interface SourceFolder {
   /** The folders inside which a link may lead anywhere. */
   trusted: string[];
   /** The resolved path of each folder that was listed. */
-  visits: Set<string>;
+  listed: Set<string>;
   /** The path under which each file was read, by its resolved path. */
   taken: Map<string, string>;
 }
@@ -59,10 +65,6 @@ export interface Found {
   path: string;
   real: string;
   executable: boolean;
-}
-
-function slashed(path: string): string {
-  return path.replaceAll(sep, '/');
 }
 
 /** As in .gitignore, a glob without a slash matches a name at any depth. */
@@ -76,12 +78,21 @@ function excluder(globs: readonly string[]): (path: string) => boolean {
 }
 
 export function openFolder(root: string, exclude: readonly string[], notes: Notes): SourceFolder {
-  return { root, notes, isExcluded: excluder(exclude), trusted: [root], visits: new Set(), taken: new Map() };
+  return { root, notes, isExcluded: excluder(exclude), trusted: [root], listed: new Set(), taken: new Map() };
 }
 
+export function warn({ notes }: SourceFolder, ...details: Parameters<typeof diagnostic>): void {
+  notes.diagnostics.push(diagnostic(...details));
+}
+
+/** Returns no files, for a caller that lists some. */
 export function leaveOut({ notes }: Pick<SourceFolder, 'notes'>, path: string, reason: string): [] {
   notes.leftOut.push({ path, reason });
   return [];
+}
+
+function unreadable(error: unknown): string {
+  return `unreadable: ${causeOf(error)}`;
 }
 
 /** A link may lead out of the folder to configuration, as in a dotfiles repository, but not to any file at all. */
@@ -100,11 +111,11 @@ export function hasEntry(path: string): boolean {
 }
 
 function leadsToPrivate({ root }: SourceFolder, path: string, real: string): boolean {
-  if (isPersonal(slashed(real))) return true;
+  if (isPersonal(withSlashes(real))) return true;
   // settings.json may contain `env`, so no other path may copy it.
   const settings = join(root, SETTINGS);
   if (existsSync(settings) && real === realPath(settings)) return path !== SETTINGS;
-  return STATE_NAMES.includes(placeOf(slashed(relative(root, real))));
+  return STATE_NAMES.includes(placeOf(withSlashes(relative(root, real))));
 }
 
 function isTrusted({ trusted }: SourceFolder, real: string): boolean {
@@ -114,7 +125,7 @@ function isTrusted({ trusted }: SourceFolder, real: string): boolean {
 function noteLink(folder: SourceFolder, path: string, real: string): void {
   const message = `This links to ${real}, outside the Claude folder, and was imported from there.`;
   const hint = '"bylaw apply" writes through the link. To leave it alone, import with --exclude.';
-  folder.notes.diagnostics.push(diagnostic('linked-outside', path, positionIn(''), message, hint));
+  warn(folder, 'linked-outside', path, WHOLE_FILE, message, hint);
 }
 
 function trustSkill(folder: SourceFolder, path: string, real: string): void {
@@ -128,7 +139,7 @@ function trustSkill(folder: SourceFolder, path: string, real: string): void {
 }
 
 function enterFolder(folder: SourceFolder, path: string, real: string): void {
-  folder.visits.add(real);
+  folder.listed.add(real);
   if (!path.includes('/')) folder.trusted.push(real);
   if (/^skills\/[^/]+$/.test(path)) trustSkill(folder, path, real);
 }
@@ -145,7 +156,7 @@ function whySkipped({ isExcluded }: SourceFolder, path: string): string | undefi
 function whyRejected(folder: SourceFolder, entry: WalkEntry, isNamed: boolean): string | undefined {
   switch (entry.kind) {
     case 'error':
-      return errorCode(entry.error) === 'ENOENT' ? 'links to nothing' : `unreadable: ${causeOf(entry.error)}`;
+      return errorCode(entry.error) === 'ENOENT' ? 'links to nothing' : unreadable(entry.error);
     case 'loop':
       return LOOP;
     case 'too-many-links':
@@ -203,11 +214,11 @@ function fileAt(folder: SourceFolder, path: string, real: string): Found[] {
     if (size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
     return [{ path, real, executable: (mode & 0o100) !== 0 }];
   } catch (error) {
-    return leaveOut(folder, path, `unreadable: ${causeOf(error)}`);
+    return leaveOut(folder, path, unreadable(error));
   }
 }
 
-/** Each file is taken under one path only, its own if there is a choice: `apply` could not write two texts to it. */
+/** Reads the files. Each is taken under one path only, its own if there is a choice: `apply` could not write two texts to it. */
 export function readFound(folder: SourceFolder, found: readonly Found[]): FolderFile[] {
   const { root, taken } = folder;
   const ownPaths = found.filter(({ path, real }) => real === join(root, path));
@@ -217,7 +228,7 @@ export function readFound(folder: SourceFolder, found: readonly Found[]): Folder
     try {
       return [{ path, executable, bytes: readFileSync(real) }];
     } catch (error) {
-      return leaveOut(folder, path, `unreadable: ${causeOf(error)}`);
+      return leaveOut(folder, path, unreadable(error));
     }
   });
 }

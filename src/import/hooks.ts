@@ -1,7 +1,7 @@
 // Finds the scripts that hooks run, imports them, and reports hooks that cannot work. Nothing is run here.
 
 import { existsSync } from 'node:fs';
-import { dirname, join, posix, relative, sep } from 'node:path';
+import { dirname, join, posix, relative } from 'node:path';
 import { handlersIn } from '../clients/claude/facts/hooks.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { STATE_NAMES } from '../clients/claude/folder.ts';
@@ -12,7 +12,7 @@ import * as parser from '../engine/shell/parser.ts';
 import type { InstallKind } from '../output/hook-script.ts';
 import { isObject } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
-import { isInside } from '../util/paths.ts';
+import { isInside, withSlashes } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { filesAt, hasEntry, placeOf, readFound, SCRIPT_PLACES, type SourceFolder } from './folder.ts';
 import { positionIn } from './source-text.ts';
@@ -60,7 +60,7 @@ function commandAt(owner: SourceValues, path: PolicyPath, handler: unknown): Hoo
   return [{ owner, path: [...path, 'command'], command: handler.command, args }];
 }
 
-/** Those of the hooks, and of the two settings that run a script for the display. */
+/** The commands of the hooks, the status line and the file suggestions. */
 export function hookCommandsOf(owner: SourceValues): HookCommand[] {
   const { hooks, statusLine, fileSuggestion } = owner.values;
   const handlers = handlersIn(hooks).flatMap(({ path, handler }) => commandAt(owner, ['hooks', ...path], handler));
@@ -136,7 +136,7 @@ function resolveScript({ folder, kind, dir, home }: ImportContext, { base, path 
   if (base === 'home' && underClaude !== undefined && kind === 'user') return within(underClaude, true);
   const onDisk = base === 'home' ? join(home, path) : path;
   const root = [dir, folder.root].find((candidate) => isInside(onDisk, candidate));
-  return root === undefined ? { onDisk } : within(relative(root, onDisk).replaceAll(sep, '/'), true);
+  return root === undefined ? { onDisk } : within(withSlashes(relative(root, onDisk)), true);
 }
 
 /** A variable that Claude Code never sets, and that the text does not set either. */
@@ -158,7 +158,7 @@ function importScript({ folder }: ImportContext, path: string, files: Map<string
   const place = placeOf(path);
   const isNeverImported = [...STATE_NAMES, 'plugins', 'skills', SETTINGS].includes(place) || path.endsWith('.md');
   if (files.has(path) || isNeverImported || !hasEntry(join(folder.root, path))) return;
-  const isNewPlace = SCRIPT_PLACES.includes(place) && !folder.visits.has(realPath(join(folder.root, place)));
+  const isNewPlace = SCRIPT_PLACES.includes(place) && !folder.listed.has(realPath(join(folder.root, place)));
   const libraries = isNewPlace ? filesAt(folder, place, true) : [];
   const script = libraries.some((found) => found.path === path) ? [] : filesAt(folder, path, true);
   const found = [...libraries, ...script.filter((one) => one.path === path)];

@@ -5,11 +5,12 @@ import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import { type Diagnostic, diagnostic } from '../diagnostics/types.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { jsonOf, readEntry } from '../install/entry.ts';
-import { RECORD, recordSchema } from '../install/record.ts';
-import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
+import { OWN_FOLDER, RECORD, recordSchema } from '../install/record.ts';
+import { isInHooksFolder } from '../install/registered.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { decodeText } from '../util/decode.ts';
 import { maskSecrets } from '../util/secrets.ts';
-import { causeOf, realPath } from '../util/system.ts';
+import { causeOf, isSamePath } from '../util/system.ts';
 import { compareText } from '../util/words.ts';
 import { compileUntilStable, locateWarnings } from './compile-until-stable.ts';
 import { readAgents, readSkills } from './definitions.ts';
@@ -28,7 +29,7 @@ import { hookCommandsOf, importHookScripts } from './hooks.ts';
 import { policyNameFrom } from './name.ts';
 import { isPlugin, readPlugin, remainingFiles } from './plugin.ts';
 import { readSettings } from './settings.ts';
-import { positionIn, secretDiagnostics } from './source-text.ts';
+import { secretDiagnostics, WHOLE_FILE } from './source-text.ts';
 import { type Suggestion, suggestCapabilities } from './suggestions.ts';
 import type { Draft, FolderFile, InstallScope, LeftOut, Notes } from './types.ts';
 
@@ -72,7 +73,7 @@ function namesIn(dir: string): string[] {
 }
 
 function kindOf(dir: string, userDirs: readonly string[]): InstallKind {
-  if (userDirs.some((userDir) => realPath(userDir) === realPath(dir))) return 'user';
+  if (userDirs.some((userDir) => isSamePath(userDir, dir))) return 'user';
   if (basename(dir) === '.claude') return 'project';
   return isPlugin(dir) ? 'plugin' : 'user';
 }
@@ -82,14 +83,14 @@ function ownerOf(dir: string): string | undefined {
   return recordSchema.safeParse(jsonOf(readEntry(join(dir, RECORD)))).data?.policy;
 }
 
-/** Never the owner's: each policy would then remove what the other installed, as obsolete. */
+/** Never the name of the folder's owner: two policies of one name would remove each other's files. */
 function nameFor(dir: string, scope: InstallScope, owner: string | undefined): string {
   const name = scope === 'user' ? 'personal' : (policyNameFrom(basename(dirname(dir))) ?? 'project');
   return name === owner ? `${name}-imported` : name;
 }
 
 function generatedDiagnostics(owner: string | undefined, copies: readonly FolderFile[]): Diagnostic[] {
-  const guard = copies.find(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
+  const guard = copies.find(({ path }) => isInHooksFolder(path));
   if (guard === undefined && owner === undefined) return [];
   const message = [
     owner === undefined ? 'bylaw generated this folder.' : `The policy "${owner}" was applied to this folder.`,
@@ -97,21 +98,21 @@ function generatedDiagnostics(owner: string | undefined, copies: readonly Folder
   ].join(' ');
   const takeOver = owner === undefined ? '' : ` If it is lost, delete ${RECORD}, so that the new one may be applied.`;
   const hint = `Keep that policy, and copy into it what you need from this one.${takeOver}`;
-  return [diagnostic('generated-folder', guard?.path ?? RECORD, positionIn(''), message, hint)];
+  return [diagnostic('generated-folder', guard?.path ?? RECORD, WHOLE_FILE, message, hint)];
 }
 
 function strayHooksDiagnostics(copies: readonly FolderFile[]): Diagnostic[] {
   if (!copies.some(({ path }) => path === PLUGIN_HOOKS)) return [];
   const message = 'Claude Code reads this file only in a plugin, so here its hooks do not run.';
   const hint = `Move them to "hooks" in the policy. If the folder is a plugin, add ${PLUGIN_MANIFEST} and import again.`;
-  return [diagnostic('dead-hook', PLUGIN_HOOKS, positionIn(''), message, hint)];
+  return [diagnostic('dead-hook', PLUGIN_HOOKS, WHOLE_FILE, message, hint)];
 }
 
 function listUnread(folder: SourceFolder, names: string[], files: FolderFile[]): void {
   const read = new Set([...PLACES, ...[...files, ...folder.notes.leftOut].map(({ path }) => placeOf(path))]);
   const taken = new Set([...folder.taken.values()].map(placeOf));
   for (const name of names.filter((one) => !read.has(one) && !taken.has(one))) {
-    const isState = STATE_NAMES.includes(name) && name !== '.bylaw';
+    const isState = STATE_NAMES.includes(name) && name !== OWN_FOLDER;
     leaveOut(folder, name, isPersonal(name) || isState ? PRIVATE : 'not read');
   }
 }
@@ -159,7 +160,8 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
   const scope = kind === 'project' ? 'project' : 'user';
   const plugin = kind === 'plugin' ? readPlugin(folder) : undefined;
   const owner = ownerOf(dir);
-  const [agents, skills] = [readAgents(folder), readSkills(folder, plugin !== undefined)];
+  const agents = readAgents(folder);
+  const skills = readSkills(folder, plugin !== undefined);
   const copied = plugin
     ? remainingFiles(folder, names)
     : readFound(
@@ -194,7 +196,7 @@ export function importFolder({ dir, exclude, home, userDir }: ImportRequest): Im
     text,
     files,
     folders,
-    configuration: [...folder.visits.keys(), ...PLACES.map((place) => join(folder.root, place))],
+    configuration: [...folder.listed, ...PLACES.map((place) => join(folder.root, place))],
     counts: countsOf(draft),
     suggestions: suggestCapabilities(draft.definitions, warnings),
     diagnostics,

@@ -3,7 +3,7 @@
 import { Document, isMap, isNode, isScalar, visit, type YAMLMap } from 'yaml';
 import { agentPath } from '../model/definitions.ts';
 import { isObject, type JsonObject, unique } from '../util/data.ts';
-import { placeOf } from './folder.ts';
+import { placeOf, skillFolderOf } from './folder.ts';
 import type { Draft, FolderFile, SourceDefinition, SourceSettings } from './types.ts';
 
 /** Lines to put above the key at `path`. */
@@ -33,7 +33,7 @@ function unlessEmpty(entries: [string, unknown][]): JsonObject | undefined {
 export function destinationOf(path: string): string {
   const place = placeOf(path);
   if (place === 'agents') return path;
-  return place === 'skills' ? path.split('/', 2).join('/') : place;
+  return place === 'skills' ? skillFolderOf(path) : place;
 }
 
 function definitionEntry({ section, name, values, extraKeys, body, file, supporting }: SourceDefinition): JsonObject {
@@ -52,9 +52,9 @@ function definitionComments({ section, name, source, values, extraKeys }: Source
   return [...source.comments]
     .filter(([, lines]) => lines.length > 0)
     .map(([key, lines]) => {
-      const isOfEntry = !Object.hasOwn(values, key) || (section === 'agents' && key === 'name');
+      const isOnDefinition = !Object.hasOwn(values, key) || (section === 'agents' && key === 'name');
       const inner = extraKeys.has(key) ? ['extra', key] : [key];
-      return { path: [section, name, ...(isOfEntry ? [] : inner)], lines };
+      return { path: [section, name, ...(isOnDefinition ? [] : inner)], lines };
     });
 }
 
@@ -122,7 +122,7 @@ export function layOut({ name, scope, plugin, definitions, externalAgents = [], 
   };
 }
 
-const HEADER = ' yaml-language-server: $schema=generated/policy.schema.json';
+const HEADER = '# yaml-language-server: $schema=generated/policy.schema.json';
 const HEAD_KEYS = ['version', 'name', 'scope', 'targets'];
 const MAX_FLOW_LIST_LENGTH = 80;
 
@@ -137,8 +137,8 @@ function setStyles(document: Document): void {
   visit(document, {
     Scalar(key, node): void {
       if (typeof node.value !== 'string') return;
-      const isBrokenKey = key === 'key' && node.value.includes('\n');
-      if (isBrokenKey || NEEDS_ESCAPES.test(node.value)) node.type = 'QUOTE_DOUBLE';
+      const isMultilineKey = key === 'key' && node.value.includes('\n');
+      if (isMultilineKey || NEEDS_ESCAPES.test(node.value)) node.type = 'QUOTE_DOUBLE';
     },
     Seq(_key, node): void {
       const texts = node.items.map((item) => (isScalar(item) ? String(item.value) : '\n')).join(', ');
@@ -179,5 +179,5 @@ export function policyText(data: JsonObject, comments: readonly Comment[] = []):
       if (isMap(entries)) spaceOut(entries, 1);
     }
   });
-  return `#${HEADER}\n${text}`;
+  return `${HEADER}\n${text}`;
 }

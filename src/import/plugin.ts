@@ -3,14 +3,13 @@ import { basename, join, posix } from 'node:path';
 import { PLUGIN_HOOKS, PLUGIN_MANIFEST, SETTINGS } from '../clients/claude/facts/settings.ts';
 import { mergeHooks } from '../clients/claude/hooks.ts';
 import { whyBadPluginName } from '../clients/claude/plugin-limits.ts';
-import { diagnostic } from '../diagnostics/types.ts';
 import { policySchema } from '../policy/schema/policy.ts';
 import { isObject, type JsonObject, parseJson, unique } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
 import { isContained } from '../util/paths.ts';
-import { filesAt, hasEntry, leaveOut, placeOf, readFound, type SourceFolder } from './folder.ts';
+import { filesAt, hasEntry, leaveOut, placeOf, readFound, type SourceFolder, warn } from './folder.ts';
 import { policyNameFrom } from './name.ts';
-import { isTooDeep, positionIn, secretDiagnostics, sourceText, withLf } from './source-text.ts';
+import { isTooDeep, secretDiagnostics, sourceText, WHOLE_FILE, withLf } from './source-text.ts';
 import type { FolderFile, SourceSettings, SourceValues } from './types.ts';
 
 export interface SourcePlugin {
@@ -38,14 +37,14 @@ function readJson(folder: SourceFolder, path: string): SourceValues | undefined 
   }
   const message = 'This is not one JSON object that can be read, so the policy has nothing of it.';
   const hint = 'Look for a comment or a trailing comma. Fix it, and import again.';
-  folder.notes.diagnostics.push(diagnostic('not-imported', path, positionIn(''), message, hint));
+  warn(folder, 'not-imported', path, WHOLE_FILE, message, hint);
   leaveOut(folder, path, 'not valid JSON');
   return undefined;
 }
 
 function reportDropped(folder: SourceFolder, { source }: SourceValues, key: string, hint: string): void {
   const message = `A policy cannot express this "${key}", so the generated plugin lacks it.`;
-  folder.notes.diagnostics.push(diagnostic('not-imported', source.path, source.locate([key], true), message, hint));
+  warn(folder, 'not-imported', source.path, source.locate([key], true), message, hint);
   leaveOut(folder, `"${key}" in ${source.path}`, 'a policy cannot express it');
 }
 
@@ -86,8 +85,8 @@ function pluginName(folder: SourceFolder, manifest: SourceValues | undefined): s
   if (usable !== given) {
     const message = `"${given}" cannot name a generated plugin: ${whyBadPluginName(given)?.cause}. It is "${usable}" now.`;
     const hint = "The name is the prefix of the plugin's agents and skills, so correct whatever uses the old one.";
-    const position = manifest?.source.locate(['name']) ?? positionIn('');
-    folder.notes.diagnostics.push(diagnostic('not-imported', PLUGIN_MANIFEST, position, message, hint));
+    const position = manifest?.source.locate(['name']) ?? WHOLE_FILE;
+    warn(folder, 'not-imported', PLUGIN_MANIFEST, position, message, hint);
   }
   return usable;
 }

@@ -36,10 +36,8 @@ function formatGroup([first, ...rest]: Diagnostic[], paint: Paint): string {
     const detail = message === first.message ? '' : `: ${shorten(message, 300)}`;
     return printable(`  also ${oneLine(file)}:${line}:${column}${detail}`);
   });
-  const lines = formatDiagnostic(first, paint).split('\n');
   // A warning about a whole file has no line to show.
-  const shown = first.sourceLine === '' ? lines.toSpliced(-3, 2) : lines;
-  return [...shown, ...others].join('\n');
+  return [formatDiagnostic(first, paint, first.sourceLine !== ''), ...others].join('\n');
 }
 
 export function formatWarnings(diagnostics: readonly Diagnostic[], paint: Paint): string {
@@ -87,7 +85,7 @@ function formatLeftOut(leftOut: LeftOut[], paint: Paint): string {
   if (leftOut.length === 0) return 'Nothing was left out.';
   const groups = groupsOf(leftOut, ({ reason }) => reason).flatMap((group) => [
     `  ${group[0]?.reason}:`,
-    ...group.map(({ path }) => `    ${path.replaceAll('\n', '\u240a')}`),
+    ...group.map(({ path }) => `    ${path.replaceAll('\n', '␊')}`),
   ]);
   return [paint.bold('Left out. These stay where they are, unmanaged:'), ...groups.map(printable)].join('\n');
 }

@@ -1,9 +1,8 @@
 import { type ParseError, parseTree, visit } from 'jsonc-parser';
 import { fatalSettingsProblems, SETTINGS } from '../clients/claude/facts/settings.ts';
-import { diagnostic } from '../diagnostics/types.ts';
 import { isObject, parseJson } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
-import { filesAt, leaveOut, PRIVATE, readFound, type SourceFolder } from './folder.ts';
+import { filesAt, leaveOut, PRIVATE, readFound, type SourceFolder, warn } from './folder.ts';
 import { isTooDeep, positionIn, secretDiagnostics, sourceText, withLf } from './source-text.ts';
 import type { SourceSettings } from './types.ts';
 
@@ -36,7 +35,7 @@ function reportInvalid(folder: SourceFolder, text: string): undefined {
   const sourceLine = position.sourceLine.replace(/[\p{L}\p{N}]/gu, '*');
   const message = `${DROPPED}, since it is not one JSON object in UTF-8.`;
   const hint = 'Look for a comment or a trailing comma. Fix it and import again: "bylaw apply" stops at it too.';
-  folder.notes.diagnostics.push(diagnostic('not-loaded', SETTINGS, { ...position, sourceLine }, message, hint));
+  warn(folder, 'not-loaded', SETTINGS, { ...position, sourceLine }, message, hint);
   leaveOut(folder, SETTINGS, 'not valid JSON');
   return undefined;
 }
@@ -67,9 +66,7 @@ export function readSettings(folder: SourceFolder): SourceSettings | undefined {
   const [envProblem] = fatalSettingsProblems({ env });
   if (envProblem !== undefined) {
     const message = `${DROPPED}: ${envProblem.message}.`;
-    folder.notes.diagnostics.push(
-      diagnostic('not-loaded', SETTINGS, source.locate(['env'], true), message, 'Correct it.'),
-    );
+    warn(folder, 'not-loaded', SETTINGS, source.locate(['env'], true), message, 'Correct it.');
   }
   return { source, values, extraKeys: new Set(), validGroups: new Map() };
 }

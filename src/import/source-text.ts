@@ -26,6 +26,9 @@ export function positionIn(text: string, offset = 0, end?: number): Position {
   return positionsIn(withLf(text))(withLf(text.slice(0, offset)).length, end && withLf(text.slice(0, end)).length);
 }
 
+/** The position of a warning that is about no one line. */
+export const WHOLE_FILE: Position = positionIn('');
+
 function linesOf(comment: string | null | undefined): string[] {
   return (comment ?? '')
     .split('\n')

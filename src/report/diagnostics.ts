@@ -1,3 +1,4 @@
+import { isError } from '../diagnostics/catalogue.ts';
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { count, shorten } from '../util/words.ts';
 import { type Paint, printable } from './terminal.ts';
@@ -17,21 +18,21 @@ function excerpt({ sourceLine, column, length }: Diagnostic): { text: string; ma
   };
 }
 
-export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
+export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint, withExcerpt = true): string {
   const { file, line, column, severity, code, message, hint } = diagnostic;
   const colour = severity === 'error' ? paint.red : paint.yellow;
   const { text, marks } = excerpt(diagnostic);
   const gutter = ' '.repeat(String(line).length);
+  const source = [`  ${paint.dim(`${line} |`)} ${printable(text)}`, `  ${paint.dim(`${gutter} |`)} ${colour(marks)}`];
   return [
     `${paint.bold(`${printable(file)}:${line}:${column}`)}: ${colour(`${severity}[${code}]`)}: ${printable(shorten(message, 500))}`,
-    `  ${paint.dim(`${line} |`)} ${printable(text)}`,
-    `  ${paint.dim(`${gutter} |`)} ${colour(marks)}`,
+    ...(withExcerpt ? source : []),
     `  ${paint.cyan('hint:')} ${printable(shorten(hint, 500))}`,
   ].join('\n');
 }
 
 export function formatDiagnostics(diagnostics: readonly Diagnostic[], paint: Paint): string {
-  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  const errors = diagnostics.filter(isError);
   const warnings = diagnostics.length - errors.length;
   // When there are too many to show, errors come first.
   const shown = (diagnostics.length > MAX_SHOWN && errors.length > 0 ? errors : diagnostics).slice(0, MAX_SHOWN);

@@ -19,3 +19,8 @@ export function parentsOf(path: string): string[] {
 export function isInside(path: string, folder: string): boolean {
   return `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : `${folder}${sep}`);
 }
+
+/** A path of this system with forward slashes. */
+export function withSlashes(path: string): string {
+  return path.replaceAll(sep, '/');
+}

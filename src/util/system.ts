@@ -48,6 +48,11 @@ export function realPath(path: string, linksLeft: number = MAX_LINKS): string {
   }
 }
 
+/** Whether two absolute paths lead to the same place. */
+export function isSamePath(left: string, right: string): boolean {
+  return realPath(left) === realPath(right);
+}
+
 /** Synchronous, since starting a stream costs more than all the rest of a guard. */
 export function readStdin(): Buffer {
   const chunks: Buffer[] = [];
