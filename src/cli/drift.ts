@@ -1,6 +1,7 @@
 import { countStates, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
-import { findUnmanaged, scanDrift } from '../install/scan.ts';
+import { scanDrift } from '../install/scan.ts';
+import { findUnmanaged } from '../install/unmanaged.ts';
 import { findingAnnotations, findingsAsJson, formatFindings, nextStep } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
 import { annotate } from './annotate.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { countStates, isChange, isDrift, needsForce } from '../install/finding.ts';
+import { countStates, isChange, isDrift, stopsApply } from '../install/finding.ts';
 import { compareOutput, type OutputDifference, withManifest, writeOutput } from '../install/generated.ts';
 import { defaultFolder } from '../install/target.ts';
 import { printable } from '../report/terminal.ts';
@@ -87,7 +87,7 @@ async function summarise(build: Build, dir: string, flags: InstallOptions): Prom
   const found = scanDrift(installTargetOf(build, flags));
   const drift = [...found.findings, ...findIneffective(found, {}).findings].filter(isDrift);
   if (drift.length === 0) return `No drift in ${dir}.`;
-  const wouldRefuse = drift.some((finding) => finding.isFatal || needsForce(finding));
+  const wouldRefuse = drift.some((finding) => stopsApply(finding));
   const next =
     drift.some(isChange) && !wouldRefuse ? `"${commandLine('apply', flags)}" installs the policy` : 'says what to do';
   return `Drift in ${dir}: ${countStates(drift)}. "${commandLine('drift', flags)}" shows it, and ${next}.`;

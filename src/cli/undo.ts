@@ -28,10 +28,14 @@ function folderOfPolicy({ policy: file, target: client }: InstallOptions): strin
   return dir;
 }
 
-function summary(dir: string, { hadBackup, wasIdle, kept, failure }: UndoResult, options: InstallOptions): string {
+function summary(
+  dir: string,
+  { hadBackup, wasInterrupted, kept, failure }: UndoResult,
+  options: InstallOptions,
+): string {
   if (failure !== undefined)
     return `Stopped at ${failure.path}: ${failure.cause}. No file is half written.\nRun "${commandLine('undo', options)}" to finish.`;
-  if (wasIdle)
+  if (wasInterrupted)
     return 'The last run was interrupted and left nothing to revert. Another undo reverts the apply before it.';
   if (!hadBackup) return `Nothing to undo: ${dir} contains no backup of an apply.`;
   if (kept.length === 0) return `Reverted the last apply to ${dir}.`;
@@ -63,5 +67,5 @@ export async function run(options: InstallOptions): Promise<ExitStatus> {
     print(printable([...lines, summary(dir, result, options), ...restartAdvice(result.steps)].join('\n')));
   }
   // Without a backup, as in a fresh clone, what is installed stays installed.
-  return failure !== undefined || (!hadBackup && !result.wasIdle && existsSync(join(dir, RECORD))) ? 1 : 0;
+  return failure !== undefined || (!hadBackup && !result.wasInterrupted && existsSync(join(dir, RECORD))) ? 1 : 0;
 }

@@ -6,8 +6,8 @@ import { fatalSettingsProblems, SETTINGS } from '../clients/claude/facts/setting
 import { unique } from '../util/data.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { isBehindLink } from './files.ts';
-import { type Finding, fatalConflict, needsForce } from './finding.ts';
-import { type Backup, cleanUp, markBackup, startBackup, withLock, writtenBehindLinks } from './journal.ts';
+import { type Finding, fatalConflict, stopsApply } from './finding.ts';
+import { type Backup, markBackup, pruneBackups, startBackup, withLock, writtenBehindLinks } from './journal.ts';
 import { type Plan, plan } from './plan.ts';
 import { type DriftScan, scanDrift } from './scan.ts';
 import { settingsDocument } from './settings/merge.ts';
@@ -79,7 +79,7 @@ function mergeRefusals({ target, settings }: DriftScan): Finding[] {
 
 function prepare(target: InstallTarget, force: boolean): ApplyResult & { planned?: Plan } {
   const scan = scanDrift(target);
-  const refusals = scan.findings.filter((finding) => finding.isFatal || (needsForce(finding) && !force));
+  const refusals = scan.findings.filter((finding) => stopsApply(finding, force));
   if (refusals.some(({ isFatal }) => isFatal)) return { scan, refusals, steps: [] };
   const planned = plan(scan);
   const { steps } = planned;
@@ -91,7 +91,7 @@ function changesContent({ before, after }: Step): boolean {
   return before.kind !== 'file' || after.kind !== 'file' || !before.bytes.equals(after.bytes);
 }
 
-/** A linked folder is often another repository, where only what an apply wrote may ever be removed. */
+/** The journal's `linked`. A linked folder is often another repository, where only what an apply wrote may be removed. */
 function linkedAfter({ target: { dir }, owned }: DriftScan, steps: readonly Step[]): string[] {
   const realPathsOf = (paths: string[]): string[] =>
     paths.filter((path) => isBehindLink(dir, path)).map((path) => realPath(join(dir, path)));
@@ -108,7 +108,7 @@ function execute(
   madeFolder: boolean,
 ): Pick<ApplyResult, 'backup' | 'failure'> {
   const { dir } = scan.target;
-  cleanUp(dir);
+  pruneBackups(dir);
   if (steps.length === 0) {
     // The run before was stopped after its last step.
     if (scan.unfinished[0] !== undefined) markBackup(scan.unfinished[0], true);
@@ -125,7 +125,7 @@ function execute(
     }
     path = backup.folder;
     markBackup(backup, true);
-    cleanUp(dir);
+    pruneBackups(dir);
     return { backup };
   } catch (error) {
     return { backup, failure: { path, cause: causeOf(error) } };

@@ -5,7 +5,6 @@ import { dirname, join, relative } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { isPrivate, pathsBelow } from '../clients/claude/folder.ts';
 import { NOTICE_START, type OutputFile } from '../output/file.ts';
-import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { withoutCrlf } from '../util/crlf.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
@@ -14,12 +13,12 @@ import { parentsOf } from '../util/paths.ts';
 import { isSecretFile } from '../util/secrets.ts';
 import { realPath } from '../util/system.ts';
 import { type Entry, type FileEntry, isLink, readEntry } from './entry.ts';
-import { ADOPTED_NOTE, type Finding, fatalConflict } from './finding.ts';
+import { ADOPTED_NOTE, type Finding, fatalConflict, warning } from './finding.ts';
 import { writtenBehindLinks } from './journal.ts';
 import { breaksWithCrlf } from './line-endings.ts';
 import { isMarkdown, meaningDigest, wantedDigest } from './meaning.ts';
-import type { OwnedFile } from './record.ts';
-import { GUARD, isNeeded, mentions, registeredHooks } from './registered.ts';
+import { hasRecordedBytes, type OwnedFile } from './record.ts';
+import { GUARD, isInHooksFolder, isNeeded, mentions, registeredHooks } from './registered.ts';
 import { type InstallTarget, wantedPaths } from './target.ts';
 
 export interface WantedFile {
@@ -47,7 +46,7 @@ export function hasRightMode(path: string, found: FileEntry, executable: boolean
 }
 
 function hasRecordedContent({ client }: InstallTarget, found: FileEntry, record: OwnedFile): boolean {
-  if ([found.bytes, withoutCrlf(found.bytes)].some((bytes) => sha256(bytes) === record.sha256)) return true;
+  if (hasRecordedBytes(found, record)) return true;
   return record.meaning !== undefined && meaningDigest(client, record.path, found.bytes) === record.meaning;
 }
 
@@ -184,8 +183,8 @@ export function findOrphans(
       .map((path) => realPath(path)),
   );
   const realInputs = new Set([...inputs].map((path) => realPath(path)));
-  const linked = writtenBehindLinks(dir);
-  const hasScripts = paths.some((path) => path.startsWith(`${HOOKS_FOLDER}/`));
+  const written = writtenBehindLinks(dir);
+  const hasScripts = paths.some(isInHooksFolder);
   const otherHooks = hasScripts ? registeredHooks(dir, new Set([...wanted, ...paths, SETTINGS])) : '';
 
   function classify(path: string, found: FileEntry): Orphan | undefined {
@@ -194,7 +193,7 @@ export function findOrphans(
     // On a disk that ignores case, the old spelling of a name is the wanted file.
     if (realWanted.has(real) && !isLink(join(dir, path))) return undefined;
     if (realInputs.has(real)) return keptOrphan(path, 'reads it as a source');
-    if (isBehindLink(dir, path) && !linked.has(real) && !found.bytes.includes(NOTICE_START))
+    if (isBehindLink(dir, path) && !written.has(real) && !found.bytes.includes(NOTICE_START))
       return keptOrphan(path, `it is behind a symbolic link, at ${real}, and bylaw is not known to have written it`);
     if (isNeeded(path, paths, (used) => mentions(commands, used)))
       return keptOrphan(path, 'a command in settings.json still needs it', records[0]);
@@ -219,5 +218,5 @@ export function findOrphans(
 
 function keptOrphan(path: string, reason: string, record?: OwnedFile, advice = ''): Orphan {
   const message = `The policy no longer has it, but ${reason}, so it stays.${advice}`;
-  return { finding: { path, state: 'unmanaged', message, isWarning: true }, record };
+  return { finding: warning(path, message), record };
 }

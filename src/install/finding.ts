@@ -30,9 +30,17 @@ export function ineffective(path: string, message: string, pointer?: string): Fi
   return { path, pointer, state: 'ineffective', message };
 }
 
+export function warning(path: string, message: string, pointer?: string): Finding {
+  return { path, pointer, state: 'unmanaged', message, isWarning: true };
+}
+
 /** Whether fixing it would overwrite the user's work. */
 export function needsForce({ state }: Pick<Finding, 'state'>): boolean {
   return state === 'edited' || state === 'conflict';
+}
+
+export function stopsApply(finding: Finding, force = false): boolean {
+  return finding.isFatal === true || (needsForce(finding) && !force);
 }
 
 export function isDrift({ state }: Finding): boolean {

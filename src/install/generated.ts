@@ -12,6 +12,7 @@ import { isInside, parentsOf } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { JUNK_NAMES, type WalkEntry, walkFolder } from '../util/walk-folder.ts';
 import { compareText, listSome } from '../util/words.ts';
+import { CLIENT_FOLDERS } from './target.ts';
 import { isTemporary, writeAll } from './write.ts';
 
 /** Lists what `gen` wrote, which is all that a later `gen` may remove. */
@@ -82,7 +83,6 @@ export function compareOutput(folder: string, files: readonly OutputFile[]): Out
   return { differences: differences.sort((left, right) => compareText(left.path, right.path)), generated };
 }
 
-const LOADED_FOLDERS = ['agents', 'skills', 'commands', 'hooks', 'rules'];
 const CLAUDE_FILES = ['.credentials.json', 'history.jsonl', LOCAL_SETTINGS, SETTINGS];
 
 function isClaudeFolder(path: string): boolean {
@@ -96,7 +96,7 @@ function refuseClaudeFolder(folder: string): void {
     isClaudeFolder(join(folder, 'claude')) ||
     CLAUDE_FILES.some((name) => existsSync(join(folder, name)));
   for (let path = folder; dirname(path) !== path; path = dirname(path)) {
-    isLive ||= LOADED_FOLDERS.includes(basename(path)) && isClaudeFolder(dirname(path));
+    isLive ||= CLIENT_FOLDERS.claude.configFolders.includes(basename(path)) && isClaudeFolder(dirname(path));
   }
   if (isLive) {
     const hint = 'Generate into a folder of its own, then run "bylaw apply", which keeps what is yours.';

@@ -151,7 +151,7 @@ export function endedWithoutJournal(dir: string): boolean {
 }
 
 /** Removes the oldest backups, and what killed runs left behind. */
-export function cleanUp(dir: string): void {
+export function pruneBackups(dir: string): void {
   const backups = listBackups(dir);
   for (const step of leadingUnfinished(backups).flatMap((backup) => readJournal(backup)?.steps ?? [])) {
     const temporary = temporaryFor(realPathOf(dir, step));

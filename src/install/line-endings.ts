@@ -2,9 +2,9 @@
 
 import { join } from 'node:path';
 import { NOTICE_START, type OutputFile, plainFile } from '../output/file.ts';
-import { HOOKS_FOLDER } from '../output/hook-script.ts';
 import { toBytes } from '../util/decode.ts';
 import { readEntry } from './entry.ts';
+import { isInHooksFolder } from './registered.ts';
 
 const ATTRIBUTES = '.gitattributes';
 
@@ -22,7 +22,7 @@ function patternOf(path: string): string {
  * The file is no part of the compiled output, since the user may have one, which is then left alone.
  */
 export function scriptAttributes(dir: string, files: readonly OutputFile[]): OutputFile[] {
-  const scripts = files.filter((file) => !file.path.startsWith(`${HOOKS_FOLDER}/`) && breaksWithCrlf(file));
+  const scripts = files.filter((file) => !isInHooksFolder(file.path) && breaksWithCrlf(file));
   if (scripts.length === 0 || files.some(({ path }) => path === ATTRIBUTES)) return [];
   const found = readEntry(join(dir, ATTRIBUTES), false);
   if (found.kind !== 'none' && !(found.kind === 'file' && found.bytes.includes(NOTICE_START))) return [];

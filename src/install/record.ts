@@ -5,9 +5,11 @@ import * as z from 'zod/mini';
 import { isPrivate } from '../clients/claude/folder.ts';
 import { CLIENT_NAMES } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
+import { withoutCrlf } from '../util/crlf.ts';
 import { isObject } from '../util/data.ts';
+import { sha256 } from '../util/digest.ts';
 import { foldCase, isContained } from '../util/paths.ts';
-import { type Entry, isLink, jsonOf, readEntry } from './entry.ts';
+import { type Entry, type FileEntry, isLink, jsonOf, readEntry } from './entry.ts';
 import { GUARD, isRuleScript } from './registered.ts';
 
 export const OWN_FOLDER = '.bylaw';
@@ -55,6 +57,11 @@ export const recordSchema = z.object({
 export type OwnedFile = z.output<typeof ownedFile>;
 export type OwnedSetting = z.output<typeof ownedSetting>;
 export type ApplyRecord = z.output<typeof recordSchema>;
+
+/** git's core.autocrlf may have converted the file since. */
+export function hasRecordedBytes({ bytes }: FileEntry, record: OwnedFile): boolean {
+  return [bytes, withoutCrlf(bytes)].some((form) => sha256(form) === record.sha256);
+}
 
 /** Release 0.1.0 had no guard.sh, and registered the script of each rule. */
 export function ownedFiles({ files }: ApplyRecord): OwnedFile[] {

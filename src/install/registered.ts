@@ -9,9 +9,13 @@ import { isDefinition, isMarkdown } from './meaning.ts';
 export const GUARD = `${HOOKS_FOLDER}/${GUARD_SCRIPT}`;
 export const RULES = `${HOOKS_FOLDER}/rules.json`;
 
+export function isInHooksFolder(path: string): boolean {
+  return path.startsWith(`${HOOKS_FOLDER}/`);
+}
+
 /** Undefined for a path outside the folder of bylaw's hooks. */
 function nameInHooks(path: string): string | undefined {
-  return path.startsWith(`${HOOKS_FOLDER}/`) ? path.slice(HOOKS_FOLDER.length + 1) : undefined;
+  return isInHooksFolder(path) ? path.slice(HOOKS_FOLDER.length + 1) : undefined;
 }
 
 /** A script that judges one rule through the guard. */
@@ -36,10 +40,10 @@ export function guardScriptsIn(text: string): string[] {
   return paths.filter(isGuardFile);
 }
 
-/** Whether `isUsed` is true of the file, or for a generated script that needs it. */
+/** Whether a hook runs the file, or runs a generated script among `paths` that loads it. */
 export function isNeeded(path: string, paths: readonly string[], isUsed: (path: string) => boolean): boolean {
-  const isScript = (other: string): boolean => other.startsWith(`${HOOKS_FOLDER}/`) && other.endsWith('.sh');
-  const isSupport = path.startsWith(`${HOOKS_FOLDER}/`) && !/^[^/]+\.sh$/.test(nameInHooks(path) ?? '');
+  const isScript = (other: string): boolean => isInHooksFolder(other) && other.endsWith('.sh');
+  const isSupport = isInHooksFolder(path) && !/^[^/]+\.sh$/.test(nameInHooks(path) ?? '');
   // A command that names an agent's file is no reason to keep the agent.
   return (!isMarkdown(path) && isUsed(path)) || ((isSupport || path === GUARD) && paths.filter(isScript).some(isUsed));
 }

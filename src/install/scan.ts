@@ -1,23 +1,16 @@
 // Compares what the policy wants, what was last applied and what is on disk. It changes nothing.
 
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { DROP_INS, MANAGED_SETTINGS, managedPath } from '../clients/claude/facts/managed.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
-import { pathsBelow } from '../clients/claude/folder.ts';
 import type { SettingsDocument } from '../clients/claude/settings-file.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { groupBy, isObject, type JsonObject } from '../util/data.ts';
-import { parentsOf } from '../util/paths.ts';
-import { listSome } from '../util/words.ts';
 import { type Entry, readEntry } from './entry.ts';
 import { compareFile, findOrphans, type Orphan, type WantedFile } from './files.ts';
-import { type Finding, fatalConflict, isChange, pointerTo } from './finding.ts';
-import { guardsOf, overlaps } from './ineffective/settings.ts';
+import { type Finding, fatalConflict, isChange, warning } from './finding.ts';
 import { type Backup, leadingUnfinished, listBackups, readJournal } from './journal.ts';
 import { type ApplyRecord, type OwnedFile, ownedFiles, RECORD, readRecord } from './record.ts';
-import { hookName, scriptOf } from './settings/describe.ts';
 import { type Merge, mergeSettings, settingsDocument } from './settings/merge.ts';
 import type { InstallTarget } from './target.ts';
 
@@ -111,50 +104,12 @@ export function scanDrift(target: InstallTarget): DriftScan {
   if (record === undefined && recordEntry.kind === 'file') {
     const message =
       'Is damaged or lists a path that bylaw never writes, so it is ignored. "bylaw apply" writes a new one.';
-    findings.push({ path: RECORD, state: 'unmanaged', message, isWarning: true });
+    findings.push(warning(RECORD, message));
   }
   return { ...base, owned, findings, files, orphans, settings };
 }
 
-const CLAUDE_FOLDERS = ['agents', 'commands', 'hooks', 'output-styles', 'rules', 'skills'];
-
-/** Where configuration lives. The rest of the folder is transcripts and caches, and is never listed. */
-const CONFIGURATION: Record<ClientName, { folders: string[]; files: string[] }> = {
-  claude: { folders: CLAUDE_FOLDERS, files: ['CLAUDE.md'] },
-  managed: { folders: CLAUDE_FOLDERS.map(managedPath).concat(DROP_INS), files: ['CLAUDE.md', MANAGED_SETTINGS] },
-  pi: { folders: ['agents', 'extensions', 'prompts', 'skills'], files: ['AGENTS.md'] },
-};
-
-function foreignFiles({ target: { dir, client, files }, orphans }: DriftScan): Finding[] {
-  const known = new Set([...files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
-  const ourFolders = new Set([...known].flatMap(parentsOf));
-  return [
-    ...CONFIGURATION[client].files.filter((path) => existsSync(join(dir, path))),
-    ...CONFIGURATION[client].folders.flatMap((folder) => pathsBelow(dir, folder, (path) => ourFolders.has(path))),
-  ]
-    .filter((path) => !known.has(path))
-    .map((path) => ({ path, state: 'unmanaged' }));
-}
-
-function foreignHooks({ target, settings }: DriftScan): Finding[] {
-  const guards = guardsOf(target);
-  return (settings?.foreign ?? []).map((unit) => {
-    const beside = guards
-      .filter((guard) => overlaps(target.policy, guard, unit))
-      .map(scriptOf)
-      .filter((script) => script !== undefined);
-    const warning =
-      beside.length > 0 ? ` It runs beside ${listSome(beside, 2)}, and can block or rewrite the same calls.` : '';
-    return {
-      path: SETTINGS,
-      pointer: pointerTo(unit.path),
-      state: 'unmanaged',
-      message: `The ${hookName(unit)} is not in the policy.${warning}`,
-      isWarning: beside.length > 0,
-    };
-  });
-}
-
-export function findUnmanaged(scan: DriftScan): Finding[] {
-  return [...foreignFiles(scan), ...foreignHooks(scan)];
+/** The paths that the policy wants, or once wanted. */
+export function ourPaths({ target, orphans }: DriftScan): Set<string> {
+  return new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { MANAGED_FOLDERS } from '../clients/claude/facts/managed.ts';
+import { DROP_INS, MANAGED_FOLDERS, MANAGED_SETTINGS, managedPath } from '../clients/claude/facts/managed.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
@@ -11,7 +11,7 @@ import type { Rules } from '../model/rules.ts';
 import type { OutputFile } from '../output/file.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import type { JsonObject } from '../util/data.ts';
-import { realPath } from '../util/system.ts';
+import { isSamePath } from '../util/system.ts';
 
 /** The folder of Claude Code or pi, and what a policy wants in it. */
 export interface InstallTarget {
@@ -42,12 +42,35 @@ interface ClientFolder {
   searchesUpward: boolean;
   /** Whether every user of the machine has to read what is installed, whatever the installer's umask. */
   isForAllUsers: boolean;
+  /** Where its configuration lives. The rest of the folder is transcripts and caches, and is never listed. */
+  configFolders: string[];
+  configFiles: string[];
 }
 
+const CLAUDE_FOLDERS = ['agents', 'commands', 'hooks', 'output-styles', 'rules', 'skills'];
+
 export const CLIENT_FOLDERS: Record<ClientName, ClientFolder> = {
-  claude: { sharesSettings: true, searchesUpward: true, isForAllUsers: false },
-  managed: { sharesSettings: false, searchesUpward: false, isForAllUsers: true },
-  pi: { sharesSettings: false, searchesUpward: false, isForAllUsers: false },
+  claude: {
+    sharesSettings: true,
+    searchesUpward: true,
+    isForAllUsers: false,
+    configFolders: CLAUDE_FOLDERS,
+    configFiles: ['CLAUDE.md'],
+  },
+  managed: {
+    sharesSettings: false,
+    searchesUpward: false,
+    isForAllUsers: true,
+    configFolders: [...CLAUDE_FOLDERS.map(managedPath), DROP_INS],
+    configFiles: ['CLAUDE.md', MANAGED_SETTINGS],
+  },
+  pi: {
+    sharesSettings: false,
+    searchesUpward: false,
+    isForAllUsers: false,
+    configFolders: ['agents', 'extensions', 'prompts', 'skills'],
+    configFiles: ['AGENTS.md'],
+  },
 };
 
 export function userFolder(client: ClientName): string {
@@ -84,12 +107,12 @@ export function otherFoldersOf({
   policy,
 }: Pick<InstallTarget, 'dir' | 'client' | 'policy'>): OtherFolders {
   const user = userFolder(client);
-  const isOther = (folder: string): boolean => existsSync(folder) && realPath(folder) !== realPath(dir);
+  const isOther = (folder: string): boolean => existsSync(folder) && !isSamePath(folder, dir);
   if (policy.scope === 'project') return { user: [user].filter(isOther), project: [] };
   const folders = [process.cwd()];
   const root = CLIENT_FOLDERS[client].searchesUpward ? checkoutOf(process.cwd())?.root : undefined;
   for (let folder = process.cwd(); root !== undefined && folder.length > root.length; folder = dirname(folder))
     folders.unshift(dirname(folder));
   const project = folders.map((folder) => join(folder, `.${client}`));
-  return { user: [], project: project.filter((folder) => isOther(folder) && realPath(folder) !== realPath(user)) };
+  return { user: [], project: project.filter((folder) => isOther(folder) && !isSamePath(folder, user)) };
 }

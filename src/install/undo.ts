@@ -3,19 +3,18 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { withoutCrlf } from '../util/crlf.ts';
 import { sha256 } from '../util/digest.ts';
 import { causeOf, realPath } from '../util/system.ts';
 import { type Entry, isSameEntry, readEntry } from './entry.ts';
 import {
   BACKUPS,
   type Backup,
-  cleanUp,
   endedWithoutJournal,
   leadingUnfinished,
   listBackups,
   MAX_BACKUPS,
   markBackup,
+  pruneBackups,
   readJournal,
   removeBackup,
   type SavedEntry,
@@ -23,7 +22,7 @@ import {
   savedFile,
   withLock,
 } from './journal.ts';
-import { OWN_FOLDER, type OwnedFile, RECORD } from './record.ts';
+import { hasRecordedBytes, OWN_FOLDER, type OwnedFile, RECORD } from './record.ts';
 import { guardScriptsIn, isGuardFile, isNeeded, mentions, registeredHooks } from './registered.ts';
 import { revertSettings, settingsToRevert } from './settings/merge.ts';
 import { realPathOf, removeIfEmpty, type Step, takeStep, type WriteFailure } from './write.ts';
@@ -38,7 +37,7 @@ export interface UndoResult {
   /** Whether there was an apply to revert. */
   hadBackup: boolean;
   /** The last run was stopped with nothing left to revert. */
-  wasIdle?: boolean;
+  wasInterrupted?: boolean;
   steps: Step[];
   /** What stays as it is, because it changed after the apply. */
   kept: KeptChange[];
@@ -82,7 +81,7 @@ function restored({ original, after }: LoadedStep, current: Entry): Entry {
 function hasChangedSince(dir: string, applied: OwnedFile, step: LoadedStep | undefined): boolean {
   const current = readEntry(join(dir, applied.path));
   if (current.kind !== 'file' || (step !== undefined && matchesSaved(current, step.before))) return false;
-  return [current.bytes, withoutCrlf(current.bytes)].every((bytes) => sha256(bytes) !== applied.sha256);
+  return !hasRecordedBytes(current, applied);
 }
 
 /**
@@ -178,9 +177,9 @@ export async function undo(dir: string): Promise<UndoResult> {
   await withLock(dir, () => {
     const [last, ...earlier] = listBackups(dir).slice(0, MAX_BACKUPS);
     // The user means the run that was just stopped, not the good apply before it.
-    result.wasIdle = endedWithoutJournal(dir) && last?.isFinished !== false;
-    cleanUp(dir);
-    if (result.wasIdle) return;
+    result.wasInterrupted = endedWithoutJournal(dir) && last?.isFinished !== false;
+    pruneBackups(dir);
+    if (result.wasInterrupted) return;
     // An apply that finished the work of stopped ones is reverted together with them.
     for (const backup of last === undefined ? [] : [last, ...leadingUnfinished(earlier)]) {
       result.hadBackup = true;

@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { apply } from '../../src/install/apply.ts';
 import { findIneffective } from '../../src/install/ineffective/index.ts';
-import { findUnmanaged, scanDrift } from '../../src/install/scan.ts';
+import { scanDrift } from '../../src/install/scan.ts';
 import { printSettings } from '../../src/install/settings/print.ts';
 import { undo } from '../../src/install/undo.ts';
+import { findUnmanaged } from '../../src/install/unmanaged.ts';
 import { findingsAsJson } from '../../src/report/drift.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 import {

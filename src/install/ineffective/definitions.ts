@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type Frontmatter, isAgentPath, readFrontmatter, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
+import { isAgentPath, readFrontmatter, skillNameAt } from '../../clients/claude/facts/frontmatter.ts';
 import { type DefinitionFile, type Folder, folderAt, readAgents, textAt } from '../../clients/claude/folder.ts';
 import { ownAgents } from '../../policy/walk.ts';
 import { isLink } from '../entry.ts';
@@ -58,7 +58,8 @@ export function claudeDefinitions(
   ];
 }
 
-function isBrokenYaml(text: string, read: Frontmatter | undefined = readFrontmatter(text)): boolean {
+function isBrokenYaml(text: string): boolean {
+  const read = readFrontmatter(text);
   return read === undefined ? /^---\r?\n[\s\S]*\n---/.test(text) : read.repaired;
 }
 

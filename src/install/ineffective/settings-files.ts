@@ -7,7 +7,7 @@ import { DROP_INS, MANAGED_FOLDERS, MANAGED_SETTINGS } from '../../clients/claud
 import { LOCAL_SETTINGS, SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { folderAt, readSettings, type Settings } from '../../clients/claude/folder.ts';
 import { getOwn, type JsonObject } from '../../util/data.ts';
-import { realPath } from '../../util/system.ts';
+import { isSamePath } from '../../util/system.ts';
 import { type InstallTarget, type OtherFolders, userFolder } from '../target.ts';
 
 export interface SettingsFile extends Settings {
@@ -18,12 +18,12 @@ export interface SettingsFile extends Settings {
 export function managedFolder({ dir, policy }: InstallTarget): string | undefined {
   if (process.env.BYLAW_MANAGED_DIR) return resolve(process.env.BYLAW_MANAGED_DIR);
   const checked = policy.scope === 'user' ? [dir, userFolder('claude')] : [userFolder('claude')];
-  if (checked.some((folder) => realPath(folder) !== realPath(join(homedir(), '.claude')))) return undefined;
+  if (checked.some((folder) => !isSamePath(folder, join(homedir(), '.claude')))) return undefined;
   return getOwn(MANAGED_FOLDERS, process.platform) ?? MANAGED_FOLDERS.linux;
 }
 
 /** Undefined if Claude Code would not load the file either. In a managed file it skips only the invalid field. */
-export function loadedSettings(source: SettingsSource, dir: string, name: string): SettingsFile | undefined {
+function loadedSettings(source: SettingsSource, dir: string, name: string): SettingsFile | undefined {
   try {
     const { data, problem } = readSettings(folderAt(dir), name);
     return problem === undefined || source === 'managed' ? { path: join(dir, name), data, source } : undefined;

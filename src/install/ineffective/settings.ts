@@ -7,7 +7,7 @@ import { knownTools } from '../../model/strip.ts';
 import type { Policy } from '../../policy/schema/policy.ts';
 import { getAt, type JsonObject } from '../../util/data.ts';
 import { canonical } from '../../util/digest.ts';
-import { type Finding, ineffective, pointerTo } from '../finding.ts';
+import { type Finding, ineffective, pointerTo, warning } from '../finding.ts';
 import { scriptOf } from '../settings/describe.ts';
 import { type HandlerUnit, handlersOf, matcherOf } from '../settings/units.ts';
 import type { InstallTarget } from '../target.ts';
@@ -27,7 +27,7 @@ export function overlaps(policy: Policy, left: HandlerUnit, right: HandlerUnit):
   return names.some((name) => matchers.every((matcher) => matcherMatches(matcher, name)));
 }
 
-function dropped(data: JsonObject): Finding[] {
+function ignoredFile(data: JsonObject): Finding[] {
   return fatalSettingsProblems(data).map(({ path, message }) =>
     ineffective(
       SETTINGS,
@@ -81,7 +81,7 @@ function shellPrefixes(files: SettingsFile[]): Finding[] {
     'Claude Code starts this program in place of each hook. The guard holds only if it runs the hook and passes on its answer.';
   return files
     .filter(({ data }) => getAt(data, SHELL_PREFIX))
-    .map(({ path }) => ({ path, pointer: pointerTo(SHELL_PREFIX), state: 'unmanaged', message, isWarning: true }));
+    .map(({ path }) => warning(path, message, pointerTo(SHELL_PREFIX)));
 }
 
 /** Of identical commands Claude Code runs only the last, with that one's options. */
@@ -105,10 +105,10 @@ function duplicates(target: InstallTarget, files: SettingsFile[]): Finding[] {
 
 /** `data` is that of the target's own settings.json. */
 export function settingsFindings(target: InstallTarget, data: JsonObject, files: SettingsFile[]): Finding[] {
-  if (handlersOf(target.settings).length === 0) return dropped(data);
+  if (handlersOf(target.settings).length === 0) return ignoredFile(data);
   // A policy without rules may switch its own hooks off.
   const hasGuard = guardsOf(target).length > 0;
-  if (!hasGuard && hookSwitchesIn(target.settings ?? {}, target.policy.scope).length > 0) return dropped(data);
+  if (!hasGuard && hookSwitchesIn(target.settings ?? {}, target.policy.scope).length > 0) return ignoredFile(data);
   const guardFindings = hasGuard ? [...switchedOffByShell(files), ...shellPrefixes(files)] : [];
-  return [...dropped(data), ...switchedOff(files), ...guardFindings, ...duplicates(target, files)];
+  return [...ignoredFile(data), ...switchedOff(files), ...guardFindings, ...duplicates(target, files)];
 }

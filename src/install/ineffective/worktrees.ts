@@ -1,5 +1,6 @@
 // `claude -w` starts in a new git worktree, which has only the committed files and those that .worktreeinclude lists.
 
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { checkoutOf } from '../../engine/machine/checkout.ts';
@@ -12,7 +13,6 @@ import type { InstallTarget } from '../target.ts';
 
 /** The paths that git prints. None if it fails, as without a .worktreeinclude. */
 function gitPaths(cwd: string, args: string[], input?: string): string[] {
-  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
   const { stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, input, encoding: 'utf8' });
   return (stdout ?? '').split('\0').filter(Boolean);
 }

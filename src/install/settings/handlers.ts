@@ -124,7 +124,7 @@ function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: ThreeWay):
   const free = new Set(found.toReversed());
   const isOwned = (unit: HandlerUnit): boolean => owned.has(unit.sha256);
   const identity = (unit: HandlerUnit): string | undefined => unit.identity;
-  const pass = (units: HandlerUnit[], key: typeof identity, accepts: typeof isOwned = () => true): void => {
+  const pairBy = (units: HandlerUnit[], key: typeof identity, accepts: typeof isOwned = () => true): void => {
     const candidates = groupBy([...free].filter(accepts), key);
     for (const unit of units) {
       const match = pairs.has(unit) ? undefined : candidates.get(key(unit))?.shift();
@@ -134,11 +134,11 @@ function pair(wanted: HandlerUnit[], found: HandlerUnit[], { owned }: ThreeWay):
     }
   };
   const generated = wanted.filter(isGenerated);
-  pass(wanted, ({ sha256 }) => sha256);
-  pass(wanted, identity, isOwned);
-  pass(generated, eventAndScript, isOwned);
-  pass(wanted, identity);
-  pass(generated, eventAndScript);
+  pairBy(wanted, ({ sha256 }) => sha256);
+  pairBy(wanted, identity, isOwned);
+  pairBy(generated, eventAndScript, isOwned);
+  pairBy(wanted, identity);
+  pairBy(generated, eventAndScript);
   return pairs;
 }
 

@@ -10,6 +10,7 @@ import type { ApplyRecord, OwnedSetting } from '../record.ts';
 import { compareHandlers } from './handlers.ts';
 import { printSettings } from './print.ts';
 import {
+  byHash,
   deleteAt,
   distinct,
   type HandlerUnit,
@@ -49,8 +50,6 @@ export function mergeSettings(
   records: readonly Ownership[],
   accept: (difference: SettingsDifference) => boolean = () => true,
 ): Merge {
-  const byHash = <Item extends OwnedSetting>(items: Item[]): Map<string, Item> =>
-    new Map(items.map((item) => [item.sha256, item]));
   const [units, found] = [distinct(unitsOf(settings)), unitsOf(data)];
   const owned = byHash(records.flatMap((record) => record.settings));
   const comparison = { data, found, wanted: byHash(units), owned };

@@ -8,7 +8,7 @@ import type { OwnedSetting } from '../record.ts';
 
 export type Group = JsonObject & { hooks: JsonObject[] };
 
-/** A container is an empty list or object, which asks only that one be there. An entry is `at` its list. */
+/** A `key` is one value. An `entry` is one item of the list at `at`. A `container` is an empty list or object. */
 export interface ValueUnit extends OwnedSetting {
   kind: 'key' | 'entry' | 'container';
   value: unknown;
@@ -83,8 +83,12 @@ export function handlersOf(settings: unknown): HandlerUnit[] {
   return isObject(settings) ? unitsOf(settings.hooks, ['hooks']).filter(isHandler) : [];
 }
 
+export function byHash<Item extends OwnedSetting>(units: readonly Item[]): Map<string, Item> {
+  return new Map(units.map((unit) => [unit.sha256, unit]));
+}
+
 export function distinct<Item extends OwnedSetting>(units: readonly Item[]): Item[] {
-  return [...new Map(units.map((unit) => [unit.sha256, unit])).values()];
+  return [...byHash(units).values()];
 }
 
 export function isWithin(path: readonly string[], outer: readonly string[]): boolean {

@@ -5,6 +5,7 @@ import { ADOPTED_NOTE, pointerTo } from '../finding.ts';
 import type { OwnedSetting } from '../record.ts';
 import { describeValue } from './describe.ts';
 import {
+  byHash,
   deleteAt,
   isWithin,
   listAt,
@@ -37,11 +38,16 @@ export function conflictingPath(data: JsonObject, unit: Unit): string[] | undefi
   return upwardFrom(unit.at).find((path) => valueAt(data, path) !== undefined && !fits(valueAt(data, path), path));
 }
 
+/** What the unit needs at its own path, or at one above it. */
+function describeWanted(unit: Unit, at: string[]): string {
+  if (at.length < unit.at.length) return 'an object';
+  if (unit.kind === 'key') return describeValue(unit.value, at);
+  return unit.kind === 'container' && isObject(unit.value) ? 'an object' : 'a list';
+}
+
 export function conflictAt({ data, owned }: ThreeWay, unit: Unit, at: string[], fix: () => void): SettingsDifference {
   const found = valueAt(data, at);
-  const isKey = unit.kind === 'key' && at.length === unit.at.length;
-  const isList = at.length === unit.at.length && (unit.kind !== 'container' || Array.isArray(unit.value));
-  const wanted = isKey ? describeValue(unit.value, at) : isList ? 'a list' : 'an object';
+  const wanted = describeWanted(unit, at);
   const shown = describeValue(found, at);
   const message = shown === wanted ? "Differs from the policy's value." : `Is ${shown}; the policy wants ${wanted}.`;
   let state: SettingsDifference['state'] = 'conflict';
@@ -92,7 +98,7 @@ function isUsersRestriction({ adopted, at }: OwnedSetting): boolean {
 
 export function compareValues(comparison: ThreeWay, keep: ReadonlySet<string>): SettingsDifference[] {
   const { found, wanted, owned } = comparison;
-  const present = new Map(found.map((unit) => [unit.sha256, unit]));
+  const present = byHash(found);
   const wantedPaths = pointersOf(wanted.values());
   const wantedKeys = new Set([...wanted.values()].filter(({ kind }) => kind === 'key').map(({ at }) => pointerTo(at)));
   const ownedKeys = new Map(
