@@ -65,7 +65,7 @@ describe('whom a policy binds', () => {
   const web = (more = {}) => ({ web: { tools: ['WebFetch'], ...more } });
 
   test.each([
-    [{}, 'applies, but none of its guards binds anyone.'],
+    [{}, 'applies, but no capability or check in it binds anyone.'],
     [{ capabilities: web({ holders: 'all' }), agents: agents({ cannot: ['web'] }) }, 'binds the agent qa.'],
     [{ capabilities: web({ holders: 'none' }) }, 'binds the main session and every agent.'],
     [{ capabilities: web({ effect: 'warn' }) }, 'binds every agent.'],
