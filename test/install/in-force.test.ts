@@ -133,6 +133,7 @@ describe('the call that drift tries', () => {
     const { root, cwd, dir, drift } = applied(PROJECT, {}, { node: mark('ran') });
     editSettings(dir, (settings) => Object.assign(settings, { env: { BYLAW_NODE: join(cwd, 'node') } }));
     expect([drift().guardPassed, has(root, 'ran')]).toEqual([false, false]);
+    expect(drift().findings).toMatchObject([{ pointer: '/env/BYLAW_NODE', warning: true }]);
   });
 });
 

@@ -11,7 +11,7 @@ import { findProgram } from '../../util/find-program.ts';
 import { realPath } from '../../util/system.ts';
 import { shorten } from '../../util/words.ts';
 import { readEntry } from '../entry.ts';
-import { type Finding, ineffective } from '../finding.ts';
+import { type Finding, ineffective, pointerTo } from '../finding.ts';
 import { GUARD } from '../registered.ts';
 import { type InstallTarget, userFolder } from '../target.ts';
 import type { SettingsFile } from './settings-files.ts';
@@ -51,11 +51,17 @@ export function missingNode(files: readonly SettingsFile[]): Finding[] {
   return [ineffective(HOOKS_FOLDER, `${cause}, so guards block every call that they check. ${advice}`)];
 }
 
-/** Whether a folder that may be someone else's, such as a pull request's, names the program that would run. */
-export function isNodeChosenByProject({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): boolean {
+/** A warning wherever a folder that may be someone else's, such as a pull request's, names the program that would run. */
+export function nodeChosenByProject({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): Finding[] {
   const isUsersFolder = realPath(dir) === realPath(userFolder('claude'));
   const foreign = files.filter(({ source }) => source === 'project' || (source === policy.scope && !isUsersFolder));
-  return Object.keys(nodeVariablesIn(foreign)).length > 0;
+  const message =
+    'Chooses the Node that runs the guard, so the guard was not tried. It holds only if that is a real Node.';
+  return foreign.flatMap((file) =>
+    Object.keys(nodeVariablesIn([file])).map((name): Finding => {
+      return { path: file.path, pointer: pointerTo(['env', name]), state: 'unmanaged', message, isWarning: true };
+    }),
+  );
 }
 
 /** Whether the file on disk is the compiled one, and so safe to run. */

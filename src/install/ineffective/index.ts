@@ -14,7 +14,7 @@ import type { DriftScan } from '../scan.ts';
 import { settingsDocument } from '../settings/merge.ts';
 import { type InstallTarget, otherFoldersOf, userFolder } from '../target.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
-import { isNodeChosenByProject, isUnedited, missingNode, tryGuard } from './guard-run.ts';
+import { isUnedited, missingNode, nodeChosenByProject, tryGuard } from './guard-run.ts';
 import { managedFindings } from './managed.ts';
 import { sandboxWarnings } from './sandbox.ts';
 import { settingsFindings } from './settings.ts';
@@ -83,8 +83,10 @@ function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: 
   const ours = target.files.filter(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
   const client = ours.length > 0 ? oldClient(mayRun) : [];
   const node = ours.some(({ path }) => path.endsWith('.cjs')) ? missingNode(settings) : [];
-  if (!mayRun || node.length > 0 || !hasOwnGuard(target) || isNodeChosenByProject(target, settings))
+  if (!mayRun || node.length > 0 || !hasOwnGuard(target))
     return { findings: [...client, ...node], hasGuardPassed: false };
+  const chosen = nodeChosenByProject(target, settings);
+  if (chosen.length > 0) return { findings: [...client, ...chosen], hasGuardPassed: false };
   const failures = tryGuard(target, settings);
   return { findings: [...client, ...failures], hasGuardPassed: failures.length === 0 };
 }
