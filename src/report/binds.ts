@@ -43,6 +43,7 @@ function lossOfOthers({ client, rules }: Installed): string {
 
 export function whomItBinds(installed: Installed): string {
   const bound = whom(installed.rules);
-  if (bound.length === 0) return `${where(installed)}, this policy applies, but no capability or check in it binds anyone.`;
+  if (bound.length === 0)
+    return `${where(installed)}, this policy applies, but no capability or check in it binds anyone.`;
   return `${where(installed)}, this policy binds ${listWords(bound)}.${lossOfOthers(installed)}`;
 }
