@@ -75,6 +75,7 @@ describe('together', () => {
     [`python3.12 -c 'import shutil; shutil.rmtree("/srv")'`, 'destructive-inline-code'],
     ['git switch main && git merge --no-ff topic', 'protect-main-commit'],
     ['git switch main && git merge origin/topic', 'protect-main-commit'],
+    ['git switch main && git switch -c "$name" && git commit', 'protect-main-commit'],
     ['git subtree push --prefix docs origin main', 'protect-main-push'],
     ['npx -y lerna@8 publish', 'publishing-release'],
     ['yarn dlx @vscode/vsce@latest publish', 'publishing-release'],
@@ -137,6 +138,7 @@ describe('together', () => {
     'git commit --dry-run',
     'git fetch && git merge --ff-only origin/main',
     'git merge upstream/main',
+    'git checkout -b "fix-$(date +%s)" && git commit -m fix && git push -u origin HEAD',
   ])('%s is allowed on main', (command) => expect(onMain(command)).toEqual({ effect: 'allow' }));
 });
 

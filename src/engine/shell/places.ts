@@ -81,6 +81,11 @@ export function afterSwitch(
 
 const CREATING = '-b -B -c -C --create --force-create --orphan';
 
+/** `fix-$n` is not the branch that the line started on, whatever `$n` is. `$name` alone may be any branch. */
+function newBranchName(text: string): string {
+  return text.replaceAll(UNKNOWN_TEXT, '') === '' ? text : text.replaceAll(UNKNOWN_TEXT, '_');
+}
+
 function branchRename(args: readonly Arg[]): BranchSwitch | undefined {
   const parsed = parseOptions(args, {});
   const [first, second] = parsed.operands;
@@ -92,7 +97,8 @@ function branchSwitch([subcommand, ...args]: readonly Arg[]): BranchSwitch | und
   if (subcommand?.text === 'branch') return branchRename(args);
   if (!subcommand || !inList('switch checkout worktree', subcommand.text)) return undefined;
   const parsed = parseOptions(args, { valued: `${CREATING} --conflict --reason` });
-  const created = findOption(parsed, CREATING)?.value?.text;
+  const name = findOption(parsed, CREATING)?.value?.text;
+  const created = name && newBranchName(name);
   const detaches = findOption(parsed, '-d --detach') !== undefined;
   const [first, second, third] = parsed.operands;
   if (subcommand.text === 'worktree') {
