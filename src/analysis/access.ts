@@ -1,11 +1,11 @@
 // What a caller can really use: each tool, and each capability that it holds.
 
 import { allows, disallows, splitMcpName, withoutBrackets } from '../clients/claude/facts/tools.ts';
-import { allowancesOf, capabilityFor } from '../model/allowances.ts';
+import { allowancesOf, capabilityFor, lackedCapabilities } from '../model/allowances.ts';
 import { checkApplies, holds, isOffered, toolListsOf } from '../model/callers.ts';
 import { alwaysStops, mayStop } from '../model/effects.ts';
 import type { Capability, Check, NativeLists, Rules } from '../model/rules.ts';
-import { mayOverlap } from '../model/strip.ts';
+import { deniesWhateverInput } from '../model/selectors.ts';
 import {
   commandRuleOf,
   includesRule,
@@ -16,16 +16,9 @@ import {
   toolsOf,
 } from '../model/tool-rules/index.ts';
 import { getOwn, memoize, unique } from '../util/data.ts';
-import { matchesStars } from '../util/escape.ts';
+import { matchesStars, mayOverlap } from '../util/stars.ts';
 import { listSome } from '../util/words.ts';
 import { containsCalls, mayShareCalls } from './overlap.ts';
-
-/** Each with the caller's allowances among its exceptions. */
-export function lackedCapabilities(rules: Rules, caller: string): [string, Capability][] {
-  return Object.entries(rules.capabilities)
-    .filter(([name]) => !holds(rules, caller, name))
-    .map(([name, capability]) => [name, capabilityFor(rules, caller, capability)]);
-}
 
 /** The capabilities that a caller lacks and the checks that apply to it, by name. */
 export function rulesOn(rules: Rules, caller: string): [string, Capability | Check][] {
@@ -127,10 +120,7 @@ function deniesAll(rules: Rules, { tools, except = [] }: Capability, { grant, ru
  * Make one for a policy, since callers share the work.
  */
 export function blockerFinder(rules: Rules): (caller: string, capability: string) => Blockers | undefined {
-  // An `input` pattern can be missed.
-  const denying = Object.entries(rules.capabilities).filter(
-    ([, { effect, input = {} }]) => alwaysStops(effect) && Object.keys(input).length === 0,
-  );
+  const denying = Object.entries(rules.capabilities).filter(([, capability]) => deniesWhateverInput(capability));
   const denyingTool = memoize((tool: string) =>
     denying.filter(([, { tools }]) => tools.some((rule) => matchesSomeCalls(rule, tool))),
   );

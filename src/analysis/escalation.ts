@@ -6,8 +6,8 @@ import { allowancesOf, capabilityFor } from '../model/allowances.ts';
 import { heldBy, isOffered } from '../model/callers.ts';
 import { mayStop } from '../model/effects.ts';
 import type { Environment } from '../model/event.ts';
-import { matchesWithoutDeadline } from '../model/event.ts';
 import { agentNames, agentTypes, callerOf, namedSkill, startOf } from '../model/names.ts';
+import { matchesWithoutDeadline } from '../model/regex.ts';
 import type { CallSelector, Rules } from '../model/rules.ts';
 import { matchesSomeCalls, type ToolRule } from '../model/tool-rules/index.ts';
 import { getOwn, type JsonObject, memoize, unique } from '../util/data.ts';
@@ -49,8 +49,8 @@ export interface Escalation {
   canStart(caller: string): string[];
   /** The capabilities and allowances that the caller lacks and can reach, nearest first. */
   gainsOf(caller: string): string[];
-  /** The shortest chain that gains anything, or that gains `capability` if one is given. */
-  chainFrom(caller: string, capability?: string): Chain | undefined;
+  /** The shortest chain that gains anything, or that gains `gain` if one is given. */
+  chainFrom(caller: string, gain?: string): Chain | undefined;
 }
 
 function notNeeded(): never {
@@ -130,6 +130,7 @@ function routeFinder(rules: Rules): (caller: string) => Route[] {
       capability,
       closes: routes.filter((route) => coversStart(rules, capability, route)),
     }));
+  // The key lists the tools that a caller is offered, and the indexes of the limits that it lacks.
   const byLimits = memoize((key: string): Route[] => {
     const entries = new Set(key.split(' '));
     const closed = new Set(limits.filter((_, index) => entries.has(String(index))).flatMap(({ closes }) => closes));
@@ -212,8 +213,8 @@ export function escalationOf(rules: Rules): Escalation {
     routesFrom,
     canStart: (caller) => agentsOf(routesFrom(caller)),
     gainsOf,
-    chainFrom(caller, capability): Chain | undefined {
-      const gain = gainsOf(caller).find((name) => capability === undefined || name === capability);
+    chainFrom(caller, wanted): Chain | undefined {
+      const gain = gainsOf(caller).find((name) => wanted === undefined || name === wanted);
       const last = gain === undefined ? undefined : search(routesFrom(caller)).get(gain);
       return last && { routes: routesUpTo(last), gains: lackedBy(caller, usableBy(last.route.agent)) };
     },

@@ -1,9 +1,10 @@
 // Who holds what, and which skill or copied file leads to which caller.
 import { checkApplies, gatesOf, heldBy } from '../model/callers.ts';
 import { type Definition, namesOf } from '../model/definitions.ts';
+import type { Effect } from '../model/effects.ts';
 import type { Model } from '../model/model.ts';
 import { agentNames, skillStart } from '../model/names.ts';
-import type { Effect, Rules } from '../model/rules.ts';
+import type { Rules } from '../model/rules.ts';
 import { mapValues } from '../util/data.ts';
 import { type Blockers, blockerFinder } from './access.ts';
 import { type Allowance, allowanceRows } from './allowances.ts';

@@ -6,15 +6,14 @@ import { FORGE_PROGRAMS, whyNotForgeRead, whyNotReadOnly } from '../engine/shell
 import { WRAPPERS } from '../engine/shell/wrappers.ts';
 import { namedSkill } from '../model/names.ts';
 import type { Rules } from '../model/rules.ts';
-import { mayOverlap } from '../model/strip.ts';
 import type { InspectRule } from '../model/tool-rules/command.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import { includesRule, matchesAllCalls, type ToolRule, toolsOf } from '../model/tool-rules/index.ts';
 import { isWithinPrefix, type PathRule } from '../model/tool-rules/path.ts';
 import { PUSH_PATTERN } from '../model/tool-rules/push.ts';
 import { getOwn } from '../util/data.ts';
-import { matchesStars } from '../util/escape.ts';
 import { foldCase } from '../util/paths.ts';
+import { matchesStars, mayOverlap } from '../util/stars.ts';
 
 /** Whether `wide` matches every call of the tool that `narrow` matches. The tool may be a glob. */
 export function containsCalls(rules: Rules, wide: ToolRule, narrow: ToolRule, tool: string): boolean {

@@ -2,15 +2,16 @@
 
 import { mcpSpelling, PLUGIN_TOOL_PREFIX } from '../clients/claude/facts/tools.ts';
 import { ruleApplies, ruleRefs } from '../model/callers.ts';
+import { mayStop } from '../model/effects.ts';
 import type { Model } from '../model/model.ts';
-import type { CallSelector, Capability, Check, RuleRef, Rules } from '../model/rules.ts';
-import { allSelectors } from '../model/selectors.ts';
+import type { CallSelector, RuleRef, Rules } from '../model/rules.ts';
+import { allSelectors, allToolRules, selectorOf } from '../model/selectors.ts';
 import { type KnownTool, splitKnownName } from '../model/servers.ts';
-import { mayOverlap } from '../model/strip.ts';
 import { isMcpRead } from '../model/tool-rules/group.ts';
 import { matchesAllCalls, matchesSomeCalls, rulesAbout, selectsSomeCalls, toolsOf } from '../model/tool-rules/index.ts';
-import { getOwn, unique } from '../util/data.ts';
+import { unique } from '../util/data.ts';
 import { canonical } from '../util/digest.ts';
+import { mayOverlap } from '../util/stars.ts';
 import { compareText } from '../util/words.ts';
 import { accessTo, isGuarded } from './access.ts';
 import { callerNames } from './matrix.ts';
@@ -21,9 +22,9 @@ export function usesMcpRead(rules: Rules, list: 'tools' | 'except'): boolean {
 
 /** The names and globs in tool rules that spell out a server. */
 export function namesInRules({ rules, servers }: Model): { server: string; name: string }[] {
-  const names = allSelectors(rules)
-    .flatMap(({ tools, except = [] }) => [...tools, ...except])
-    .flatMap((rule) => (rule.kind === 'tool' && !rule.name.startsWith(PLUGIN_TOOL_PREFIX) ? [rule.name] : []));
+  const names = allToolRules(rules).flatMap((rule) =>
+    rule.kind === 'tool' && !rule.name.startsWith(PLUGIN_TOOL_PREFIX) ? [rule.name] : [],
+  );
   return unique(names).flatMap((name) => {
     const server = splitKnownName(servers, name)?.server;
     return server === undefined || server.includes('*') ? [] : [{ server, name }];
@@ -66,11 +67,8 @@ export function serverGuards(model: Model): ServerGuard[] {
   const callers = Object.keys(rules.callers);
   const active = ruleRefs(rules).flatMap((rule) => {
     if (rule.kind === 'gates' || !callers.some((caller) => ruleApplies(rules, rule, caller))) return [];
-    const selector = getOwn<Capability | Check>(
-      rule.kind === 'capability' ? rules.capabilities : rules.checks,
-      rule.name,
-    );
-    return selector === undefined || selector.effect === 'warn' ? [] : [{ rule, selector }];
+    const selector = selectorOf(rules, rule);
+    return mayStop(selector.effect) ? [{ rule, selector }] : [];
   });
   return names.map((server) => {
     const all = `mcp__${server}__*`;

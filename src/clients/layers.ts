@@ -1,11 +1,13 @@
 // The plan of layers: for each rule, the places in a target's files that enforce it.
 
+import { startGates } from '../analysis/matrix.ts';
 import { allowancesOf, capabilityFor } from '../model/allowances.ts';
-import { gatesOf, ruleApplies, ruleRefs, toolListsOf } from '../model/callers.ts';
+import { ruleApplies, ruleRefs, toolListsOf } from '../model/callers.ts';
 import { indirectTools } from '../model/indirect-calls.ts';
 import type { Model } from '../model/model.ts';
 import { skillStart } from '../model/names.ts';
 import type { CallSelector, RuleRef, Rules } from '../model/rules.ts';
+import { selectorOf } from '../model/selectors.ts';
 import { isMcpRead } from '../model/tool-rules/group.ts';
 import { coveredTools, matchesAllCalls, toolsOf } from '../model/tool-rules/index.ts';
 import { getOwn, unique } from '../util/data.ts';
@@ -49,12 +51,6 @@ export interface LayerPlan {
   rules: RuleLayers[];
 }
 
-export function selectorOf(rules: Rules, { kind, name }: Exclude<RuleRef, { kind: 'gates' }>): CallSelector {
-  const selector = getOwn<CallSelector>(kind === 'capability' ? rules.capabilities : rules.checks, name);
-  if (selector === undefined) throw new Error(`the rules have no ${kind} "${name}"`);
-  return selector;
-}
-
 function selectedTools({ tools, except = [] }: CallSelector): ToolSet {
   const isExcepted = (tool: string): boolean => except.some((rule) => matchesAllCalls(rule, tool));
   const globs = unique([...tools.flatMap(coveredTools), ...indirectTools({ tools, except })]).filter(
@@ -72,7 +68,7 @@ export function toolsFor(rules: Rules, { rule, tools }: RuleLayers, caller: stri
 }
 
 function isGated(rules: Rules, caller: string | undefined): boolean {
-  return caller !== undefined && caller !== 'main' && gatesOf(rules, caller).length > 0;
+  return caller !== undefined && startGates(rules, caller).length > 0;
 }
 
 /** The keys of `Rules.skills` that start an agent with a gate. */

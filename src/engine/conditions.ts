@@ -6,7 +6,7 @@ import type { CommandOnPathRule } from '../model/tool-rules/command-on-path.ts';
 import type { ToolRule } from '../model/tool-rules/index.ts';
 import { isSurelyPath } from '../model/tool-rules/path.ts';
 import type { PushRule } from '../model/tool-rules/push.ts';
-import { matchesStars } from '../util/escape.ts';
+import { matchesStars } from '../util/stars.ts';
 import { shorten } from '../util/words.ts';
 import { headAt } from './branches.ts';
 import { fileRuleOf, pathsOf } from './file-coverage.ts';

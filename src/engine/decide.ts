@@ -1,11 +1,12 @@
 import { allows } from '../clients/claude/facts/tools.ts';
 import { capabilityFor } from '../model/allowances.ts';
 import { checkApplies, gatesOf, holds, isOffered, ruleRefs, toolListsOf } from '../model/callers.ts';
-import { MAX_TRIES, whenOf } from '../model/checks.ts';
-import { strongest } from '../model/effects.ts';
-import { type Call, type Environment, PatternTimeout, type PolicyEvent, type Stop } from '../model/event.ts';
+import { MAX_TRIES, type When, whenOf } from '../model/checks.ts';
+import { type Effect, strongest } from '../model/effects.ts';
+import type { Call, Environment, PolicyEvent, Stop } from '../model/event.ts';
 import { namedSkill, type Start, skillStart, startOf } from '../model/names.ts';
-import type { Check, Effect, RuleRef, Rules } from '../model/rules.ts';
+import { PatternTimeout } from '../model/regex.ts';
+import type { Check, RuleRef, Rules } from '../model/rules.ts';
 import { exceptsSandbox } from '../model/sandbox.ts';
 import { getOwn } from '../util/data.ts';
 import { checkFailure } from './checks.ts';
@@ -27,7 +28,10 @@ export interface Objection {
 export interface Pass {
   effect: 'allow';
   by: { kind: 'capability' | 'check' | 'gate'; name: string };
-  /** The caller holds the capability, `except` or the caller's `allow` lists the call, the gate or check was passed, or its `called` lists the call. */
+  /**
+   * `held`: the caller holds the capability. `excepted`, `allowed` and `called`: the call is listed under `except`,
+   * the caller's `allow` or the check's `called`. `passed`: the gate or check was passed.
+   */
   because: 'held' | 'excepted' | 'allowed' | 'passed' | 'called';
 }
 
@@ -77,6 +81,7 @@ function capabilitySteps({ rules, environment, isBrief }: Context, name: string,
     return [{ effect: capability.effect, by, rule: coverage.rule, message }];
   });
   if (objections.length > 0 || isBrief) return objections;
+  // The rest only explains an allow, so a regex that runs out of time here is no objection.
   const passes = withinDeadline(capability.effect, by, () => {
     if (coverageOf(rules, { ...capability, except: [] }, call, environment) === undefined) return [];
     if (isHeld) return [{ effect: 'allow', by, because: 'held' }];
@@ -120,11 +125,11 @@ function stopSteps({ rules, environment }: Context, [name, check]: [string, Chec
   });
 }
 
-/** Undefined unless the rule is a check of this caller's. */
-function checkFor(rules: Rules, rule: RuleRef, caller: string): [string, Check] | undefined {
+/** Undefined unless the rule is a check of this caller's, and is judged at that time. */
+function checkAt(rules: Rules, when: When, rule: RuleRef, caller: string): [string, Check] | undefined {
   if (rule.kind !== 'check') return undefined;
   const check = getOwn(rules.checks, rule.name);
-  return check !== undefined && checkApplies(check, caller) ? [rule.name, check] : undefined;
+  return check !== undefined && whenOf(check) === when && checkApplies(check, caller) ? [rule.name, check] : undefined;
 }
 
 /** One denial speaks for all the gates that fail, so that the next try can pass them all. */
@@ -153,8 +158,8 @@ function callSteps(context: Context, rule: RuleRef, call: Call): Step[] {
     case 'capability':
       return capabilitySteps(context, rule.name, call);
     case 'check': {
-      const check = checkFor(context.rules, rule, call.caller);
-      return check !== undefined && whenOf(check[1]) === 'before' ? checkSteps(context, check, call) : [];
+      const check = checkAt(context.rules, 'before', rule, call.caller);
+      return check ? checkSteps(context, check, call) : [];
     }
     case 'gates':
       return gateSteps(context, startOf(context.rules, call), call.tool === 'Skill' ? 'arguments' : 'prompt');
@@ -171,14 +176,15 @@ function stepsOf(context: Context, rule: RuleRef, event: PolicyEvent): Step[] {
       if (rule.kind !== 'gates') return [];
       return gateSteps(context, skillStart(rules, namedSkill(rules, event.name), event.args), 'arguments');
     case 'finished': {
-      const check = checkFor(rules, rule, event.caller);
-      if (check === undefined || whenOf(check[1]) === 'before') return [];
       const call: Call = { ...event, kind: 'call' };
-      return whenOf(check[1]) === 'after' ? checkSteps(context, check, call) : calledSteps(context, check, call);
+      const afterCall = checkAt(rules, 'after', rule, event.caller);
+      if (afterCall) return checkSteps(context, afterCall, call);
+      const atStop = checkAt(rules, 'stop', rule, event.caller);
+      return atStop ? calledSteps(context, atStop, call) : [];
     }
     case 'stop': {
-      const check = checkFor(rules, rule, event.caller);
-      return check !== undefined && whenOf(check[1]) === 'stop' ? stopSteps(context, check, event) : [];
+      const check = checkAt(rules, 'stop', rule, event.caller);
+      return check ? stopSteps(context, check, event) : [];
     }
   }
 }

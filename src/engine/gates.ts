@@ -1,4 +1,5 @@
-import { type Environment, matchesWithoutDeadline } from '../model/event.ts';
+import type { Environment } from '../model/event.ts';
+import { matchesWithoutDeadline } from '../model/regex.ts';
 import type { Gate } from '../model/rules.ts';
 import { escapeRegex } from '../util/escape.ts';
 

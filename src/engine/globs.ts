@@ -3,7 +3,7 @@ import { isAbsolute, sep } from 'node:path';
 import type { Call, Environment } from '../model/event.ts';
 import { pathOf } from '../model/tool-rules/path.ts';
 import { unique } from '../util/data.ts';
-import { matchesStars } from '../util/escape.ts';
+import { matchesStars } from '../util/stars.ts';
 
 const MAX_CHOICES = 256;
 const MAX_MATCHES = 10_000;

@@ -1,8 +1,9 @@
 // What the model reads when a rule objects.
 import { RESOURCE_TOOLS, SHELL_TOOLS } from '../clients/claude/facts/tools.ts';
+import type { Effect } from '../model/effects.ts';
 import type { Call, Environment, Origin, Stop } from '../model/event.ts';
 import { type Start, startOf } from '../model/names.ts';
-import type { Capability, Check, Effect, Gate, Rules } from '../model/rules.ts';
+import type { Capability, Check, Gate, Rules } from '../model/rules.ts';
 import { hostOf } from '../model/tool-rules/domain.ts';
 import { pathOf } from '../model/tool-rules/path.ts';
 import { escapeDirectionMarks, oneLine } from '../util/escape.ts';

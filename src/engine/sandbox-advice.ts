@@ -1,7 +1,6 @@
 // The end of a denial, for a caller that may run the same line in the sandbox.
 
-import { capabilityFor } from '../model/allowances.ts';
-import { holds } from '../model/callers.ts';
+import { lackedCapabilities } from '../model/allowances.ts';
 import { alwaysStops } from '../model/effects.ts';
 import type { Call, Environment } from '../model/event.ts';
 import type { Capability, Rules } from '../model/rules.ts';
@@ -30,11 +29,9 @@ function wrapped(line: string): string {
 }
 
 function isDenied(rules: Rules, call: Call, environment: Environment): boolean {
-  return Object.entries(rules.capabilities).some(
-    ([name, capability]) =>
-      alwaysStops(capability.effect) &&
-      !holds(rules, call.caller, name) &&
-      coverageOf(rules, capabilityFor(rules, call.caller, capability), call, environment) !== undefined,
+  return lackedCapabilities(rules, call.caller).some(
+    ([, capability]) =>
+      alwaysStops(capability.effect) && coverageOf(rules, capability, call, environment) !== undefined,
   );
 }
 

@@ -1,5 +1,6 @@
 // Whether one call can make two transitions set a status.
-import { regexOf } from '../model/event.ts';
+
+import { regexOf } from '../model/regex.ts';
 import { includesRule } from '../model/tool-rules/index.ts';
 import { getOwn } from '../util/data.ts';
 import { shellRuleOf } from './after.ts';

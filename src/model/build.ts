@@ -1,5 +1,4 @@
 import { DEFAULT_AGENT, LISTED_AGENTS } from '../clients/claude/facts/agents.ts';
-import { skillNameAt } from '../clients/claude/facts/frontmatter.ts';
 import { mcpSpelling, splitToolList } from '../clients/claude/facts/tools.ts';
 import type { ForgeAccess } from '../forge/schema.ts';
 import type { Project } from '../policy/project.ts';
@@ -8,10 +7,9 @@ import type { Policy } from '../policy/schema/policy.ts';
 import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { callersOf, inlineServers, toolListIn } from '../policy/walk.ts';
 import { getOwn, groupBy, type JsonObject, mapValues, unique } from '../util/data.ts';
-import { capabilityFor } from './allowances.ts';
-import { holds } from './callers.ts';
+import { lackedCapabilities } from './allowances.ts';
 import type { When } from './checks.ts';
-import type { Definition } from './definitions.ts';
+import { type Definition, namesOf } from './definitions.ts';
 import type { CallerRules, CallSelector, Capability, Check, NativeLists, Rules, SkillRules } from './rules.ts';
 import { type KnownServers, resolveRule } from './servers.ts';
 import type { ShellSettings } from './shell-line.ts';
@@ -29,15 +27,24 @@ function toolRules(servers: KnownServers, list: string | string[] | undefined, w
     .map((rule) => resolveRule(servers, rule, within));
 }
 
-function capabilityOf(
+/** `input: {}` is no condition. */
+function inputOf(input: CallSelector['input'] = {}): CallSelector['input'] {
+  return Object.keys(input).length > 0 ? input : undefined;
+}
+
+function selectorFrom(
   servers: KnownServers,
-  { tools, except, input, effect = 'deny', reason, gate, holders }: Policy['capabilities'][string],
-): Capability {
-  const covered = toolRules(servers, tools);
+  list: string | string[] | undefined,
+  { except, input }: Pick<Policy['capabilities'][string], 'except' | 'input'>,
+): CallSelector {
+  const tools = toolRules(servers, list);
+  return { tools, except: except === undefined ? undefined : toolRules(servers, except, tools), input: inputOf(input) };
+}
+
+function capabilityOf(servers: KnownServers, capability: Policy['capabilities'][string]): Capability {
+  const { tools, effect = 'deny', reason, gate, holders } = capability;
   return {
-    tools: covered,
-    except: except === undefined ? undefined : toolRules(servers, except, covered),
-    input,
+    ...selectorFrom(servers, tools, capability),
     effect,
     reason,
     gate,
@@ -46,18 +53,14 @@ function capabilityOf(
 }
 
 function checkOf(project: Project, servers: KnownServers, name: string, check: Policy['checks'][string]): Check {
-  const { when = 'before', agents, branch, notBranch, git, issue, command, run, called, except, input, reason } = check;
+  const { when = 'before', agents, branch, notBranch, git, issue, command, run, called, reason } = check;
   const { timeout = DEFAULT_CHECK_SECONDS[when], tries = DEFAULT_TRIES } = check;
   const effect = when === 'after' ? 'warn' : (check.effect ?? 'deny');
   const script = run === undefined ? undefined : scriptAt(project, run);
   const inside = (run && copyContaining(project, run)?.inside) || script?.fileName;
-  const selector = (list: string | string[] | undefined): CallSelector => {
-    const tools = toolRules(servers, list);
-    return { tools, except: except === undefined ? undefined : toolRules(servers, except, tools), input };
-  };
   return {
     when: when === 'before' ? undefined : when,
-    ...(when === 'stop' ? { tools: [] } : selector(check.tools)),
+    ...(when === 'stop' ? { tools: [] } : selectorFrom(servers, check.tools, check)),
     agents: agents === undefined ? undefined : splitToolList(agents),
     branch,
     notBranch,
@@ -65,7 +68,7 @@ function checkOf(project: Project, servers: KnownServers, name: string, check: P
     issue,
     command: command === undefined ? undefined : { line: command.trim(), timeout },
     run: script && { script: `checks/${name}/${inside}`, interpreter: script.interpreter, timeout },
-    called: when === 'stop' && called !== undefined ? selector(called) : undefined,
+    called: when === 'stop' && called !== undefined ? selectorFrom(servers, called, check) : undefined,
     tries: when === 'stop' && effect !== 'warn' ? tries : undefined,
     effect,
     reason,
@@ -116,13 +119,9 @@ function agentsByType(policy: Policy, definitions: readonly Definition[], prefix
   return agents;
 }
 
-function skillRules(
-  policy: Policy,
-  { kind, name, file, isCopy, frontmatter }: Definition,
-  agents: Map<string, string>,
-): SkillRules {
-  const names = kind === 'skill' ? unique([frontmatter.name, skillNameAt(file)]) : [];
-  const others = names.filter((alias) => typeof alias === 'string').filter((alias) => alias !== name);
+function skillRules(policy: Policy, definition: Definition, agents: Map<string, string>): SkillRules {
+  const { name, isCopy, frontmatter } = definition;
+  const others = namesOf(definition).filter((alias) => alias !== name);
   const aliases = others.length > 0 ? others : undefined;
   const { context, agent } = frontmatter;
   if (context !== 'fork') return { aliases };
@@ -178,11 +177,9 @@ export function nativeListsOf(
   strippedBy: (capability: Capability) => string[],
 ): Record<string, NativeLists> {
   const agents = definitions.filter(({ kind, isCopy }) => kind === 'agent' && !isCopy);
-  const capabilities = Object.entries(rules.capabilities);
   return Object.fromEntries(
     agents.map(({ name, frontmatter }) => {
-      const lacked = capabilities.filter(([capability]) => !holds(rules, name, capability));
-      const stripped = lacked.flatMap(([, capability]) => strippedBy(capabilityFor(rules, name, capability)));
+      const stripped = lackedCapabilities(rules, name).flatMap(([, capability]) => strippedBy(capability));
       return [name, nativeLists(frontmatter, unique(stripped))];
     }),
   );

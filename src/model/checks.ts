@@ -1,6 +1,6 @@
 // When a check is judged, and what it needs from the machine.
 import { checkApplies } from './callers.ts';
-import type { CallSelector, Check, Rules } from './rules.ts';
+import type { Check, Rules } from './rules.ts';
 
 export type When = 'before' | 'after' | 'stop';
 
@@ -29,11 +29,6 @@ export function checksAt({ checks }: Rules, when: When): [string, Check][] {
 
 export function isCheckedAtStop(rules: Rules, caller: string): boolean {
   return checksAt(rules, 'stop').some(([, check]) => checkApplies(check, caller));
-}
-
-/** The sets of calls that a guard matches for the checks. */
-export function checkSelectors({ checks }: Rules): CallSelector[] {
-  return Object.values(checks).map((check) => check.called ?? check);
 }
 
 /** Inside the user's Claude folder. The last part is the version of the files' format. */

@@ -78,19 +78,3 @@ export interface Environment {
   /** Tests a regex of the policy's. Throws `PatternTimeout` if that takes too long. */
   matchesPattern(pattern: string, text: string): boolean;
 }
-
-/** Its message names the regex. */
-export class PatternTimeout extends Error {}
-
-/** Starts a regex that ignores case. JavaScript has no such inline flag. */
-export const IGNORE_CASE = '(?i)';
-
-/** A regex of the policy's. */
-export function regexOf(pattern: string): RegExp {
-  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), 'i') : new RegExp(pattern);
-}
-
-/** For text that the policy itself supplies, where no deadline is needed. */
-export function matchesWithoutDeadline(pattern: string, text: string): boolean {
-  return regexOf(pattern).test(text);
-}

@@ -8,7 +8,7 @@ import {
   splitMcpName,
 } from '../clients/claude/facts/tools.ts';
 import { getOwn } from '../util/data.ts';
-import { matchesStars } from '../util/escape.ts';
+import { matchesStars } from '../util/stars.ts';
 import type { Call } from './event.ts';
 import type { CallSelector } from './rules.ts';
 import { isMcpRead } from './tool-rules/group.ts';

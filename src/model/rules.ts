@@ -8,10 +8,9 @@ import type { ToolRule } from './tool-rules/index.ts';
 export interface CallSelector {
   tools: ToolRule[];
   except?: ToolRule[];
+  /** Never empty. */
   input?: Record<string, string>;
 }
-
-export type { Effect };
 
 export interface Capability extends CallSelector {
   effect: Effect;

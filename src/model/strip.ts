@@ -1,8 +1,9 @@
 import { BUILT_IN_TOOLS, splitMcpName } from '../clients/claude/facts/tools.ts';
 import type { Policy } from '../policy/schema/policy.ts';
 import { unique } from '../util/data.ts';
-import { alwaysStops } from './effects.ts';
+import { mayOverlap } from '../util/stars.ts';
 import type { Capability, SkillRules } from './rules.ts';
+import { deniesWhateverInput } from './selectors.ts';
 import { type KnownServers, knownServers } from './servers.ts';
 import { matchesAllCalls, matchesSomeCalls, rulesAbout, type ToolRule, toolsOf } from './tool-rules/index.ts';
 
@@ -10,16 +11,6 @@ import { matchesAllCalls, matchesSomeCalls, rulesAbout, type ToolRule, toolsOf }
 export function knownTools(policy: Policy, servers: KnownServers = knownServers(policy)): string[] {
   const served = [...servers.values()].flat().map(({ name }) => name);
   return unique([...BUILT_IN_TOOLS, ...policy.extraTools, ...served]);
-}
-
-/** Whether two globs may match one name. Errs towards yes. */
-export function mayOverlap(left: string, right: string): boolean {
-  const [leftStart = '', rightStart = ''] = [left, right].map((glob) => glob.replace(/\*.*/s, ''));
-  return (
-    (left.includes('*') && rightStart.startsWith(leftStart)) ||
-    (right.includes('*') && leftStart.startsWith(rightStart)) ||
-    left === right
-  );
 }
 
 /** `mcp__server` or `mcp__*`, if the rule takes all of that: the only patterns that `disallowedTools` honours. */
@@ -33,8 +24,8 @@ function wholeServer(rule: ToolRule, except: ToolRule[]): string[] {
 
 /** The `disallowedTools` entries for an agent that lacks the capability: the tools that it can then never use. */
 export function strippedBy(capability: Capability, known: string[], skills: Record<string, SkillRules>): string[] {
-  const { tools, except = [], input = {}, effect } = capability;
-  if (!alwaysStops(effect) || Object.keys(input).length > 0) return [];
+  const { tools, except = [] } = capability;
+  if (!deniesWhateverInput(capability)) return [];
   const hasInlineSkill = Object.values(skills).some(({ agent }) => agent === undefined);
   const isTaken = (rule: ToolRule, tool: string): boolean =>
     matchesAllCalls(rule, tool) ||

@@ -1,7 +1,7 @@
 // Turns a `Read(glob)` rule into the searches by which the sandbox program finds its files.
 import type { HidingCapability, ReadRule } from '../model/sandbox.ts';
 import { parseToolRule } from '../model/tool-rules/parse.ts';
-import type { PathRule } from '../model/tool-rules/path.ts';
+import { globOf, type PathRule } from '../model/tool-rules/path.ts';
 import type { HiddenPath, HiddenSet, PathPattern } from '../sandbox/config.ts';
 import { escapeRegex } from '../util/escape.ts';
 
@@ -47,7 +47,7 @@ function searchFor(glob: string, rule: PathRule): HiddenPath {
 }
 
 function hiddenPathsOf(rule: ReadRule): HiddenPath[] {
-  const glob = rule.text.slice(rule.text.indexOf('(') + 1, -1).trim();
+  const glob = globOf(rule);
   const parts = alternatives(glob).map((text) => ({ text, parsed: parseGlob(text) }));
   // A choice at the very start, as in `{~/a,b}/c`, would mean another base when it stands alone.
   return parts.every(({ parsed }) => parsed?.base === rule.base)

@@ -3,7 +3,7 @@ import { machineConditions } from '../model/checks.ts';
 import { copiesOf } from '../model/copies.ts';
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
-import { allSelectors } from '../model/selectors.ts';
+import { allSelectors, allToolRules } from '../model/selectors.ts';
 import { commandRuleOf } from '../model/tool-rules/index.ts';
 import { copyContaining, scriptAt } from '../policy/scripts.ts';
 import { getOwn, isObject } from '../util/data.ts';
@@ -26,10 +26,9 @@ function readableJson(value: unknown, indent = ''): string {
 
 /** The bundles that read a shell line, if some rule looks inside one. */
 function shellBundles(rules: Rules): BundleName[] {
-  const selectors = allSelectors(rules);
-  const entries = selectors.flatMap(({ tools, except = [] }) => [...tools, ...except]);
+  const entries = allToolRules(rules);
   if (entries.some(({ kind }) => kind === 'inspect')) return ['shell.cjs', 'parser.cjs', 'readers.cjs'];
-  const hasPath = selectors.some(({ tools }) => tools.some(({ kind }) => kind === 'path'));
+  const hasPath = allSelectors(rules).some(({ tools }) => tools.some(({ kind }) => kind === 'path'));
   return hasPath || entries.some((rule) => commandRuleOf(rule) !== undefined) ? ['shell.cjs', 'parser.cjs'] : [];
 }
 

@@ -1,7 +1,7 @@
 // Reads the parts of a validated policy: its callers, the entries of its lists with their paths, and frontmatter.
 import { splitToolList } from '../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
-import { isObject, type JsonObject } from '../util/data.ts';
+import { isObject, type JsonObject, pick } from '../util/data.ts';
 import {
   type Agent,
   type CallerEntry,
@@ -48,14 +48,6 @@ export function hasRules({ capabilities, checks }: Record<'capabilities' | 'chec
 /** The agents for which a file is written. */
 export function ownAgents(policy: Policy): [string, Agent][] {
   return Object.entries(policy.agents).filter(([, agent]) => !agent.external);
-}
-
-function pick(entry: JsonObject, fields: object): JsonObject {
-  const picked: JsonObject = {};
-  for (const key of Object.keys(fields)) {
-    if (entry[key] !== undefined) picked[key] = entry[key];
-  }
-  return picked;
 }
 
 /** The frontmatter that the user gave an agent, `extra` included. */

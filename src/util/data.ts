@@ -30,6 +30,15 @@ export function mapValues<From, To>(
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 
+/** The entries whose keys `table` has too, in its order. */
+export function pick(mapping: JsonObject, table: object): JsonObject {
+  const picked: JsonObject = {};
+  for (const key of Object.keys(table)) {
+    if (mapping[key] !== undefined) picked[key] = mapping[key];
+  }
+  return picked;
+}
+
 export function withoutKeys(mapping: JsonObject, keys: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(mapping).filter(([key]) => !keys.includes(key)));
 }

@@ -17,30 +17,6 @@ export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** The source of a regex for a name in which `*` stands for any text. */
-export function starsToRegex(glob: string): string {
-  return glob.split(/\*+/).map(escapeRegex).join('.*');
-}
-
-/** For a pattern that is split at its stars already: `a*b` is `['a', 'b']`. */
-export function matchesParts(parts: readonly string[], name: string): boolean {
-  const first = parts[0] ?? '';
-  if (parts.length === 1) return name === first;
-  if (!name.startsWith(first)) return false;
-  let end = first.length;
-  for (const part of parts.slice(1, -1)) {
-    const found = name.indexOf(part, end);
-    if (found === -1) return false;
-    end = found + part.length;
-  }
-  const last = parts.at(-1) ?? '';
-  return name.length - last.length >= end && name.endsWith(last);
-}
-
-export function matchesStars(glob: string, name: string): boolean {
-  return glob.includes('*') ? matchesParts(glob.split('*'), name) : glob === name;
-}
-
 /** Invisible, and they reorder the text around them, so that a reviewer reads something else than what it says. */
 const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 

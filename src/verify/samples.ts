@@ -5,15 +5,16 @@ import { splitMcpName } from '../clients/claude/facts/tools.ts';
 import { coverageOf } from '../engine/coverage.ts';
 import { passesGate } from '../engine/gates.ts';
 import { gatesOf } from '../model/callers.ts';
-import { regexOf } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
+import { regexOf } from '../model/regex.ts';
 import type { CallSelector, Gate, Rules } from '../model/rules.ts';
 import { USUAL_SANDBOX_PATHS } from '../model/sandbox.ts';
 import { ANY_WORDS, parsePattern } from '../model/tool-rules/command-pattern.ts';
 import type { Group } from '../model/tool-rules/group.ts';
 import { matchesSomeCalls, type ToolRule } from '../model/tool-rules/index.ts';
 import { getOwn, type JsonObject, mapValues, unique } from '../util/data.ts';
-import { matchesStars, shellQuote } from '../util/escape.ts';
+import { shellQuote } from '../util/escape.ts';
+import { matchesStars } from '../util/stars.ts';
 import { type Probe, simulate } from './probe.ts';
 import { UNNAMED_SKILL, type VerifyTarget } from './target.ts';
 

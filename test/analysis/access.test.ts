@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { blockerFinder } from '../../src/analysis/access.ts';
+import { accessTo, blockerFinder } from '../../src/analysis/access.ts';
 import { decide } from '../../src/engine/decide.ts';
 import { judgeLine } from '../../src/engine/shell/judge.ts';
-import { matchesWithoutDeadline } from '../../src/model/event.ts';
+import { matchesWithoutDeadline } from '../../src/model/regex.ts';
 import { compiled } from '../support/project.ts';
 
 const ENVIRONMENT = {
@@ -81,4 +81,14 @@ test.each([
   const { blockers, effect } = outcome(rule, lacked, call);
   expect(blockers).toBeUndefined();
   expect(effect).not.toBe('deny');
+});
+
+test('an empty "input" is no condition', () => {
+  const access = (input) =>
+    accessTo(
+      compiled({ version: 1, capabilities: { web: { tools: ['WebFetch'], input } } }).rules,
+      'others',
+      'WebFetch',
+    );
+  expect([undefined, {}, { url: 'x' }].map(access)).toEqual(['none', 'none', 'open']);
 });

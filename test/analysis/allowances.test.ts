@@ -118,6 +118,16 @@ test('diff reports a skill that now forks into an agent with an allowance', () =
   expect(changes(forking('qa'), forking('qa'))).toEqual([]);
 });
 
+test('diff counts a new way to start an agent as a widening if it has only an allowance', () => {
+  const withSkill = (allow, skills) => policy(allow, { skills });
+  const [inline, forked] = [{ review: { prompt: 'Go.' } }, { review: { prompt: 'Go.', agent: 'qa' } }];
+  for (const before of [{}, inline]) {
+    const found = (allow) => changes(withSkill(allow, before), withSkill(allow, forked));
+    expect(found(['Bash(npm test)'])).toContainEqual(expect.stringMatching(/^widening: .*a new way to start/));
+    expect(found([]).filter((text) => text.startsWith('widening'))).toEqual([]);
+  }
+});
+
 test('POLICY.md and explain show the allowance and the sandbox', () => {
   const given = policy(['group:sandboxed'], { capabilities: { secrets } });
   const report = fileOf(compiled(given), 'POLICY.md');

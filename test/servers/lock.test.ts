@@ -71,6 +71,7 @@ test.each([
   [{ tools: ['mcp__s'], except: ['mcp__s__get_*'] }, 'whole', '1 tool that may write: get_and_reset.'],
   [{ tools: ['mcp__s'], except: ['mcp__s__get_*', 'mcp__s__get_and_reset'] }, 'whole', undefined],
   [READ_ONLY, 'whole', undefined],
+  [{ ...READ_ONLY, input: {} }, 'whole', undefined],
   [{ tools: ['WebFetch'] }, 'none', undefined],
   [{ ...READ_ONLY, effect: 'warn' }, 'none', undefined],
 ])('%j guards the server: %s. open-tools names: %s', (rule, guarded, named) => {

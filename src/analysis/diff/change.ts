@@ -99,6 +99,11 @@ export function inField(key: string, changes: readonly Change[]): Change[] {
   return changes.map((found) => ({ ...found, keys: [key, ...(found.keys ?? [])] }));
 }
 
+/** `changeOf` for one field. */
+export function changeIn(key: string, ...args: Parameters<typeof changeOf>): Change[] {
+  return inField(key, changeOf(...args));
+}
+
 export function fieldChanges(
   table: Readonly<Record<string, Compare>>,
   owner: string,

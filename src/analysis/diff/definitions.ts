@@ -1,18 +1,18 @@
 // Changes to agents, skills and commands, whether the policy defines them or copies them.
 import { BUILT_IN_AGENTS, DEFAULT_AGENT } from '../../clients/claude/facts/agents.ts';
 import { isAgentPath } from '../../clients/claude/facts/frontmatter.ts';
-import { allows, splitToolList, withoutBrackets } from '../../clients/claude/facts/tools.ts';
+import { allows, canonicalTool, splitToolList, withoutBrackets } from '../../clients/claude/facts/tools.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import { allowancesOf } from '../../model/allowances.ts';
 import { nativeLists } from '../../model/build.ts';
-import { checkApplies, gatesOf, heldBy, holds, offers, toolListsOf } from '../../model/callers.ts';
+import { checkApplies, gatesOf, heldBy, offers, toolListsOf } from '../../model/callers.ts';
 import { type Definition, namesOf } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
 import { skillStart } from '../../model/names.ts';
 import type { NativeLists } from '../../model/rules.ts';
 import { textOf } from '../../policy/project.ts';
 import { callerPath, callersOf } from '../../policy/walk.ts';
-import { getOwn, type JsonObject, unique } from '../../util/data.ts';
+import { getOwn, type JsonObject, pick, unique } from '../../util/data.ts';
 import { listSome } from '../../util/words.ts';
 import { gainName, isGainFor } from '../allowances.ts';
 import {
@@ -30,10 +30,6 @@ import { type CallerPair, type Comparison, callerIn, newName } from './compariso
 import { AGENT_FRONTMATTER, CALLER_FIELDS, ENTRY_FIELDS, SKILL_FRONTMATTER } from './definition-fields.ts';
 import { commandName, hookChanges, hooksOf, mayBlock } from './hooks.ts';
 import { at } from './place.ts';
-
-function pick(entry: JsonObject, table: object): JsonObject {
-  return Object.fromEntries(Object.keys(table).map((key) => [key, entry[key]]));
-}
 
 function entryOf({ project: { policy } }: Model, kind: Definition['kind'], name: string): JsonObject {
   return pick(getOwn<JsonObject>(kind === 'agent' ? policy.agents : policy.skills, name) ?? {}, ENTRY_FIELDS);
@@ -66,11 +62,7 @@ function offerChanges(comparison: Comparison, label: string, old: Definition, no
   const named = [had, has]
     .flatMap(({ tools = [], disallowed }) => [...tools, ...disallowed])
     .filter((entry) => entry !== '*')
-    .map((entry) =>
-      withoutBrackets(entry)
-        .replace(/^Task$/, 'Agent')
-        .replace(/^mcp__(?!.*__|\*$).*/, '$&__*'),
-    );
+    .map((entry) => canonicalTool(withoutBrackets(entry)).replace(/^mcp__(?!.*__|\*$).*/, '$&__*'));
   const candidates = unique([...named, ...before.tools, ...after.tools, ...had.stripped, '*']);
   const offered = (lists: NativeLists): string[] => candidates.filter((tool) => offers(lists, tool));
   const [was, is] = [offered(had), offered(has)];
@@ -134,8 +126,10 @@ function forkOf(
   return { agent: written, runs: skillStart(rules, name)?.name ?? written };
 }
 
-function heldByAgent({ rules }: Model, agent: string): string[] {
-  return heldBy(rules, callerIn(rules, agent));
+/** The capabilities and allowances that an agent has. */
+function grantsOf({ rules }: Model, agent: string): string[] {
+  const caller = callerIn(rules, agent);
+  return [...heldBy(rules, caller), ...allowancesOf(rules, caller).map(gainName)];
 }
 
 /** Why running as `to` may let more through than running as `from`, both under the new policy. */
@@ -143,12 +137,8 @@ function whyWider(comparison: Comparison, from: string, to: string): string | un
   const { after, agents } = comparison;
   const { rules } = after;
   const [was, is] = [callerIn(rules, from), callerIn(rules, to)];
-  const gains = heldByAgent(after, to).filter((capability) => !holds(rules, was, capability));
-  gains.push(
-    ...allowancesOf(rules, is)
-      .filter((rule) => isGainFor(rules, was, rule))
-      .map(gainName),
-  );
+  const allowances = allowancesOf(rules, is).filter((rule) => isGainFor(rules, was, rule));
+  const gains = [...without(heldBy(rules, is), heldBy(rules, was)), ...allowances.map(gainName)];
   if (gains.length > 0) return `gains ${listSome(gains)}`;
   const gates = without(gatesOf(rules, was), gatesOf(rules, is));
   if (gates.length > 0) return `skips the gate ${listSome(gates)}`;
@@ -169,7 +159,7 @@ function forkChanges(comparison: Comparison, label: string, old: Definition, now
     // On 2.1.358 the hooks of a forked skill never fire.
     if (hooksOf(comparison, 'before', old).hooks.some(mayBlock))
       return change('widening', `${message}, without its hooks`);
-    const isHarmless = !now.isCopy && comparison.agents.has(to.runs) && heldByAgent(after, to.runs).length === 0;
+    const isHarmless = !now.isCopy && comparison.agents.has(to.runs) && grantsOf(after, to.runs).length === 0;
     return isHarmless ? change('other', message) : change('widening', `${message}, a new way to start that agent`);
   }
   const ran = newName(comparison, 'agent', from.runs);
@@ -180,10 +170,7 @@ function forkChanges(comparison: Comparison, label: string, old: Definition, now
   }
   const why = whyWider(comparison, ran, to.runs);
   if (why !== undefined) return change('widening', `${message}, and ${why}`);
-  return change(
-    without(heldByAgent(after, ran), heldByAgent(after, to.runs)).length > 0 ? 'narrowing' : 'other',
-    message,
-  );
+  return change(without(grantsOf(after, ran), grantsOf(after, to.runs)).length > 0 ? 'narrowing' : 'other', message);
 }
 
 function isLoaded({ kind, file }: Definition): boolean {
@@ -254,7 +241,7 @@ function additionChanges(comparison: Comparison, now: Definition): Change[] {
   }
   const fork = kind === 'agent' ? undefined : forkOf(after, now);
   if (fork === undefined) return [...change('other', `new ${kind} ${name}`), ...grants];
-  const held = heldByAgent(after, fork.runs);
+  const held = grantsOf(after, fork.runs);
   const message = `new ${label} is a new way to start ${fork.runs}`;
   return [
     ...(held.length > 0 ? change('widening', `${message}, who holds ${listSome(held)}`) : change('other', message)),

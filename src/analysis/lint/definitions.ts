@@ -137,8 +137,6 @@ function copiedForkProblems({ definitions, rules, agents }: LintContext): Proble
   return problems;
 }
 
-export { nameProblems } from './names.ts';
-
 export function definitionProblems(context: LintContext): Problem[] {
   const { agents, skills } = context.policy;
   return [

@@ -13,13 +13,15 @@ import { allowanceSyntaxProblems } from './allowances.ts';
 import { checkProblems } from './checks.ts';
 import { copiedAgentProblems } from './copied-agents.ts';
 import { deadSettingProblems } from './dead-settings.ts';
-import { definitionProblems, nameProblems } from './definitions.ts';
+import { definitionProblems } from './definitions.ts';
 import { extraProblems } from './extra.ts';
 import { hookProblems } from './hooks.ts';
+import { nameProblems } from './names.ts';
 import { rootOnlyPathProblems } from './root-only.ts';
-import { ruleProblems, testProblems } from './rules.ts';
+import { ruleProblems } from './rules.ts';
 import { settingsProblems } from './settings.ts';
 import { shellProblems } from './shell.ts';
+import { testProblems } from './tests.ts';
 import { nativeListProblems } from './tools.ts';
 
 /** What the checks share. The names include entries that were dropped for an error, so that it is reported once. */

@@ -3,10 +3,9 @@
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { TOOL_FIELDS } from '../../clients/claude/facts/tools.ts';
 import { keyProblem, type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
-import { regexOf } from '../../model/event.ts';
 import { indirectTools } from '../../model/indirect-calls.ts';
+import { regexOf } from '../../model/regex.ts';
 import { type KnownServers, resolveRule } from '../../model/servers.ts';
-import { mayOverlap } from '../../model/strip.ts';
 import { isMcpRead } from '../../model/tool-rules/group.ts';
 import {
   coveredTools,
@@ -20,6 +19,7 @@ import { parseToolRule } from '../../model/tool-rules/parse.ts';
 import { LOCK_FILE } from '../../policy/servers-lock.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
 import { errorMessage, getOwn, unique } from '../../util/data.ts';
+import { mayOverlap } from '../../util/stars.ts';
 import { nearMiss, suggest } from '../../util/suggest.ts';
 import type { LintContext } from './index.ts';
 import { toolNameProblems } from './tools.ts';

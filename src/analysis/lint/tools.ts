@@ -3,7 +3,7 @@ import { canonicalTool, mcpSpelling, splitMcpName, withoutBrackets } from '../..
 import { type PolicyPath, type Problem, problem } from '../../diagnostics/types.ts';
 import { splitKnownName } from '../../model/servers.ts';
 import { type At, entriesAt } from '../../policy/walk.ts';
-import { matchesStars } from '../../util/escape.ts';
+import { matchesStars } from '../../util/stars.ts';
 import { nearest, nearMiss, suggest } from '../../util/suggest.ts';
 import type { LintContext } from './index.ts';
 

@@ -1,7 +1,7 @@
 // The Claude folder, and what a plugin and the managed folder share with it.
 
 import { labelFiles, labelScripts, labelSections } from '../../forge/hooks.ts';
-import { isOffered } from '../../model/callers.ts';
+import { isOffered, toolListsOf } from '../../model/callers.ts';
 import { agentPath } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
 import type { Rules } from '../../model/rules.ts';
@@ -24,7 +24,9 @@ import { getOwn, isObject, type JsonObject, unique } from '../../util/data.ts';
 import type { Client } from '../client.ts';
 import { activeRules, type LayerPlan, strippedTools } from '../layers.ts';
 import { briefingScripts } from './briefings.ts';
-import { agentGuardHooks, guardFiles, guardHooks } from './guard.ts';
+import { SETTINGS } from './facts/settings.ts';
+import { guardFiles } from './guard.ts';
+import { agentGuardHooks, guardHooks } from './guard-hooks.ts';
 import { mergeHooks, registrations, userHooks } from './hooks.ts';
 import { nativeDenials } from './permissions.ts';
 import { sandboxProgram } from './sandbox.ts';
@@ -45,7 +47,7 @@ export function claudePlan(model: Model): LayerPlan {
   return {
     strippedField: 'disallowedTools',
     guardFile: `${HOOKS_FOLDER}/${GUARD_SCRIPT}`,
-    registeredIn: 'settings.json',
+    registeredIn: SETTINGS,
     rules: activeRules(model).map((active) => ({
       ...active,
       stripped: strippedTools(model, active),
@@ -57,7 +59,7 @@ export function claudePlan(model: Model): LayerPlan {
 
 /** The agent's frontmatter, without the tools that it can never use. */
 function strippedFrontmatter(rules: Rules, name: string, agent: Agent): JsonObject {
-  const { disallowed = [], stripped = [] } = getOwn(rules.native ?? {}, name) ?? {};
+  const { disallowed = [], stripped = [] } = toolListsOf(rules, name) ?? {};
   const { description, tools, disallowedTools: given, ...rest } = agentFrontmatter(agent);
   const disallowedTools = stripped.length > 0 ? unique([...disallowed, ...stripped]) : given;
   return { name, description, tools, disallowedTools, ...rest };
@@ -127,7 +129,7 @@ function claudeFiles(model: Model): OutputFile[] {
   const { scope } = model.project.policy;
   const plan = claudePlan(model);
   const { files, hooks } = claudeContents(model, { kind: scope, plan, agentPath });
-  return [plainFile('settings.json', jsonText(settingsWith(model, plan, hooks))), ...files];
+  return [plainFile(SETTINGS, jsonText(settingsWith(model, plan, hooks))), ...files];
 }
 
 export const claude: Client = { plan: claudePlan, files: claudeFiles, errors: () => [], limits: () => [] };

@@ -4,8 +4,9 @@ import { mayShareCalls } from '../../analysis/overlap.ts';
 import { allowancesOn } from '../../model/allowances.ts';
 import { holds } from '../../model/callers.ts';
 import type { Capability, RuleRef, Rules } from '../../model/rules.ts';
+import { deniesWhateverInput } from '../../model/selectors.ts';
 import { matchesAllCalls, type ToolRule, toolsOf } from '../../model/tool-rules/index.ts';
-import type { PathRule } from '../../model/tool-rules/path.ts';
+import { globOf, type PathRule } from '../../model/tool-rules/path.ts';
 import { getOwn } from '../../util/data.ts';
 import type { NativeDenial } from '../layers.ts';
 
@@ -20,11 +21,10 @@ const PATH_STARTS: Record<PathRule['base'], string | undefined> = {
 /** Its globs are those of .gitignore, which agree with ours on `*` and `**` alone. */
 const PORTABLE_GLOB = /^[\p{L}\p{N}_.*@/-]+$/u;
 
-function pathEntries({ text, access, base }: PathRule & ToolRule): string[] {
+function pathEntries(rule: PathRule & ToolRule): string[] {
+  const { access, base } = rule;
   const start = PATH_STARTS[base];
-  const glob = text
-    .slice(text.indexOf('(') + 1, -1)
-    .trim()
+  const glob = globOf(rule)
     .replace(/^(\/\/|~\/)/, '')
     .replace(/\/$/, '/**');
   if (start === undefined || !PORTABLE_GLOB.test(glob) || /(^|\/)\.{0,2}(\/|$)/.test(glob)) return [];
@@ -70,7 +70,7 @@ function entriesOf(rule: ToolRule, capability: Capability): string[] {
 export function nativeDenials(rules: Rules, rule: RuleRef): NativeDenial[] {
   if (rule.kind !== 'capability') return [];
   const capability = getOwn(rules.capabilities, rule.name);
-  if (capability?.effect !== 'deny' || Object.keys(capability.input ?? {}).length > 0) return [];
+  if (capability === undefined || !deniesWhateverInput(capability)) return [];
   const callers = Object.keys(rules.callers);
   if (callers.some((caller) => holds(rules, caller, rule.name))) return [];
   const except = [

@@ -8,6 +8,7 @@ import { bundleFile, ruleFiles } from '../../output/runtime-files.ts';
 import { sandboxFiles } from '../../output/sandbox.ts';
 import { type Project, textOf } from '../../policy/project.ts';
 import type { CallerEntry } from '../../policy/schema/definitions.ts';
+import { hasRules } from '../../policy/walk.ts';
 import { mapValues } from '../../util/data.ts';
 import { piSpelling } from './facts/tools.ts';
 import { type Briefings, EXTENSION_FOLDER, PI_REPAIR_ADVICE } from './runtime/host.ts';
@@ -80,7 +81,7 @@ export function extensionFiles(model: Model): OutputFile[] {
     agents: mapValues(agents, lines),
   };
   const hasBriefing = [main, others, ...Object.values(agents)].some((entry) => lines(entry).length > 0);
-  if (!hasBriefing && Object.keys({ ...rules.capabilities, ...rules.checks }).length === 0) return [];
+  if (!hasBriefing && !hasRules(rules)) return [];
   return inFolder(EXTENSION_FOLDER, [
     plainFile('index.js', render('pi-extension.js', { notice: notice(project), repairAdvice: PI_REPAIR_ADVICE })),
     bundleFile(model, 'pi.cjs'),

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { compileFunction, runInThisContext } from 'node:vm';
-import { type Environment, matchesWithoutDeadline, PatternTimeout } from '../../model/event.ts';
+import type { Environment } from '../../model/event.ts';
+import { matchesWithoutDeadline, PatternTimeout } from '../../model/regex.ts';
 import type { JudgeLine } from '../../model/shell-line.ts';
 import { errorCode } from '../../util/data.ts';
 import { realPath } from '../../util/system.ts';

@@ -20,7 +20,7 @@ type PatternRule = CommandRule & { kind: 'command'; words: readonly PatternWord[
 
 type Rule = Exclude<CommandRule, { kind: 'command' }> | PatternRule;
 
-type Question = LineOptions & { parts: Parts; tools: Rule[]; except: Rule[] };
+type Context = LineOptions & { parts: Parts; tools: Rule[]; except: Rule[] };
 
 /** Each rule of a call asks about the same line, so the last one is kept. */
 export function lineJudge(parts: Parts): JudgeLine {
@@ -38,7 +38,7 @@ export function lineJudge(parts: Parts): JudgeLine {
     if (whole >= 0 && except.length === 0) return { kind: 'covered', command: excerpt(line), rule: whole };
     const parsed = options.isPowerShell ? POWERSHELL : read(line, options.settings?.wrappers);
     // The spread comes last, since Node 20 is slow to add fields after one.
-    return judge(line, parsed, { parts, tools: tools.map(compile), except: except.map(compile), ...options });
+    return judge(line, parsed, { parts, tools: tools.map(withWords), except: except.map(withWords), ...options });
   };
 }
 
@@ -48,46 +48,41 @@ const POWERSHELL: ParsedLine = {
   hasStopped: true,
 };
 
-function compile(rule: CommandRule): Rule {
+function withWords(rule: CommandRule): Rule {
   return rule.kind === 'command' ? { ...rule, words: patternWords(rule.pattern) } : rule;
 }
 
-function judge(line: string, { commands, advice, hasStopped }: ParsedLine, question: Question): LineCoverage {
-  const { tools, onSite } = question;
-  const guessed = hasStopped && question.fileRule ? roughCommands(line, question.isPowerShell === true) : [];
+function judge(line: string, { commands, advice, hasStopped }: ParsedLine, context: Context): LineCoverage {
+  const { tools, onSite } = context;
+  const guessed = hasStopped && context.fileRule ? roughCommands(line, context.isPowerShell === true) : [];
   const possible =
     advice !== undefined && tools.some(hasCondition)
       ? roughStarts(line, tools.filter(hasCondition).map(programOf))
       : [];
-  if (hasTooManyPaths([...commands, ...guessed, ...possible], question)) {
+  if (hasTooManyPaths([...commands, ...guessed, ...possible], context)) {
     return { kind: 'unknown', advice: 'The line names too many files and folders. Split it.', rule: 0 };
   }
   let found: LineCoverage | undefined;
   const matched = new Map<Command | undefined, number>();
   for (const command of commands) {
-    const own = command.hasUnknownName ? -1 : tools.findIndex((rule) => covers(rule, command, question));
+    const own = command.hasUnknownName ? -1 : tools.findIndex((rule) => covers(rule, command, context));
     // What `find -exec` starts is part of what a rule on `find` covers.
     const rule = own >= 0 ? own : matched.get(command.parent);
     if (rule !== undefined) matched.set(command, rule);
-    if (
-      rule !== undefined &&
-      !command.isUnreadable &&
-      !isSandboxed(command, question) &&
-      !isExcepted(command, question)
-    ) {
+    if (rule !== undefined && !command.isUnreadable && !isLetThrough(command, context)) {
       const matching = tools[own];
       const detail =
-        matching && hasCondition(matching) ? matching.condition(targetsOf(command)) : whyNotExcepted(command, question);
+        matching && hasCondition(matching) ? matching.condition(targetsOf(command)) : whyNotExcepted(command, context);
       found ??= { kind: 'covered', command: excerpt(command.text), rule, ...(detail && { detail }) };
-      reportPlaces(command, question);
+      reportPlaces(command, context);
     }
-    const byFile = fileCoverage(command, question);
+    const byFile = fileCoverage(command, context);
     found ??= byFile;
     if (found && !onSite) return found;
   }
   if (advice === undefined) return found ?? { kind: 'open' };
 
-  const unreadable = commands.filter((command) => command.isUnreadable && !isSandboxed(command, question));
+  const unreadable = commands.filter((command) => command.isUnreadable && !isSandboxed(command, context));
   if (unreadable.length === 0 && !hasStopped) return found ?? { kind: 'open' };
   const words = roughWords(line);
   const mayCover = (rule: Rule): boolean => {
@@ -95,17 +90,17 @@ function judge(line: string, { commands, advice, hasStopped }: ParsedLine, quest
     if (rule.kind !== 'command') return true;
     if (unreadable.some((command) => command.hasUnknownName && mayBeNamedBy(rule, command))) return true;
     if (!rule.condition) return hasLiteralWords(rule.words, words);
-    return possible.some((command) => covers(rule, command, question));
+    return possible.some((command) => covers(rule, command, context));
   };
   const whole = tools.findIndex(({ kind }) => kind === 'any');
   const rule = whole >= 0 ? whole : tools.findIndex(mayCover);
   if (rule >= 0) {
     found ??= { kind: 'unknown', advice, rule };
-    for (const command of unreadable) reportPlaces(command, question);
+    for (const command of unreadable) reportPlaces(command, context);
     if (hasStopped) onSite?.({ path: START.folder, switches: [] });
   }
   for (const command of guessed) {
-    const byFile = fileCoverage({ ...command, unsafeReason: advice }, question);
+    const byFile = fileCoverage({ ...command, unsafeReason: advice }, context);
     found ??= byFile;
   }
   return found ?? { kind: 'open' };
@@ -139,7 +134,7 @@ export function surelyMatchedArgs(pattern: string, { forms }: Command): Arg[] | 
   return forms.find(({ args }) => matchesStrictly(patternWords(pattern), args))?.args;
 }
 
-function hasTooManyPaths(commands: readonly Command[], { tools, except, fileRule, onSite }: Question): boolean {
+function hasTooManyPaths(commands: readonly Command[], { tools, except, fileRule, onSite }: Context): boolean {
   const conditional = [...tools, ...except].filter(hasCondition);
   let names = 0;
   for (const command of commands) {
@@ -151,7 +146,7 @@ function hasTooManyPaths(commands: readonly Command[], { tools, except, fileRule
   return false;
 }
 
-function reportPlaces({ places }: Command, { onSite }: Question): void {
+function reportPlaces({ places }: Command, { onSite }: Context): void {
   for (const { folder, switches } of places) onSite?.({ path: folder, switches });
 }
 
@@ -165,16 +160,16 @@ function filesOf(command: Command): FileUse[] {
   return files;
 }
 
-function fileCoverage(command: Command, question: Question): LineCoverage | undefined {
-  const { fileRule, onSite } = question;
+function fileCoverage(command: Command, context: Context): LineCoverage | undefined {
+  const { fileRule, onSite } = context;
   if (!fileRule) return undefined;
   let found: LineCoverage | undefined;
   for (const file of filesOf(command)) {
     const rule = fileRule(file);
     if (rule === undefined) continue;
     // The shell that starts the command opens the files of its redirections.
-    if (isSandboxed(command.redirected?.includes(file) ? command.parent : command, question)) continue;
-    if (!found && command.forms.length > 0 && isExcepted(command, question)) return undefined;
+    if (isSandboxed(command.redirected?.includes(file) ? command.parent : command, context)) continue;
+    if (!found && command.forms.length > 0 && isExcepted(command, context)) return undefined;
     const detail = `it ${file.access === 'read' ? 'reads' : 'changes'} ${excerpt(file.word)}`;
     found ??= { kind: 'covered', command: excerpt(command.text), rule, detail, file };
     if (!onSite) break;
@@ -183,22 +178,26 @@ function fileCoverage(command: Command, question: Question): LineCoverage | unde
   return found;
 }
 
-function covers(rule: Rule, command: Command, question: Question): boolean {
+function covers(rule: Rule, command: Command, context: Context): boolean {
   if (rule.kind === 'command') return matchesWords(rule, command) && meetsCondition(rule, command);
   if (rule.kind === 'sandboxed') return namesSandbox(command);
-  return rule.kind === 'any' || onlyReads(rule, command.forms.at(-1)?.args, question);
+  return rule.kind === 'any' || onlyReads(rule, command.forms.at(-1)?.args, context);
 }
 
-function onlyReads(rule: Rule, args: readonly Arg[] | undefined, { parts, settings }: Question): boolean {
+function onlyReads(rule: Rule, args: readonly Arg[] | undefined, { parts, settings }: Context): boolean {
   if (rule.kind !== 'inspect' || !args) return false;
   if (rule.forge) return parts.readers().whyNotForgeRead(args) === undefined;
   if (settings?.readers.some((pattern) => matchesStrictly(patternWords(pattern), args))) return true;
   return parts.readers().whyNotReadOnly(args) === undefined;
 }
 
-function isExcepted(command: Command, question: Question): boolean {
+function isLetThrough(command: Command, context: Context): boolean {
+  return isSandboxed(command, context) || isExcepted(command, context);
+}
+
+function isExcepted(command: Command, context: Context): boolean {
   const { unsafeReason, opaqueReason, onlyRunsScripts, forms } = command;
-  const { except, settings } = question;
+  const { except, settings } = context;
   if (unsafeReason || except.length === 0) return false;
   if (onlyRunsScripts || forms.length === 0) return true;
   const isNamed = (words: readonly PatternWord[]): boolean =>
@@ -209,13 +208,13 @@ function isExcepted(command: Command, question: Question): boolean {
     if (rule.kind === 'command') return isNamed(rule.words) && meetsCondition(rule, command);
     // A reader of the user's may name a wrapper, as `uv run mypy *` does.
     if (rule.kind === 'inspect' && !rule.forge && settings?.readers.map(patternWords).some(isNamed)) return true;
-    return !opaqueReason && onlyReads(rule, forms.at(-1)?.args, question);
+    return !opaqueReason && onlyReads(rule, forms.at(-1)?.args, context);
   });
 }
 
 function whyNotExcepted(
   { unsafeReason, opaqueReason, forms }: Command,
-  { except, parts, settings }: Question,
+  { except, parts, settings }: Context,
 ): string | undefined {
   if (except.length === 0) return undefined;
   const args = forms.at(-1)?.args;

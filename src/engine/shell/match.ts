@@ -1,7 +1,7 @@
 // Matches the words of one command against a pattern.
 import { ANY_WORDS, type PatternWord, parsePattern } from '../../model/tool-rules/command-pattern.ts';
 import { getOwn } from '../../util/data.ts';
-import { matchesParts } from '../../util/escape.ts';
+import { matchesParts } from '../../util/stars.ts';
 import { type Arg, inList, literalArg, programKey, programName, trustedName, UNKNOWN_TEXT } from './arg.ts';
 import { optionsIn } from './options.ts';
 import { OPERANDS } from './program-lists.ts';

@@ -1,7 +1,7 @@
 // What can still be said of a line that cannot be read as bash, PowerShell included.
 import { ANY_WORDS, type PatternWord } from '../../model/tool-rules/command-pattern.ts';
 import { getOwn } from '../../util/data.ts';
-import { matchesParts } from '../../util/escape.ts';
+import { matchesParts } from '../../util/stars.ts';
 import { type Arg, literalArg, programName, UNKNOWN_TEXT, unquote } from './arg.ts';
 import type { Command } from './commands.ts';
 import { fitsFlags } from './match.ts';

@@ -1,7 +1,7 @@
 // `Agent(name)` and `Skill(name)`: starting one agent, or using one skill. A name may contain `*`.
 import { looseName } from '../../clients/claude/facts/agents.ts';
 import { getOwn } from '../../util/data.ts';
-import { matchesStars } from '../../util/escape.ts';
+import { matchesStars } from '../../util/stars.ts';
 import { agentTypes, namedSkill, sentSkillName, startOf } from '../names.ts';
 import type { Rules } from '../rules.ts';
 import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';

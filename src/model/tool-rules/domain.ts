@@ -1,5 +1,6 @@
 // `WebFetch(domain:example.com)`: fetching from one host. It may contain `*`.
-import { matchesStars } from '../../util/escape.ts';
+
+import { matchesStars } from '../../util/stars.ts';
 import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
 
 export interface DomainRule {

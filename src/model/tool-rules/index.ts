@@ -1,6 +1,6 @@
 // The entries of `tools` and `except`. Each question about one is passed to the file of its kind.
 import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
-import { matchesStars } from '../../util/escape.ts';
+import { matchesStars } from '../../util/stars.ts';
 import type { Call } from '../event.ts';
 import type { CallSelector } from '../rules.ts';
 import type { CommandRule } from '../shell-line.ts';

@@ -64,6 +64,11 @@ export function parsePath({ text, tool, argument: glob }: RuleText): PathRule | 
   };
 }
 
+/** What stands in the rule's brackets. */
+export function globOf({ text }: PathRule & { text: string }): string {
+  return text.slice(text.indexOf('(') + 1, -1).trim();
+}
+
 /** The absolute path that a call names, with any `..` still in it. */
 export function pathOf({ tool, input, cwd }: Call, environment: Environment): string | undefined {
   if (!WRITE_TOOLS.includes(tool) && !READ_TOOLS.includes(tool)) return undefined;

@@ -1,4 +1,4 @@
-import { matchesStars } from '../../util/escape.ts';
+import { matchesStars } from '../../util/stars.ts';
 import { type BadRule, badRule, IN_SHELL_LINE, type RuleKind, type RuleText } from './kind.ts';
 
 export interface PushRule {

@@ -1,6 +1,4 @@
-// `group:sandboxed`: a command that runs through the generated sandbox program.
-import { SHELL_TOOLS } from '../../clients/claude/facts/tools.ts';
-import type { RuleKind, RuleText } from './kind.ts';
+import { IN_SHELL_LINE, type RuleKind, type RuleText } from './kind.ts';
 
 export interface SandboxedRule {
   kind: 'sandboxed';
@@ -11,9 +9,7 @@ export function parseSandboxed({ text }: RuleText): SandboxedRule | undefined {
 }
 
 export const sandboxedKind: RuleKind<SandboxedRule> = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: (rule) => rule,
   includes: () => true,
 };

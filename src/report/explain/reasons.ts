@@ -4,7 +4,6 @@ import { matcherMatches, TOOL_EVENTS } from '../../clients/claude/facts/hooks.ts
 import { SETTINGS } from '../../clients/claude/facts/settings.ts';
 import { entryNamesTool, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { clientsOf } from '../../clients/index.ts';
-import { selectorOf } from '../../clients/layers.ts';
 import type { PolicyPath } from '../../diagnostics/types.ts';
 import { coverageOf } from '../../engine/coverage.ts';
 import { type Decision, decide, type Objection, objectionsIn, type Pass } from '../../engine/decide.ts';
@@ -14,6 +13,7 @@ import type { Definition } from '../../model/definitions.ts';
 import type { Call, Environment } from '../../model/event.ts';
 import type { Model } from '../../model/model.ts';
 import type { Check } from '../../model/rules.ts';
+import { selectorOf } from '../../model/selectors.ts';
 import { pathOf } from '../../model/tool-rules/path.ts';
 import { callerPath, grantPath } from '../../policy/walk.ts';
 import { getAt, getOwn } from '../../util/data.ts';

@@ -3,12 +3,13 @@
 import { escalationOf, reachText } from '../../analysis/escalation.ts';
 import { callerNames, collisionText, copyCollisions } from '../../analysis/matrix.ts';
 import { clientsOf } from '../../clients/index.ts';
-import { type LayerPlan, selectorOf } from '../../clients/layers.ts';
+import type { LayerPlan } from '../../clients/layers.ts';
 import type { Target } from '../../clients/targets.ts';
 import { holds } from '../../model/callers.ts';
 import { mayStop } from '../../model/effects.ts';
 import type { Model } from '../../model/model.ts';
 import type { Check, Rules } from '../../model/rules.ts';
+import { selectorOf } from '../../model/selectors.ts';
 import { matchesAllCalls, type ToolRule } from '../../model/tool-rules/index.ts';
 import type { PathRule } from '../../model/tool-rules/path.ts';
 import { unique } from '../../util/data.ts';

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { changesBetween } from '../../../src/analysis/diff/index.ts';
 import { decide } from '../../../src/engine/decide.ts';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
-import { matchesWithoutDeadline } from '../../../src/model/event.ts';
 import { callerOf } from '../../../src/model/names.ts';
+import { matchesWithoutDeadline } from '../../../src/model/regex.ts';
 import { compileText } from '../../support/project.ts';
 
 const RUNS = 200;

@@ -107,6 +107,37 @@ function memoize(compute) {
   };
 }
 
+// src/model/callers.ts
+function heldBy(rules, caller) {
+  return getOwn(rules.callers, caller)?.holds ?? [];
+}
+function holds(rules, caller, capability) {
+  return heldBy(rules, caller).includes(capability);
+}
+function checkApplies({ agents }, caller) {
+  return agents === void 0 || agents.includes(caller);
+}
+function gatesOf(rules, agent) {
+  return unique(heldBy(rules, agent).flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
+}
+function toolListsOf({ native = {} }, agent) {
+  return getOwn(native, agent);
+}
+function offers({ tools, disallowed, stripped }, tool) {
+  return allows(tools, tool) && !disallows(disallowed, tool) && !disallows(stripped, tool);
+}
+function isOffered(rules, caller, tool) {
+  const lists = toolListsOf(rules, caller);
+  return lists === void 0 || offers(lists, tool);
+}
+function ruleRefs({ capabilities, checks }) {
+  return [
+    ...Object.keys(capabilities).map((name) => ({ kind: "capability", name })),
+    { kind: "gates" },
+    ...Object.keys(checks).map((name) => ({ kind: "check", name }))
+  ];
+}
+
 // src/util/escape.ts
 function shellQuote(text) {
   return `'${text.replaceAll("'", `'\\''`)}'`;
@@ -117,6 +148,16 @@ function shellWord(text) {
 function escapeRegex(text) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+function escapeDirectionMarks(text) {
+  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+function oneLine(text) {
+  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  return pieces.filter((piece) => piece !== "").join(" ");
+}
+
+// src/util/stars.ts
 function matchesParts(parts, name) {
   const first = parts[0] ?? "";
   if (parts.length === 1) return name === first;
@@ -132,14 +173,6 @@ function matchesParts(parts, name) {
 }
 function matchesStars(glob, name) {
   return glob.includes("*") ? matchesParts(glob.split("*"), name) : glob === name;
-}
-var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
-function escapeDirectionMarks(text) {
-  return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-function oneLine(text) {
-  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
-  return pieces.filter((piece) => piece !== "").join(" ");
 }
 
 // src/clients/claude/facts/agents.ts
@@ -408,9 +441,7 @@ var pushKind = {
 
 // src/model/tool-rules/sandboxed.ts
 var sandboxedKind = {
-  tools: () => SHELL_TOOLS,
-  matchesAllCalls: () => false,
-  matchesCall: () => false,
+  ...IN_SHELL_LINE,
   commandRule: (rule) => rule,
   includes: () => true
 };
@@ -480,10 +511,10 @@ function rulesAbout(rules, tool) {
 function allowancesOf(rules, caller) {
   return getOwn(rules.callers, caller)?.allow ?? [];
 }
-function canLift(allowance, { holders, tools, input = {} }) {
+function canLift(allowance, { holders, tools, input }) {
   if (holders === "none") return false;
   if (allowance.kind !== "sandboxed") return true;
-  return Object.keys(input).length === 0 && tools.some((rule) => matchesAllCalls(rule, "Bash"));
+  return input === void 0 && tools.some((rule) => matchesAllCalls(rule, "Bash"));
 }
 function allowancesOn(rules, caller, capability) {
   return allowancesOf(rules, caller).filter((allowance) => canLift(allowance, capability));
@@ -493,36 +524,8 @@ function capabilityFor(rules, caller, capability) {
   if (allowances.length === 0) return capability;
   return { ...capability, except: [...capability.except ?? [], ...allowances] };
 }
-
-// src/model/callers.ts
-function heldBy(rules, caller) {
-  return getOwn(rules.callers, caller)?.holds ?? [];
-}
-function holds(rules, caller, capability) {
-  return heldBy(rules, caller).includes(capability);
-}
-function checkApplies({ agents }, caller) {
-  return agents === void 0 || agents.includes(caller);
-}
-function gatesOf(rules, agent) {
-  return unique(heldBy(rules, agent).flatMap((capability) => getOwn(rules.capabilities, capability)?.gate ?? []));
-}
-function toolListsOf({ native = {} }, agent) {
-  return getOwn(native, agent);
-}
-function offers({ tools, disallowed, stripped }, tool) {
-  return allows(tools, tool) && !disallows(disallowed, tool) && !disallows(stripped, tool);
-}
-function isOffered(rules, caller, tool) {
-  const lists = toolListsOf(rules, caller);
-  return lists === void 0 || offers(lists, tool);
-}
-function ruleRefs({ capabilities, checks }) {
-  return [
-    ...Object.keys(capabilities).map((name) => ({ kind: "capability", name })),
-    { kind: "gates" },
-    ...Object.keys(checks).map((name) => ({ kind: "check", name }))
-  ];
+function lackedCapabilities(rules, caller) {
+  return Object.entries(rules.capabilities).filter(([name]) => !holds(rules, caller, name)).map(([name, capability]) => [name, capabilityFor(rules, caller, capability)]);
 }
 
 // src/model/checks.ts
@@ -557,7 +560,7 @@ function strongest(items) {
   return found;
 }
 
-// src/model/event.ts
+// src/model/regex.ts
 var PatternTimeout = class extends Error {
 };
 var IGNORE_CASE = "(?i)";
@@ -1153,8 +1156,8 @@ function wrapped(line) {
   return isOneCommand ? inner : `bash -c ${shellQuote(inner)}`;
 }
 function isDenied(rules, call, environment) {
-  return Object.entries(rules.capabilities).some(
-    ([name, capability]) => alwaysStops(capability.effect) && !holds(rules, call.caller, name) && coverageOf(rules, capabilityFor(rules, call.caller, capability), call, environment) !== void 0
+  return lackedCapabilities(rules, call.caller).some(
+    ([, capability]) => alwaysStops(capability.effect) && coverageOf(rules, capability, call, environment) !== void 0
   );
 }
 function sandboxAdvice(rules, capability, call, environment) {
@@ -1231,10 +1234,10 @@ function stopSteps({ rules, environment }, [name, check], stop) {
     return [{ effect, by, message: stopMessage([name, check], stop, { effect, used }, failure) }];
   });
 }
-function checkFor(rules, rule, caller) {
+function checkAt(rules, when, rule, caller) {
   if (rule.kind !== "check") return void 0;
   const check = getOwn(rules.checks, rule.name);
-  return check !== void 0 && checkApplies(check, caller) ? [rule.name, check] : void 0;
+  return check !== void 0 && whenOf(check) === when && checkApplies(check, caller) ? [rule.name, check] : void 0;
 }
 function gateSteps({ rules, environment }, start, text) {
   if (start === void 0) return [];
@@ -1261,8 +1264,8 @@ function callSteps(context, rule, call) {
     case "capability":
       return capabilitySteps(context, rule.name, call);
     case "check": {
-      const check = checkFor(context.rules, rule, call.caller);
-      return check !== void 0 && whenOf(check[1]) === "before" ? checkSteps(context, check, call) : [];
+      const check = checkAt(context.rules, "before", rule, call.caller);
+      return check ? checkSteps(context, check, call) : [];
     }
     case "gates":
       return gateSteps(context, startOf(context.rules, call), call.tool === "Skill" ? "arguments" : "prompt");
@@ -1277,14 +1280,15 @@ function stepsOf(context, rule, event) {
       if (rule.kind !== "gates") return [];
       return gateSteps(context, skillStart(rules, namedSkill(rules, event.name), event.args), "arguments");
     case "finished": {
-      const check = checkFor(rules, rule, event.caller);
-      if (check === void 0 || whenOf(check[1]) === "before") return [];
       const call = { ...event, kind: "call" };
-      return whenOf(check[1]) === "after" ? checkSteps(context, check, call) : calledSteps(context, check, call);
+      const afterCall = checkAt(rules, "after", rule, event.caller);
+      if (afterCall) return checkSteps(context, afterCall, call);
+      const atStop = checkAt(rules, "stop", rule, event.caller);
+      return atStop ? calledSteps(context, atStop, call) : [];
     }
     case "stop": {
-      const check = checkFor(rules, rule, event.caller);
-      return check !== void 0 && whenOf(check[1]) === "stop" ? stopSteps(context, check, event) : [];
+      const check = checkAt(rules, "stop", rule, event.caller);
+      return check ? stopSteps(context, check, event) : [];
     }
   }
 }

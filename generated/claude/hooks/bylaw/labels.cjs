@@ -1579,15 +1579,6 @@ function inputMatches({ input = {} }, call, environment) {
   );
 }
 
-// src/model/event.ts
-var IGNORE_CASE = "(?i)";
-function regexOf(pattern) {
-  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
-}
-function matchesWithoutDeadline(pattern, text2) {
-  return regexOf(pattern).test(text2);
-}
-
 // src/model/names.ts
 function isReserved(name2) {
   return name2 === "main" || name2 === "others";
@@ -1605,6 +1596,15 @@ function namedAgent(rules, type) {
 }
 function callerOf(rules, agentType, isSubagent) {
   return (agentType === void 0 ? void 0 : namedAgent(rules, agentType)) ?? (isSubagent ? "others" : "main");
+}
+
+// src/model/regex.ts
+var IGNORE_CASE = "(?i)";
+function regexOf(pattern) {
+  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
+}
+function matchesWithoutDeadline(pattern, text2) {
+  return regexOf(pattern).test(text2);
 }
 
 // src/output/protocol.ts

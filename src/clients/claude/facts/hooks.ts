@@ -1,6 +1,6 @@
 // Hook events, handlers and matchers in Claude Code 2.1.358.
 import { isObject, type JsonObject, unique } from '../../../util/data.ts';
-import { starsToRegex } from '../../../util/escape.ts';
+import { starsToRegex } from '../../../util/stars.ts';
 import { canonicalTool, inAnyPlugin } from './tools.ts';
 
 /** On 2.1.100 one unknown hook event switches every hook off. */
