@@ -3,12 +3,12 @@ import { join, relative, resolve, sep } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import type { Entry } from '../install/entry.ts';
-import type { InstallTarget } from '../install/target.ts';
 import type { Step, WriteFailure } from '../install/write.ts';
 import { type PullPlan, planPull, writePull } from '../pull/index.ts';
+import { formatChanges } from '../report/diff.ts';
 import { printable } from '../report/terminal.ts';
 import { paintDiff, unifiedDiff } from '../report/unified-diff.ts';
-import { groupBy } from '../util/data.ts';
+import { groupBy, unique } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
 import { isContained, parentsOf } from '../util/paths.ts';
 import { maskSecrets } from '../util/secrets.ts';
@@ -22,8 +22,7 @@ import { type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 type PullOptions = InstallOptions & { dryRun?: boolean };
 
 /** A path is taken from the current folder if it leads into the Claude folder, and else from the Claude folder. */
-function pathInFolder({ dir, files }: InstallTarget, given: string): string {
-  const known = files.flatMap(({ path }) => [...parentsOf(path), path]);
+function pathInFolder(dir: string, known: string[], given: string): string {
   const candidates = [
     relative(dir, resolve(given)),
     relative(realPath(dir), realPath(resolve(given))),
@@ -33,6 +32,8 @@ function pathInFolder({ dir, files }: InstallTarget, given: string): string {
     .map((path) => path.replaceAll(sep, '/'))
     .find((path) => isContained(path) && (known.includes(path) || existsSync(join(dir, path))));
   if (found !== undefined) return found;
+  if (candidates.includes(''))
+    throw new UserError(`"${given}" names the whole Claude folder.`, 'To pull every edit, name no path.');
   const hint = suggest(
     given,
     known,
@@ -70,13 +71,11 @@ function summaryOf(plan: PullPlan, failure: WriteFailure | undefined, dir: strin
   if (refusals.length > 0)
     lines.push(`What was not pulled is still installed. "${apply} --force" replaces it, after a backup.`);
   else if (changes.length > 0 && !options.dryRun)
-    lines.push(
-      `"bylaw diff" shows the effect. Then run "${commandLine('gen', { ...options, dir: undefined })}" and "${apply}".`,
-    );
+    lines.push(`Run "${commandLine('gen', { ...options, dir: undefined })}" and "${apply}".`);
   return lines;
 }
 
-function formatPlan({ changes, refusals, steps }: PullPlan): string[] {
+function formatPlan({ changes, refusals, steps, widenings }: PullPlan): string[] {
   const paint = stdoutPaint();
   const line = (path: string, text: string): string =>
     `  ${paint.bold(printable(path))}: ${printable(maskSecrets(text))}`;
@@ -88,6 +87,7 @@ function formatPlan({ changes, refusals, steps }: PullPlan): string[] {
   return [
     ...(pulled.length > 0 ? [[paint.yellow('edits'), ...pulled].join('\n')] : []),
     ...steps.map((step) => paintDiff(diffOf(step).trimEnd(), paint)),
+    ...(widenings.length > 0 ? [formatChanges(widenings, '', paint)] : []),
     ...(left.length > 0 ? [[paint.red('not pulled'), ...left].join('\n')] : []),
   ];
 }
@@ -100,10 +100,11 @@ export async function run(given: Omit<PullOptions, 'target'>, args: string[]): P
   const { dir } = target;
   if (!existsSync(dir))
     throw new UserError(`${dir} does not exist.`, 'Run "bylaw apply" first, or pass another --dir.');
+  const known = unique(target.files.flatMap(({ path }) => [...parentsOf(path), path]));
   const plan = planPull(
     build,
     target,
-    args.map((path) => pathInFolder(target, path)),
+    args.map((path) => pathInFolder(dir, known, path)),
   );
   const failure = options.dryRun ? undefined : await writePull(build, target, plan);
   if (options.json) {
@@ -113,6 +114,7 @@ export async function run(given: Omit<PullOptions, 'target'>, args: string[]): P
       notPulled: plan.refusals.map((refusal) => ({ ...refusal, message: maskSecrets(refusal.message) })),
       sources: plan.steps.map((step) => ({ path: step.path, diff: diffOf(step) })),
       alsoChanged: plan.alsoChanged,
+      widenings: plan.widenings.map(({ message, file, line }) => ({ message, file, line })),
       failure,
     });
   } else {

@@ -8,12 +8,18 @@ import { getAt, getOwn, isObject } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { type Outcome, placeIn, unsupported } from './change.ts';
 import type { KeyEdit } from './edit.ts';
+import { sectionKinds } from './sections.ts';
+
+function hasGeneratedText(bytes: Uint8Array): boolean {
+  const marks = [NOTICE_START, `/${HOOKS_FOLDER}/`, ...sectionKinds().map(({ firstLine }) => firstLine)];
+  return marks.some((mark) => toBytes(bytes).includes(mark));
+}
 
 export function addedDefinition(compiled: Compiled, definition: SourceDefinition): Outcome {
   const { section, name, file } = definition;
   const { policy } = compiled.project;
   const path = [section, name];
-  if ([NOTICE_START, `/${HOOKS_FOLDER}/`].some((mark) => toBytes(file.bytes).includes(mark)))
+  if (hasGeneratedText(file.bytes))
     return unsupported(file.path, 'Is a copy of a generated file. Copy the entry in the policy instead.');
   const isExternal = section === 'agents' && getOwn(policy.agents, name)?.external === true;
   if (getAt(policy, path) !== undefined && !isExternal)
@@ -53,6 +59,6 @@ export function addedDefinition(compiled: Compiled, definition: SourceDefinition
       executable,
       isNew: true,
     })),
-    isCarried: (_compiled, output) => output.read(file.path) !== undefined,
+    isCarried: (output) => output.files.has(file.path),
   };
 }

@@ -1,8 +1,9 @@
 // What `pull` makes of each edit in the installed folder: a change to the sources, or a reason to leave it.
-import type { Folder } from '../clients/claude/folder.ts';
 import type { Compiled } from '../compile.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
+import { listSome } from '../util/words.ts';
 import type { KeyEdit } from './edit.ts';
+import type { Output } from './output.ts';
 
 /** `file` is relative to the policy. */
 export type FileEdit =
@@ -23,8 +24,10 @@ export interface Change {
   /** The keys name files relative to the policy, so they must not go into a base. */
   namesFiles?: boolean;
   files?: FileEdit[];
-  /** Whether the changed policy, which gives `output` for the Claude folder, has the edit. */
-  isCarried(compiled: Compiled, output: Folder): boolean;
+  /** Whether the changed policy has the edit. */
+  isCarried(output: Output): boolean;
+  /** Whether the part also got another file's edit, through a source that the two share. */
+  hasOtherEdit?(output: Output): boolean;
 }
 
 export interface Refusal {
@@ -57,7 +60,10 @@ export function placeIn({ locate }: Compiled, origin: PolicyPath): string {
 
 /** `origins` are the parts of the policy that generate it. With none, it comes from all the rules together. */
 export function generated(compiled: Compiled, path: string, what: string, origins: readonly PolicyPath[]): Refusal {
-  const source = origins.map((origin) => placeIn(compiled, origin)).join(' and ');
+  const source = listSome(
+    origins.map((origin) => placeIn(compiled, origin)),
+    4,
+  );
   const message = `${what} is generated from ${source || "the policy's rules"}. Make the change there.`;
   return { path, reason: 'generated', message };
 }

@@ -1,6 +1,5 @@
 // Edits to the files that the policy copies: supporting files, scripts, and what `files` names.
 import { posix } from 'node:path';
-import type { Folder } from '../clients/claude/folder.ts';
 import type { Compiled } from '../compile.ts';
 import type { FolderFile } from '../import/types.ts';
 import { skillPath } from '../model/definitions.ts';
@@ -8,6 +7,7 @@ import type { OutputFile } from '../output/file.ts';
 import { withoutCrlf } from '../util/crlf.ts';
 import { getAt } from '../util/data.ts';
 import { decodeText, toBytes } from '../util/decode.ts';
+import { parentsOf } from '../util/paths.ts';
 import type { Change, FileEdit } from './change.ts';
 
 export interface CopySource {
@@ -35,13 +35,11 @@ export function sourceOf({ project }: Compiled, { path, origin = [] }: OutputFil
 }
 
 function hasCopy({ path, bytes, executable }: FolderFile): Change['isCarried'] {
-  return ({ files }) =>
-    files.some(
-      (file) =>
-        file.path === `claude/${path}` &&
-        withoutCrlf(toBytes(file.content)).equals(withoutCrlf(toBytes(bytes))) &&
-        (file.mode === 0o755) === executable,
-    );
+  return ({ files }) => {
+    const file = files.get(path);
+    if (file === undefined || (file.mode === 0o755) !== executable) return false;
+    return withoutCrlf(toBytes(file.content)).equals(withoutCrlf(toBytes(bytes)));
+  };
 }
 
 export function editedCopy({ file, isScript }: CopySource, found: FolderFile): Change {
@@ -52,18 +50,19 @@ export function editedCopy({ file, isScript }: CopySource, found: FolderFile): C
 }
 
 export function deletedCopy({ file }: CopySource, path: string): Change {
-  const isCarried = (_compiled: Compiled, output: Folder): boolean => output.read(path) === undefined;
-  return { path, summary: 'deleted', files: [{ kind: 'delete', file }], isCarried };
+  return { path, summary: 'deleted', files: [{ kind: 'delete', file }], isCarried: ({ files }) => !files.has(path) };
 }
 
-/** The folder of each of the policy's skills, in the Claude folder. */
-export function skillFolders({ project }: Compiled): Map<string, string> {
+/** The name of each of the policy's skills, by its folder in the Claude folder. */
+type SkillFolders = Map<string, string>;
+
+export function skillFolders({ project }: Compiled): SkillFolders {
   const { skills } = project.policy;
-  return new Map(Object.entries(skills).map(([name, skill]) => [name, posix.dirname(skillPath(name, skill))]));
+  return new Map(Object.entries(skills).map(([name, skill]) => [posix.dirname(skillPath(name, skill)), name]));
 }
 
 /** A new file in a skill's folder, or in one that `files` copies. Undefined if it lies in neither. */
-export function addedCopy(compiled: Compiled, found: FolderFile): Change | undefined {
+export function addedCopy(compiled: Compiled, skills: SkillFolders, found: FolderFile): Change | undefined {
   const { policy, files } = compiled.project;
   const { path, bytes, executable } = found;
   const inside = (folder: string): string | undefined => {
@@ -76,9 +75,10 @@ export function addedCopy(compiled: Compiled, found: FolderFile): Change | undef
     files: [{ kind: 'bytes', file: posix.join(source, inner), bytes, executable, isNew: true }],
     isCarried: hasCopy(found),
   });
-  for (const [name, folder] of skillFolders(compiled)) {
-    const inner = inside(folder);
-    if (inner === undefined) continue;
+  for (const folder of parentsOf(path)) {
+    const name = skills.get(folder);
+    if (name === undefined) continue;
+    const inner = posix.relative(folder, path);
     const given = policy.skills[name]?.files;
     if (given !== undefined) return copyTo(given, inner);
     const source = `prompts/skills/${name}`;

@@ -1,7 +1,6 @@
 // Edits to the file of an agent or a skill that the policy defines.
 import { isUtf8 } from 'node:buffer';
 import { type Frontmatter, readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
-import type { Folder } from '../clients/claude/folder.ts';
 import type { Compiled } from '../compile.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
 import { needsExtra } from '../import/definitions.ts';
@@ -14,9 +13,11 @@ import { getAt, getOwn, groupBy, unique } from '../util/data.ts';
 import { decodeUtf8 } from '../util/decode.ts';
 import { canonical } from '../util/digest.ts';
 import { listSome } from '../util/words.ts';
+import { appliedBody } from './applied.ts';
 import { type Change, conflict, type Outcome, placeIn, type Refusal, unsupported } from './change.ts';
 import { editAt, type KeyEdit } from './edit.ts';
 import { hookEdits, hookOutcomes, unknownIn } from './hooks.ts';
+import type { Output } from './output.ts';
 import { promptOutcomes } from './prompt.ts';
 
 interface Sides {
@@ -43,11 +44,13 @@ function editOf(sides: Sides, key: string, value: unknown): KeyEdit {
   return editAt(pathOf(sides, key), value);
 }
 
-/** A tool list keeps the form that the policy gives it. */
+/** A tool list keeps the form and the order that the policy gives it. */
 function inFormOf(old: unknown, value: unknown): unknown {
   const names = toolListIn(value);
   if (names === undefined || names.length === 0 || old === undefined) return value;
-  return typeof old === 'string' ? names.join(', ') : names;
+  const wanted = new Set(names);
+  const list = unique([...(toolListIn(old) ?? []).filter((name) => wanted.has(name)), ...names]);
+  return typeof old === 'string' ? list.join(', ') : list;
 }
 
 function fieldChange(sides: Sides, key: string): Change {
@@ -58,8 +61,8 @@ function fieldChange(sides: Sides, key: string): Change {
   // In a policy `agent` implies the fork.
   if (kind === 'skill' && key === 'agent' && value === undefined && found.values.context === 'fork')
     keys.push(editOf(sides, 'context', 'fork'));
-  const isCarried = (_compiled: Compiled, output: Folder): boolean =>
-    canonical(valueIn(file, output.read(file), key)) === canonical(valueIn(file, foundBytes, key));
+  const isCarried = ({ folder }: Output): boolean =>
+    canonical(valueIn(file, folder.read(file), key)) === canonical(valueIn(file, foundBytes, key));
   return { path: file, summary: key, part: key, keys, isCarried };
 }
 
@@ -91,8 +94,8 @@ function disallowedOutcomes(sides: Sides): Outcome[] {
   const refusals = strippedRefusals(sides, restored);
   if (added.length + removed.length === 0) return refusals;
   const own = [...disallowed.filter((tool) => !removed.includes(tool)), ...added];
-  const isCarried = (_compiled: Compiled, output: Folder): boolean => {
-    const next = toolListIn(valueIn(file, output.read(file), key)) ?? [];
+  const isCarried = ({ folder }: Output): boolean => {
+    const next = toolListIn(valueIn(file, folder.read(file), key)) ?? [];
     return added.every((tool) => next.includes(tool)) && !removed.some((tool) => next.includes(tool));
   };
   const keys = [editOf(sides, key, own.length === 0 ? undefined : inFormOf(frontmatter[key], own))];
@@ -101,15 +104,11 @@ function disallowedOutcomes(sides: Sides): Outcome[] {
 
 function partOutcomes(sides: Sides, part: string): Outcome[] {
   const { compiled, definition, wanted, found } = sides;
-  const { kind, name, file, path } = definition;
-  const { agents, skills } = compiled.project.policy;
-  if (part === BODY) {
-    const entry = kind === 'agent' ? getOwn(agents, name) : getOwn(skills, name);
-    return promptOutcomes(compiled, definition, entry?.prompt, wanted.body, found.body);
-  }
+  const { kind, file, path } = definition;
+  if (part === BODY) return promptOutcomes(compiled, definition, wanted.body, found.body);
   if (part === 'hooks') {
     const handlers = handlersOf(wanted.values);
-    const edits = hookEdits(handlers, handlersOf(found.values));
+    const edits = hookEdits(handlers, handlersOf(found.values), true);
     const outcomes = edits.flatMap((edit) => hookOutcomes(compiled, { file, path, handlers }, edit));
     if (canonical(unknownIn(wanted.values.hooks)) === canonical(unknownIn(found.values.hooks))) return outcomes;
     return [
@@ -147,9 +146,10 @@ export function definitionOutcomes(
     (part) => differs(installed, applied, part) && differs(installed, inPolicy, part),
   );
   const sides = { compiled, definition, wanted, found, foundBytes: bytes.found };
-  return edited.flatMap((part) =>
-    differs(inPolicy, applied, part)
-      ? [conflict(file, part === BODY ? 'The prompt' : `"${part}"`)]
-      : partOutcomes(sides, part),
-  );
+  return edited.flatMap((part) => {
+    if (!differs(inPolicy, applied, part)) return partOutcomes(sides, part);
+    if (part !== BODY) return [conflict(file, `"${part}"`)];
+    const body = appliedBody(definition.prompt, found.body, applied);
+    return body === undefined ? [conflict(file, 'The prompt')] : promptOutcomes(compiled, definition, body, found.body);
+  });
 }

@@ -9,7 +9,7 @@ import { needsForce } from '../install/finding.ts';
 import { type Parts, partsOf, wantedDigest, wantedMeaning } from '../install/meaning.ts';
 import type { OwnedFile } from '../install/record.ts';
 import type { DriftScan } from '../install/scan.ts';
-import { kindAt } from '../model/definitions.ts';
+import { type Definition, kindAt } from '../model/definitions.ts';
 import { NOTICE_START, type OutputFile } from '../output/file.ts';
 import { unique } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
@@ -18,6 +18,7 @@ import { shellWord } from '../util/escape.ts';
 import { parentsOf } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { addedDefinition } from './add.ts';
+import { recoveredParts } from './applied.ts';
 import { conflict, generated, type Outcome, type Refusal, unsupported } from './change.ts';
 import { addedCopy, deletedCopy, editedCopy, skillFolders, sourceOf } from './copies.ts';
 import { definitionOutcomes } from './definition.ts';
@@ -75,15 +76,22 @@ function neverApplied(path: string): Refusal {
   return { path, reason: 'conflict', message };
 }
 
+interface InstalledFile {
+  file: OutputFile;
+  found: FileEntry;
+  record?: OwnedFile;
+  /** Absent for a copy. */
+  definition?: Definition;
+}
+
 interface FileEdits {
   outcomes: Outcome[];
   edited?: EditedFile;
 }
 
-function editedFile(request: Request, file: OutputFile, found: FileEntry, record: OwnedFile | undefined): FileEdits {
+function editedFile(request: Request, { file, found, record, definition }: InstalledFile): FileEdits {
   const { compiled } = request;
   const { path, origin } = file;
-  const definition = compiled.definitions.find((one) => one.file === path && !one.isCopy);
   const source = sourceOf(compiled, file);
   if (definition === undefined && source === undefined)
     return { outcomes: [generated(compiled, path, 'This file', origin ? [origin] : [])] };
@@ -98,19 +106,26 @@ function editedFile(request: Request, file: OutputFile, found: FileEntry, record
     const change = editedCopy(source, { path, bytes: found.bytes, executable: isExecutable(found) });
     return { outcomes: [change], edited: { path, found } };
   }
-  // A record of release 0.1.0 has no parts.
-  const parts = record?.parts ?? (isUnchanged ? partsOf(wantedMeaning('claude', file)) : undefined);
-  if (definition === undefined || parts === undefined) return { outcomes: [conflict(path, 'The file')] };
+  if (definition === undefined) return { outcomes: [conflict(path, 'The file')] };
+  const parts =
+    record?.parts ??
+    (isUnchanged
+      ? partsOf(wantedMeaning('claude', file))
+      : recoveredParts(record, file, found.bytes, definition.prompt));
+  if (parts === undefined) {
+    const message = `Differs from the policy's, and the record of bylaw 0.1.0 does not show which differences are edits. Copy them by hand.`;
+    return { outcomes: [{ path, reason: 'conflict', message }] };
+  }
   const bytes = { wanted: toBytes(file.content), found: found.bytes };
   return { outcomes: definitionOutcomes(compiled, definition, bytes, parts), edited: { path, found, parts } };
 }
 
-function editsOf(request: Request, { file, found, finding }: WantedFile): FileEdits {
+function editsOf(request: Request, { file, found, finding }: WantedFile, definition?: Definition): FileEdits {
   const [record] = request.scan.owned.get(file.path) ?? [];
   if (finding === undefined || !isAskedFor(request, file.path)) return { outcomes: [] };
   if (finding.isFatal) return { outcomes: [unsupported(file.path, finding.message ?? '')] };
   if (found.kind !== 'file') return { outcomes: record ? [missingOutcome(request, file, record)] : [] };
-  return needsForce(finding) ? editedFile(request, file, found, record) : { outcomes: [] };
+  return needsForce(finding) ? editedFile(request, { file, found, record, definition }) : { outcomes: [] };
 }
 
 function addedDefinitions(request: Request, folder: SourceFolder, isNew: (path: string) => boolean): Outcome[] {
@@ -125,6 +140,9 @@ function addedDefinitions(request: Request, folder: SourceFolder, isNew: (path: 
   ];
 }
 
+/** What vim, Emacs, patch, git and `sed -i.bak` leave beside a file that they change. */
+const EDITOR_FILE = /(~|\.(sw[nop]|bak|orig|rej|tmp))$|(^|\/)(\.#[^/]*|#[^/]*#)$/;
+
 /** A skill's new files are always pulled. Anything else that the policy lacks must be named. */
 function additions(request: Request): Outcome[] {
   const { compiled, scan, paths } = request;
@@ -136,17 +154,18 @@ function additions(request: Request): Outcome[] {
     : [];
 
   const folder = open();
-  const skills = [...skillFolders(compiled).values()].filter(
-    (path) => paths.length === 0 && scan.owned.has(`${path}/SKILL.md`),
-  );
-  const found = unique([...skills, ...paths]).flatMap((path) => filesAt(folder, path));
-  for (const file of readFound(
-    folder,
-    found.filter(({ path }) => isNew(path)),
-  )) {
-    if (outcomes.some(({ path }) => path === file.path)) continue;
-    const change = addedCopy(compiled, file);
-    if (change !== undefined) outcomes.push(change);
+  const skills = skillFolders(compiled);
+  const places =
+    paths.length > 0 ? unique(paths) : [...skills.keys()].filter((path) => scan.owned.has(`${path}/SKILL.md`));
+  const added = new Set(outcomes.map(({ path }) => path));
+  const found = places
+    .flatMap((path) => filesAt(folder, path))
+    .filter(({ path }) => isNew(path) && !added.has(path) && (paths.includes(path) || !EDITOR_FILE.test(path)));
+  for (const file of readFound(folder, found)) {
+    const change = addedCopy(compiled, skills, file);
+    if (change !== undefined && toBytes(file.bytes).includes(NOTICE_START))
+      outcomes.push(unsupported(file.path, 'Is a copy of a generated file. Delete it, or its "Generated by" line.'));
+    else if (change !== undefined) outcomes.push(change);
     else if (paths.includes(file.path))
       outcomes.push(
         unsupported(file.path, 'Is no agent or skill, and in no folder that the policy copies. List it under "files".'),
@@ -159,7 +178,8 @@ function additions(request: Request): Outcome[] {
 
 export function findEdits(request: Request): Edits {
   const { compiled, scan } = request;
-  const files = scan.files.map((wanted) => editsOf(request, wanted));
+  const definitions = new Map(compiled.definitions.filter(({ isCopy }) => !isCopy).map((one) => [one.file, one]));
+  const files = scan.files.map((wanted) => editsOf(request, wanted, definitions.get(wanted.file.path)));
   const dropped = scan.orphans
     .filter(({ finding }) => needsForce(finding) && isAskedFor(request, finding.path))
     .map(({ finding }) => conflict(finding.path, 'The file'));

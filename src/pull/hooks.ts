@@ -1,23 +1,18 @@
 // Edits to the hooks of one file: settings.json, an agent or a skill.
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
-import { type Folder, frontmatterAt, readSettings } from '../clients/claude/folder.ts';
+import { frontmatterAt } from '../clients/claude/folder.ts';
+import { claudePlan } from '../clients/claude/index.ts';
 import type { Compiled } from '../compile.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
 import { hookName, scriptOf } from '../install/settings/describe.ts';
-import {
-  HANDLER_KEYS,
-  type HandlerUnit,
-  handlersOf,
-  isHandler,
-  matcherOf,
-  unitsOf,
-} from '../install/settings/units.ts';
+import { HANDLER_KEYS, type HandlerUnit, isHandler, matcherOf, unitsOf } from '../install/settings/units.ts';
 import type { UserHook } from '../model/settings.ts';
-import { HOOKS_FOLDER } from '../output/hook-script.ts';
+import { GUARD_SCRIPT, HOOKS_FOLDER } from '../output/hook-script.ts';
 import { groupBy, type JsonObject } from '../util/data.ts';
 import { canonical } from '../util/digest.ts';
 import { type Change, generated, type Outcome, placeIn, unsupported } from './change.ts';
 import { editAt, type KeyEdit } from './edit.ts';
+import { hashesIn, type Output } from './output.ts';
 
 /** A handler as the policy wants it and as it is installed. One of the two is absent if it was added or removed. */
 export interface HookEdit {
@@ -25,19 +20,29 @@ export interface HookEdit {
   found?: HandlerUnit;
 }
 
-/** From the most exact. The last finds a handler whose command was changed. */
+/** From the most exact. The last two find a handler whose command was changed, and one that went to another event. */
 const PAIRING_KEYS: ((unit: HandlerUnit) => unknown)[] = [
   ({ sha256 }) => sha256,
   ({ identity }) => identity,
   ({ at, value }) => [at, value.command ?? value.prompt ?? value.url ?? value.tool],
   (unit) => [unit.at, scriptOf(unit), matcherOf(unit.group)],
+  ({ value }) => value,
 ];
 
+/** For a handler whose command and matcher were both changed. It could as well be an unrelated one. */
+function eventKey(unit: HandlerUnit): unknown {
+  return [unit.at, scriptOf(unit)];
+}
+
 /** The handlers that differ. Two are paired only if no third could be meant. */
-export function hookEdits(wanted: readonly HandlerUnit[], found: readonly HandlerUnit[]): HookEdit[] {
+export function hookEdits(
+  wanted: readonly HandlerUnit[],
+  found: readonly HandlerUnit[],
+  pairsByEvent: boolean,
+): HookEdit[] {
   const free = new Set([...wanted, ...found]);
   const edits: HookEdit[] = [];
-  for (const [pass, keyOf] of PAIRING_KEYS.entries()) {
+  for (const [pass, keyOf] of (pairsByEvent ? [...PAIRING_KEYS, eventKey] : PAIRING_KEYS).entries()) {
     const byKey = (units: readonly HandlerUnit[]): Map<string, HandlerUnit[]> =>
       groupBy(
         units.filter((unit) => free.has(unit)),
@@ -83,27 +88,44 @@ function userHookOf(
 }
 
 function groupOf({ group }: HandlerUnit, handler: JsonObject): JsonObject {
-  const known = Object.entries(handler).filter(([key]) => HANDLER_KEYS.includes(key));
-  return { ...(group.matcher !== undefined && { matcher: group.matcher }), hooks: [Object.fromEntries(known)] };
+  return { ...(group.matcher !== undefined && { matcher: group.matcher }), hooks: [handler] };
+}
+
+function knownKeysOf({ value }: HandlerUnit): JsonObject {
+  return Object.fromEntries(Object.entries(value).filter(([key]) => HANDLER_KEYS.includes(key)));
 }
 
 function updates({ path, handler }: UserHook, wanted: HandlerUnit, found: HandlerUnit): KeyEdit[] {
   const keys = HANDLER_KEYS.filter((key) => canonical(wanted.value[key]) !== canonical(found.value[key]));
   const edits = keys.map((key) => editAt([...path, key], found.value[key]));
-  if (canonical(matcherOf(wanted.group)) === canonical(matcherOf(found.group))) return edits;
-  if (wanted.group.hooks.length === 1)
-    return [...edits, editAt([...path.slice(0, -2), 'matcher'], found.group.matcher)];
-  // The matcher also belongs to the other handlers of the group.
+  if (wanted.at[1] === found.at[1]) {
+    if (canonical(matcherOf(wanted.group)) === canonical(matcherOf(found.group))) return edits;
+    // Otherwise the matcher also belongs to the other handlers of the group.
+    if (wanted.group.hooks.length === 1)
+      return [...edits, editAt([...path.slice(0, -2), 'matcher'], found.group.matcher)];
+  }
   const moved = { ...handler, ...Object.fromEntries(keys.map((key) => [key, found.value[key]])) };
   return [
     { kind: 'remove', path },
-    { kind: 'append', path: path.slice(0, -3), value: groupOf(found, moved) },
+    { kind: 'append', path: [...path.slice(0, -5), ...found.at], value: groupOf(found, moved) },
   ];
 }
 
-function hashesIn(output: Folder, file: string): Set<string> {
-  const values = file === SETTINGS ? readSettings(output, file).data : frontmatterAt(output, file);
-  return new Set(handlersOf(values).map(({ sha256 }) => sha256));
+function hashesOf({ folder, settingHashes }: Output, file: string): Set<string> {
+  return file === SETTINGS ? settingHashes : hashesIn({ hooks: frontmatterAt(folder, file)?.hooks });
+}
+
+/** The rules that a generated hook is there for. None for the guard before a call, which runs them all. */
+function originsOf(compiled: Compiled, { path: [, owner] }: HookOwner, unit: HandlerUnit): PolicyPath[] {
+  const script = compiled.files.find((output) => output.path === `claude/${HOOKS_FOLDER}/${scriptOf(unit)}`);
+  if (script?.origin !== undefined) return [script.origin];
+  const event = unit.at[1] ?? '';
+  const isStop = ['Stop', 'SubagentStop'].includes(event);
+  if (scriptOf(unit) !== GUARD_SCRIPT || (!isStop && event !== 'PostToolUse')) return [];
+  return claudePlan(compiled)
+    .rules.filter(({ judgesStops, finishedTools }) => (isStop ? judgesStops : finishedTools.globs.length > 0))
+    .filter(({ hookedAgents }) => typeof owner !== 'string' || hookedAgents.includes(owner))
+    .flatMap(({ rule }) => (rule.kind === 'check' ? [['checks', rule.name]] : []));
 }
 
 export interface HookOwner {
@@ -114,33 +136,28 @@ export interface HookOwner {
   handlers: HandlerUnit[];
 }
 
-export function hookOutcomes(
-  compiled: Compiled,
-  { file, path, handlers }: HookOwner,
-  { wanted, found }: HookEdit,
-): Outcome[] {
+export function hookOutcomes(compiled: Compiled, owner: HookOwner, { wanted, found }: HookEdit): Outcome[] {
+  const { file, path, handlers } = owner;
   const unit = wanted ?? found;
   if (unit === undefined) return [];
   const name = hookName(unit);
   const hook = wanted && userHookOf(compiled, file, handlers, wanted);
-  if (hook === undefined && (wanted !== undefined || scriptOf(unit) !== undefined)) {
-    const script = compiled.files.find((output) => output.path === `claude/${HOOKS_FOLDER}/${scriptOf(unit)}`);
-    return [generated(compiled, file, `The ${name}`, script?.origin ? [script.origin] : [])];
-  }
+  if (hook === undefined && (wanted !== undefined || scriptOf(unit) !== undefined))
+    return [generated(compiled, file, `The ${name}`, originsOf(compiled, owner, unit))];
   const change = (verb: string, keys: KeyEdit[]): Change[] => [
     {
       path: file,
       summary: `${verb} the ${name}`,
       part: 'hooks',
       keys,
-      isCarried(_compiled, output): boolean {
-        const hashes = hashesIn(output, file);
+      isCarried(output): boolean {
+        const hashes = hashesOf(output, file);
         return found === undefined ? !hashes.has(unit.sha256) : hashes.has(found.sha256);
       },
     },
   ];
   if (hook === undefined) {
-    return change('added', [{ kind: 'append', path: [...path, ...unit.at], value: groupOf(unit, unit.value) }]);
+    return change('added', [{ kind: 'append', path: [...path, ...unit.at], value: groupOf(unit, knownKeysOf(unit)) }]);
   }
   if (found === undefined) return change('removed', [{ kind: 'remove', path: hook.path }]);
   if (hook.source === 'key' && hook.handler.script !== undefined && found.value.command !== unit.value.command) {

@@ -6,8 +6,11 @@ import { BODY } from '../install/meaning.ts';
 import type { Definition } from '../model/definitions.ts';
 import { textOf } from '../policy/project.ts';
 import type { Text } from '../policy/schema/parts.ts';
+import { getOwn } from '../util/data.ts';
 import { toLf } from '../util/words.ts';
-import { type Change, generated, type Outcome, unsupported } from './change.ts';
+import { type Change, generated, type Outcome, type Refusal, unsupported } from './change.ts';
+import type { Output } from './output.ts';
+import { sectionKinds } from './sections.ts';
 
 interface Part {
   path: PolicyPath;
@@ -15,8 +18,11 @@ interface Part {
   text: string;
 }
 
+const BLANK_START = /^\s*\n/;
+
+/** Without the blank lines around it, such as the one that a formatter puts below the frontmatter. */
 function linesOf(text: string): string[] {
-  return text.trim() === '' ? [] : text.trimEnd().split('\n');
+  return text.trim() === '' ? [] : text.replace(BLANK_START, '').trimEnd().split('\n');
 }
 
 /** Blank lines differ where parts are joined. */
@@ -30,6 +36,7 @@ function isSameText(left: string, right: string): boolean {
 
 /** Gives each line to the part that had the line which it keeps or replaces, or else to that of the line above. */
 function linesByPart(parts: readonly Part[], prompt: string): string[][] {
+  if (parts.length === 1) return [linesOf(prompt)];
   const old = parts.flatMap(({ text }, part) => {
     const lines = linesOf(text).map((line) => ({ line, part }));
     return part === 0 || lines.length === 0 ? lines : [{ line: '', part }, ...lines];
@@ -53,77 +60,103 @@ function linesByPart(parts: readonly Part[], prompt: string): string[][] {
   return result;
 }
 
-function editsFor(
-  compiled: Compiled,
-  { path }: Definition,
-  given: Text,
-  prompt: string,
-): Pick<Change, 'keys' | 'files'> {
-  const parts = [given].flat().map(
-    (part, index): Part => ({
-      path: Array.isArray(given) ? [...path, 'prompt', index] : [...path, 'prompt'],
-      given: part,
-      text: toLf(textOf(compiled.project, part)),
-    }),
-  );
-  const edits: Required<Pick<Change, 'keys' | 'files'>> = { keys: [], files: [] };
-  const lines = linesByPart(parts, prompt);
-  for (const [index, part] of parts.entries()) {
-    const joined = lines[index]?.join('\n').trimEnd() ?? '';
-    const body = index === 0 ? joined : joined.replace(/^\n/, '');
-    if (body.trim() === part.text.trim()) continue;
-    const text = body + part.text.slice(part.text.trimEnd().length);
-    if (typeof part.given === 'string') edits.keys.push({ kind: 'set', path: part.path, value: text });
-    else edits.files.push({ kind: 'text', file: part.given.file, text });
-  }
-  return edits;
+function partsOfPrompt({ project }: Compiled, { kind, name, path }: Definition): Part[] {
+  const { agents, skills } = project.policy;
+  const given = kind === 'agent' ? getOwn(agents, name)?.prompt : getOwn(skills, name)?.prompt;
+  return [given ?? []].flat().map((part, index) => ({
+    path: Array.isArray(given) ? [...path, 'prompt', index] : [...path, 'prompt'],
+    given: part,
+    text: toLf(textOf(project, part)),
+  }));
 }
 
-function promptChange(compiled: Compiled, definition: Definition, given: Text | undefined, prompt: string): Change {
-  const { file, path } = definition;
-  const isEmpty = [given ?? []].flat().length === 0;
+/** The parts that change, by their indexes, with their new text. Each keeps the blank lines around it. */
+function editedParts(parts: readonly Part[], prompt: string): Map<number, Part> {
+  const lines = linesByPart(parts, prompt);
+  const edited = new Map<number, Part>();
+  for (const [index, part] of parts.entries()) {
+    const body = linesOf(lines[index]?.join('\n') ?? '').join('\n');
+    if (body.trim() === part.text.trim()) continue;
+    const content = part.text.trimEnd();
+    const start = BLANK_START.exec(content)?.[0] ?? '';
+    edited.set(index, { ...part, text: start + body + part.text.slice(content.length) });
+  }
+  return edited;
+}
+
+function promptChange(compiled: Compiled, definition: Definition, prompt: string): Change {
+  const empty: Part = { path: [...definition.path, 'prompt'], given: '', text: '\n' };
+  const parts = partsOfPrompt(compiled, definition);
+  const edited = editedParts(parts.length > 0 ? parts : [empty], prompt);
+  const textsIn = (output: Output): string[] => partsOfPrompt(output.compiled, definition).map(({ text }) => text);
   return {
-    path: file,
+    path: definition.file,
     summary: 'the prompt',
     part: BODY,
-    ...(isEmpty || given === undefined
-      ? { keys: [{ kind: 'set', path: [...path, 'prompt'], value: `${prompt.trim()}\n` }] }
-      : editsFor(compiled, definition, given, prompt)),
-    isCarried: ({ definitions }) => definitions.some((next) => next.file === file && isSameText(next.prompt, prompt)),
+    keys: [...edited.values()].flatMap(({ path, given, text }) =>
+      typeof given === 'string' ? [{ kind: 'set', path, value: text }] : [],
+    ),
+    files: [...edited.values()].flatMap(({ given, text }) =>
+      typeof given === 'string' ? [] : [{ kind: 'text', file: given.file, text }],
+    ),
+    isCarried(output): boolean {
+      const texts = textsIn(output);
+      return [...edited].every(([index, { text }]) => isSameText(texts[index] ?? '', text));
+    },
+    hasOtherEdit: (output) => !isSameText(textsIn(output).join('\n'), prompt),
   };
 }
 
-/** `wanted` and `found` are whole bodies. */
-export function promptOutcomes(
-  compiled: Compiled,
-  definition: Definition,
-  given: Text | undefined,
-  wanted: string,
-  found: string,
-): Outcome[] {
-  const old = toLf(definition.prompt);
-  const sections = toLf(wanted).slice(old.trimEnd().length).trim();
-  const body = toLf(found);
-  const pull = (prompt: string): Change[] =>
-    prompt.trim() === old.trim() ? [] : [promptChange(compiled, definition, given, prompt)];
-  if (sections === '') return pull(body);
+/** Where the last copy of `lines` starts that has lines of its own, or -1. */
+function lastLinesAt(text: string, lines: string): number {
+  return `\n${text}\n`.lastIndexOf(`\n${lines}\n`);
+}
 
-  const start = body.lastIndexOf(sections);
-  if (start !== -1) {
-    // People add to the end of the file, which is after the sections.
-    const below = body.slice(start + sections.length).replace(/^[^\S\n]*\n/, '');
-    const isOwnLine = /^[^\S\n]*(\n|$)/.test(body.slice(start + sections.length));
-    if (isOwnLine) return pull(`${body.slice(0, start).trimEnd()}\n\n${below.replace(/^\n+/, '')}`);
+function hasMore(text: string, old: string, piece: string): boolean {
+  return text.split(piece).length > old.split(piece).length;
+}
+
+/** `applied` and `found` are whole bodies, and the first starts with the policy's prompt. */
+export function promptOutcomes(compiled: Compiled, definition: Definition, applied: string, found: string): Outcome[] {
+  const { file } = definition;
+  const old = toLf(definition.prompt).trim();
+  const sections = toLf(applied)
+    .trim()
+    .slice(old.length)
+    .trim()
+    .split(/^(?=## )/m);
+  const kinds = sectionKinds();
+  const refusals: Refusal[] = [];
+  // People add to the end of the file, which is below the sections.
+  const below: string[] = [];
+  let above = toLf(found).trimEnd();
+  for (const section of sections
+    .map((text) => text.trim())
+    .filter((text) => text !== '')
+    .reverse()) {
+    const start = lastLinesAt(above, section);
+    if (start !== -1) {
+      below.unshift(above.slice(start + section.length));
+      above = above.slice(0, start);
+      continue;
+    }
+    const [heading = ''] = section.split('\n', 1);
+    const origins = kinds.find((kind) => kind.heading === heading)?.origins(compiled, definition) ?? [];
+    refusals.unshift(generated(compiled, file, `The section "${heading}"`, origins));
+    // The prompt may have a heading of the same name.
+    if (!hasMore(`\n${above}\n`, `\n${old}\n`, `\n${heading}\n`)) {
+      const advice = `Without the line "${heading}", the prompt cannot be told from generated text. Put it back, and pull again.`;
+      return [...refusals, unsupported(file, advice)];
+    }
+    above = above.slice(0, lastLinesAt(above, heading));
   }
-  const [heading = ''] = sections.split('\n', 1);
-  const refusal = generated(
-    compiled,
-    definition.file,
-    `The text from "${heading}" on`,
-    compiled.project.policy.forge === undefined ? [] : [['forge']],
-  );
-  const headingStart = `\n${body}\n`.lastIndexOf(`\n${heading}\n`);
-  if (headingStart !== -1) return [...pull(body.slice(0, headingStart)), refusal];
-  const advice = `Without the line "${heading}", the prompt cannot be told from generated text. Put it back, and pull again.`;
-  return [refusal, unsupported(definition.file, advice)];
+
+  const pieces = [above, ...below].map((text) => linesOf(text).join('\n'));
+  const prompt = pieces.filter((text) => text !== '').join('\n\n');
+  const copied = kinds.find(({ firstLine }) => hasMore(prompt, old, firstLine));
+  if (copied !== undefined) {
+    const message = `The prompt has a copy of the generated section "${copied.heading}". Remove it, and pull again.`;
+    return [...refusals, { path: file, reason: 'generated', message }];
+  }
+  return prompt.trim() === old ? refusals : [promptChange(compiled, definition, prompt), ...refusals];
 }

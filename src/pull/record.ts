@@ -1,7 +1,7 @@
 // The record after a pull. What was pulled counts as applied, so that `apply` may replace it and a second pull starts from it.
 import { join } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
-import { type Folder, folderAt, readSettings } from '../clients/claude/folder.ts';
+import { folderAt, readSettings } from '../clients/claude/folder.ts';
 import { type FileEntry, readEntry } from '../install/entry.ts';
 import { isExecutable } from '../install/files.ts';
 import { meaningDigest, meaningOf, type Parts, partsOf } from '../install/meaning.ts';
@@ -10,16 +10,17 @@ import type { DriftScan } from '../install/scan.ts';
 import { distinct, unitsOf } from '../install/settings/units.ts';
 import { getOwn, groupBy } from '../util/data.ts';
 import { sha256 } from '../util/digest.ts';
-import type { Change, Refusal } from './change.ts';
+import type { Change } from './change.ts';
 import type { EditedFile } from './find.ts';
+import { hashesIn, type Output } from './output.ts';
 
 export interface Pulled {
   scan: DriftScan;
   edited: readonly EditedFile[];
   changes: readonly Change[];
-  refusals: readonly Refusal[];
-  /** What the changed policy gives for the Claude folder. */
-  output: Folder;
+  /** The files with an edit that was not pulled. */
+  refused: ReadonlySet<string>;
+  output: Output;
 }
 
 function asInstalled(path: string, found: FileEntry): OwnedFile {
@@ -32,9 +33,10 @@ function asInstalled(path: string, found: FileEntry): OwnedFile {
   };
 }
 
-function partsAfter(path: string, applied: Parts, changes: readonly Change[], output: Folder): Parts {
-  const wanted = partsOf(meaningOf('claude', path, output.read(path) ?? ''));
-  const pulled = new Set(changes.map(({ part }) => part));
+function partsAfter(path: string, applied: Parts, changes: readonly Change[], output: Output): Parts {
+  const wanted = partsOf(meaningOf('claude', path, output.folder.read(path) ?? ''));
+  // A part that is still behind the policy must not be pulled again, which would revert the other edit.
+  const pulled = new Set(changes.filter(({ hasOtherEdit }) => !hasOtherEdit?.(output)).map(({ part }) => part));
   const parts = Object.entries({ ...applied, ...wanted }).flatMap(([part]) => {
     const hash = getOwn(pulled.has(part) ? wanted : applied, part);
     return hash === undefined ? [] : [[part, hash]];
@@ -42,10 +44,9 @@ function partsAfter(path: string, applied: Parts, changes: readonly Change[], ou
   return Object.fromEntries(parts);
 }
 
-function filesAfter({ scan, edited, changes, refusals, output }: Pulled): OwnedFile[] {
+function filesAfter({ scan, edited, changes, refused, output }: Pulled): OwnedFile[] {
   const files = new Map(scan.record?.files.map((file) => [file.path, file]));
   const changesOf = groupBy(changes, ({ path }) => path);
-  const refused = new Set(refusals.map(({ path }) => path));
   for (const { path, found, parts: applied } of edited) {
     const old = files.get(path);
     const parts = applied && partsAfter(path, applied, changesOf.get(path) ?? [], output);
@@ -54,7 +55,7 @@ function filesAfter({ scan, edited, changes, refusals, output }: Pulled): OwnedF
   }
   const known = new Set([SETTINGS, ...scan.files.map(({ file }) => file.path)]);
   for (const { path } of changes) {
-    if (output.read(path) === undefined) files.delete(path);
+    if (!output.files.has(path)) files.delete(path);
     const found = known.has(path) ? undefined : readEntry(join(scan.target.dir, path));
     if (found?.kind === 'file') files.set(path, { ...asInstalled(path, found), adopted: true });
   }
@@ -62,14 +63,12 @@ function filesAfter({ scan, edited, changes, refusals, output }: Pulled): OwnedF
 }
 
 function settingsAfter({ scan: { record, target }, output }: Pulled): OwnedSetting[] {
-  const hashesIn = (settings: unknown): Set<string> => new Set(unitsOf(settings).map((unit) => unit.sha256));
-  const wanted = unitsOf(readSettings(output, SETTINGS).data);
-  const [before, after] = [hashesIn(target.settings ?? {}), new Set(wanted.map((unit) => unit.sha256))];
+  const [before, after] = [hashesIn(target.settings ?? {}), output.settingHashes];
   const installed = hashesIn(readSettings(folderAt(target.dir), SETTINGS).data);
   const kept = (record?.settings ?? []).filter(
     ({ sha256: hash }) => !before.has(hash) || after.has(hash) || installed.has(hash),
   );
-  const added = wanted
+  const added = unitsOf(output.settings)
     .filter((unit) => !before.has(unit.sha256) && installed.has(unit.sha256))
     .map(({ kind, at, sha256: hash, identity }) => ({ kind, at, sha256: hash, identity }));
   return distinct([...kept, ...added]);

@@ -1,7 +1,7 @@
 // Edits to the policy's own part of settings.json.
 import { diffArrays } from 'diff';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
-import { type Folder, folderAt, readSettings } from '../clients/claude/folder.ts';
+import { folderAt, readSettings } from '../clients/claude/folder.ts';
 import { claudePlan } from '../clients/claude/index.ts';
 import type { Compiled } from '../compile.ts';
 import type { PolicyPath } from '../diagnostics/types.ts';
@@ -17,11 +17,12 @@ import {
   valueAt,
 } from '../install/settings/units.ts';
 import { conflictingPath } from '../install/settings/values.ts';
-import { getAt, type JsonObject } from '../util/data.ts';
+import { getAt, groupBy, type JsonObject, memoize } from '../util/data.ts';
 import { canonical } from '../util/digest.ts';
 import { type Change, conflict, generated, isRefusal, type Outcome, unsupported } from './change.ts';
 import { editAt } from './edit.ts';
 import { hookEdits, hookOutcomes } from './hooks.ts';
+import { hashesIn } from './output.ts';
 
 interface Sides {
   compiled: Compiled;
@@ -29,18 +30,28 @@ interface Sides {
   found: JsonObject;
   /** The hashes of the units that were last applied. */
   applied: Set<string>;
+  /** The user asked for this file. */
+  isNamed: boolean;
+  /** The capabilities that generate each entry of `permissions.deny`. */
+  denials: Map<unknown, { origin: PolicyPath }[]>;
+  /** Where each value is in a list of the policy's. */
+  indexesIn(list: unknown): Map<string, number[]>;
 }
 
 function policyPath({ project }: Compiled, at: readonly string[]): PolicyPath {
   return [Object.hasOwn(project.policy.extra, at[0] ?? '') ? 'extra' : 'settings', ...at];
 }
 
-function settingsIn(output: Folder): JsonObject {
-  return readSettings(output, SETTINGS).data;
+function denialsOf(compiled: Compiled): Sides['denials'] {
+  const all = claudePlan(compiled).rules.flatMap(({ rule, denials }) =>
+    rule.kind === 'capability' ? denials.map(({ entry }) => ({ entry, origin: ['capabilities', rule.name] })) : [],
+  );
+  return groupBy(all, ({ entry }): unknown => entry);
 }
 
-function hashesIn(settings: JsonObject): Set<string> {
-  return new Set(unitsOf(settings).map(({ sha256 }) => sha256));
+function indexesOf(list: unknown): Map<string, number[]> {
+  const items: unknown[] = Array.isArray(list) ? list : [];
+  return groupBy(items.keys(), (index) => canonical(items[index]));
 }
 
 function valueChange({ compiled, found }: Sides, at: string[]): Change {
@@ -49,29 +60,24 @@ function valueChange({ compiled, found }: Sides, at: string[]): Change {
     path: SETTINGS,
     summary: `${value === undefined ? 'removed' : 'changed'} ${pointerTo(at)}`,
     keys: [editAt(path, value)],
-    isCarried: (_compiled, output) => canonical(valueAt(settingsIn(output), at)) === canonical(value),
+    isCarried: ({ settings }) => canonical(valueAt(settings, at)) === canonical(value),
   };
 }
 
 /** An entry of the policy's is gone, and `next` may stand in its place. */
-function entryOutcome({ compiled }: Sides, { at, value, sha256 }: Unit, next: Unit | undefined): Outcome {
+function entryOutcome(sides: Sides, { at, value, sha256 }: Unit, next: Unit | undefined): Outcome {
+  const { compiled, denials, indexesIn } = sides;
   const shown = describeValue(value, at);
-  const origins = claudePlan(compiled)
-    .rules.filter(
-      ({ denials }) => pointerTo(at) === '/permissions/deny' && denials.some(({ entry }) => entry === value),
-    )
-    .flatMap(({ rule }) => (rule.kind === 'capability' ? [['capabilities', rule.name]] : []));
-  if (origins.length > 0) return generated(compiled, SETTINGS, `${shown} in ${pointerTo(at)}`, origins);
+  const origins = pointerTo(at) === '/permissions/deny' ? denials.get(value)?.map(({ origin }) => origin) : undefined;
+  if (origins !== undefined) return generated(compiled, SETTINGS, `${shown} in ${pointerTo(at)}`, origins);
   const list = policyPath(compiled, at);
-  const paths = [getAt(compiled.project.policy, list)]
-    .flat()
-    .flatMap((item, index) => (canonical(item) === canonical(value) ? [[...list, index]] : []));
+  const indexes = indexesIn(getAt(compiled.project.policy, list)).get(canonical(value)) ?? [];
   const summary = next ? `changed ${shown} in` : `removed ${shown} from`;
   return {
     path: SETTINGS,
     summary: `${summary} ${pointerTo(at)}`,
-    keys: paths.map((path) => editAt(path, next?.value)),
-    isCarried: (_compiled, output) => !hashesIn(settingsIn(output)).has(sha256),
+    keys: indexes.map((index) => editAt([...list, index], next?.value)),
+    isCarried: ({ settingHashes }) => !settingHashes.has(sha256),
   };
 }
 
@@ -87,32 +93,44 @@ function ownEntries({ compiled, wanted, found, applied }: Sides): Unit[] {
   );
 }
 
-function addedEntry({ compiled, wanted, found }: Sides, { at, value }: Unit): Change {
-  const entries = (settings: JsonObject): string[] => [valueAt(settings, at)].flat().map(canonical);
-  const kept = entries(wanted).filter((entry) => entries(found).includes(entry));
-  return {
+function addedEntries({ compiled, wanted, found }: Sides, units: readonly Unit[]): Change[] {
+  const installed = hashesIn(found);
+  const kept = groupBy(
+    unitsOf(wanted).filter(({ sha256 }) => installed.has(sha256)),
+    ({ at }) => pointerTo(at),
+  );
+  return units.map((unit) => ({
     path: SETTINGS,
-    summary: `added ${describeValue(value, at)} to ${pointerTo(at)}`,
-    keys: [{ kind: 'append', path: policyPath(compiled, at), value }],
+    summary: `added ${describeValue(unit.value, unit.at)} to ${pointerTo(unit.at)}`,
+    keys: [{ kind: 'append', path: policyPath(compiled, unit.at), value: unit.value }],
     // A list that does not merge with a base's would replace it.
-    isCarried: (_compiled, output) =>
-      [...kept, canonical(value)].every((entry) => entries(settingsIn(output)).includes(entry)),
-  };
+    isCarried: ({ settingHashes }) =>
+      [unit, ...(kept.get(pointerTo(unit.at)) ?? [])].every(({ sha256 }) => settingHashes.has(sha256)),
+  }));
 }
 
-function hookOutcomesIn({ compiled, wanted, found, applied }: Sides): Outcome[] {
+function hookOutcomesIn({ compiled, wanted, found, applied, isNamed }: Sides): Outcome[] {
   const handlers = handlersOf(wanted);
   const hashes = new Set(handlers.map(({ sha256 }) => sha256));
   // Leaves out the handlers that only wait for the next apply to be updated or removed.
   const installed = handlersOf(found).filter(({ sha256 }) => hashes.has(sha256) || !applied.has(sha256));
-  return hookEdits(handlers, installed)
-    .filter((edit) => edit.wanted !== undefined && applied.has(edit.wanted.sha256))
-    .flatMap((edit) => hookOutcomes(compiled, { file: SETTINGS, path: [], handlers }, edit));
+  const edits = hookEdits(handlers, installed, isNamed);
+  const eventsWithOwn = new Set(edits.filter((edit) => edit.wanted === undefined).map((edit) => edit.found?.at[1]));
+  return edits.flatMap((edit) => {
+    const { wanted: old } = edit;
+    if (old === undefined || !applied.has(old.sha256)) return [];
+    const outcomes = hookOutcomes(compiled, { file: SETTINGS, path: [], handlers }, edit);
+    const isUnclear = edit.found === undefined && eventsWithOwn.has(old.at[1]) && !outcomes.some(isRefusal);
+    if (isNamed || !isUnclear) return outcomes;
+    const message = `The ${hookName(old)} is gone, and another ${old.at[1]} hook may be its new version or your own. "bylaw pull ${SETTINGS} --dry-run" shows a guess.`;
+    return [unsupported(SETTINGS, message)];
+  });
 }
 
 /** The user's entries that stand where as many of the policy's stood, by the hash of the one that each replaces. */
 function replacements(sides: Sides, own: readonly Unit[]): Map<string, Unit> {
   const replaced = new Map<string, Unit>();
+  const ownHashes = new Set(own.map(({ sha256 }) => sha256));
   for (const at of new Map(own.map((unit) => [pointerTo(unit.at), unit.at])).values()) {
     const [wanted = [], found = []] = [sides.wanted, sides.found].map((settings) => unitsOf(valueAt(settings, at), at));
     const parts = diffArrays(wanted, found, { comparator: (left, right) => left.sha256 === right.sha256 });
@@ -120,7 +138,7 @@ function replacements(sides: Sides, own: readonly Unit[]): Map<string, Unit> {
       const next = parts[index + 1];
       if (!removed || !next?.added || next.count !== value.length) continue;
       for (const [position, unit] of next.value.entries()) {
-        if (own.some(({ sha256 }) => sha256 === unit.sha256)) replaced.set(value[position]?.sha256 ?? '', unit);
+        if (ownHashes.has(unit.sha256)) replaced.set(value[position]?.sha256 ?? '', unit);
       }
     }
   }
@@ -131,16 +149,12 @@ function isGone({ applied }: Sides, { state, unit }: SettingsDifference): boolea
   return state === 'missing' && unit !== undefined && applied.has(unit.sha256);
 }
 
-function valueOutcomes(
-  sides: Sides,
-  difference: SettingsDifference,
-  isNamed: boolean,
-  replaced: Map<string, Unit>,
-): Outcome[] {
+function valueOutcomes(sides: Sides, difference: SettingsDifference, replaced: Map<string, Unit>): Outcome[] {
   const { unit, state, pointer } = difference;
   if (!needsForce(difference) && !isGone(sides, difference)) return [];
   const isTaken =
-    unit !== undefined && (sides.applied.has(unit.sha256) || (state === 'conflict' && isNamed && !isHandler(unit)));
+    unit !== undefined &&
+    (sides.applied.has(unit.sha256) || (state === 'conflict' && sides.isNamed && !isHandler(unit)));
   if (!isTaken) return [conflict(SETTINGS, unit && isHandler(unit) ? `The ${hookName(unit)}` : `${pointer}`)];
   if (isHandler(unit)) return [];
   const at = conflictingPath(sides.found, unit);
@@ -154,7 +168,7 @@ function mayBeOldCopy(sides: Sides, { found, differences }: SettingsScan): boole
   return found.kind === 'none' || gone.some((unit) => unit && isHandler(unit) && scriptOf(unit) !== undefined);
 }
 
-/** `isNamed` says that the user asked for this file. `ownEntries` is how many more entries that would add. */
+/** `ownEntries` is how many more entries would be added if the user named this file. */
 export function settingsOutcomes(
   compiled: Compiled,
   { settings, record, target }: DriftScan,
@@ -163,16 +177,24 @@ export function settingsOutcomes(
   if (settings === undefined)
     return { outcomes: [unsupported(SETTINGS, 'Is not valid JSON. "bylaw drift" shows where.')], ownEntries: 0 };
   const applied = new Set(record?.settings.map(({ sha256 }) => sha256));
-  const sides = { compiled, wanted: target.settings ?? {}, found: settingsIn(folderAt(target.dir)), applied };
+  const sides: Sides = {
+    compiled,
+    wanted: target.settings ?? {},
+    found: readSettings(folderAt(target.dir), SETTINGS).data,
+    applied,
+    isNamed,
+    denials: denialsOf(compiled),
+    indexesIn: memoize(indexesOf),
+  };
   const own = ownEntries(sides);
   const replaced = replacements(sides, own);
   const outcomes = [
     ...hookOutcomesIn(sides),
-    ...settings.differences.flatMap((difference) => valueOutcomes(sides, difference, isNamed, replaced)),
+    ...settings.differences.flatMap((difference) => valueOutcomes(sides, difference, replaced)),
   ];
   const taken = new Set([...replaced].filter(([hash]) => applied.has(hash)).map(([, unit]) => unit.sha256));
   const others = own.filter(({ sha256 }) => !taken.has(sha256));
-  if (isNamed) return { outcomes: [...outcomes, ...others.map((unit) => addedEntry(sides, unit))], ownEntries: 0 };
+  if (isNamed) return { outcomes: [...outcomes, ...addedEntries(sides, others)], ownEntries: 0 };
   if (outcomes.every(isRefusal) || !mayBeOldCopy(sides, settings)) return { outcomes, ownEntries: others.length };
   const message = `Lacks what bylaw generated, so it may be an old copy. If its other edits are yours, run "bylaw pull ${SETTINGS}".`;
   return { outcomes: [...outcomes.filter(isRefusal), unsupported(SETTINGS, message)], ownEntries: 0 };

@@ -6,7 +6,7 @@ import { isExecutable, withRunBit } from '../install/files.ts';
 import type { Step } from '../install/write.ts';
 import type { InputFile, PolicySource } from '../policy/project.ts';
 import type { DiskSource } from '../policy/sources/disk.ts';
-import { groupBy } from '../util/data.ts';
+import { groupBy, memoize } from '../util/data.ts';
 import { decode, toBytes } from '../util/decode.ts';
 import { isInside } from '../util/paths.ts';
 import { findSecrets } from '../util/secrets.ts';
@@ -16,8 +16,28 @@ import type { Change, FileEdit } from './change.ts';
 import { editedData, type KeyEdit } from './edit.ts';
 import { editYaml } from './yaml-text.ts';
 
-/** Why changes cannot be made, as a sentence. */
-export class CannotChange extends Error {}
+/** Why each of some changes cannot be made, as a sentence. */
+export type Causes = Map<Change, string>;
+
+export interface Failure {
+  /** For the changes as a whole. */
+  cause: string;
+  /** Empty if it is not known which changes fail. */
+  causes: Causes;
+}
+
+class CannotChange extends Error {}
+
+/** Undefined if the action succeeds. */
+function causeOfFailure(action: () => void): string | undefined {
+  try {
+    action();
+    return undefined;
+  } catch (error) {
+    if (error instanceof CannotChange) return error.message;
+    throw error;
+  }
+}
 
 const BYTE_ORDER_MARK = '\ufeff';
 
@@ -64,10 +84,13 @@ function secretsIn(entry: Entry): string[] {
   return entry.kind === 'file' ? findSecrets(decode(entry.bytes)).map(([secret]) => secret) : [];
 }
 
-function refuseUnsafe(dir: string, { path, before, after }: Step): void {
+function refuseUnwritable(dir: string, path: string, entry: Entry): void {
   const folders = [path, relative(realPath(dir), realPath(join(dir, path)))].flatMap((one) => one.split(/[\\/]/));
   if (folders.includes('node_modules')) throw new CannotChange(`${path} is in a package, which pull never changes.`);
-  if (before.kind === 'file' && (before.mode & 0o200) === 0) throw new CannotChange(`${path} is read-only.`);
+  if (entry.kind === 'file' && (entry.mode & 0o200) === 0) throw new CannotChange(`${path} is read-only.`);
+}
+
+function refuseSecrets({ before, after }: Step): void {
   const known = new Set(secretsIn(before));
   if (secretsIn(after).some((secret) => !known.has(secret)))
     throw new CannotChange(
@@ -75,34 +98,63 @@ function refuseUnsafe(dir: string, { path, before, after }: Step): void {
     );
 }
 
+function fileStep(dir: string, edit: FileEdit): Step {
+  const path = relative(dir, resolve(dir, edit.file)).replaceAll(sep, '/');
+  const before = readEntry(join(dir, path));
+  const step = { path, before, after: entryAfter(edit, before) };
+  if (!isSameEntry(before, step.after)) refuseUnwritable(dir, path, before);
+  refuseSecrets(step);
+  return step;
+}
+
+function policyStep(path: string, entry: Entry, edits: readonly KeyEdit[]): Step {
+  const before = existingFile(entry, path);
+  const text = editYaml(decode(before.bytes), (data) => editedData(data, edits));
+  if (text === undefined)
+    throw new CannotChange(`${path} shares that value through a YAML anchor. Make this change by hand.`);
+  const step = { path, before, after: { ...before, bytes: encodedLike(before.bytes, text) } };
+  refuseSecrets(step);
+  return step;
+}
+
 /** The files to write, relative to the policy: first those that the policy files name. */
-export function stepsFor(compiled: Compiled, { dir }: DiskSource, changes: readonly Change[]): Step[] {
-  const steps = new Map<string, Step>();
-  for (const edit of changes.flatMap(({ files = [] }) => files)) {
-    const path = relative(dir, resolve(dir, edit.file)).replaceAll(sep, '/');
-    const before = readEntry(join(dir, path));
-    steps.set(realPath(join(dir, path)), { path, before, after: entryAfter(edit, before) });
+export function stepsFor(compiled: Compiled, { dir }: DiskSource, changes: readonly Change[]): Step[] | Failure {
+  const files = new Map<string, { step: Step; change: Change }>();
+  const keys: { file: string; edit: KeyEdit }[] = [];
+  const policyEntry = memoize((path: string): Entry => {
+    const entry = readEntry(join(dir, path));
+    refuseUnwritable(dir, path, entry);
+    return entry;
+  });
+  const add = (change: Change): void => {
+    const edits = (change.keys ?? []).map((edit) => placed(compiled, edit, change.namesFiles));
+    for (const { file } of edits) policyEntry(file);
+    const steps = (change.files ?? []).map((edit) => fileStep(dir, edit));
+    const places = new Map(steps.map((step) => [realPath(join(dir, step.path)), step]));
+    for (const [place, { after }] of places) {
+      const other = files.get(place);
+      if (other !== undefined && !isSameEntry(other.step.after, after))
+        throw new CannotChange(`It has the same source as ${other.change.path}, whose edit is different.`);
+    }
+    for (const [place, step] of places) files.set(place, { step, change });
+    keys.push(...edits);
+  };
+
+  const causes: Causes = new Map();
+  for (const change of changes) {
+    const cause = causeOfFailure(() => add(change));
+    if (cause !== undefined) causes.set(change, cause);
   }
-  const keys = changes.flatMap((change) =>
-    (change.keys ?? []).map((edit) => placed(compiled, edit, change.namesFiles)),
-  );
-  for (const [path, group] of groupBy(keys, ({ file }) => file)) {
-    const before = existingFile(readEntry(join(dir, path)), path);
-    const text = editYaml(decode(before.bytes), (data) =>
-      editedData(
-        data,
-        group.map(({ edit }) => edit),
-      ),
-    );
-    steps.set(realPath(join(dir, path)), {
-      path,
-      before,
-      after: { ...before, bytes: encodedLike(before.bytes, text) },
+  const steps = [...files.values()].map(({ step }) => step);
+  const cause =
+    [...causes.values()][0] ??
+    causeOfFailure(() => {
+      for (const [path, group] of groupBy(keys, ({ file }) => file)) {
+        const edits = group.map(({ edit }) => edit);
+        steps.push(policyStep(path, policyEntry(path), edits));
+      }
     });
-  }
-  const changed = [...steps.values()].filter(({ before, after }) => !isSameEntry(before, after));
-  for (const step of changed) refuseUnsafe(dir, step);
-  return changed;
+  return cause === undefined ? steps.filter(({ before, after }) => !isSameEntry(before, after)) : { cause, causes };
 }
 
 function inputOf(path: string, entry: Entry): InputFile[] {

@@ -220,11 +220,7 @@ function splicesIn(text: string, node: ParsedNode | null, before: unknown, after
   return splices;
 }
 
-/** `text` is valid YAML, and both its data and the changed data are mappings that share a key. */
-export function editYaml(text: string, change: (data: unknown) => unknown): string {
-  const root = parseYaml(text).document?.contents ?? null;
-  const { data } = toData(root, text);
-  const splices = splicesIn(text, root, data, change(data)) ?? [];
+function withSplices(text: string, splices: Splice[]): string {
   const lineBreak = text.includes('\r\n') ? '\r\n' : '\n';
   let result = '';
   let offset = 0;
@@ -233,4 +229,25 @@ export function editYaml(text: string, change: (data: unknown) => unknown): stri
     offset = Math.max(offset, splice.end);
   }
   return result + text.slice(offset);
+}
+
+function read(text: string): { root: ParsedNode | null; data: unknown } {
+  const root = parseYaml(text).document?.contents ?? null;
+  return { root, data: toData(root, text).data };
+}
+
+/**
+ * `text` is valid YAML, and both its data and the changed data are mappings that share a key.
+ * Undefined if anchors keep the text from having exactly the changed data.
+ */
+export function editYaml(text: string, change: (data: unknown) => unknown): string | undefined {
+  let [result, found] = [text, read(text)];
+  const wanted = change(found.data);
+  // An edit to an anchor also changes its aliases. The second pass gives them their old value back.
+  for (let pass = 0; pass < 2; pass += 1) {
+    result = withSplices(result, splicesIn(result, found.root, found.data, wanted) ?? []);
+    found = read(result);
+    if (isSame(found.data, wanted)) return result;
+  }
+  return undefined;
 }

@@ -6,15 +6,10 @@ import { compile } from '../../src/compile.ts';
 import { openPolicy } from '../../src/policy/sources/disk.ts';
 import { planPull, writePull } from '../../src/pull/index.ts';
 import { snapshot, writeFiles } from '../support/project.ts';
-import { applied, POLICY, SOURCES } from './support.ts';
+import { applied, expectSettled, POLICY, SOURCES } from './support.ts';
 
 const QA = 'agents/qa.md';
 const DEV = 'agents/dev.md';
-
-function expectSettled({ run }) {
-  expect(run('apply')).toMatchObject({ status: 0 });
-  expect(run('drift')).toMatchObject({ status: 0 });
-}
 
 describe('an edit is pulled', () => {
   test('into the lines that it changes, and apply then needs no --force', () => {
@@ -177,8 +172,8 @@ describe('an edit is not pulled', () => {
   test.each([
     [QA, '  - Write\n', '', 'qa lacks capabilities.edits (policy.yaml:5)'],
     [QA, 'timeout: 30', 'timeout: 1', "PreToolUse hook guard.sh is generated from the policy's rules"],
-    [QA, 'timeout: 30', 'timeout: 30\n          timeuot: 1', 'no part of a hook'],
-    [QA, 'Hooks keep', 'Hooks hold', '"## Issue labels" on is generated from forge (policy.yaml:43)'],
+    [QA, 'timeout: 30', 'timeout: 30, timeuot: 1', 'no part of a hook'],
+    [QA, 'Hooks keep', 'Hooks hold', '"## Issue labels" is generated from forge (policy.yaml:43)'],
     [QA, '## Issue labels', '## Labels', 'cannot be told from generated text'],
     [QA, 'name: qa', 'name: qb', 'Rename agents.qa'],
     [QA, 'sh "$f"\n', 'sh -x "$f"\n', 'is made from agents.qa.hooks.Stop.0.hooks.0.script'],

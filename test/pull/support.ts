@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { bylaw, scratch } from '../support/project.ts';
 
 export const POLICY = `# The team.
@@ -74,4 +75,9 @@ export function applied(files = {}) {
     writeFileSync(join(folder, path), text.replace(from, to));
   });
   return { cwd, dir, run, source, installed, editSource, edit };
+}
+
+export function expectSettled({ run }) {
+  expect(run('apply')).toMatchObject({ status: 0 });
+  expect(run('drift')).toMatchObject({ status: 0 });
 }

@@ -27,6 +27,10 @@ test.each([
   ['a:\n  - b: 1\n    c: 2\n', [remove('a.0.b'), set('a.0.d', 3)], 'a:\n  - c: 2\n    d: 3\n'],
   ['a: &x\n  b: 1\nc: *x\n', [set('c.b', 2)], 'a: &x\n  b: 1\nc:\n  b: 2\n'],
   ['a: &x {b: 1}\nc:\n  <<: *x\n', [set('c.b', 2)], 'a: &x {b: 1}\nc:\n  <<: *x\n  b: 2\n'],
+  ['a: &x [b] # why\nc: *x # same\n', [append('a', 'd')], 'a: &x [b, d] # why\nc: [b] # same\n'],
+  ['a: &x {b: 1}\nc:\n  <<: *x\n', [set('a.b', 2)], 'a: &x {b: 2}\nc:\n  <<: *x\n  b: 1\n'],
+  ['a: &x {b: 1}\nc:\n  <<: *x\n', [set('a.d', 2)], undefined],
+  ['a: &x 1\nc: *x\n', [remove('a')], undefined],
   ['a: 1\r\nb:\r\n  c: 1\r\n  e: 1\r\n', [set('b.d', 2), remove('b.e')], 'a: 1\r\nb:\r\n  c: 1\r\n  d: 2\r\n'],
   [
     'v: 1\nhooks:\n  Stop:\n    - matcher: a\n      hooks: [{ command: x }]\n',
