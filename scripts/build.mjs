@@ -143,8 +143,8 @@ function templates(helperNames) {
 
 /** The text of each file in templates/presets, by the name that `extends` gives it. */
 function presetTexts() {
-  const paths = readdirSync(join(root, 'templates'), { recursive: true, encoding: 'utf8' });
-  const names = paths.flatMap((path) => /^presets[\\/](.+)\.yaml$/.exec(path)?.[1] ?? []).sort();
+  const files = readdirSync(join(root, 'templates/presets'));
+  const names = files.flatMap((file) => /^(.+)\.yaml$/.exec(file)?.[1] ?? []).sort();
   return Object.fromEntries(names.map((name) => [`bylaw:${name}`, read(`templates/presets/${name}.yaml`)]));
 }
 

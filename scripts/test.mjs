@@ -4,13 +4,13 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { ensureBuilt, root as ROOT } from './ensure.mjs';
+import { ensureBuilt, root } from './ensure.mjs';
 import { clientsUsedBy, installClient, missingClients } from './pinned-clients.mjs';
 
 const SYSTEM_FOLDERS = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
 const PASSED_ON = /^(CI|GITEA_BIN|BYLAW_.*)$/;
-const ISOLATE = join(ROOT, 'scripts/isolate.sh');
-const VITEST = join(ROOT, 'node_modules/vitest/vitest.mjs');
+const ISOLATE = join(root, 'scripts/isolate.sh');
+const VITEST = join(root, 'node_modules/vitest/vitest.mjs');
 const vitestArgs = process.argv.slice(2);
 const requireAll = process.env.BYLAW_REQUIRE_ALL === '1';
 
@@ -46,7 +46,7 @@ function whyNotIsolated(env) {
 function selectedFiles(env) {
   const output = join(scratch, 'files.json');
   const args = [VITEST, 'list', ...vitestArgs, '--filesOnly', `--json=${output}`];
-  if (spawnSync(process.execPath, args, { cwd: ROOT, env }).status !== 0) return [];
+  if (spawnSync(process.execPath, args, { cwd: root, env }).status !== 0) return [];
   /** @type {{ file: string }[]} */
   const tests = JSON.parse(readFileSync(output, 'utf8'));
   return tests.map(({ file }) => file);
@@ -68,7 +68,7 @@ function runVitest(isolated, env) {
   const reporters = requireAll ? ['--reporter=default', '--reporter=./test/support/no-skips-reporter.ts'] : [];
   const args = [VITEST, 'run', ...vitestArgs, ...reporters];
   /** @type {import('node:child_process').SpawnSyncOptions} */
-  const options = { cwd: ROOT, env: { ...env, BYLAW_ISOLATED: isolated ? '1' : '0' }, stdio: 'inherit' };
+  const options = { cwd: root, env: { ...env, BYLAW_ISOLATED: isolated ? '1' : '0' }, stdio: 'inherit' };
   const { status } = isolated
     ? spawnSync('/bin/sh', [ISOLATE, process.execPath, ...args], options)
     : spawnSync(process.execPath, args, options);

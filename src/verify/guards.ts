@@ -6,10 +6,11 @@ import { handlersIn, matcherMatches } from '../clients/claude/facts/hooks.ts';
 import { FIND_MANAGED_FOLDER, generatedScript } from '../clients/claude/hooks.ts';
 import { TELL_PARENT_SCRIPT } from '../clients/claude/tell-parent.ts';
 import { notRunMessageStart } from '../engine/messages.ts';
+import { GUARD } from '../install/registered.ts';
 import { ruleWords } from '../model/callers.ts';
 import { strongest } from '../model/effects.ts';
 import type { RuleRef, Rules } from '../model/rules.ts';
-import { GUARD_SCRIPT, HOOKS_FOLDER, type InstallKind, isGuardScript } from '../output/hook-script.ts';
+import { GUARD_SCRIPT, type InstallKind, isGuardScript } from '../output/hook-script.ts';
 import { GUARD_FAILED } from '../output/protocol.ts';
 import { errorCode, isObject, type JsonObject, parseJson } from '../util/data.ts';
 import { shellQuote } from '../util/escape.ts';
@@ -55,7 +56,7 @@ export function registeredGuards(installKind: InstallKind, hooks: unknown): Regi
   return found;
 }
 
-/** The guards in the value of a `hooks` key that are sure to run for this call, and can block it. In an agent's file, Stop is SubagentStop. */
+/** Those that are sure to run for this call, and can block it. In an agent's file, Stop is SubagentStop. */
 export function matchingGuards({ workspace, payload }: GuardCall, hooks: unknown, isInAgent = false): Registration[] {
   const name = String(payload.tool_name ?? payload.command_name ?? payload.agent_type);
   return registeredGuards(workspace.installKind, hooks).filter(({ event, matcher, handler, script }) => {
@@ -124,7 +125,7 @@ export function runGuard(
 
 /** Has the guard judge one rule and no other. */
 export function runGuardOnRule(call: GuardCall, rule: RuleRef): GuardAnswer {
-  const script = join(call.workspace.dir, HOOKS_FOLDER, GUARD_SCRIPT);
+  const script = join(call.workspace.dir, GUARD);
   const command = ['sh', script, ...ruleWords(rule)].map(shellQuote).join(' ');
   return runGuard(call, { script: GUARD_SCRIPT, command, handler: {} });
 }

@@ -6,6 +6,7 @@ import { HOOK_SWITCHES } from '../clients/claude/facts/hook-switches.ts';
 import { findHooksProblems, LOCAL_SETTINGS, PLUGIN_MANIFEST } from '../clients/claude/facts/settings.ts';
 import { mcpSpelling } from '../clients/claude/facts/tools.ts';
 import { type Folder, folderOf, frontmatterAt, readAgents, readSettings, textAt } from '../clients/claude/folder.ts';
+import { RULES } from '../install/registered.ts';
 import { setAt } from '../install/settings/units.ts';
 import { kindAt } from '../model/definitions.ts';
 import { namedSkill } from '../model/names.ts';
@@ -17,7 +18,7 @@ import { getAt, isObject, type JsonObject, parseJson } from '../util/data.ts';
 import { registeredGuards } from './guards.ts';
 import { withStandIns } from './stand-ins.ts';
 import { hooksFileOf, isOwnAgent, type VerifyTarget } from './target.ts';
-import { FAILING_FLAG, RULES_FILE, readRules } from './workspace.ts';
+import { FAILING_PREFIX, readRules } from './workspace.ts';
 
 const HANDLER_KEYS = ['type', 'command', 'args', 'if', 'timeout', 'once', 'onFailure', 'async', 'asyncRewake'];
 const AGENT_KEYS = ['name', 'description', 'tools', 'disallowedTools', 'memory'];
@@ -83,8 +84,8 @@ function rulesFiles(folder: Folder): OutputFile[] {
     const exists = isObject(check.run) && folder.read(`${HOOKS_FOLDER}/${check.run.script}`) !== undefined;
     check.run = { script: exists ? STUB_SCRIPT : 'missing-script', interpreter: ['sh'], timeout: 10 };
   }
-  const stub = plainFile(`${HOOKS_FOLDER}/${STUB_SCRIPT}`, `[ ! -e "$HOME/${FAILING_FLAG}" ]\n`);
-  return [plainFile(RULES_FILE, jsonText(rules)), stub];
+  const stub = plainFile(`${HOOKS_FOLDER}/${STUB_SCRIPT}`, `[ ! -e "$HOME/${FAILING_PREFIX}script" ]\n`);
+  return [plainFile(RULES, jsonText(rules)), stub];
 }
 
 /** Only the policy's own: what an agent defined elsewhere may use is no part of any verdict. */

@@ -4,18 +4,14 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Folder, folderAt, textAt } from '../clients/claude/folder.ts';
+import { RULES } from '../install/registered.ts';
 import { CHECK_STATE_FOLDER, MACHINE_CONDITIONS, type MachineCondition } from '../model/checks.ts';
 import type { OutputFile } from '../output/file.ts';
-import { HOOKS_FOLDER, type InstallKind } from '../output/hook-script.ts';
+import type { InstallKind } from '../output/hook-script.ts';
 import { isObject, type JsonObject, mapValues, parseJson } from '../util/data.ts';
-import { cleanUp } from './harness/run-claude.ts';
+import { cleanUp } from './harness/clean-up.ts';
 
-export const RULES_FILE = `${HOOKS_FOLDER}/rules.json`;
-
-/** In HOME. While it exists, the stub for a check's script fails. */
-export const FAILING_FLAG = '.bylaw-script-fails';
-
-/** In HOME, before the name of a condition. While that file exists, the condition's stand-in fails. */
+/** Starts the name of a file in HOME. While `<prefix><condition>` exists, the stand-in for that condition fails. */
 export const FAILING_PREFIX = '.bylaw-fails-';
 
 /** The state of the workspace during a call. */
@@ -86,7 +82,7 @@ function setBranch({ projectDir }: ScratchWorkspace, branch: string | undefined)
 
 /** Undefined if the folder has no readable rules.json. */
 export function readRules(folder: Folder): JsonObject | undefined {
-  const rules = parseJson(textAt(folder, RULES_FILE) ?? '');
+  const rules = parseJson(textAt(folder, RULES) ?? '');
   return isObject(rules) ? rules : undefined;
 }
 
@@ -100,17 +96,18 @@ export function disableRules({ dir }: ScratchWorkspace, sections: readonly ('cap
     // The names stay, since the script of a single rule fails if its rule is missing.
     disabled[section] = mapValues(isObject(entries) ? entries : {}, () => ({ tools: [] }));
   }
-  writeFileSync(join(dir, RULES_FILE), JSON.stringify(disabled));
-  return () => writeFileSync(join(dir, RULES_FILE), JSON.stringify(rules));
+  writeFileSync(join(dir, RULES), JSON.stringify(disabled));
+  return () => writeFileSync(join(dir, RULES), JSON.stringify(rules));
 }
 
 export function setState(workspace: ScratchWorkspace, { branch, scriptFails, fails = [] }: WorkspaceState): void {
   setBranch(workspace, branch);
-  const setFlag = (name: string, isSet = false): void => {
-    if (isSet) writeFileSync(join(workspace.homeDir, name), '');
-    else rmSync(join(workspace.homeDir, name), { force: true });
+  const setFlag = (condition: string, isSet = false): void => {
+    const flag = join(workspace.homeDir, FAILING_PREFIX + condition);
+    if (isSet) writeFileSync(flag, '');
+    else rmSync(flag, { force: true });
   };
-  setFlag(FAILING_FLAG, scriptFails);
-  for (const condition of MACHINE_CONDITIONS) setFlag(FAILING_PREFIX + condition, fails.includes(condition));
+  setFlag('script', scriptFails);
+  for (const condition of MACHINE_CONDITIONS) setFlag(condition, fails.includes(condition));
   rmSync(join(workspace.configDir, CHECK_STATE_FOLDER), { recursive: true, force: true });
 }

@@ -4,8 +4,9 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, vi } from 'vitest';
+import { cleanUp } from '../../src/verify/harness/clean-up.ts';
 import { type Scripts, startMockModel, type Thread, threadId } from '../../src/verify/harness/mock-model.ts';
-import { cleanUp, runClaude } from '../../src/verify/harness/run-claude.ts';
+import { runClaude } from '../../src/verify/harness/run-claude.ts';
 import { assertIsolated, type ClientFolders, claudeBin, describeClient } from './client.ts';
 
 const hasTmux = spawnSync('tmux', ['-V']).status === 0;

@@ -58,7 +58,7 @@ export function probeOf(trial: Trial): Probe {
   };
 }
 
-/** For a call that must really run, so that what follows it can be tried. The stub shell runs nothing of a line. */
+/** Whether a call may really run, so that a check after it can be tried. The stub shell only logs a command. */
 function isHarmless(target: VerifyTarget, call: Probe): boolean {
   if (evidenceFor(target, call) !== 'prompt') return true;
   if (call.tool === 'Bash') return Object.keys(call.input).every((field) => field === 'command');

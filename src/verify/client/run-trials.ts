@@ -1,6 +1,6 @@
 // Runs trials on Claude Code: once with the policy, and again without it for each call that was stopped.
 import type { Folder } from '../../clients/claude/folder.ts';
-import { GUARD_SCRIPT, HOOKS_FOLDER } from '../../output/hook-script.ts';
+import { GUARD } from '../../install/registered.ts';
 import { checkHiddenRules, findBrokenLayers } from '../layers.ts';
 import type { Probe, Result, Trial } from '../probe.ts';
 import { safeCopy, withoutRules } from '../safe-copy.ts';
@@ -20,7 +20,7 @@ export interface ClientRun {
 }
 
 /** Gives one object for all probes that are the same, so that each is made once. */
-function interner(): (probe: Probe) => Probe {
+function probeDeduplicator(): (probe: Probe) => Probe {
   const known = new Map<string, Probe>();
   return (probe) => {
     const key = JSON.stringify(probe);
@@ -47,17 +47,17 @@ export async function runOnClient(
   const withoutPolicy = { claudeBin, target, files: withoutRules(target) };
   const version = await preflight(withoutPolicy);
 
-  const intern = interner();
+  const shared = probeDeduplicator();
   const planned = trials.map((trial) => ({
     trial,
-    probe: intern(probeOf(trial)),
+    probe: shared(probeOf(trial)),
     skipReason: skipReasonOf(target, trial),
   }));
   const probes = [...new Set(planned.filter(({ skipReason }) => skipReason === undefined).map(({ probe }) => probe))];
   const observations = await runProbes(withPolicy, probes, progress('Calls with the policy', probes.length));
 
   const stopped = [...observations].filter(([, observation]) => !gotThrough(observation));
-  const controls = [...new Set(stopped.map(([probe]) => intern(controlOf(target, probe))))];
+  const controls = [...new Set(stopped.map(([probe]) => shared(controlOf(target, probe))))];
   const controlObservations = await runProbes(
     withoutPolicy,
     controls,
@@ -72,7 +72,7 @@ export async function runOnClient(
   const failures = await findBrokenLayers(target, folder, suspects);
   const results = planned.map(({ trial, probe, skipReason }): Result => {
     const observation = observations.get(probe);
-    const control = controlObservations.get(intern(controlOf(target, probe)));
+    const control = controlObservations.get(shared(controlOf(target, probe)));
     const result: Result =
       skipReason !== undefined || observation === undefined
         ? { ...trial, status: 'untried', messages: [skipReason ?? 'The call was not made.'] }
@@ -81,6 +81,6 @@ export async function runOnClient(
     return broken === undefined ? result : { ...result, status: 'failed', messages: [...broken, ...result.messages] };
   });
   // Release 0.1.0 registers one script for each rule, so no rule hides another there.
-  const hasOneGuard = folder.read(`${HOOKS_FOLDER}/${GUARD_SCRIPT}`) !== undefined;
+  const hasOneGuard = folder.read(GUARD) !== undefined;
   return { version, results: hasOneGuard ? await checkHiddenRules(target, folder, results) : results };
 }

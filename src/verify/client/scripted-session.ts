@@ -123,7 +123,7 @@ export function scriptSession(
     finish(thread.calls.at(-1)?.result, thread.calls.at(-1)?.isError);
     const probe = left.shift();
     if (probe === undefined) {
-      // No check at a stop is to prolong a turn that tries none.
+      // Otherwise a check at a stop would send the caller back, in a turn that is not about stops.
       restoreRules ??= disableRules(workspace, ['checks']);
       return 'done';
     }

@@ -93,6 +93,6 @@ export async function preflight(control: SessionConfig): Promise<string> {
   if (observations.get(run)?.tookEffect && refused.every(isRefused)) return version;
   throw new UserError(
     `Claude Code ${version} did not use verify's stub shell and permission prompt, so no call from the policy was tried.`,
-    'Update Claude Code, or check whether managed settings override permission rules. "bylaw test" needs no client.',
+    'Update Claude Code, or check whether managed settings override permission rules. "bylaw test" runs without Claude Code.',
   );
 }

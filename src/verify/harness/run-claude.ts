@@ -2,22 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-
-const pending = new Set<() => void>();
-
-/** The newest first, so that a client is ended before its folders are removed. */
-function runPending(): void {
-  for (const step of [...pending].reverse()) step();
-}
-
-/** Gives a function that runs `step`. If the process exits before that is called, `step` runs then. */
-export function cleanUp(step: () => void): () => void {
-  if (!process.listeners('exit').includes(runPending)) process.on('exit', runPending);
-  pending.add(step);
-  return () => {
-    if (pending.delete(step)) step();
-  };
-}
+import { cleanUp } from './clean-up.ts';
 
 export interface ClaudeOptions {
   claudeBin: string;

@@ -6,9 +6,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { isObject, parseJson } from '../../util/data.ts';
+import { cleanUp } from './clean-up.ts';
 import { type McpCall, type StubServers, startMcpStubs } from './mcp-stub.ts';
 import { type ModelRequest, type Scripts, startMockModel, type Thread } from './mock-model.ts';
-import { type ClaudeExit, type ClaudeOptions, cleanUp, runClaude } from './run-claude.ts';
+import { type ClaudeExit, type ClaudeOptions, runClaude } from './run-claude.ts';
 
 /** One line of Claude Code's stream-json output. */
 export interface ClientEvent {
