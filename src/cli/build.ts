@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type Compiled, compile } from '../compile.ts';
 import type { Diagnostic } from '../diagnostics/types.ts';
 import { type DiskSource, openPolicy } from '../policy/sources/disk.ts';
@@ -21,6 +22,11 @@ export function buildPolicy({ policy, json, format }: CommonOptions): Build | un
   if (json) printJson({ diagnostics });
   else printDiagnostics(diagnostics, format);
   return undefined;
+}
+
+/** Where `gen` writes by default. */
+export function generatedFolder({ source }: Build): string {
+  return join(source.dir, 'generated');
 }
 
 export function printDiagnostics(diagnostics: readonly Diagnostic[], format?: CommonOptions['format']): void {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { isPersonal } from '../clients/claude/folder.ts';
 import { countStates, isChange, isDrift, stopsApply } from '../install/finding.ts';
 import { compareOutput, type OutputDifference, withManifest, writeOutput } from '../install/generated.ts';
 import { defaultFolder } from '../install/target.ts';
@@ -8,7 +9,7 @@ import { errorMessage } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
 import { count, listSome } from '../util/words.ts';
 import { annotate } from './annotate.ts';
-import { type Build, buildPolicy, printDiagnostics } from './build.ts';
+import { type Build, buildPolicy, generatedFolder, printDiagnostics } from './build.ts';
 import { commandLine, type InstallOptions, installTargetOf } from './install-options.ts';
 import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } from './io.ts';
 
@@ -39,6 +40,14 @@ function describe(difference: OutputDifference): string {
   }
 }
 
+/** What is on disk, for a diff. A Claude Code that was run on a target's folder leaves credentials and transcripts in it. */
+function shownContent(folder: string, difference: OutputDifference): Buffer | undefined {
+  if (difference.state === 'changed') return difference.found;
+  if (!('isFile' in difference) || !difference.isFile) return undefined;
+  const pathInTarget = difference.path.replace(/^[^/]+\//, '');
+  return isPersonal(pathInTarget) ? undefined : readFileSync(join(folder, difference.path));
+}
+
 async function check(build: Build, folder: string, { json, format }: GenOptions): Promise<ExitStatus> {
   const { differences } = compareOutput(folder, withManifest(build.files));
   if (differences.length === 0) {
@@ -50,10 +59,10 @@ async function check(build: Build, folder: string, { json, format }: GenOptions)
   const reports = differences.map((difference) => {
     const { state, path } = difference;
     const label = shown(join(folder, path));
-    let found = state === 'changed' ? difference.found : undefined;
-    if ('isFile' in difference && difference.isFile) found = readFileSync(join(folder, path));
+    const found = shownContent(folder, difference);
     const wanted = 'wanted' in difference ? difference.wanted.content : undefined;
-    const diff = state === 'mode' ? '' : unifiedDiff({ label, content: found }, { label, content: wanted });
+    const hasDiff = state !== 'mode' && (found ?? wanted) !== undefined;
+    const diff = hasDiff ? unifiedDiff({ label, content: found }, { label, content: wanted }) : '';
     return { path, state, message: `${label} ${describe(difference)}.`, diff };
   });
   if (json) {
@@ -81,7 +90,7 @@ async function check(build: Build, folder: string, { json, format }: GenOptions)
 }
 
 /** The scan is loaded only when there is a folder to scan, which keeps `gen` quick to start. */
-async function summarise(build: Build, dir: string, flags: InstallOptions): Promise<string> {
+async function describeDrift(build: Build, dir: string, flags: InstallOptions): Promise<string> {
   const { scanDrift } = await import('../install/scan.ts');
   const { findIneffective } = await import('../install/ineffective/index.ts');
   const found = scanDrift(installTargetOf(build, flags));
@@ -99,7 +108,7 @@ async function driftSummary(build: Build, { policy }: GenOptions): Promise<strin
   try {
     const dir = defaultFolder('claude', scope, build.source.dir);
     return targets.includes('claude') && existsSync(dir)
-      ? printable(await summarise(build, dir, { policy, target: 'claude' }))
+      ? printable(await describeDrift(build, dir, { policy, target: 'claude' }))
       : undefined;
   } catch (error) {
     return `Drift was not checked: ${oneLine(errorMessage(error))}`;
@@ -131,6 +140,6 @@ export async function run(options: GenOptions): Promise<ExitStatus> {
   const build = buildPolicy(options);
   if (build === undefined) return 2;
   if (!options.json) printDiagnostics(build.diagnostics, options.format);
-  const folder = options.out === undefined ? join(build.source.dir, 'generated') : resolve(options.out);
+  const folder = options.out === undefined ? generatedFolder(build) : resolve(options.out);
   return (options.check ? check : write)(build, folder, options);
 }

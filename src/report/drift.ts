@@ -3,8 +3,7 @@ import type { ClientName } from '../clients/targets.ts';
 import { byState, type Finding, isChange, isDrift, needsForce, type State } from '../install/finding.ts';
 import { GUARD } from '../install/registered.ts';
 import type { Step } from '../install/write.ts';
-import { toBytes } from '../util/decode.ts';
-import { containsPrivateKey, maskSecrets } from '../util/secrets.ts';
+import { maskSecrets } from '../util/secrets.ts';
 import type { Annotation } from './annotations.ts';
 import { meaningOfFinding } from './drift-meaning.ts';
 import { type Paint, printable } from './terminal.ts';
@@ -36,13 +35,11 @@ export function findingLocation({ path, pointer }: Pick<Finding, 'path' | 'point
 
 function diffOf({ path, contents }: Finding): string | undefined {
   if (contents === undefined) return undefined;
-  if (Object.values(contents).some((content) => containsPrivateKey(toBytes(content).toString()))) return undefined;
   const diff = unifiedDiff(
     { label: `${path} (installed)`, content: contents.found },
     { label: `${path} (policy)`, content: contents.wanted },
   );
-  // Masked after the comparison, so that a changed token still shows as a changed line.
-  return maskSecrets(diff);
+  return diff || undefined;
 }
 
 function formatFinding(finding: Finding, { client, paint, withDiffs }: ReportStyle): string[] {
