@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { relative } from 'node:path';
 import { checkoutOf } from '../engine/machine/checkout.ts';
 import { type Annotation, formatAnnotation } from '../report/annotations.ts';
-import { isInside } from '../util/paths.ts';
+import { isInside, withSlashes } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { print } from './io.ts';
 
@@ -10,7 +10,7 @@ import { print } from './io.ts';
 function located(annotation: Annotation, root: string): Annotation {
   const { severity, title, message, file } = annotation;
   if (file === undefined || !existsSync(file) || !isInside(realPath(file), root)) return { severity, title, message };
-  return { ...annotation, file: relative(root, realPath(file)).replaceAll(sep, '/') };
+  return { ...annotation, file: withSlashes(relative(root, realPath(file))) };
 }
 
 /** Each `file` is absolute, or relative to the current folder. */

@@ -2,8 +2,8 @@ import { type ApplyResult, apply } from '../install/apply.ts';
 import { countStates, isChange, isDrift } from '../install/finding.ts';
 import { findIneffective } from '../install/ineffective/index.ts';
 import { RECORD } from '../install/record.ts';
+import { GUARD } from '../install/registered.ts';
 import { CLIENT_FOLDERS } from '../install/target.ts';
-import { GUARD_SCRIPT } from '../output/hook-script.ts';
 import { whomItBinds } from '../report/binds.ts';
 import { findingsAsJson, formatFindings, nextStep, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
@@ -57,8 +57,8 @@ function summary(
 function replayAdvice({ scan }: ApplyResult, outcome: Outcome, { policy }: ApplyOptions): string | undefined {
   const { client, files } = scan.target;
   const isFirst = scan.record === undefined && (outcome === 'planned' || outcome === 'applied');
-  if (!isFirst || client !== 'claude' || !files.some(({ path }) => path.endsWith(`/${GUARD_SCRIPT}`))) return undefined;
-  const replay = commandLine('replay', { policy, target: client });
+  if (!isFirst || client !== 'claude' || !files.some(({ path }) => path === GUARD)) return undefined;
+  const replay = commandLine('replay', { policy });
   const later = outcome === 'applied' ? ', and "bylaw log" what it stops from now on' : '';
   return `"${replay}" shows what this policy would have stopped in your past sessions${later}.`;
 }

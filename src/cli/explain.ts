@@ -11,7 +11,6 @@ import { defaultFolder } from '../install/target.ts';
 import { strongest } from '../model/effects.ts';
 import type { Call, Environment } from '../model/event.ts';
 import { agentNames, callerOf } from '../model/names.ts';
-import { inputFrom } from '../report/explain/argument.ts';
 import { callerReport, formatCaller, formatMatrix } from '../report/explain/overview.ts';
 import { laterReasons, ownRulesFor, type Reason, reasonsFor } from '../report/explain/reasons.ts';
 import { paintOutcome, printable } from '../report/terminal.ts';
@@ -19,6 +18,7 @@ import { nearest, suggest } from '../util/suggest.ts';
 import { shorten } from '../util/words.ts';
 import { type Build, buildPolicy } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
+import { inputFrom } from './tool-input.ts';
 
 export interface ExplainOptions extends CommonOptions {
   branch?: string;

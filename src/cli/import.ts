@@ -2,14 +2,16 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
 import { userConfigDir } from '../engine/machine/environment.ts';
-import { importFolder } from '../import/index.ts';
+import { type Imported, importFolder } from '../import/index.ts';
 import { formatSummary, formatWarnings, type Step } from '../import/report.ts';
 import { writeImport } from '../import/write.ts';
+import { defaultFolder } from '../install/target.ts';
 import { policyIn } from '../policy/sources/disk.ts';
 import { paintFor } from '../report/terminal.ts';
 import { shellWord } from '../util/escape.ts';
 import { isInside } from '../util/paths.ts';
-import { realPath } from '../util/system.ts';
+import { isSamePath, realPath } from '../util/system.ts';
+import { commandLine } from './install-options.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 export interface ImportOptions extends CommonOptions {
@@ -24,8 +26,7 @@ function displayPath(path: string): string {
 }
 
 function pathArgument(path: string): string {
-  const text = displayPath(path).replace(/^-/, './-');
-  return shellWord(text);
+  return displayPath(path).replace(/^-/, './-');
 }
 
 function policyPath({ policy, out }: ImportOptions): string {
@@ -36,27 +37,19 @@ function policyPath({ policy, out }: ImportOptions): string {
   throw new UserError(`--policy ${policy} is not in the folder that --out names.`, hint);
 }
 
-function policyFlagFor(policy: string): string {
-  return displayPath(policy) === 'policy.yaml' ? '' : ` --policy ${pathArgument(policy)}`;
-}
-
-function pluginSteps(policy: string): Step[] {
+function nextSteps({ isPlugin, scope }: Imported, policyFile: string, dir: string): Step[] {
+  const out = dirname(policyFile);
+  const policy = displayPath(policyFile) === 'policy.yaml' ? undefined : pathArgument(policyFile);
+  const gen = { command: commandLine('gen', { policy }), why: 'compile it' };
+  if (isPlugin) {
+    const plugin = shellWord(pathArgument(join(out, 'generated/plugin')));
+    return [gen, { command: `claude --plugin-dir ${plugin}`, why: 'try the plugin' }];
+  }
+  const flags = { policy, dir: isSamePath(dir, defaultFolder('claude', scope, out)) ? undefined : pathArgument(dir) };
   return [
-    { command: `bylaw gen${policyFlagFor(policy)}`, why: 'compile it' },
-    {
-      command: `claude --plugin-dir ${pathArgument(join(dirname(policy), 'generated/plugin'))}`,
-      why: 'try the plugin',
-    },
-  ];
-}
-
-function nextSteps(policy: string, dir: string, defaultDir: string): Step[] {
-  const policyFlag = policyFlagFor(policy);
-  const dirFlag = realPath(dir) === realPath(defaultDir) ? '' : ` --dir ${pathArgument(dir)}`;
-  return [
-    { command: `bylaw gen${policyFlag}`, why: 'compile it' },
-    { command: `bylaw drift${policyFlag}${dirFlag}`, why: 'see that it matches the folder' },
-    { command: `bylaw apply${policyFlag}${dirFlag}`, why: 'adopt the folder, changing none of its files' },
+    gen,
+    { command: commandLine('drift', flags), why: 'see that it matches the folder' },
+    { command: commandLine('apply', flags), why: 'adopt the folder, changing none of its files' },
   ];
 }
 
@@ -69,13 +62,11 @@ export function run(options: ImportOptions): ExitStatus {
   const { name, scope, counts, suggestions, leftOut } = imported;
   if (scope === 'project' && isInside(realPath(out), realPath(dir))) {
     const message = "A project's policy installs into the .claude beside it, so it cannot be inside that folder.";
-    throw new UserError(message, `Pass --out ${pathArgument(dirname(dir))}.`);
+    throw new UserError(message, `Pass --out ${shellWord(pathArgument(dirname(dir)))}.`);
   }
   const written = writeImport(out, basename(policy), imported);
 
-  const next = imported.isPlugin
-    ? pluginSteps(policy)
-    : nextSteps(policy, dir, scope === 'user' ? userDir : join(out, '.claude'));
+  const next = nextSteps(imported, policy, dir);
   const diagnostics = imported.diagnostics.map((one) => ({ ...one, file: join(displayPath(dir), one.file) }));
   if (options.json) {
     const commands = next.map(({ command }) => command);

@@ -59,7 +59,7 @@ export function run({ policy, scope, json }: InitOptions): ExitStatus {
     printJson({ written: [path], scope, binds });
     return 0;
   }
-  const [gen, test, apply] = ['gen', 'test', 'apply'].map((name) => commandLine(name, { policy, target: 'claude' }));
+  const [gen, test, apply] = ['gen', 'test', 'apply'].map((name) => commandLine(name, { policy }));
   const next = `run "${gen}" to compile it, "${test}" to try it and "${apply}" to install it`;
   print(printable(`Wrote ${path}. Edit it, then ${next}.\n${binds}`));
   return 0;

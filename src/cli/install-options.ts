@@ -16,12 +16,6 @@ export interface InstallOptions extends CommonOptions {
   target: ClientName;
 }
 
-/** An unset variable in `--dir "$DIR"` must not install into the current folder. */
-export function givenFolder({ dir }: InstallOptions): string | undefined {
-  if (dir === '') throw new UserError('--dir is empty.', 'Name a folder, or leave the flag out.');
-  return dir === undefined ? undefined : resolve(dir);
-}
-
 export function installTargetOf(
   { project: { policy }, rules, source, files: all }: Build,
   options: InstallOptions,
@@ -32,7 +26,7 @@ export function installTargetOf(
     const hint = client === 'claude' && other !== undefined ? `, or pass --target ${other}` : '';
     throw new UserError(`The policy has no ${client} target.`, `Add "${client}" to its "targets"${hint}.`);
   }
-  const dir = givenFolder(options) ?? defaultFolder(client, policy.scope, source.dir);
+  const dir = resolve(options.dir ?? defaultFolder(client, policy.scope, source.dir));
   const files = filesIn(client, all);
   const shared = CLIENT_FOLDERS[client].sharesSettings ? files.find(({ path }) => path === SETTINGS) : undefined;
   const settings = shared && JSON.parse(toBytes(shared.content).toString());
@@ -44,7 +38,7 @@ export function installTargetOf(
 }
 
 /** A command to suggest, for the same policy and folder. */
-export function commandLine(name: string, { policy, dir, target }: InstallOptions): string {
+export function commandLine(name: string, { policy, dir, target = 'claude' }: Partial<InstallOptions>): string {
   const words = ['bylaw', name];
   if (policy) words.push('--policy', shellWord(policy));
   if (dir) words.push('--dir', shellWord(dir));

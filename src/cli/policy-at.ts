@@ -1,4 +1,5 @@
 import { type Compiled, compile } from '../compile.ts';
+import { isError } from '../diagnostics/catalogue.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { NO_SUCH_FILE, type PolicySource } from '../policy/project.ts';
 import { sourceAt } from '../policy/sources/git.ts';
@@ -27,7 +28,7 @@ export function policyAt(after: Build, ref: string): OldPolicy {
   const { compiled: before, diagnostics } = compile(old ?? emptyPolicy(after));
   const uncommittedBases = [...(old?.uncommittedBases ?? [])];
   if (before === undefined && uncommittedBases.length === 0) {
-    printDiagnostics(diagnostics.filter(({ severity }) => severity === 'error'));
+    printDiagnostics(diagnostics.filter(isError));
     throw new UserError(
       `The policy at ${ref} does not compile, so it has no effect to compare with.`,
       'Name a commit at which it did.',

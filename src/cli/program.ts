@@ -1,10 +1,17 @@
 import { Command, Option } from 'commander';
 import { version } from '#assets';
 import { CLIENT_NAMES } from '../clients/targets.ts';
+import { UserError } from '../diagnostics/user-error.ts';
 import type { ExitStatus } from './io.ts';
 
 /** Each command's code is loaded only when it runs. */
 type Loader<Options> = () => Promise<{ run(options: Options, args: string[]): ExitStatus | Promise<ExitStatus> }>;
+
+/** An unset variable in `--out "$DIR"` must not stand for the current folder. */
+function refuseEmptyPaths(options: Record<string, unknown>): void {
+  const empty = ['dir', 'out'].find((name) => options[name] === '');
+  if (empty !== undefined) throw new UserError(`--${empty} is empty.`, 'Name a folder, or leave the flag out.');
+}
 
 function command<Options>(
   program: Command,
@@ -20,6 +27,7 @@ function command<Options>(
     .option('--json', 'print JSON')
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  bylaw ${example}`).join('\n')}`);
   return added.action(async () => {
+    refuseEmptyPaths(added.opts());
     const { run } = await load();
     // Commander has checked the options against what is declared below, which its types cannot show.
     process.exitCode = await run(added.opts() as Options, added.args);
@@ -30,7 +38,7 @@ function installOptions(added: Command): Command {
   return added
     .option('--dir <dir>', "the folder to use (default: by the policy's scope)")
     .addOption(
-      new Option('--target <target>', 'the client whose folder it is').choices(CLIENT_NAMES).default('claude'),
+      new Option('--target <target>', 'the target whose folder it is').choices(CLIENT_NAMES).default('claude'),
     );
 }
 
@@ -85,7 +93,7 @@ export function createProgram(): Command {
       () => import('./drift.ts'),
     ),
   )
-    .option('--unmanaged', 'list the files that are not ours, too')
+    .option('--unmanaged', 'also list the files that the policy does not manage')
     .addOption(formatOption());
 
   installOptions(
@@ -172,7 +180,7 @@ export function createProgram(): Command {
   command(
     program,
     'verify',
-    'prove the policy on the real client, with a scripted local model',
+    'try the policy on the real Claude Code, with a scripted local model',
     ['verify', 'verify --dir ~/.claude'],
     () => import('./verify.ts'),
   )

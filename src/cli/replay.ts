@@ -12,7 +12,7 @@ import { type CommonOptions, type ExitStatus, print, printJson, stdoutPaint } fr
 import { policyAt } from './policy-at.ts';
 import { parseSince } from './since.ts';
 
-export interface ReplayFlags extends CommonOptions {
+export interface ReplayOptions extends CommonOptions {
   since?: string;
   against?: string;
 }
@@ -37,7 +37,7 @@ function oldRules(build: Build, ref: string): { rules: Rules; unreadBases: strin
   );
 }
 
-export function run(options: ReplayFlags, given: string[]): ExitStatus {
+export function run(options: ReplayOptions, given: string[]): ExitStatus {
   const since = parseSince(options.since);
   const missing = given.find((path) => !existsSync(path));
   if (missing !== undefined) {

@@ -27,7 +27,7 @@ import {
   verifyTargets,
 } from '../verify/target.ts';
 import { annotate } from './annotate.ts';
-import { type Build, buildPolicy } from './build.ts';
+import { type Build, buildPolicy, generatedFolder } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 interface TargetRun {
@@ -42,9 +42,9 @@ interface TargetRun {
 const MAX_SEARCHED_CALLS = 60;
 
 /** POLICY.md describes the rules, so it tells an edit of the policy from an edit of the output. */
-function policyChangedSinceGen({ source, files }: Build): boolean {
-  const fresh = files.find(({ path }) => path === 'POLICY.md');
-  const found = folderAt(join(source.dir, 'generated')).read('POLICY.md');
+function policyChangedSinceGen(build: Build): boolean {
+  const fresh = build.files.find(({ path }) => path === 'POLICY.md');
+  const found = folderAt(generatedFolder(build)).read('POLICY.md');
   return fresh !== undefined && found !== undefined && !found.equals(toBytes(fresh.content));
 }
 
@@ -70,7 +70,7 @@ function copyTrials(target: VerifyTarget, folder: Folder): Trial[] {
 }
 
 async function runTarget(build: Build, target: VerifyTarget): Promise<TargetRun> {
-  const path = relative('.', join(build.source.dir, 'generated', target.name));
+  const path = relative('.', join(generatedFolder(build), target.name));
   const isGenerated = build.project.policy.targets.includes(target.name) && existsSync(path);
   const folder = isGenerated ? outputAt(target, path) : folderOf(target.files);
   const stale = stalePaths(target, folder);

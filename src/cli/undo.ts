@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
 import { RECORD, readRecord } from '../install/record.ts';
 import { otherOwner } from '../install/scan.ts';
@@ -10,7 +10,7 @@ import { emptyBase } from '../policy/sources/base.ts';
 import { openPolicy } from '../policy/sources/disk.ts';
 import { findingLocation, restartAdvice } from '../report/drift.ts';
 import { printable } from '../report/terminal.ts';
-import { commandLine, givenFolder, type InstallOptions } from './install-options.ts';
+import { commandLine, type InstallOptions } from './install-options.ts';
 import { type ExitStatus, print, printJson } from './io.ts';
 
 /** Only `name` and `scope` are needed, so a policy with other errors, or without its bases, can still be undone. */
@@ -43,7 +43,7 @@ function summary(
 }
 
 export async function run(options: InstallOptions): Promise<ExitStatus> {
-  const dir = givenFolder(options) ?? folderOfPolicy(options);
+  const dir = resolve(options.dir ?? folderOfPolicy(options));
   const result = await undo(dir);
   const { hadBackup, kept, failure } = result;
   const steps = result.steps.filter(

@@ -16,7 +16,7 @@ import { tally, testTrials } from '../verify/probe.ts';
 import { formatFailures, formatMatrix, formatUntried, resultJson } from '../verify/report.ts';
 import { duplicateTrials, enforcesDifferently } from '../verify/suspects.ts';
 import { skippedTargets, stalePaths, type VerifyTarget, verifyTargets } from '../verify/target.ts';
-import { type Build, buildPolicy } from './build.ts';
+import { type Build, buildPolicy, generatedFolder } from './build.ts';
 import { type CommonOptions, type ExitStatus, print, printError, printJson, stdoutPaint } from './io.ts';
 
 export interface VerifyOptions extends CommonOptions {
@@ -95,8 +95,8 @@ function formatRun(dir: string | undefined, { target, version, results }: Target
   ].join('\n\n');
 }
 
-function staleNote({ source }: Build, target: VerifyTarget, dir: string | undefined): string | undefined {
-  const path = dir ?? relative('.', join(source.dir, 'generated', target.name));
+function staleNote(build: Build, target: VerifyTarget, dir: string | undefined): string | undefined {
+  const path = dir ?? relative('.', join(generatedFolder(build), target.name));
   if (!existsSync(path)) return undefined;
   const folder = folderAt(path);
   if (dir === undefined) {
@@ -110,8 +110,8 @@ function staleNote({ source }: Build, target: VerifyTarget, dir: string | undefi
 
 export async function run(options: VerifyOptions): Promise<ExitStatus> {
   const { dir, json } = options;
-  const inside = await rerunInNamespace();
-  if (inside !== undefined) process.exit(inside);
+  const rerunStatus = await rerunInNamespace();
+  if (rerunStatus !== undefined) process.exit(rerunStatus);
   const build = buildPolicy(options);
   if (build === undefined) return 2;
   const targets = targetsFor(build, dir);

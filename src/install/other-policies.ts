@@ -15,7 +15,7 @@ import { getAt, getOwn, isObject, unique } from '../util/data.ts';
 import { shellWord } from '../util/escape.ts';
 import { listSome } from '../util/words.ts';
 import { jsonOf, readEntry } from './entry.ts';
-import { type Finding, ineffective } from './finding.ts';
+import { type Finding, ineffective, warning } from './finding.ts';
 import { RECORD } from './record.ts';
 import { guardScriptsIn, RULES } from './registered.ts';
 import { type InstallTarget, otherFoldersOf } from './target.ts';
@@ -83,7 +83,7 @@ export function otherVerdicts(subject: Subject, call: Call, environment: Environ
   });
 }
 
-/** No capability can have this name. */
+/** Stands in the other policy for the tool rule that is being tried. No capability can have this name. */
 const GRANT = ' grant';
 
 /** One sentence for each `can` with a tool rule of which the other policy denies every call. */
@@ -117,8 +117,7 @@ export function otherPolicyFindings(subject: Subject): Finding[] {
     const start = `The policy "${other.rules.name}" is ${isCopy ? 'also ' : ''}installed with ${other.rules.scope} scope, and a call must pass both.`;
     const removal = `If it is left from a change of "scope", remove it with "bylaw undo --dir ${shellWord(other.dir)}", once for each apply.`;
     const denied = deniedGrants(policy, rules, other);
-    if (denied.length === 0)
-      return { path, state: 'unmanaged', message: isCopy ? `${start} ${removal}` : start, isWarning: true };
+    if (denied.length === 0) return warning(path, isCopy ? `${start} ${removal}` : start);
     const advice = isCopy
       ? removal
       : 'Grant it there too, to an agent with "external: true", or take it out of "can" here.';

@@ -80,3 +80,8 @@ export function resolveRule(servers: KnownServers, rule: ToolRule, within?: read
   const isTool = servers.get(splitMcpName(rule.name)?.server ?? '')?.some(({ name }) => name === rule.name);
   return isTool ? rule : { ...rule, name: `${rule.name}__*` };
 }
+
+/** `tool` for `mcp__server__tool`. */
+export function shortName(server: string, tool: string): string {
+  return tool.slice(`mcp__${server}__`.length);
+}

@@ -10,6 +10,7 @@ import { canonical } from '../util/digest.ts';
 import { maskSecrets } from '../util/secrets.ts';
 import { listSome, shorten } from '../util/words.ts';
 
+/** What each list does to the tools in it. */
 const LISTS: Record<string, string> = {
   tools: 'offered',
   disallowedTools: 'disallowed',
@@ -35,6 +36,11 @@ function gainsAndLosses(from: string[], to: string[], participle: string, tense:
   return clauses;
 }
 
+function scalarText(value: unknown): string {
+  if (value === undefined) return 'unset';
+  return shorten(JSON.stringify(typeof value === 'string' ? maskSecrets(value) : value), 50);
+}
+
 function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense): string[] {
   const [old, next] = [getOwn(from, key), getOwn(to, key)];
   if (canonical(old) === canonical(next)) return [];
@@ -49,10 +55,7 @@ function keyChanges(key: string, from: JsonObject, to: JsonObject, tense: Tense)
   else if (key === 'tools' && old === undefined)
     clauses = [`the tools ${is} limited to ${listSome(names(next)) || 'none'}`];
   else if (participle !== undefined) clauses = gainsAndLosses(names(old), names(next), participle, tense);
-  else if (typeof next !== 'object')
-    clauses = [
-      `${key} ${is} ${next === undefined ? 'unset' : shorten(JSON.stringify(typeof next === 'string' ? maskSecrets(next) : next), 50)}`,
-    ];
+  else if (typeof next !== 'object') clauses = [`${key} ${is} ${scalarText(next)}`];
   return clauses.length > 0 ? clauses : [`${key} ${changes}`];
 }
 

@@ -10,6 +10,7 @@ import {
 import type { Model } from '../model/model.ts';
 import type { Rules } from '../model/rules.ts';
 import type { KnownTool } from '../model/servers.ts';
+import { shortName } from '../model/servers.ts';
 import { oneLine } from '../util/escape.ts';
 import { compareText, count, listWords } from '../util/words.ts';
 import { formatTable, type Paint } from './terminal.ts';
@@ -66,10 +67,6 @@ function accessText(rules: Rules, { callers, conditional }: ToolAccess): string 
   if (callers.length === 0) return 'nobody';
   if (callers.length === Object.keys(rules.callers).length && conditional.length === 0) return 'everyone';
   return callers.map((caller) => (conditional.includes(caller) ? `${caller} (on a condition)` : caller)).join(', ');
-}
-
-function shortName(server: string, tool: string): string {
-  return tool.slice(`mcp__${server}__`.length);
 }
 
 const GUARDED: Record<ServerGuard['guarded'], string> = {

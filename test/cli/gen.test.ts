@@ -67,6 +67,24 @@ describe('gen --check', () => {
     expect(snapshot(cwd)).toEqual(before);
   });
 
+  test('names a stray file that holds a secret, and does not show the secret', () => {
+    const { run, out } = starter();
+    const files = {
+      'claude/.credentials.json': '{"accessToken": "opensesame"}',
+      'claude/projects/a/1.jsonl': '{"prompt": "opensesame"}',
+      'claude/deploy.txt': `${['-----BEGIN', 'PRIVATE KEY-----'].join(' ')}\n${'opensesame'.repeat(6)}\n`,
+      'claude/notes.md': `Mine: ghp_${'opensesame'.repeat(4)}\n`,
+      '.env': 'PW=opensesame\n',
+    };
+    writeFiles(out(), files);
+    for (const flags of [[], ['--json'], ['--format', 'github']]) {
+      const { stdout } = run('gen', '--check', ...flags);
+      for (const path of Object.keys(files)) expect(stdout).toContain(`${path} is an extra file`);
+      expect(stdout).toContain('-Mine: ****');
+      expect(stdout).not.toContain('opensesame');
+    }
+  });
+
   test('takes no notice of the umask', () => {
     const { run, out } = starter();
     chmodSync(out('claude/agents/dev.md'), 0o600);
@@ -141,7 +159,7 @@ describe('gen', () => {
     mkdirSync(config);
     symlinkSync(config, join(cwd, 'link'));
     const gen = (out) => bylaw(['gen', '--out', out], { cwd, env: { CLAUDE_CONFIG_DIR: config } });
-    for (const out of [config, 'link', home, join(config, 'agents'), '.claude'])
+    for (const out of [config, 'link', home, join(config, 'agents'), join(config, 'output-styles/a'), '.claude'])
       expect(gen(out).stderr).toContain('is a Claude folder');
     expect(snapshot(home)).toEqual({});
     expect(gen(join(config, 'generated')).status).toBe(0);
@@ -195,6 +213,20 @@ test.each([
   expect(status).toBe(2);
   expect(output).not.toMatch(/^\s+at |Unexpected/m);
   expect(Object.keys(snapshot(cwd))).toEqual(['.git/HEAD']);
+});
+
+test.each([
+  ['gen', '--out'],
+  ['import', '--out'],
+  ['import', '--dir'],
+  ['verify', '--dir'],
+  ['undo', '--dir'],
+])('bylaw %s %s refuses an empty folder name', (command, flag) => {
+  const cwd = scratch({ 'agents/qa.md': '---\nname: qa\ndescription: Reviews.\n---\n' });
+  const policy = join(scratch({ 'policy.yaml': 'version: 1' }), command === 'import' ? 'new.yaml' : 'policy.yaml');
+  const { status, stderr } = bylaw([command, flag, '', '--policy', policy], { cwd });
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(`${flag} is empty`) });
+  expect(Object.keys(snapshot(cwd))).toEqual(['agents/qa.md']);
 });
 
 test('two policy files side by side are refused, since one would be ignored', () => {

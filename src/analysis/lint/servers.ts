@@ -1,4 +1,5 @@
 import { keyProblem, type Problem } from '../../diagnostics/types.ts';
+import { shortName } from '../../model/servers.ts';
 import { count, listSome } from '../../util/words.ts';
 import { serverGuards } from '../servers.ts';
 import type { LintContext } from './index.ts';
@@ -11,7 +12,7 @@ export function openToolProblems(context: LintContext): Problem[] {
       .toSorted(
         (left, right) => Number(right.locked?.destructiveHint === true) - Number(left.locked?.destructiveHint === true),
       )
-      .map(({ name }) => name.slice(`mcp__${server}__`.length));
+      .map(({ name }) => shortName(server, name));
     const message = `"${server}" is guarded only in part. No rule keeps any agent from ${count(open.length, 'tool')} that may write: ${listSome(names)}.`;
     const hint =
       guarded === 'whole'

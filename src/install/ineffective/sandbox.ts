@@ -1,10 +1,12 @@
 // Whether the installed sandbox program can confine a command on this machine.
+
+import { spawnSync } from 'node:child_process';
 import { join, posix } from 'node:path';
 import { SANDBOX_PROGRAM } from '../../model/sandbox.ts';
 import { SANDBOX_FILES, SANDBOX_SAYS } from '../../sandbox/config.ts';
 import { oneLine } from '../../util/escape.ts';
 import { shorten } from '../../util/words.ts';
-import type { Finding } from '../finding.ts';
+import { type Finding, warning } from '../finding.ts';
 import type { InstallTarget } from '../target.ts';
 import { isUnedited } from './guard-run.ts';
 
@@ -16,7 +18,6 @@ export function sandboxWarnings({ dir, files }: InstallTarget): Finding[] {
   if (program === undefined) return [];
   const paths = SANDBOX_FILES.map((name) => posix.join(posix.dirname(program), name));
   if (!files.filter(({ path }) => paths.includes(path)).every((file) => isUnedited(dir, file))) return [];
-  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
   const { status, stderr, error } = spawnSync(join(dir, program), ['true'], {
     env: { ...process.env, BYLAW_NODE: process.execPath },
     encoding: 'utf8',
@@ -27,5 +28,5 @@ export function sandboxWarnings({ dir, files }: InstallTarget): Finding[] {
   const cause = shorten(oneLine(said.trim()), 600);
   if (status === 0 && cause === '') return [];
   const message = status === 0 ? cause : `It runs no command here, so agents that need it cannot work. ${cause}`;
-  return [{ path: program, state: 'unmanaged', message, isWarning: true }];
+  return [warning(program, message)];
 }

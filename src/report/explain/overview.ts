@@ -90,7 +90,8 @@ export function callerReport(model: Model, who: Pick<Call, 'caller' | 'agentType
   };
 }
 
-function selectorText({ tools, except = [], input }: CallSelector): string {
+/** Short enough for a column of a table. */
+function selectorSummary({ tools, except = [], input }: CallSelector): string {
   const list = (rules: CallSelector['tools']): string =>
     listSome(
       rules.map(({ text }) => text),
@@ -110,7 +111,7 @@ export function formatCaller(model: Model, report: CallerReport, paint: Paint): 
       cell(report, capability, paint),
       capability,
       paint.dim(printable(`${file}:${line}`)),
-      printable(selectorText(selector) + note),
+      printable(selectorSummary(selector) + note),
     ];
   });
   const { allow = [], sandboxHides } = report;

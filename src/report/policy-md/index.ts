@@ -59,7 +59,7 @@ export function policyReport(model: Model): string {
     picture: picture(rules),
     gates: tables.gatesTable(rules),
     skills: tables.skillsTable(model),
-    checks: tables.checksTable(rules, model.project),
+    checks: tables.checksTable(rules, project),
     labels: tables.labelsTable(policy),
     hooks: tables.hooksTable(model),
     guards: plans.map(([target, plan]) => ({

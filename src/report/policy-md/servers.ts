@@ -1,6 +1,7 @@
 // What "Not enforced" says about MCP servers.
 import { serverGuards, usesMcpRead } from '../../analysis/servers.ts';
 import type { Model } from '../../model/model.ts';
+import { shortName } from '../../model/servers.ts';
 import { listWords } from '../../util/words.ts';
 
 export function serverLimits(model: Model): string[] {
@@ -8,7 +9,7 @@ export function serverLimits(model: Model): string[] {
   const hasGroup = usesMcpRead(rules, 'tools') || usesMcpRead(rules, 'except');
   return serverGuards(model).flatMap(({ server, guarded, open }) => {
     const names = (tools: readonly { name: string }[]): string =>
-      listWords(tools.map(({ name }) => name.slice(`mcp__${server}__`.length)));
+      listWords(tools.map(({ name }) => shortName(server, name)));
     const reading = (servers.get(server) ?? []).filter(({ isReadOnly }) => isReadOnly);
     const limits: string[] = [];
     if (guarded === 'part') {

@@ -1,5 +1,5 @@
-import { UserError } from '../../diagnostics/user-error.ts';
-import { getOwn, isObject, type JsonObject, parseJson } from '../../util/data.ts';
+import { UserError } from '../diagnostics/user-error.ts';
+import { getOwn, isObject, type JsonObject, parseJson } from '../util/data.ts';
 
 const MAIN_FIELDS: Record<string, string> = {
   Bash: 'command',
