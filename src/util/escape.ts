@@ -25,10 +25,13 @@ export function escapeDirectionMarks(text: string): string {
   return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** Not a regex literal, for which V8 would look up `\p{Cc}` at the start of every guard. */
+const BREAKING = '[\\p{Cc}\\u2028\\u2029]';
+
 /** For a comment or a message, where a line break or a control character would end the line or hide text. */
 export function oneLine(text: string): string {
   const pieces = escapeDirectionMarks(text)
-    .split(/[\p{Cc}\u2028\u2029]/u)
+    .split(new RegExp(BREAKING, 'u'))
     .map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== '').join(' ');
 }

@@ -1618,8 +1618,9 @@ var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 function escapeDirectionMarks(text2) {
   return text2.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+var BREAKING = "[\\p{Cc}\\u2028\\u2029]";
 function oneLine(text2) {
-  const pieces = escapeDirectionMarks(text2).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  const pieces = escapeDirectionMarks(text2).split(new RegExp(BREAKING, "u")).map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== "").join(" ");
 }
 
@@ -1804,11 +1805,11 @@ function wrongApiError({ api, kind }) {
 }
 
 // src/model/issue-branch.ts
-var LEADING = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
-var PREFIXED = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
 function issueInBranch(ref) {
+  const leading = /^(?!\d{4}-\d\d-\d\d\b)(\d{1,15})-/;
+  const prefixed = new RegExp("^[\\w.-]+\\/(\\d{1,15})-\\p{L}|^(?:[\\w.-]+\\/)?issues?[-/](\\d{1,15})(?:-|$)", "iu");
   const branch = ref.replace(/^refs\/heads\//, "");
-  const digits = (LEADING.exec(branch) ?? PREFIXED.exec(branch))?.slice(1).find(Boolean);
+  const digits = (leading.exec(branch) ?? prefixed.exec(branch))?.slice(1).find(Boolean);
   return Number(digits) || void 0;
 }
 

@@ -63,8 +63,9 @@ var DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 function escapeDirectionMarks(text) {
   return text.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+var BREAKING = "[\\p{Cc}\\u2028\\u2029]";
 function oneLine(text) {
-  const pieces = escapeDirectionMarks(text).split(/[\p{Cc}\u2028\u2029]/u).map((piece) => piece.trim());
+  const pieces = escapeDirectionMarks(text).split(new RegExp(BREAKING, "u")).map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== "").join(" ");
 }
 
