@@ -1,8 +1,9 @@
 // The branch that a command acts on.
-import { resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { Environment, Origin } from '../model/event.ts';
 import type { Site } from '../model/shell-line.ts';
 import { absolutePath } from '../model/tool-rules/path.ts';
+import { isInside } from '../util/paths.ts';
 import { exists } from './file-coverage.ts';
 
 export interface Head {
@@ -15,8 +16,7 @@ export interface Head {
 export function headAt({ path, switches }: Site, call: Origin, environment: Environment): Head | undefined {
   const full = (given: string): string => absolutePath(given, call, environment);
   const checkout = environment.checkoutOf(full(path));
-  const isWithin = (inner: string, folder: string): boolean =>
-    (resolve(full(inner)) + sep).startsWith(resolve(full(folder)) + sep);
+  const isWithin = (inner: string, folder: string): boolean => isInside(resolve(full(inner)), resolve(full(folder)));
   const rootOf = (given: string): string | undefined =>
     switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ??
     environment.checkoutOf(full(given))?.root;

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../src/analysis/diff/index.ts';
+import { changesBetween } from '../support/changes.ts';
 import { bylaw, compiled, compileText, install, scratch } from '../support/project.ts';
 
 const writes = { tools: ['group:write', 'group:shell'] };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { changesBetween } from '../../src/analysis/diff/index.ts';
+import { changesBetween } from '../support/changes.ts';
 import { claudeBin, describeClient } from '../support/client.ts';
 import { bylaw, compiled, compileText, scratch, writeFiles } from '../support/project.ts';
 import { AGENTS } from './support.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { changesBetween } from '../../src/analysis/diff/index.ts';
+import { changesBetween } from '../support/changes.ts';
 import { compiled, compileText } from '../support/project.ts';
 import { labelPolicy, TOOLS, TRANSITIONS } from './hooks.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { accessTo, canBeStopped } from '../../src/analysis/access.ts';
-import { changesBetween } from '../../src/analysis/diff/index.ts';
 import { escalationOf } from '../../src/analysis/escalation.ts';
+import { changesBetween } from '../support/changes.ts';
 import { bylaw, compiled, scratch } from '../support/project.ts';
 import { installedGuard, POLICY } from './support.ts';
 

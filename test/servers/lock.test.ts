@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../src/analysis/diff/index.ts';
 import { serverGuards } from '../../src/analysis/servers.ts';
 import { decide } from '../../src/engine/decide.ts';
+import { changesBetween } from '../support/changes.ts';
 import { bylaw, compiled, compileText, git, repository, rootPolicy, scratch, writeFiles } from '../support/project.ts';
 
 const LOCK = 'servers.lock.json';

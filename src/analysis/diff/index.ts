@@ -174,8 +174,3 @@ export function placedChanges(before: Model, after: Model): PlacedChange[] {
   }));
   return DIRECTIONS.flatMap((direction) => placed.filter((item) => item.direction === direction));
 }
-
-/** What changed in effect, wherever it is written. */
-export function changesBetween(before: Model, after: Model): Change[] {
-  return placedChanges(before, after).map(({ direction, message }) => ({ direction, message }));
-}

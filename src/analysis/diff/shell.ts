@@ -11,6 +11,7 @@ function coversReaders({ capabilities, checks }: Rules): boolean {
 export function shellChanges(before: Rules, after: Rules): Change[] {
   const wrappers = ({ shell }: Rules): string[] => shell?.wrappers ?? [];
   const readers = ({ shell }: Rules): string[] => (shell?.readers ?? []).map((pattern) => `Bash(${pattern})`);
+  // Where the group stands in `tools`, a reader that leaves it is no longer covered.
   const lost = coversReaders(after) ? 'widening' : 'narrowing';
   const ofReaders = [
     ...changeOf('widening', without(readers(after), readers(before)), (list) => `group:inspect now includes ${list}`),

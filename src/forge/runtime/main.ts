@@ -1,9 +1,7 @@
-// The entry point of labels.cjs: node labels.cjs TRANSITION
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parsePayload } from '../../clients/claude/facts/payload.ts';
 import { callingAgent, UnknownCaller } from '../../clients/claude/facts/teammates.ts';
 import { inputMatches } from '../../engine/input.ts';
+import { readInstalled } from '../../engine/machine/environment.ts';
 import { type CallerNames, callerOf } from '../../model/names.ts';
 import { matchesWithoutDeadline } from '../../model/regex.ts';
 import { REPAIR_ADVICE } from '../../output/protocol.ts';
@@ -126,7 +124,7 @@ async function runTransition(
 async function runHook(name: string): Promise<Report | undefined> {
   try {
     const payload = parsePayload(readStdin());
-    const config: LabelConfig = JSON.parse(new TextDecoder().decode(readFileSync(join(__dirname, CONFIG_FILE))));
+    const config = readInstalled<LabelConfig>(__dirname, CONFIG_FILE);
     const transition = getOwn(config.transitions, name);
     if (transition === undefined) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);

@@ -3,7 +3,7 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch/posix.js';
 import { READ_TOOLS, WRITE_TOOLS } from '../../clients/claude/facts/tools.ts';
 import { unique } from '../../util/data.ts';
-import { foldCase } from '../../util/paths.ts';
+import { foldCase, withSlashes } from '../../util/paths.ts';
 import type { Call, Environment } from '../event.ts';
 import { type BadRule, badRule, type RuleKind, type RuleText } from './kind.ts';
 
@@ -87,7 +87,7 @@ export function absolutePath(given: string, { cwd }: Pick<Call, 'cwd'>, { home }
 
 /** The path below a folder, with forward slashes, or undefined if it lies outside. */
 function below(folder: string, path: string): string | undefined {
-  const rest = relative(folder, path).split(sep).join('/');
+  const rest = withSlashes(relative(folder, path));
   return rest === '..' || rest.startsWith('../') || isAbsolute(rest) ? undefined : rest;
 }
 
@@ -128,7 +128,7 @@ export function mayBePath(rule: PathRule, path: string, call: Call, environment:
   const spellings = unique([resolve(path), environment.realPath(path), environment.realPath(resolve(path))]).map(
     foldCase,
   );
-  const pathsBelow = (folder: string): string[] =>
+  const restsBelow = (folder: string): string[] =>
     unique([folder, environment.realPath(folder)]).flatMap((form) =>
       spellings.flatMap((full) => below(foldCase(form), full) ?? []),
     );
@@ -138,7 +138,7 @@ export function mayBePath(rule: PathRule, path: string, call: Call, environment:
     ...(rule.base === 'checkout' ? projectRootOf(path, environment) : []),
   ];
   const forms = unique(bases.flatMap((base) => [base, environment.realPath(base)]));
-  const rests = forms.flatMap((form) => pathsBelow(join(form, rule.prefix)));
+  const rests = forms.flatMap((form) => restsBelow(join(form, rule.prefix)));
   return rests.some((rest) => rule.regex === '' || restMatches(rule, rest, 'is'));
 }
 

@@ -1,6 +1,6 @@
 // Finds the file that an entry of `extends` names, on the disk or in a commit.
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
-import { isInside } from '../../util/paths.ts';
+import { isInside, withSlashes } from '../../util/paths.ts';
 import { causeOf } from '../../util/system.ts';
 import type { FileKind, FileTree } from '../../util/walk-folder.ts';
 import type { BaseFile, BaseRequest, PolicySource } from '../project.ts';
@@ -51,7 +51,7 @@ export function readBaseIn(
     const [real, realDir] = [tree.realPath(location), tree.realPath(dir)];
     return {
       name: nameOf(location),
-      path: relative(isInside(real, realDir) ? realDir : dir, real).replaceAll(sep, '/'),
+      path: withSlashes(relative(isInside(real, realDir) ? realDir : dir, real)),
       isInPackage: relative(dir, location).split(sep).includes('node_modules'),
       bytes,
     };

@@ -4,7 +4,7 @@ import { lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { UserError } from '../../diagnostics/user-error.ts';
 import { groupBy } from '../../util/data.ts';
-import { isInside } from '../../util/paths.ts';
+import { isInside, withSlashes } from '../../util/paths.ts';
 import { MAX_LINKS, realPath } from '../../util/system.ts';
 import { DISK, type FileKind, type FileTree } from '../../util/walk-folder.ts';
 import { loadPolicy } from '../load.ts';
@@ -178,7 +178,7 @@ export function sourceAt(current: DiskSource, ref: string): GitSource | undefine
   const [policy] = filesBehind(commit, [path, ...renamed]);
   if (policy === undefined) return undefined;
   fetchBlobs(commit, [policy]);
-  const nameOf = (location: string): string => `${ref}:${relative(commit.root, location).replaceAll(sep, '/')}`;
+  const nameOf = (location: string): string => `${ref}:${withSlashes(relative(commit.root, location))}`;
   const file = nameOf(policy.path);
   const bytes = commit.blobs.get(policy.id) ?? Buffer.alloc(0);
 

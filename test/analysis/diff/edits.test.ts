@@ -1,6 +1,7 @@
 // Edits of one policy and its files, each with the direction that diff must give it.
 import { expect, test } from 'vitest';
-import { changesBetween, placedChanges } from '../../../src/analysis/diff/index.ts';
+import { placedChanges } from '../../../src/analysis/diff/index.ts';
+import { changesBetween } from '../../support/changes.ts';
 import { compiled } from '../../support/project.ts';
 
 const hook = (event, handler = {}, matcher = undefined) => ({

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { changesBetween } from '../../../src/analysis/diff/index.ts';
+import { changesBetween } from '../../support/changes.ts';
 import { bylaw, compiled, repository, scratch } from '../../support/project.ts';
 
 const base = () => ({

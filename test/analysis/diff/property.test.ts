@@ -1,11 +1,11 @@
 // Whenever an edit lets through a call that was stopped, diff reports a widening. Raise RUNS for a longer search.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../../src/analysis/diff/index.ts';
 import { decide } from '../../../src/engine/decide.ts';
 import { judgeLine } from '../../../src/engine/shell/judge.ts';
 import { callerOf } from '../../../src/model/names.ts';
 import { matchesWithoutDeadline } from '../../../src/model/regex.ts';
+import { changesBetween } from '../../support/changes.ts';
 import { compileText } from '../../support/project.ts';
 
 const RUNS = 200;

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { changesBetween } from '../../../src/analysis/diff/index.ts';
+import { changesBetween } from '../../support/changes.ts';
 import { compiled } from '../../support/project.ts';
 import { covers, judge } from '../verdicts.ts';
 
