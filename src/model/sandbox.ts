@@ -1,9 +1,7 @@
 // What the rules say about the sandbox program: who has to use it, and what it hides.
-import { capabilityFor } from './allowances.ts';
-import { holds } from './callers.ts';
-import { alwaysStops } from './effects.ts';
+import { lackedCapabilities } from './allowances.ts';
 import type { Capability, Rules } from './rules.ts';
-import { allSelectors } from './selectors.ts';
+import { allToolRules, deniesWhateverInput } from './selectors.ts';
 import type { ToolRule } from './tool-rules/index.ts';
 import type { PathRule } from './tool-rules/path.ts';
 
@@ -17,9 +15,7 @@ export const USUAL_SANDBOX_PATHS: Record<Rules['scope'], string> = {
 };
 
 export function usesSandbox(rules: Rules): boolean {
-  return allSelectors(rules).some(({ tools, except = [] }) =>
-    [...tools, ...except].some(({ kind }) => kind === 'sandboxed'),
-  );
+  return allToolRules(rules).some(({ kind }) => kind === 'sandboxed');
 }
 
 export function exceptsSandbox({ except = [] }: Pick<Capability, 'except'>): boolean {
@@ -28,9 +24,7 @@ export function exceptsSandbox({ except = [] }: Pick<Capability, 'except'>): boo
 
 /** Whether the sandbox lets the caller run commands that a capability otherwise keeps from it. */
 export function needsSandbox(rules: Rules, caller: string): boolean {
-  return Object.entries(rules.capabilities).some(
-    ([name, capability]) => !holds(rules, caller, name) && exceptsSandbox(capabilityFor(rules, caller, capability)),
-  );
+  return lackedCapabilities(rules, caller).some(([, capability]) => exceptsSandbox(capability));
 }
 
 export type ReadRule = PathRule & ToolRule;
@@ -45,10 +39,7 @@ export interface HidingCapability {
 export function hidingCapabilities({ capabilities }: Rules): HidingCapability[] {
   const isRead = (rule: ToolRule): rule is ReadRule => rule.kind === 'path' && rule.access === 'read';
   return Object.entries(capabilities)
-    .filter(
-      ([, { holders, effect, input = {} }]) =>
-        holders === 'none' && alwaysStops(effect) && Object.keys(input).length === 0,
-    )
+    .filter(([, capability]) => capability.holders === 'none' && deniesWhateverInput(capability))
     .map(([name, { tools, except = [] }]) => ({ name, reads: tools.filter(isRead), except: except.filter(isRead) }))
     .filter(({ reads }) => reads.length > 0);
 }

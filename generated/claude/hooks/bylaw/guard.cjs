@@ -3,7 +3,7 @@
 
 // src/clients/claude/runtime/guard.ts
 var import_node_fs5 = require("node:fs");
-var import_node_path12 = require("node:path");
+var import_node_path13 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
@@ -289,11 +289,18 @@ var inspectKind = {
 };
 
 // src/model/tool-rules/path.ts
-var import_node_path = require("node:path");
+var import_node_path2 = require("node:path");
 
 // src/util/paths.ts
+var import_node_path = require("node:path");
 function foldCase(name) {
   return name.normalize().toLowerCase();
+}
+function isInside(path, folder) {
+  return `${path}${import_node_path.sep}`.startsWith(folder.endsWith(import_node_path.sep) ? folder : `${folder}${import_node_path.sep}`);
+}
+function withSlashes(path) {
+  return path.replaceAll(import_node_path.sep, "/");
 }
 
 // src/model/tool-rules/path.ts
@@ -307,11 +314,11 @@ function pathOf({ tool, input, cwd }, environment) {
 }
 function absolutePath(given, { cwd }, { home }) {
   const path = given === "~" || given.startsWith("~/") ? home + given.slice(1) : given;
-  return (0, import_node_path.isAbsolute)(path) ? path : `${cwd}${import_node_path.sep}${path}`;
+  return (0, import_node_path2.isAbsolute)(path) ? path : `${cwd}${import_node_path2.sep}${path}`;
 }
 function below(folder, path) {
-  const rest = (0, import_node_path.relative)(folder, path).split(import_node_path.sep).join("/");
-  return rest === ".." || rest.startsWith("../") || (0, import_node_path.isAbsolute)(rest) ? void 0 : rest;
+  const rest = withSlashes((0, import_node_path2.relative)(folder, path));
+  return rest === ".." || rest.startsWith("../") || (0, import_node_path2.isAbsolute)(rest) ? void 0 : rest;
 }
 function checkoutRoot(folder, environment) {
   const { projectDir } = environment;
@@ -329,7 +336,7 @@ function baseOf(rule, call, environment) {
     case "checkout":
       return checkoutRoot(call.cwd, environment);
     case "absolute":
-      return (0, import_node_path.resolve)(call.cwd, import_node_path.sep);
+      return (0, import_node_path2.resolve)(call.cwd, import_node_path2.sep);
     case "home":
       return environment.home;
     case "config":
@@ -341,10 +348,10 @@ function restMatches(rule, rest, flags) {
   return rule.regex === "" ? rest === "" : new RegExp(rule.regex, flags).test(rest);
 }
 function mayBePath(rule, path, call, environment) {
-  const spellings = unique([(0, import_node_path.resolve)(path), environment.realPath(path), environment.realPath((0, import_node_path.resolve)(path))]).map(
+  const spellings = unique([(0, import_node_path2.resolve)(path), environment.realPath(path), environment.realPath((0, import_node_path2.resolve)(path))]).map(
     foldCase
   );
-  const pathsBelow = (folder) => unique([folder, environment.realPath(folder)]).flatMap(
+  const restsBelow = (folder) => unique([folder, environment.realPath(folder)]).flatMap(
     (form) => spellings.flatMap((full) => below(foldCase(form), full) ?? [])
   );
   const bases = [
@@ -352,17 +359,17 @@ function mayBePath(rule, path, call, environment) {
     ...rule.base === "checkout" ? projectRootOf(path, environment) : []
   ];
   const forms = unique(bases.flatMap((base) => [base, environment.realPath(base)]));
-  const rests = forms.flatMap((form) => pathsBelow((0, import_node_path.join)(form, rule.prefix)));
+  const rests = forms.flatMap((form) => restsBelow((0, import_node_path2.join)(form, rule.prefix)));
   return rests.some((rest) => rule.regex === "" || restMatches(rule, rest, "is"));
 }
 function liesWithin(rule, folder, call, environment) {
-  const start = environment.realPath((0, import_node_path.join)(baseOf(rule, call, environment), rule.prefix));
-  return below(foldCase(environment.realPath((0, import_node_path.resolve)(folder))), foldCase(start)) !== void 0;
+  const start = environment.realPath((0, import_node_path2.join)(baseOf(rule, call, environment), rule.prefix));
+  return below(foldCase(environment.realPath((0, import_node_path2.resolve)(folder))), foldCase(start)) !== void 0;
 }
 function isSurelyPath(rule, path, call, environment) {
   const base = environment.realPath(baseOf(rule, call, environment));
-  const folder = rule.base === "checkout" ? (0, import_node_path.join)(base, rule.prefix) : environment.realPath((0, import_node_path.join)(base, rule.prefix));
-  return [path, (0, import_node_path.resolve)(path)].every(
+  const folder = rule.base === "checkout" ? (0, import_node_path2.join)(base, rule.prefix) : environment.realPath((0, import_node_path2.join)(base, rule.prefix));
+  return [path, (0, import_node_path2.resolve)(path)].every(
     (form) => restMatches(rule, below(folder.normalize(), environment.realPath(form).normalize()), "s")
   );
 }
@@ -583,7 +590,7 @@ function exceptsSandbox({ except = [] }) {
 }
 
 // src/engine/checks.ts
-var import_node_path6 = require("node:path");
+var import_node_path7 = require("node:path");
 
 // src/model/issue-branch.ts
 function issueInBranch(ref) {
@@ -606,13 +613,13 @@ function shorten(text, max) {
 }
 
 // src/engine/branches.ts
-var import_node_path4 = require("node:path");
+var import_node_path5 = require("node:path");
 
 // src/engine/file-coverage.ts
-var import_node_path3 = require("node:path");
+var import_node_path4 = require("node:path");
 
 // src/engine/globs.ts
-var import_node_path2 = require("node:path");
+var import_node_path3 = require("node:path");
 var MAX_CHOICES = 256;
 var MAX_MATCHES = 1e4;
 function expandBraces(glob) {
@@ -657,17 +664,17 @@ function searchedCalls(call, environment) {
   if (folder === void 0) return [];
   return globs.filter((glob) => glob !== "" && !glob.startsWith("!")).flatMap(spelledPaths).map((glob) => ({
     ...call,
-    input: { path: (0, import_node_path2.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path2.sep}${glob}` }
+    input: { path: (0, import_node_path3.isAbsolute)(glob) || glob.startsWith("~/") ? glob : `${folder}${import_node_path3.sep}${glob}` }
   }));
 }
 
 // src/engine/file-coverage.ts
 function exists(path, { namesIn: namesIn2 }) {
-  return namesIn2?.((0, import_node_path3.dirname)(path))?.includes((0, import_node_path3.basename)(path)) === true;
+  return namesIn2?.((0, import_node_path4.dirname)(path))?.includes((0, import_node_path4.basename)(path)) === true;
 }
 function mayBeFolder(path, environment) {
   if (environment.namesIn?.(path) !== void 0) return true;
-  return !exists(path, environment) && !(0, import_node_path3.basename)(path).includes(".");
+  return !exists(path, environment) && !(0, import_node_path4.basename)(path).includes(".");
 }
 function pathsOf({ path, isGlob, ifExists, ifFolder }, call, environment) {
   if (ifFolder !== void 0 && !mayBeFolder(absolutePath(ifFolder, call, environment), environment)) return [];
@@ -701,7 +708,7 @@ function fileRuleOf({ tools, except = [] }, call, machine) {
 function headAt({ path, switches }, call, environment) {
   const full = (given) => absolutePath(given, call, environment);
   const checkout = environment.checkoutOf(full(path));
-  const isWithin = (inner, folder) => ((0, import_node_path4.resolve)(full(inner)) + import_node_path4.sep).startsWith((0, import_node_path4.resolve)(full(folder)) + import_node_path4.sep);
+  const isWithin = (inner, folder) => isInside((0, import_node_path5.resolve)(full(inner)), (0, import_node_path5.resolve)(full(folder)));
   const rootOf = (given) => switches.findLast(({ folder, isNewWorktree }) => isNewWorktree && isWithin(given, folder))?.folder ?? environment.checkoutOf(full(given))?.root;
   const root = rootOf(path);
   if (root === void 0) return void 0;
@@ -805,22 +812,22 @@ function conditionOf(rule, context) {
 }
 
 // src/engine/sandbox.ts
-var import_node_path5 = require("node:path");
+var import_node_path6 = require("node:path");
 function programPath({ guardFolder, configDir }) {
-  return (0, import_node_path5.join)(guardFolder ?? (0, import_node_path5.join)(configDir, "hooks/bylaw"), SANDBOX_PROGRAM);
+  return (0, import_node_path6.join)(guardFolder ?? (0, import_node_path6.join)(configDir, "hooks/bylaw"), SANDBOX_PROGRAM);
 }
 function staysInCheckout(folder, call, environment) {
   const { realPath: realPath2, checkoutOf: checkoutOf2 } = environment;
   const [start, cwd] = [realPath2(absolutePath(folder, call, environment)), realPath2(call.cwd)];
   const root = checkoutOf2(cwd)?.root;
-  return start === cwd || root !== void 0 && (0, import_node_path5.relative)(root, start).split(import_node_path5.sep)[0] !== "..";
+  return start === cwd || root !== void 0 && (0, import_node_path6.relative)(root, start).split(import_node_path6.sep)[0] !== "..";
 }
 function isOwnSandbox({ path, folders }, call, environment) {
   const { realPath: realPath2 } = environment;
   const own = programPath(environment);
   const given = absolutePath(path, call, environment);
   if (folders.every((folder) => folder === ".")) return realPath2(given) === realPath2(own);
-  const isCertain = ((0, import_node_path5.isAbsolute)(path) || path.startsWith("~/")) && [own, realPath2(own)].includes(given);
+  const isCertain = ((0, import_node_path6.isAbsolute)(path) || path.startsWith("~/")) && [own, realPath2(own)].includes(given);
   return isCertain && folders.every((folder) => staysInCheckout(folder, call, environment));
 }
 function sandboxTest(selector, call, environment) {
@@ -1002,7 +1009,7 @@ function filesOf(rules, check, call, environment) {
     const path = absolutePath(use.path, call, environment);
     return use.isGlob ? existingPaths(path, environment).filter((found) => isCovered(use, found)) : [path];
   });
-  return unique(paths.map((path) => (0, import_node_path6.resolve)(path)));
+  return unique(paths.map((path) => (0, import_node_path7.resolve)(path)));
 }
 function commandFailure(rules, check, event, environment) {
   const { command, when } = check;
@@ -1326,12 +1333,12 @@ function warningText(objections) {
 
 // src/engine/machine/environment.ts
 var import_node_fs3 = require("node:fs");
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 var import_node_vm = require("node:vm");
 
 // src/util/system.ts
 var import_node_fs = require("node:fs");
-var import_node_path7 = require("node:path");
+var import_node_path8 = require("node:path");
 var MAX_LINKS = 40;
 function linkTarget(path) {
   try {
@@ -1344,14 +1351,14 @@ function realPath(path, linksLeft = MAX_LINKS) {
   try {
     return import_node_fs.realpathSync.native(path);
   } catch {
-    const parent = (0, import_node_path7.dirname)(path);
+    const parent = (0, import_node_path8.dirname)(path);
     if (parent === path) return path;
     const folder = realPath(parent, linksLeft);
-    const here = (0, import_node_path7.join)(folder, (0, import_node_path7.basename)(path));
+    const here = (0, import_node_path8.join)(folder, (0, import_node_path8.basename)(path));
     const target = linkTarget(here);
     if (target === void 0) return here;
     if (linksLeft === 0) throw new Error(`too many levels of symbolic links in ${path}`);
-    return realPath((0, import_node_path7.isAbsolute)(target) ? target : `${folder}${import_node_path7.sep}${target}`, linksLeft - 1);
+    return realPath((0, import_node_path8.isAbsolute)(target) ? target : `${folder}${import_node_path8.sep}${target}`, linksLeft - 1);
   }
 }
 function readStdin() {
@@ -1372,7 +1379,7 @@ function readStdin() {
 
 // src/engine/machine/checkout.ts
 var import_node_fs2 = require("node:fs");
-var import_node_path8 = require("node:path");
+var import_node_path9 = require("node:path");
 function readLine(path) {
   try {
     return (0, import_node_fs2.readFileSync)(path, "utf8").trim();
@@ -1381,7 +1388,7 @@ function readLine(path) {
   }
 }
 function headRef(gitDir, head) {
-  const rebased = readLine((0, import_node_path8.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path8.join)(gitDir, "rebase-apply/head-name"));
+  const rebased = readLine((0, import_node_path9.join)(gitDir, "rebase-merge/head-name")) ?? readLine((0, import_node_path9.join)(gitDir, "rebase-apply/head-name"));
   if (rebased !== void 0) return rebased;
   if (head !== "ref: refs/heads/.invalid") return /^ref:\s*(.*)/.exec(head)?.[1];
   const { spawnSync } = require("node:child_process");
@@ -1390,15 +1397,15 @@ function headRef(gitDir, head) {
   return git.stdout.trim();
 }
 function checkoutOf(path) {
-  for (let root = realPath(path); ; root = (0, import_node_path8.dirname)(root)) {
-    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path8.join)(root, ".git")) ?? "")?.[1];
-    const gitDir = (0, import_node_path8.resolve)(root, pointer ?? ".git");
-    const head = readLine((0, import_node_path8.join)(gitDir, "HEAD"));
+  for (let root = realPath(path); ; root = (0, import_node_path9.dirname)(root)) {
+    const pointer = /^gitdir:\s*(.*)/.exec(readLine((0, import_node_path9.join)(root, ".git")) ?? "")?.[1];
+    const gitDir = (0, import_node_path9.resolve)(root, pointer ?? ".git");
+    const head = readLine((0, import_node_path9.join)(gitDir, "HEAD"));
     if (head !== void 0) {
       const branch = /^refs\/heads\/(.+)/.exec(headRef(gitDir, head) ?? "")?.[1];
-      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path8.join)(gitDir, "commondir")) !== void 0 };
+      return { root, branch, isWorktree: pointer !== void 0 && readLine((0, import_node_path9.join)(gitDir, "commondir")) !== void 0 };
     }
-    if ((0, import_node_path8.dirname)(root) === root) return void 0;
+    if ((0, import_node_path9.dirname)(root) === root) return void 0;
   }
 }
 
@@ -1409,7 +1416,7 @@ function homedir() {
   return os.homedir();
 }
 function userConfigDir() {
-  return (0, import_node_path9.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path9.join)(homedir(), ".claude"));
+  return (0, import_node_path10.resolve)(process.env.CLAUDE_CONFIG_DIR || (0, import_node_path10.join)(homedir(), ".claude"));
 }
 var PATTERN_SECONDS = 2;
 var PENDING_TEST = "bylaw.pendingTest";
@@ -1433,19 +1440,19 @@ function machineEnvironment(parts) {
   return { home: homedir(), realPath: (path) => realPath(path), namesIn, checkoutOf, matchesPattern, ...parts };
 }
 function readInstalled(folder, file) {
-  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path9.join)(folder, file))));
+  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path10.join)(folder, file))));
 }
 var bundles = /* @__PURE__ */ new Map();
 function loadBundle(path) {
   if (!bundles.has(path)) {
     const module2 = { exports: {} };
-    const load = (name) => (0, import_node_path9.isAbsolute)(name) ? loadBundle(name) : require(name);
+    const load = (name) => (0, import_node_path10.isAbsolute)(name) ? loadBundle(name) : require(name);
     const parameters = ["module", "exports", "require", "__dirname"];
     (0, import_node_vm.compileFunction)((0, import_node_fs3.readFileSync)(path, "utf8"), parameters, { filename: path })(
       module2,
       module2.exports,
       load,
-      (0, import_node_path9.dirname)(path)
+      (0, import_node_path10.dirname)(path)
     );
     bundles.set(path, module2.exports);
   }
@@ -1456,23 +1463,23 @@ function installedEnvironment(folder, { payload, cwd, ...folders }) {
     ...folders,
     guardFolder: folder,
     runCheck: (question) => {
-      const { runCheck } = loadBundle((0, import_node_path9.join)(folder, "checks.cjs"));
+      const { runCheck } = loadBundle((0, import_node_path10.join)(folder, "checks.cjs"));
       return runCheck(question, { folder, userFolder: userConfigDir(), payload, cwd });
     },
     judgeLine: (...args) => {
-      const shell = loadBundle((0, import_node_path9.join)(folder, "shell.cjs"));
+      const shell = loadBundle((0, import_node_path10.join)(folder, "shell.cjs"));
       return shell.judgeLine(...args);
     }
   });
 }
 
 // src/history/log/record.ts
-var import_node_path10 = require("node:path");
+var import_node_path11 = require("node:path");
 var GUARD_FAILURE = { effect: "deny", by: { kind: "guard", name: "failure" } };
 function record(folder, rules, logged) {
   if (rules.log === false) return;
   try {
-    const { writeLog } = loadBundle((0, import_node_path10.join)(folder, "log.cjs"));
+    const { writeLog } = loadBundle((0, import_node_path11.join)(folder, "log.cjs"));
     writeLog(userConfigDir(), rules.name, logged);
   } catch {
   }
@@ -1511,7 +1518,7 @@ function isHelperStop(payload) {
 
 // src/clients/claude/facts/teammates.ts
 var import_node_fs4 = require("node:fs");
-var import_node_path11 = require("node:path");
+var import_node_path12 = require("node:path");
 var UnknownCaller = class extends Error {
 };
 function readObject(path) {
@@ -1542,8 +1549,8 @@ function paneTeammate({ agentType }, env) {
 }
 function memberType(team, name, env) {
   const { homedir: homedir2 } = require("node:os");
-  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path11.join)(homedir2(), ".claude");
-  const { members } = readObject((0, import_node_path11.join)(configDir, "teams", String(team), "config.json"));
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path12.join)(homedir2(), ".claude");
+  const { members } = readObject((0, import_node_path12.join)(configDir, "teams", String(team), "config.json"));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name) : void 0;
   return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
 }
@@ -1654,15 +1661,15 @@ function ruleIn(rules, [kind, name = ""]) {
 }
 function configDirOf({ scope }, projectDir) {
   if (scope === "user") return userConfigDir();
-  const installedIn = (0, import_node_path12.resolve)(__dirname, "../..");
-  return (0, import_node_path12.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path12.join)(projectDir, ".claude");
+  const installedIn = (0, import_node_path13.resolve)(__dirname, "../..");
+  return (0, import_node_path13.basename)(installedIn) === ".claude" ? installedIn : (0, import_node_path13.join)(projectDir, ".claude");
 }
 function restoreNodeOptions() {
   const { BYLAW_NODE_OPTIONS } = process.env;
   if (BYLAW_NODE_OPTIONS) process.env.NODE_OPTIONS = BYLAW_NODE_OPTIONS;
 }
 function recordOf(rules, payload) {
-  const { agentRecord } = loadBundle((0, import_node_path12.join)(__dirname, "stop.cjs"));
+  const { agentRecord } = loadBundle((0, import_node_path13.join)(__dirname, "stop.cjs"));
   return agentRecord(userConfigDir(), rules, payload);
 }
 function withHistory(rules, payload, event) {

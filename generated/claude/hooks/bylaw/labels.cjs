@@ -1424,10 +1424,6 @@ var require_dist3 = __commonJS({
   }
 });
 
-// src/forge/runtime/main.ts
-var import_node_fs5 = require("node:fs");
-var import_node_path5 = require("node:path");
-
 // src/util/data.ts
 function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -1579,6 +1575,59 @@ function inputMatches({ input = {} }, call, environment) {
   );
 }
 
+// src/engine/machine/environment.ts
+var import_node_fs3 = require("node:fs");
+var import_node_path2 = require("node:path");
+var import_node_vm = require("node:vm");
+
+// src/model/regex.ts
+var IGNORE_CASE = "(?i)";
+function regexOf(pattern) {
+  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
+}
+function matchesWithoutDeadline(pattern, text2) {
+  return regexOf(pattern).test(text2);
+}
+
+// src/util/system.ts
+var import_node_fs2 = require("node:fs");
+function readStdin() {
+  const chunks = [];
+  for (; ; ) {
+    const chunk = Buffer.allocUnsafe(1 << 16);
+    try {
+      const size = (0, import_node_fs2.readSync)(0, chunk);
+      if (size === 0) return Buffer.concat(chunks);
+      chunks.push(chunk.subarray(0, size));
+    } catch (error) {
+      if (errorCode(error) === "EOF") return Buffer.concat(chunks);
+      if (errorCode(error) !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+// src/engine/machine/environment.ts
+function readInstalled(folder, file) {
+  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path2.join)(folder, file))));
+}
+var bundles = /* @__PURE__ */ new Map();
+function loadBundle(path) {
+  if (!bundles.has(path)) {
+    const module2 = { exports: {} };
+    const load = (name2) => (0, import_node_path2.isAbsolute)(name2) ? loadBundle(name2) : require(name2);
+    const parameters = ["module", "exports", "require", "__dirname"];
+    (0, import_node_vm.compileFunction)((0, import_node_fs3.readFileSync)(path, "utf8"), parameters, { filename: path })(
+      module2,
+      module2.exports,
+      load,
+      (0, import_node_path2.dirname)(path)
+    );
+    bundles.set(path, module2.exports);
+  }
+  return bundles.get(path);
+}
+
 // src/model/names.ts
 function isReserved(name2) {
   return name2 === "main" || name2 === "others";
@@ -1598,15 +1647,6 @@ function callerOf(rules, agentType, isSubagent) {
   return (agentType === void 0 ? void 0 : namedAgent(rules, agentType)) ?? (isSubagent ? "others" : "main");
 }
 
-// src/model/regex.ts
-var IGNORE_CASE = "(?i)";
-function regexOf(pattern) {
-  return pattern.startsWith(IGNORE_CASE) ? new RegExp(pattern.slice(IGNORE_CASE.length), "i") : new RegExp(pattern);
-}
-function matchesWithoutDeadline(pattern, text2) {
-  return regexOf(pattern).test(text2);
-}
-
 // src/output/protocol.ts
 var REPAIR_ADVICE = "To repair it, run bylaw apply in a terminal, or reinstall the plugin.";
 
@@ -1622,24 +1662,6 @@ var BREAKING = "[\\p{Cc}\\u2028\\u2029]";
 function oneLine(text2) {
   const pieces = escapeDirectionMarks(text2).split(new RegExp(BREAKING, "u")).map((piece) => piece.trim());
   return pieces.filter((piece) => piece !== "").join(" ");
-}
-
-// src/util/system.ts
-var import_node_fs2 = require("node:fs");
-function readStdin() {
-  const chunks = [];
-  for (; ; ) {
-    const chunk = Buffer.allocUnsafe(1 << 16);
-    try {
-      const size = (0, import_node_fs2.readSync)(0, chunk);
-      if (size === 0) return Buffer.concat(chunks);
-      chunks.push(chunk.subarray(0, size));
-    } catch (error) {
-      if (errorCode(error) === "EOF") return Buffer.concat(chunks);
-      if (errorCode(error) !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-    }
-  }
 }
 
 // src/util/words.ts
@@ -2343,27 +2365,6 @@ async function findIssues(connection, ref, { about }) {
 // src/forge/runtime/shell/calls.ts
 var import_node_path3 = require("node:path");
 
-// src/engine/machine/environment.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path2 = require("node:path");
-var import_node_vm = require("node:vm");
-var bundles = /* @__PURE__ */ new Map();
-function loadBundle(path) {
-  if (!bundles.has(path)) {
-    const module2 = { exports: {} };
-    const load = (name2) => (0, import_node_path2.isAbsolute)(name2) ? loadBundle(name2) : require(name2);
-    const parameters = ["module", "exports", "require", "__dirname"];
-    (0, import_node_vm.compileFunction)((0, import_node_fs3.readFileSync)(path, "utf8"), parameters, { filename: path })(
-      module2,
-      module2.exports,
-      load,
-      (0, import_node_path2.dirname)(path)
-    );
-    bundles.set(path, module2.exports);
-  }
-  return bundles.get(path);
-}
-
 // src/forge/runtime/shell/repository.ts
 var import_node_child_process = require("node:child_process");
 function hostName(address) {
@@ -2699,7 +2700,7 @@ async function runTransition(config, transition, payload) {
 async function runHook(name2) {
   try {
     const payload = parsePayload(readStdin());
-    const config = JSON.parse(new TextDecoder().decode((0, import_node_fs5.readFileSync)((0, import_node_path5.join)(__dirname, CONFIG_FILE))));
+    const config = readInstalled(__dirname, CONFIG_FILE);
     const transition = getOwn(config.transitions, name2);
     if (transition === void 0) throw new Error(`${CONFIG_FILE} has no such transition`);
     return await runTransition(config, transition, payload);
