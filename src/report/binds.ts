@@ -5,14 +5,14 @@ import { gatesOf, heldBy, holds, ruleApplies, ruleRefs } from '../model/callers.
 import { alwaysStops } from '../model/effects.ts';
 import type { Rules } from '../model/rules.ts';
 import { getOwn } from '../util/data.ts';
-import { realPath } from '../util/system.ts';
+import { isSamePath } from '../util/system.ts';
 import { listSome, listWords } from '../util/words.ts';
 
 type Installed = Pick<InstallTarget, 'client' | 'dir' | 'rules'>;
 
 function where({ client, dir, rules }: Installed): string {
   if (client === 'managed') return `For every user of a machine that reads ${dir}`;
-  if (realPath(dir) === realPath(userFolder(client))) return 'In all your projects';
+  if (isSamePath(dir, userFolder(client))) return 'In all your projects';
   return rules.scope === 'project' ? `In the project ${dirname(dir)}` : `In every session that uses ${dir}`;
 }
 

@@ -73,11 +73,12 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** Computes each result once. Keys are compared as a Map compares them. */
-export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+/** Computes each result once, and starts afresh when it has `max` of them. Keys are compared as a Map compares them. */
+export function memoize<Key, Value>(compute: (key: Key) => Value, max: number = Infinity): (key: Key) => Value {
   const results = new Map<Key, { value: Value }>();
   return (key) => {
     const result = results.get(key) ?? { value: compute(key) };
+    if (results.size >= max) results.clear();
     results.set(key, result);
     return result.value;
   };

@@ -21,6 +21,11 @@ export function compareText(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
 
+/** For versions such as 2.1.358. */
+export function isAtLeast(version: string, oldest: string): boolean {
+  return version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+}
+
 export function toLf(text: string): string {
   return text.replace(/\r\n?/g, '\n');
 }

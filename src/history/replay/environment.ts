@@ -14,15 +14,7 @@ const MAX_REMEMBERED = 50_000;
 
 /** Calls name the same paths again and again, and asking the disk is most of the cost of a path rule. */
 function remembering<Value>(ask: (path: string) => Value): (path: string) => Value {
-  const answers = new Map<string, { value: Value }>();
-  return (path) => {
-    const known = answers.get(path);
-    if (known !== undefined) return known.value;
-    if (answers.size >= MAX_REMEMBERED) answers.clear();
-    const value = ask(path);
-    answers.set(path, { value });
-    return value;
-  };
+  return memoize(ask, MAX_REMEMBERED);
 }
 
 /** Many paths of the past are gone. The usual look-up would throw several errors for each, which is slow. */

@@ -1,5 +1,6 @@
 // Whether the installed guard can run on this machine.
 
+import { spawnSync } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 import type { OutputFile } from '../../output/file.ts';
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
@@ -8,7 +9,7 @@ import { getAt } from '../../util/data.ts';
 import { toBytes } from '../../util/decode.ts';
 import { oneLine } from '../../util/escape.ts';
 import { findProgram } from '../../util/find-program.ts';
-import { realPath } from '../../util/system.ts';
+import { isSamePath } from '../../util/system.ts';
 import { shorten } from '../../util/words.ts';
 import { readEntry } from '../entry.ts';
 import { type Finding, ineffective, pointerTo } from '../finding.ts';
@@ -53,7 +54,7 @@ export function missingNode(files: readonly SettingsFile[]): Finding[] {
 
 /** A warning wherever a folder that may be someone else's, such as a pull request's, names the program that would run. */
 export function nodeChosenByProject({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): Finding[] {
-  const isUsersFolder = realPath(dir) === realPath(userFolder('claude'));
+  const isUsersFolder = isSamePath(dir, userFolder('claude'));
   const foreign = files.filter(({ source }) => source === 'project' || (source === policy.scope && !isUsersFolder));
   const message =
     'Chooses the Node that runs the guard, so the guard was not tried. It holds only if that is a real Node.';
@@ -72,7 +73,6 @@ export function isUnedited(dir: string, { path, content }: OutputFile): boolean 
 
 /** Runs one harmless event through the guard, whose files must be bylaw's own. No finding means that it passed. */
 export function tryGuard({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): Finding[] {
-  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
   // A version manager chooses a Node by the working directory.
   const cwd = policy.scope === 'project' ? dirname(dir) : process.cwd();
   const env = { ...process.env, ...nodeVariablesIn(files) };

@@ -1,16 +1,18 @@
 // Finds what keeps installed rules from working, although every file matches the policy.
 
+import { spawnSync } from 'node:child_process';
 import { basename, dirname, join } from 'node:path';
 import { OLDEST_CLIENT } from '../../clients/claude/facts/hooks.ts';
 import { HOOKS_FOLDER } from '../../output/hook-script.ts';
 import { isObject } from '../../util/data.ts';
 import { findProgram } from '../../util/find-program.ts';
-import { realPath } from '../../util/system.ts';
+import { isSamePath, realPath } from '../../util/system.ts';
+import { isAtLeast } from '../../util/words.ts';
 import { jsonOf, readEntry } from '../entry.ts';
 import { type Finding, ineffective } from '../finding.ts';
 import { otherPolicyFindings } from '../other-policies.ts';
-import { GUARD, isGuardFile, isRuleScript } from '../registered.ts';
-import type { DriftScan } from '../scan.ts';
+import { GUARD, isGuardFile, isInHooksFolder, isRuleScript } from '../registered.ts';
+import { type DriftScan, ourPaths } from '../scan.ts';
 import { settingsDocument } from '../settings/merge.ts';
 import { type InstallTarget, otherFoldersOf, userFolder } from '../target.ts';
 import { claudeDefinitions, piDefinitions } from './definitions.ts';
@@ -51,7 +53,6 @@ function readVersion(program: string): string | undefined {
 }
 
 function askVersion(program: string): string | undefined {
-  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
   const { stdout } = spawnSync(program, ['--version'], { encoding: 'utf8', timeout: 5000, killSignal: 'SIGKILL' });
   return VERSION.exec(stdout ?? '')?.[0];
 }
@@ -59,15 +60,15 @@ function askVersion(program: string): string | undefined {
 function oldClient(mayRunClient: boolean): Finding[] {
   const program = findProgram('claude');
   const version = program && (readVersion(program) ?? (mayRunClient ? askVersion(program) : undefined));
-  if (!program || !version || version.localeCompare(OLDEST_CLIENT, 'en', { numeric: true }) >= 0) return [];
+  if (!program || !version || isAtLeast(version, OLDEST_CLIENT)) return [];
   const message = `${basename(program)} is version ${version}, which may switch every hook off. Update it to ${OLDEST_CLIENT} or later.`;
   return [ineffective(program, message)];
 }
 
 /** Every project reads the user's folder, but the hooks of project scope look for their scripts in the project. */
 function scopeFindings({ dir, policy, files }: InstallTarget): Finding[] {
-  const hasHooks = files.some(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
-  if (policy.scope !== 'project' || !hasHooks || realPath(dir) !== realPath(userFolder('claude'))) return [];
+  const hasHooks = files.some(({ path }) => isInHooksFolder(path));
+  if (policy.scope !== 'project' || !hasHooks || !isSamePath(dir, userFolder('claude'))) return [];
   const message =
     'The policy has project scope, but this is your user folder. Its hooks run in every project and cannot find their scripts there, so guards block everyone. Set "scope: user" and apply again.';
   return [ineffective(HOOKS_FOLDER, message)];
@@ -80,7 +81,7 @@ function hasOwnGuard({ dir, files }: InstallTarget): boolean {
 }
 
 function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: boolean): Effectiveness {
-  const ours = target.files.filter(({ path }) => path.startsWith(`${HOOKS_FOLDER}/`));
+  const ours = target.files.filter(({ path }) => isInHooksFolder(path));
   const client = ours.length > 0 ? oldClient(mayRun) : [];
   const node = ours.some(({ path }) => path.endsWith('.cjs')) ? missingNode(settings) : [];
   if (!mayRun || node.length > 0 || !hasOwnGuard(target))
@@ -91,8 +92,9 @@ function machineReport(target: InstallTarget, settings: SettingsFile[], mayRun: 
   return { findings: [...client, ...failures], hasGuardPassed: failures.length === 0 };
 }
 
-export function findIneffective({ target, settings, orphans }: DriftScan, options: IneffectiveOptions): Effectiveness {
-  const ours = new Set([...target.files.map(({ path }) => path), ...orphans.map(({ finding }) => finding.path)]);
+export function findIneffective(scan: DriftScan, options: IneffectiveOptions): Effectiveness {
+  const { target, settings } = scan;
+  const ours = ourPaths(scan);
   const sandbox = options.mayRun ? sandboxWarnings(target) : [];
   switch (target.client) {
     case 'managed':

@@ -4,7 +4,8 @@ import { callerNames } from '../../analysis/matrix.ts';
 import { allowancesOf } from '../../model/allowances.ts';
 import type { Rules } from '../../model/rules.ts';
 import { hidingCapabilities, needsSandbox, usesSandbox } from '../../model/sandbox.ts';
-import { markdownCode, markdownTable, markdownText } from '../../util/escape.ts';
+import { markdownCode, markdownText } from '../../util/escape.ts';
+import { table } from './tables.ts';
 
 export function allowancesTable(rules: Rules): string | undefined {
   const rows = callerNames(rules).flatMap((caller) =>
@@ -14,7 +15,7 @@ export function allowancesTable(rules: Rules): string | undefined {
       lifts.map(markdownText).join(', ') || '–',
     ]),
   );
-  return rows.length > 0 ? markdownTable(['Caller', 'May use', 'Although it lacks'], rows) : undefined;
+  return table(['Caller', 'May use', 'Although it lacks'], rows);
 }
 
 export interface SandboxFacts {

@@ -28,7 +28,8 @@ function texts(items: readonly string[]): string {
   return items.map(markdownText).join(', ') || '–';
 }
 
-function table(header: string[], rows: string[][]): string | undefined {
+/** Undefined without rows, so that the template leaves the section out. */
+export function table(header: string[], rows: string[][]): string | undefined {
   return rows.length > 0 ? markdownTable(header, rows) : undefined;
 }
 

@@ -7,7 +7,7 @@ import { startOf } from '../../model/names.ts';
 import type { Rules } from '../../model/rules.ts';
 import { GUARD_FAILED } from '../../output/protocol.ts';
 import { oneLine } from '../../util/escape.ts';
-import { shorten } from '../../util/words.ts';
+import { isAtLeast, shorten } from '../../util/words.ts';
 import { type Probe, type Result, simulate, type Trial } from '../probe.ts';
 import { agentMarker } from '../safe-copy.ts';
 import { isOwnAgent, type VerifyTarget } from '../target.ts';
@@ -77,7 +77,7 @@ export function judge(target: VerifyTarget, version: string, { expected }: Trial
     const warnings = warningsIn(rules, probe, observation);
     const unasked = warnings.length > 0 ? 'warn' : 'allow';
     const observed = hookReason === undefined ? unasked : 'ask';
-    const reportsAsk = version.localeCompare(REPORTS_ASK_SINCE, 'en', { numeric: true }) >= 0;
+    const reportsAsk = isAtLeast(version, REPORTS_ASK_SINCE);
     if (expected === 'ask' && observed !== 'ask' && !reportsAsk) {
       const reason = `Before ${REPORTS_ASK_SINCE}, Claude Code may not say that it was a guard that asked.`;
       return { status: 'untried', messages: [reason] };

@@ -98,10 +98,11 @@ function errorMessage(error) {
 function errorCode(error) {
   return isObject(error) && typeof error.code === "string" ? error.code : void 0;
 }
-function memoize(compute) {
+function memoize(compute, max = Infinity) {
   const results = /* @__PURE__ */ new Map();
   return (key) => {
     const result = results.get(key) ?? { value: compute(key) };
+    if (results.size >= max) results.clear();
     results.set(key, result);
     return result.value;
   };
