@@ -2,7 +2,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type Frontmatter, readFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import type { Compiled } from '../compile.ts';
-import type { PolicyPath } from '../diagnostics/types.ts';
 import { needsExtra } from '../import/definitions.ts';
 import { BODY, meaningOf, type Parts, partsOf } from '../install/meaning.ts';
 import { handlersOf } from '../install/settings/units.ts';
@@ -32,16 +31,21 @@ function valueIn(path: string, content: Uint8Array | undefined, key: string): un
   return getOwn(meaningOf('claude', path, content ?? '')?.values ?? {}, key);
 }
 
-/** Where the policy has the key, or would have it. */
-function pathOf({ compiled, definition, found }: Sides, key: string): PolicyPath {
+/** Edits the key where the policy has it, or would have it. */
+function editOf({ compiled, definition, found }: Sides, key: string, value: unknown): KeyEdit {
   const inExtra = [...definition.path, 'extra', key];
   const section = definition.kind === 'agent' ? 'agents' : 'skills';
-  const isExtra = getAt(compiled.project.policy, inExtra) !== undefined || needsExtra(section, found.values, key);
-  return isExtra ? inExtra : [...definition.path, key];
+  const isInExtra = getAt(compiled.project.policy, inExtra) !== undefined;
+  const goesToExtra = value !== undefined && needsExtra(section, found.values, key);
+  return editAt(isInExtra || goesToExtra ? inExtra : [...definition.path, key], value);
 }
 
-function editOf(sides: Sides, key: string, value: unknown): KeyEdit {
-  return editAt(pathOf(sides, key), value);
+/** In a policy a skill's `agent` implies the fork, so an edit that removes only one of the two changes both keys. */
+function forkEdits(sides: Sides, key: string): KeyEdit[] {
+  const { agent, context } = sides.found.values;
+  if (key === 'agent' && agent === undefined && context === 'fork') return [editOf(sides, 'context', context)];
+  if (key !== 'context' || agent === undefined || context === 'fork') return [];
+  return [{ kind: 'remove', path: [...sides.definition.path, 'agent'] }, editOf(sides, 'agent', agent)];
 }
 
 /** A tool list keeps the form and the order that the policy gives it. */
@@ -58,9 +62,7 @@ function fieldChange(sides: Sides, key: string): Change {
   const { file, frontmatter, kind } = definition;
   const value = getOwn(found.values, key);
   const keys = [editOf(sides, key, /tools$/i.test(key) ? inFormOf(getOwn(frontmatter, key), value) : value)];
-  // In a policy `agent` implies the fork.
-  if (kind === 'skill' && key === 'agent' && value === undefined && found.values.context === 'fork')
-    keys.push(editOf(sides, 'context', 'fork'));
+  if (kind === 'skill') keys.push(...forkEdits(sides, key));
   const isCarried = ({ folder }: Output): boolean =>
     canonical(valueIn(file, folder.read(file), key)) === canonical(valueIn(file, foundBytes, key));
   return { path: file, summary: key, part: key, keys, isCarried };
@@ -148,8 +150,10 @@ export function definitionOutcomes(
   const sides = { compiled, definition, wanted, found, foundBytes: bytes.found };
   return edited.flatMap((part) => {
     if (!differs(inPolicy, applied, part)) return partOutcomes(sides, part);
-    if (part !== BODY) return [conflict(file, `"${part}"`)];
-    const body = appliedBody(definition.prompt, found.body, applied);
-    return body === undefined ? [conflict(file, 'The prompt')] : promptOutcomes(compiled, definition, body, found.body);
+    const body = part === BODY ? appliedBody(definition.prompt, found.body, applied) : undefined;
+    if (body !== undefined) return promptOutcomes(compiled, definition, body, found.body);
+    // The policy may have the edit already, in another place: text that was added at the end goes above the sections.
+    if (partOutcomes(sides, part).length === 0) return [];
+    return [conflict(file, part === BODY ? 'The prompt' : `"${part}"`)];
   });
 }

@@ -6,7 +6,7 @@ import { installTargetOf } from '../../src/cli/install-options.ts';
 import { compile } from '../../src/compile.ts';
 import { openPolicy } from '../../src/policy/sources/disk.ts';
 import { planPull } from '../../src/pull/index.ts';
-import { writeFiles } from '../support/project.ts';
+import { snapshot, writeFiles } from '../support/project.ts';
 import { applied, expectSettled, POLICY } from './support.ts';
 
 vi.mock('../../src/compile.ts', { spy: true });
@@ -61,6 +61,37 @@ test("an edit to a shared prompt and one to another agent's own part are both pu
   team.edit(DEV, 'You bake.', 'You make.');
   expectSettled(team);
   expect(team.installed(DEV)).toContain('Be fair.\n\nYou make.');
+});
+
+test.each([
+  ['its agent', /agent: qa\n/, /Review it\., files: skills\/review, context: fork }/],
+  ['its fork', /context: fork\n/, /skills\/review, extra: {agent: qa} }/],
+  [
+    'both',
+    /(agent: qa|context: fork)\n/g,
+    /review: { description: Review\., prompt: Review it\., files: skills\/review }/,
+  ],
+])('a skill can lose %s', (_name, removed, expected) => {
+  const team = applied();
+  team.edit('skills/review/SKILL.md', removed, '');
+  expect(team.run('pull').status).toBe(0);
+  expect(team.source('policy.yaml')).toMatch(expected);
+  expectSettled(team);
+});
+
+test('a pull that was killed before it wrote the record is finished by the next', () => {
+  const team = applied();
+  const record = team.installed('.bylaw/state.json');
+  team.edit(QA, /$/, 'Sign.\n');
+  team.edit(QA, '  Stop:', '  SessionEnd: [{ hooks: [{ type: command, command: bye }] }]\n  Stop:');
+  team.edit('settings.json', 'Bash(pwd)', 'Bash(pwd -P)');
+  team.edit('commands/hello.md', 'hello', 'hi');
+  expect(team.run('pull').status).toBe(0);
+  const sources = snapshot(team.cwd);
+  writeFiles(team.dir, { '.bylaw/state.json': record });
+  expect(team.run('pull').status).toBe(0);
+  expect(snapshot(team.cwd)).toEqual(sources);
+  expectSettled(team);
 });
 
 describe('a hook', () => {
