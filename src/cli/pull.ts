@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import type { Entry } from '../install/entry.ts';
@@ -10,7 +10,7 @@ import { printable } from '../report/terminal.ts';
 import { paintDiff, unifiedDiff } from '../report/unified-diff.ts';
 import { groupBy, unique } from '../util/data.ts';
 import { decodeText } from '../util/decode.ts';
-import { isContained, parentsOf } from '../util/paths.ts';
+import { isContained, parentsOf, withSlashes } from '../util/paths.ts';
 import { maskSecrets } from '../util/secrets.ts';
 import { suggest } from '../util/suggest.ts';
 import { realPath } from '../util/system.ts';
@@ -29,7 +29,7 @@ function pathInFolder(dir: string, known: string[], given: string): string {
     relative(dir, resolve(dir, given)),
   ];
   const found = candidates
-    .map((path) => path.replaceAll(sep, '/'))
+    .map(withSlashes)
     .find((path) => isContained(path) && (known.includes(path) || existsSync(join(dir, path))));
   if (found !== undefined) return found;
   if (candidates.includes(''))
@@ -50,9 +50,7 @@ function diffOf({ path, before, after }: Step): string {
   };
   if (before.kind === 'file' && after.kind === 'file' && before.bytes.equals(after.bytes))
     return `${path}: mode ${before.mode.toString(8)} becomes ${after.mode.toString(8)}\n`;
-  return maskSecrets(
-    unifiedDiff({ label: path, content: contentOf(before) }, { label: path, content: contentOf(after) }),
-  );
+  return unifiedDiff({ label: path, content: contentOf(before) }, { label: path, content: contentOf(after) });
 }
 
 function summaryOf(plan: PullPlan, failure: WriteFailure | undefined, dir: string, options: PullOptions): string[] {

@@ -8,7 +8,7 @@ import { isPersonal, STATE_NAMES } from '../clients/claude/folder.ts';
 import { diagnostic } from '../diagnostics/types.ts';
 import { errorCode } from '../util/data.ts';
 import { foldCase, isContained, isInside, parentsOf, withSlashes } from '../util/paths.ts';
-import { causeOf, realPath } from '../util/system.ts';
+import { causeOf, isExecutable, realPath } from '../util/system.ts';
 import { JUNK_NAMES, PACKAGE_FOLDERS, type WalkEntry, walkFolder } from '../util/walk-folder.ts';
 import { WHOLE_FILE } from './source-text.ts';
 import type { FolderFile, Notes } from './types.ts';
@@ -210,9 +210,9 @@ export function filesAt(folder: SourceFolder, start: string, isNamed = false): F
 
 function fileAt(folder: SourceFolder, path: string, real: string): Found[] {
   try {
-    const { size, mode } = statSync(real);
-    if (size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
-    return [{ path, real, executable: (mode & 0o100) !== 0 }];
+    const stats = statSync(real);
+    if (stats.size > MAX_FILE_BYTES) return leaveOut(folder, path, 'larger than 50 MB');
+    return [{ path, real, executable: isExecutable(stats) }];
   } catch (error) {
     return leaveOut(folder, path, unreadable(error));
   }

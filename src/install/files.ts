@@ -11,7 +11,7 @@ import { toBytes } from '../util/decode.ts';
 import { sha256 } from '../util/digest.ts';
 import { parentsOf } from '../util/paths.ts';
 import { isSecretFile } from '../util/secrets.ts';
-import { realPath } from '../util/system.ts';
+import { isExecutable, realPath } from '../util/system.ts';
 import { type Entry, type FileEntry, isLink, readEntry } from './entry.ts';
 import { ADOPTED_NOTE, type Finding, fatalConflict, warning } from './finding.ts';
 import { writtenBehindLinks } from './journal.ts';
@@ -30,17 +30,13 @@ export interface WantedFile {
   isSameContent?: boolean;
 }
 
-export function isExecutable({ mode }: { mode: number }): boolean {
-  return (mode & 0o100) !== 0;
-}
-
 /** Whoever may read the file may run it. */
 export function withRunBit(mode: number, executable: boolean): number {
   if (isExecutable({ mode }) === executable) return mode;
   return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
 
-/** Only the run bit counts, as in git, and only where something could run the file. */
+/** The run bit counts only where something could run the file. */
 export function hasRightMode(path: string, found: FileEntry, executable: boolean): boolean {
   return process.platform === 'win32' || isMarkdown(path) || isExecutable(found) === executable;
 }

@@ -9,7 +9,7 @@ import { NOTICE_START, type OutputFile, plainFile } from '../output/file.ts';
 import { errorCode } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';
 import { isInside, parentsOf } from '../util/paths.ts';
-import { realPath } from '../util/system.ts';
+import { isExecutable, realPath } from '../util/system.ts';
 import { JUNK_NAMES, type WalkEntry, walkFolder } from '../util/walk-folder.ts';
 import { compareText, listSome } from '../util/words.ts';
 import { CLIENT_FOLDERS } from './target.ts';
@@ -59,8 +59,9 @@ function compareFile(
   if (entry === undefined) return { state: 'missing', path, wanted };
   const found = entry === 'file' ? readFileSync(`${folder}/${path}`) : undefined;
   if (!found?.equals(toBytes(wanted.content))) return { state: 'changed', path, wanted, found };
-  // Only the run bit counts, as in git: the rest follows the umask. Windows has no such bit.
-  const isSameMode = process.platform === 'win32' || ((statSync(`${folder}/${path}`).mode ^ wanted.mode) & 0o100) === 0;
+  // The other bits follow the umask, and Windows has no run bit.
+  const isSameMode =
+    process.platform === 'win32' || isExecutable(statSync(`${folder}/${path}`)) === isExecutable(wanted);
   return isSameMode ? undefined : { state: 'mode', path, wanted };
 }
 

@@ -20,8 +20,8 @@ import {
   type SavedEntry,
   type SavedStep,
   savedFile,
-  withLock,
 } from './journal.ts';
+import { withLock } from './lock.ts';
 import { hasRecordedBytes, OWN_FOLDER, type OwnedFile, RECORD } from './record.ts';
 import { guardScriptsIn, isGuardFile, isNeeded, mentions, registeredHooks } from './registered.ts';
 import { revertSettings, settingsToRevert } from './settings/merge.ts';

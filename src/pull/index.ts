@@ -2,7 +2,8 @@
 import type { PlacedChange } from '../analysis/diff/change.ts';
 import { placedChanges } from '../analysis/diff/index.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { amendLastBackup, withLock } from '../install/journal.ts';
+import { amendLastBackup } from '../install/journal.ts';
+import { withLock } from '../install/lock.ts';
 import { recordStep } from '../install/plan.ts';
 import { RECORD } from '../install/record.ts';
 import { scanDrift } from '../install/scan.ts';

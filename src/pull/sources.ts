@@ -1,16 +1,16 @@
 // Makes changes to the policy's sources in memory, and compiles the result.
-import { join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { type Compilation, type Compiled, compile } from '../compile.ts';
 import { type Entry, type FileEntry, isSameEntry, NONE, readEntry } from '../install/entry.ts';
-import { isExecutable, withRunBit } from '../install/files.ts';
+import { withRunBit } from '../install/files.ts';
 import type { Step } from '../install/write.ts';
 import type { InputFile, PolicySource } from '../policy/project.ts';
 import type { DiskSource } from '../policy/sources/disk.ts';
 import { groupBy, memoize } from '../util/data.ts';
 import { decode, toBytes } from '../util/decode.ts';
-import { isInside } from '../util/paths.ts';
+import { isInside, withSlashes } from '../util/paths.ts';
 import { findSecrets } from '../util/secrets.ts';
-import { realPath } from '../util/system.ts';
+import { isExecutable, realPath } from '../util/system.ts';
 import { compareText } from '../util/words.ts';
 import type { Change, FileEdit } from './change.ts';
 import { editedData, type KeyEdit } from './edit.ts';
@@ -99,7 +99,7 @@ function refuseSecrets({ before, after }: Step): void {
 }
 
 function fileStep(dir: string, edit: FileEdit): Step {
-  const path = relative(dir, resolve(dir, edit.file)).replaceAll(sep, '/');
+  const path = withSlashes(relative(dir, resolve(dir, edit.file)));
   const before = readEntry(join(dir, path));
   const step = { path, before, after: entryAfter(edit, before) };
   if (!isSameEntry(before, step.after)) refuseUnwritable(dir, path, before);
@@ -173,7 +173,7 @@ export function compileAfter(source: DiskSource, steps: readonly Step[]): Compil
     const [found, place] = [source.read(name), locate(name)];
     const added = additions
       .filter(([location]) => isInside(location, place))
-      .flatMap(([location, { after }]) => inputOf(relative(place, location).replaceAll(sep, '/'), after));
+      .flatMap(([location, { after }]) => inputOf(withSlashes(relative(place, location)), after));
     if ('unreadable' in found) return added.length > 0 ? added : found;
     const kept = found.flatMap((file) => {
       const step = byPlace.get(locate(name, file.path));

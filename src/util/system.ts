@@ -22,6 +22,11 @@ export function causeOf(error: unknown): string {
   return getOwn(CAUSES, errorCode(error) ?? '') ?? errorMessage(error);
 }
 
+/** Only the owner's run bit counts, as in git. */
+export function isExecutable({ mode }: { mode: number }): boolean {
+  return (mode & 0o100) !== 0;
+}
+
 export const MAX_LINKS = 40;
 
 function linkTarget(path: string): string | undefined {

@@ -2,6 +2,7 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { isInside } from './paths.ts';
+import { isExecutable } from './system.ts';
 import { compareText } from './words.ts';
 
 /** `other` is a pipe, a socket or a device. */
@@ -50,7 +51,7 @@ export const DISK: FileTree = {
   read: (file) => readFileSync(file),
   stat(path: string) {
     const stats = statSync(path);
-    return { kind: kindOf(stats), executable: (stats.mode & 0o100) !== 0 };
+    return { kind: kindOf(stats), executable: isExecutable(stats) };
   },
 };
 
