@@ -76,7 +76,7 @@ describeClient('on the real Claude Code', () => {
     expect(output).toMatch(/^secrets-env-files +deny[\s\S]* passed, 0 failed/m);
     expect(readFileSync(join(cwd, 'prompts/agents/qa.md'), 'utf8')).toBe('Review it.\nRun the tests first.\n');
     const left = Object.entries(snapshot(join(cwd, '.claude'))).filter(([path]) => !path.startsWith('.bylaw/'));
-    const expected = scratch({ 'agents/qa.md': `${qa}Run the tests first.\n`, 'settings.json': settings });
+    const expected = scratch({ 'agents/qa.md': qa, 'settings.json': settings });
     expect(Object.fromEntries(left)).toEqual(snapshot(expected));
   }, 300_000);
 });

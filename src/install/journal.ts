@@ -123,13 +123,21 @@ export function markBackup(backup: Backup, isFinished: boolean): void {
   if (backup.isFinished !== isFinished) renameSync(join(backup.folder, from), join(backup.folder, to));
 }
 
-/** `pull` rewrites the record. Unless the journal follows, `undo` takes that for the user's edit and keeps it. */
-export function amendLastBackup(dir: string, { before, after }: Step): void {
+/**
+ * `pull` rewrites the record, and `pulled` are the files whose edits are now in the policy.
+ * Unless the journal follows, `undo` takes them for edits that it must keep.
+ */
+export function amendLastBackup(dir: string, { before, after }: Step, pulled: ReadonlyMap<string, Entry>): void {
   const [last] = listBackups(dir);
   const journal = last?.isFinished ? readJournal(last) : undefined;
   const step = journal?.steps.find(({ path }) => path === RECORD);
-  if (last === undefined || step === undefined || canonical(step.after) !== canonical(describe(before))) return;
+  if (last === undefined || journal === undefined || step === undefined) return;
+  if (canonical(step.after) !== canonical(describe(before))) return;
   step.after = describe(after);
+  for (const written of journal.steps) {
+    const entry = pulled.get(written.path);
+    if (entry !== undefined && written.after.kind === 'file') written.after = describe(entry);
+  }
   save(join(last.folder, FINISHED), Buffer.from(JSON.stringify(journal)));
 }
 

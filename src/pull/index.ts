@@ -2,6 +2,7 @@
 import type { PlacedChange } from '../analysis/diff/change.ts';
 import { placedChanges } from '../analysis/diff/index.ts';
 import { UserError } from '../diagnostics/user-error.ts';
+import type { FileEntry } from '../install/entry.ts';
 import { amendLastBackup } from '../install/journal.ts';
 import { withLock } from '../install/lock.ts';
 import { recordStep } from '../install/plan.ts';
@@ -14,7 +15,7 @@ import { causeOf } from '../util/system.ts';
 import { type Change, isRefusal, type Refusal } from './change.ts';
 import { findEdits } from './find.ts';
 import { type Output, outputOf } from './output.ts';
-import { recordAfter } from './record.ts';
+import { recordAfter, whollyPulled } from './record.ts';
 import { type Build, type Trial, withWorking } from './trial.ts';
 
 export interface PullPlan {
@@ -24,6 +25,8 @@ export interface PullPlan {
   steps: Step[];
   /** Absent if the record stays as it is. */
   record?: Step;
+  /** The installed files of which the policy now has everything. */
+  pulledFiles: Map<string, FileEntry>;
   /** The other installed files that are made from the changed sources. */
   alsoChanged: string[];
   /** What the changed policy allows, and the old one did not. */
@@ -56,17 +59,27 @@ export function planPull(build: Build, target: InstallTarget, paths: readonly st
   const { changes, steps, output } = trial;
   const refused = new Set(refusals.map(({ path }) => path));
   const isIdle = changes.length === 0 && edited.every(({ path }) => refused.has(path));
-  const record = isIdle ? undefined : recordStep(scan, recordAfter({ scan, edited, changes, refused, output }));
+  const pulled = { scan, edited, changes, refused, output };
+  const record = isIdle ? undefined : recordStep(scan, recordAfter(pulled));
   const effects = steps.length === 0 ? [] : placedChanges(build, output.compiled);
   const widenings = effects.filter(({ direction }) => direction === 'widening');
-  return { changes, refusals, steps, record, alsoChanged: alsoChanged(before, trial), widenings, ownEntries };
+  return {
+    changes,
+    refusals,
+    steps,
+    record,
+    pulledFiles: whollyPulled(pulled),
+    alsoChanged: alsoChanged(before, trial),
+    widenings,
+    ownEntries,
+  };
 }
 
 /** Writes all or nothing. */
 export async function writePull(
   { source }: Build,
   { dir }: InstallTarget,
-  { steps, record }: PullPlan,
+  { steps, record, pulledFiles }: PullPlan,
 ): Promise<WriteFailure | undefined> {
   const writes = [
     ...steps.map((step) => ({ folder: source.dir, step })),
@@ -77,7 +90,7 @@ export async function writePull(
     for (const [index, { folder, step }] of writes.entries()) {
       try {
         takeStep(folder, step);
-        if (step === record) amendLastBackup(dir, record);
+        if (step === record) amendLastBackup(dir, record, pulledFiles);
       } catch (error) {
         for (const done of writes.slice(0, index).reverse())
           takeStep(done.folder, { ...done.step, before: done.step.after, after: done.step.before });

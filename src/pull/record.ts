@@ -1,13 +1,15 @@
 // The record after a pull. What was pulled counts as applied, so that `apply` may replace it and a second pull starts from it.
 import { join } from 'node:path';
+import { splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { folderAt, readSettings } from '../clients/claude/folder.ts';
 import { type FileEntry, readEntry } from '../install/entry.ts';
-import { meaningDigest, meaningOf, type Parts, partsOf } from '../install/meaning.ts';
+import { isDefinition, meaningDigest, meaningOf, type Parts, partsOf } from '../install/meaning.ts';
 import type { ApplyRecord, OwnedFile, OwnedSetting } from '../install/record.ts';
 import type { DriftScan } from '../install/scan.ts';
 import { distinct, unitsOf } from '../install/settings/units.ts';
 import { getOwn, groupBy } from '../util/data.ts';
+import { decodeUtf8 } from '../util/decode.ts';
 import { sha256 } from '../util/digest.ts';
 import { isExecutable } from '../util/system.ts';
 import type { Change } from './change.ts';
@@ -72,6 +74,20 @@ function settingsAfter({ scan: { record, target }, output }: Pulled): OwnedSetti
     .filter((unit) => !before.has(unit.sha256) && installed.has(unit.sha256))
     .map(({ kind, at, sha256: hash, identity }) => ({ kind, at, sha256: hash, identity }));
   return distinct([...kept, ...added]);
+}
+
+/** A comment in frontmatter is never pulled. Any line with a "#" counts, which errs towards keeping the file. */
+function hasOwnComment({ path, found }: EditedFile, output: Output): boolean {
+  if (!isDefinition(path)) return false;
+  const wanted = decodeUtf8(output.folder.read(path) ?? Buffer.alloc(0));
+  const lines = splitFrontmatter(decodeUtf8(found.bytes))?.yaml.split('\n') ?? [];
+  return lines.some((line) => line.includes('#') && !wanted.includes(line.trim()));
+}
+
+/** The edited files of which the policy now has everything, so that `undo` may replace them. */
+export function whollyPulled({ edited, refused, output }: Pulled): Map<string, FileEntry> {
+  const files = edited.filter((file) => !refused.has(file.path) && !hasOwnComment(file, output));
+  return new Map(files.map(({ path, found }) => [path, found]));
 }
 
 export function recordAfter(pulled: Pulled): ApplyRecord {

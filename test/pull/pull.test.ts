@@ -125,12 +125,28 @@ describe('an edit is pulled', () => {
     expect(source('policy.yaml')).toBe(POLICY);
   });
 
-  test('and undo still goes back to the start, but for that edit', () => {
-    const { run, edit, dir } = applied();
+  test.each([1, 2])('and undoing %i applies goes back to the start, while the policy keeps the edit', (applies) => {
+    const { run, edit, dir, source } = applied();
     edit('commands/hello.md', 'hello', 'hi');
+    edit(QA, 'You review.', 'You read.');
+    edit(DEV, 'model: opus', 'model: "haiku"');
+    expect(run('pull').status).toBe(0);
+    if (applies === 2) expect(run('apply').status).toBe(0);
+    for (let count = 0; count < applies; count += 1) expect(run('undo').status).toBe(0);
+    expect(snapshot(dir)).toEqual({});
+    expect(source('commands/hello.md') + source('prompts/qa.md')).toMatch(/Say hi\.\nYou read\./);
+  });
+
+  test.each([
+    ['a comment in its frontmatter', 'name: qa', 'name: qa # mine'],
+    ['an edit that was left', 'Hooks keep', 'Hooks hold'],
+  ])('but undo keeps a file with %s', (_name, from, to) => {
+    const { run, edit, installed } = applied();
+    edit(QA, 'You review.', 'You read.');
+    edit(QA, from, to);
     run('pull');
     run('undo');
-    expect(Object.keys(snapshot(dir))).toEqual(['commands/hello.md']);
+    expect(installed(QA)).toContain(to);
   });
 });
 
