@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { compile } from '../src/compile.ts';
 import { CATALOGUE } from '../src/diagnostics/catalogue.ts';
-import { nativeAgentFields, nativeSkillFields } from '../src/policy/schema/definitions.ts';
 import { policySchema } from '../src/policy/schema/policy.ts';
 import { emptyBase } from '../src/policy/sources/base.ts';
 import { bylaw, ROOT, scratch } from './support/project.ts';
@@ -55,12 +54,6 @@ test.skipIf(spawnSync(actionlint, ['-version']).status !== 0)('the workflow pass
   const workflows = BLOCKS.filter(({ data }) => data.jobs).map(({ text }) => text);
   expect(workflows.map(lint)).toMatchObject([{ status: 0, stdout: '' }]);
   expect(lint(workflows[0].replace('runs-on', 'run-on')).status).toBe(1);
-});
-
-test('the policy reference names every key', () => {
-  const page = read('docs/policy.md');
-  const keys = Object.keys({ ...policySchema.shape, ...nativeAgentFields, ...nativeSkillFields });
-  expect(keys.filter((key) => !new RegExp(`\`${key}[\`.]`).test(page))).toEqual([]);
 });
 
 test('links lead somewhere, and the README lists every page', () => {

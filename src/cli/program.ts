@@ -62,7 +62,7 @@ export function createProgram(): Command {
   command(
     program,
     'init',
-    'write a small starter policy',
+    'write a small starter policy, unless one exists',
     ['init', 'init --scope project'],
     () => import('./init.ts'),
   ).addOption(

@@ -21,13 +21,16 @@ const callerFields = {
   can: optional(names, 'Capabilities that this caller holds beyond the default.'),
   cannot: optional(names, 'Capabilities that this caller loses.'),
   allow: optional(names, 'Tool rules that this caller may use although it lacks the capabilities that cover them.'),
-  briefing: optional(text, 'Text that the model gets when this caller starts.'),
+  briefing: optional(text, 'Text that the model gets when this caller starts, also if it is `external`.'),
 };
 
 const fileFields = {
   prompt: optional(text, 'The body: a string, `{file: path}`, or a list of those.'),
-  extra: optional(orEmpty(anyMapping, {}), 'Frontmatter that is written as it is, and only warned about.'),
-  output: optional(filledString, 'The path of the file inside the Claude folder.'),
+  extra: optional(
+    orEmpty(anyMapping, {}),
+    'Frontmatter that is written as it is, and only warned about. It cannot hold a key that bylaw sets.',
+  ),
+  output: optional(filledString, 'The path of the file inside the Claude folder, such as `agents/team/qa.md`.'),
   silence: optional(orEmpty(strings, []), 'Warning codes to drop for this entry.'),
 };
 
@@ -37,7 +40,7 @@ export const nativeAgentFields = {
   tools: optional(stringOrList, 'The only tools that the agent is offered.'),
   disallowedTools: optional(stringOrList, 'Tools to take away, beside those that capabilities take.'),
   model: optional(filledString, 'A model, or `inherit`.'),
-  effort: optional(effort, 'How hard the model thinks.'),
+  effort: optional(effort, 'How hard the model thinks, as a word or a whole number.'),
   permissionMode: optional(z.enum(PERMISSION_MODES), 'How permission prompts are handled.'),
   maxTurns: optional(turns, 'The most turns that the agent may take.'),
   skills: optional(stringOrList, 'Skills to load into its context at the start.'),
@@ -66,7 +69,7 @@ export const nativeSkillFields = {
   'allowed-tools': optional(stringOrList, 'Tools that need no permission prompt. It restricts nothing.'),
   'disallowed-tools': optional(stringOrList, 'Tools to take away while the skill runs.'),
   model: optional(filledString, 'A model for this skill.'),
-  effort: optional(effort, 'How hard the model thinks.'),
+  effort: optional(effort, 'How hard the model thinks, as a word or a whole number.'),
   context: optional(z.enum(['fork']), 'Run as a subagent. `agent` implies it.'),
   agent: optional(filledString, 'The agent that runs the skill.'),
   background: optional(flag, 'Run a forked skill in the background.'),
@@ -106,7 +109,10 @@ export const callerSchema = mapping(callerFields);
 
 export const agentSchema = mapping({
   ...callerFields,
-  external: optional(flag, 'The agent is defined elsewhere, so no file is written.'),
+  external: optional(
+    flag,
+    'It is built in or defined elsewhere, so no file is written. Only such a name may hold a `:`.',
+  ),
   ...nativeAgentFields,
   ...fileFields,
   pi: optional(orEmpty(piAgentSchema, {}), 'Native fields of the pi agent.'),
@@ -115,7 +121,7 @@ export const agentSchema = mapping({
 export const skillSchema = mapping({
   ...nativeSkillFields,
   ...fileFields,
-  files: optional(filledString, 'A folder whose contents are copied beside SKILL.md.'),
+  files: optional(filledString, 'A folder whose contents are copied beside SKILL.md, with their run bits.'),
 });
 
 export type CallerEntry = z.output<typeof callerSchema>;

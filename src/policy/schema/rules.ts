@@ -35,9 +35,12 @@ export const serverSchema = mapping({
 });
 
 export const capabilitySchema = mapping({
-  tools: required(stringOrList, 'The calls that need this capability.'),
+  tools: required(stringOrList, 'Tool rules for the calls that need this capability.'),
   except: optional(orEmpty(stringOrList, []), 'Calls among those that do not need it.'),
-  input: optional(named(pattern), 'Regexes that fields of the input must all match. `content` is any new text.'),
+  input: optional(
+    named(pattern),
+    'Regexes that fields of the input must all match. `content` is the new text of any writing tool.',
+  ),
   holders: optional(z.enum(['main', 'all', 'none']), 'Who holds it before `can` and `cannot`. The default is main.'),
   effect,
   reason,
@@ -51,26 +54,29 @@ export const gateSchema = mapping({
       anyWord: required(words, 'A prompt also passes if it has one of these words...'),
       noWord: optional(words, '...and none of these.'),
     }),
-    'A way past the gate for prompts that need no reference.',
+    'A prompt also passes if it has one of the words under `anyWord`, and none under `noWord`.',
   ),
   reason,
 });
 
 export const checkSchema = mapping({
   when: optional(z.enum(['before', 'after', 'stop']), 'Before a call (the default), after it succeeded, or at a stop.'),
-  tools: optional(stringOrList, 'The calls that are checked. A check at a stop has none.'),
+  tools: optional(stringOrList, 'The calls that are checked. Required, except at a stop, which has none.'),
   except: optional(orEmpty(stringOrList, []), 'Calls among those, or among `called`, that do not count.'),
   input: capabilitySchema.shape.input,
   agents: optional(stringOrList, 'Whose calls are checked: agents, `main` or `others`. The default is everyone.'),
   branch: optional(pattern, 'A regex that the branch must match.'),
   notBranch: optional(pattern, 'A regex that the branch must not match.'),
-  git: optional(oneOrMore(['worktree', 'clean', 'pushed']), 'What must be true of the checkout.'),
+  git: optional(oneOrMore(['worktree', 'clean', 'pushed']), 'What must be true of the checkout: one or more.'),
   issue: optional(z.enum(['open']), 'The issue that the branch names must be open on the `forge`.'),
-  command: optional(filledString, "A shell line that must exit with 0. The call's file is in $BYLAW_FILE."),
+  command: optional(filledString, "A shell line that must exit with 0. The call's file is in `$BYLAW_FILE`."),
   run: optional(filledString, 'A script that gets the payload on stdin, and must exit with 0.'),
   timeout: optional(seconds, 'Seconds for `command` or `run`: by default 10 before a call, 60 after, 300 at a stop.'),
   called: optional(stringOrList, 'At a stop: calls of which the agent must have made one with success.'),
-  tries: optional(z.int().check(z.positive()), 'At a stop: how often the agent is sent back. The default is 3.'),
+  tries: optional(
+    z.int().check(z.positive()),
+    'At a stop: how often the agent is sent back, from 1 to 8. The default is 3.',
+  ),
   effect,
   reason,
 });
