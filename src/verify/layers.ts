@@ -25,6 +25,7 @@ import {
   earlierCalls,
   eventOf,
   expectedOf,
+  filesLeftBy,
   namesRule,
   type Outcome,
   objectionsTo,
@@ -114,7 +115,7 @@ function prepareCall({ target, workspace, sessionHooks }: Layers, probe: Probe):
     const payload = payloadOf(eventOf(target, made, callOf(target, workspace, made)));
     return { rules: target.rules, workspace, payload };
   };
-  setState(workspace, probe);
+  setState(workspace, probe, filesLeftBy(target, workspace, probe));
   for (const earlier of earlierCalls(probe).map(guardCall)) {
     for (const guard of matchingGuards(earlier, sessionHooks)) runGuard(earlier, guard);
   }

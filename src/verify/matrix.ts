@@ -8,8 +8,8 @@ import { issueInBranch } from '../model/issue-branch.ts';
 import { regexOf } from '../model/regex.ts';
 import type { Capability, Check } from '../model/rules.ts';
 import { unique } from '../util/data.ts';
-import { expectedOf, mayHappen, type Probe, STOP, type Trial } from './probe.ts';
-import { allowedSample, PLACEHOLDER, type Prompts, promptsFor, regexSamples, samplesOf } from './samples.ts';
+import { expectedOf, mayHappen, type Probe, STOP, type Trial, testTrials } from './probe.ts';
+import { allowedSample, covers, PLACEHOLDER, type Prompts, promptsFor, regexSamples, samplesOf } from './samples.ts';
 import { skillDefinition, type VerifyTarget } from './target.ts';
 import type { WorkspaceState } from './workspace.ts';
 
@@ -58,7 +58,12 @@ function checkAttempts(target: VerifyTarget, prompts: Prompts, check: Check): At
 /** A stop with each condition failing alone, and one with none. */
 function stopAttempts(target: VerifyTarget, prompts: Prompts, check: Check): Attempt[] {
   const { failing, passing } = statesOf(target, check);
-  const calls = check.called && samplesOf(target, prompts, check.called).covered;
+  const { called } = check;
+  const tested = testTrials(target).flatMap((trial) => trial.called ?? []);
+  const calls = called && [
+    ...samplesOf(target, prompts, called).covered,
+    ...tested.filter((call) => covers(target, called, call)),
+  ];
   const ready: Attempt = { ...STOP, called: calls?.slice(0, 1) };
   if (calls?.length === 0) ready.skipReason = 'No call could be made up for "called". Add one under "tests".';
   return [

@@ -1,6 +1,6 @@
 // A probe is one call to try, a trial adds what is expected of it, and a result adds what happened.
 
-import { join, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { canonicalTool, SHELL_TOOLS, WRITE_TOOLS } from '../clients/claude/facts/tools.ts';
 import type { FilePosition } from '../diagnostics/types.ts';
 import { decide, type Verdict } from '../engine/decide.ts';
@@ -128,6 +128,18 @@ function checksMetBy(target: VerifyTarget, probe: Probe): string[] {
   const [call, environment] = simulate(target, probe);
   const { trace } = decide(target.rules, { ...call, kind: 'finished' }, environment);
   return trace.filter((step) => step.effect === 'allow' && step.because === 'called').map(({ by }) => by.name);
+}
+
+/** The files of a shell line that a check after it asks about. The line never runs, so they have to be made. */
+export function filesLeftBy(target: VerifyTarget, workspace: ScratchWorkspace, probe: Probe): string[] {
+  if (probe.when !== 'after' || !SHELL_TOOLS.includes(probe.tool)) return [];
+  const [call, environment] = simulate(target, probe);
+  const files: string[] = [];
+  const runCheck = (question: Question): undefined => {
+    if (question.kind === 'command') files.push(...question.files);
+  };
+  decide(target.rules, { ...call, kind: 'finished' }, { ...environment, runCheck });
+  return files.map((file) => join(workspace.root, relative(virtualWorkspace(target).root, file)));
 }
 
 export function eventOf(target: VerifyTarget, probe: Probe, call: Call): PolicyEvent {

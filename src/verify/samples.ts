@@ -183,7 +183,7 @@ export interface Samples {
   missed: string[];
 }
 
-function covers(target: VerifyTarget, selector: CallSelector, sample: Sample): boolean {
+export function covers(target: VerifyTarget, selector: CallSelector, sample: Sample): boolean {
   return coverageOf(target.rules, selector, ...simulate(target, { agent: 'main', ...sample })) !== undefined;
 }
 

@@ -1,8 +1,8 @@
 // The scratch folders in which calls are tried.
 
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { type Folder, folderAt, textAt } from '../clients/claude/folder.ts';
 import { RULES } from '../install/registered.ts';
 import { CHECK_STATE_FOLDER, MACHINE_CONDITIONS, type MachineCondition } from '../model/checks.ts';
@@ -32,6 +32,8 @@ export interface ScratchWorkspace {
   projectDir: string;
   /** Where the target is installed. */
   dir: string;
+  /** What `setState` made for the current call, and removes before the next. */
+  madePaths: string[];
 }
 
 /** The paths alone: nothing is created. The Claude folder is `~/.claude`, so that a test can name it. */
@@ -42,7 +44,7 @@ export function workspaceAt(root: string, installKind: InstallKind): ScratchWork
   const configDir = join(homeDir, '.claude');
   const apart = join(root, installKind);
   const dir = { user: configDir, project: join(projectDir, '.claude'), plugin: apart, managed: apart }[installKind];
-  return { root, installKind, homeDir, configDir, projectDir, dir };
+  return { root, installKind, homeDir, configDir, projectDir, dir, madePaths: [] };
 }
 
 export function writeFiles(folder: string, files: readonly OutputFile[]): void {
@@ -100,8 +102,28 @@ export function disableRules({ dir }: ScratchWorkspace, sections: readonly ('cap
   return () => writeFileSync(join(dir, RULES), JSON.stringify(rules));
 }
 
-export function setState(workspace: ScratchWorkspace, { branch, scriptFails, fails = [] }: WorkspaceState): void {
+function setFiles({ homeDir, madePaths }: ScratchWorkspace, files: readonly string[]): void {
+  for (const path of madePaths.splice(0)) rmSync(path, { recursive: true, force: true });
+  for (const file of files) {
+    if (!file.startsWith(homeDir + sep) || existsSync(file)) continue;
+    try {
+      const newFolder = mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, '');
+      madePaths.push(newFolder ?? file);
+    } catch {
+      // The line could not have left a file of this name either.
+    }
+  }
+}
+
+/** Those of `files` that lie in the scratch home are made to exist. */
+export function setState(
+  workspace: ScratchWorkspace,
+  { branch, scriptFails, fails = [] }: WorkspaceState,
+  files: readonly string[] = [],
+): void {
   setBranch(workspace, branch);
+  setFiles(workspace, files);
   const setFlag = (condition: string, isSet = false): void => {
     const flag = join(workspace.homeDir, FAILING_PREFIX + condition);
     if (isSet) writeFileSync(flag, '');

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, type Scenario, spawnAgent, type Thread, type ToolCall, type User } from '../harness/index.ts';
-import { callsBefore, type Evidence, earlierCalls, inputOf, type Probe } from '../probe.ts';
+import { callsBefore, type Evidence, earlierCalls, filesLeftBy, inputOf, type Probe } from '../probe.ts';
 import { PLACEHOLDER } from '../samples.ts';
 import type { VerifyTarget } from '../target.ts';
 import { disableRules, type ScratchWorkspace, setState } from '../workspace.ts';
@@ -61,7 +61,7 @@ export function scriptSession(
   function begin(probe: Probe): Observation {
     restoreRules?.();
     restoreRules = undefined;
-    setState(workspace, probe);
+    setState(workspace, probe, filesLeftBy(target, workspace, probe));
     const evidence = evidenceFor(target, probe);
     const observation = { evidence, made: true, prompted: false, tookEffect: false, isError: false, answer: '' };
     observations.set(probe, observation);
