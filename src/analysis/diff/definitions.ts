@@ -6,6 +6,7 @@ import type { PolicyPath } from '../../diagnostics/types.ts';
 import { allowancesOf } from '../../model/allowances.ts';
 import { nativeLists } from '../../model/build.ts';
 import { checkApplies, gatesOf, heldBy, offers, toolListsOf } from '../../model/callers.ts';
+import { isCheckedAtStop } from '../../model/checks.ts';
 import { type Definition, namesOf } from '../../model/definitions.ts';
 import type { Model } from '../../model/model.ts';
 import { skillStart } from '../../model/names.ts';
@@ -13,7 +14,7 @@ import type { NativeLists } from '../../model/rules.ts';
 import { textOf } from '../../policy/project.ts';
 import { callerPath, callersOf } from '../../policy/walk.ts';
 import { getOwn, type JsonObject, pick, unique } from '../../util/data.ts';
-import { listSome } from '../../util/words.ts';
+import { count, listSome } from '../../util/words.ts';
 import { gainName, isGainFor } from '../allowances.ts';
 import {
   type Change,
@@ -177,6 +178,16 @@ function isLoaded({ kind, file }: Definition): boolean {
   return kind !== 'agent' || isAgentPath(file);
 }
 
+/** Claude Code runs no hook for an agent that ends because of `maxTurns`. */
+function skippedStopChanges({ before, after }: Comparison, old: Definition, now: Definition): Change[] {
+  const turnsOf = ({ frontmatter }: Definition): number => Number(frontmatter.maxTurns) || Infinity;
+  const isChecked = ({ rules }: Model, { name }: Definition): boolean => isCheckedAtStop(rules, callerIn(rules, name));
+  if (turnsOf(now) >= turnsOf(old)) return [];
+  if (!isChecked(before, old) || !isChecked(after, now)) return [];
+  const message = `${now.name} now ends after ${count(turnsOf(now), 'turn')}, without its checks at a stop`;
+  return inField('maxTurns', change('widening', message));
+}
+
 function editChanges(comparison: Comparison, old: Definition, now: Definition): Change[] {
   const label = labelOf(now);
   const [had, has] = [entryOf(comparison.before, old.kind, old.name), entryOf(comparison.after, now.kind, now.name)];
@@ -193,7 +204,7 @@ function editChanges(comparison: Comparison, old: Definition, now: Definition): 
   if (had.external && !has.external && !now.isCopy) {
     changes.push(...change('widening', `${label} is no longer external, so other rules may apply to it`));
   }
-  if (now.kind === 'agent') return changes;
+  if (now.kind === 'agent') return [...changes, ...skippedStopChanges(comparison, old, now)];
   return [
     ...changes,
     ...forkChanges(comparison, label, old, now),
