@@ -35,6 +35,8 @@ describe('command', () => {
 
   test.each([
     ['hangs', 'sleep 600 & echo $! > pid; echo started; wait', /did not finish within 2 s\. It printed:\nstarted/],
+    ['hangs under timeout', "timeout 600 sh -c 'echo $$ > pid; exec sleep 600'; true", /did not finish within 2 s/],
+    ['hangs in a session of its own', 'setsid sleep 600 & echo $! > pid; wait', /did not finish within 2 s/],
     ['passes', 'sleep 600 & echo $! > pid', undefined],
   ])('one that %s leaves no child behind', async (_name, command, expected) => {
     const space = checked({ t: { tools: ['Write'], command, timeout: expected ? 2 : 500 } });
@@ -43,7 +45,7 @@ describe('command', () => {
   });
 
   test('a script that hangs is ended with its children too', async () => {
-    const files = { 'slow.sh': '#!/bin/sh\nsleep 600 & echo $! > pid; wait\n' };
+    const files = { 'slow.sh': '#!/bin/sh\ntimeout 600 sleep 600 & echo $! > pid; wait\n' };
     const space = checked({ t: { tools: ['Write'], run: 'slow.sh', timeout: 2 } }, { files });
     expect(space.before('dev', 'Write', {})).toContain('slow.sh did not finish within 2 s.');
     await vi.waitFor(() => expect(isRunning(Number(readFileSync(space.path('pid'), 'utf8')))).toBe(false));
@@ -55,7 +57,10 @@ describe('command', () => {
     [{ hookSpecificOutput: { permissionDecision: 'allow', permissionDecisionReason: 'Not today.' } }, false],
   ])('printing %j with exit 0 fails: %s', (answer, fails) => {
     const files = { 'say.sh': '#!/bin/sh\necho noise >&2; cat answer.json\n' };
-    const checks = { a: { tools: ['Write'], run: 'say.sh' }, b: { tools: ['Edit'], command: 'cat answer.json' } };
+    const checks = {
+      a: { tools: ['Write'], run: 'say.sh' },
+      b: { tools: ['Edit'], command: 'echo "> banner"; cat answer.json' },
+    };
     const space = checked(checks, { files, project: { 'answer.json': JSON.stringify(answer, null, 2) } });
     for (const tool of ['Write', 'Edit']) {
       expect(space.before('dev', tool, {})).toEqual(fails ? expect.stringContaining('says: Not today.') : undefined);

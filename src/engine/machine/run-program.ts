@@ -8,12 +8,11 @@ import { errorCode, getAt, parseJson } from '../../util/data.ts';
 import { oneLine } from '../../util/escape.ts';
 import { shorten } from '../../util/words.ts';
 import { notRunMessageStart } from '../messages.ts';
+import { endProcessGroup, endProcessTree, HAS_PROCESS_GROUPS } from './end-processes.ts';
 
 /** How much of the end of stdout, and of stderr, the model gets. */
 const SHOWN_CHARACTERS = 2000;
 const MAX_OUTPUT_MB = 64;
-
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 /**
  * Runs the command in $2, then ends what it left behind, which would keep the output open until the timeout.
@@ -24,14 +23,6 @@ sh -c "$2"; status=$?
 trap '' TERM; kill -TERM -$$ 2>/dev/null; exit $status`;
 
 type Run = SpawnSyncReturns<string>;
-
-function endProcessGroup({ pid }: Run): void {
-  try {
-    if (HAS_PROCESS_GROUPS && pid > 0) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // Nothing of it is left.
-  }
-}
 
 function run([program = '', ...args]: string[], input: Buffer, cwd: string, ms: number, env = process.env): Run {
   // Node's types leave `detached` out for spawnSync, which honours it.
@@ -46,7 +37,8 @@ function run([program = '', ...args]: string[], input: Buffer, cwd: string, ms: 
     encoding: 'utf8',
   };
   const result = spawnSync(program, args, options);
-  if (result.status === null) endProcessGroup(result);
+  // With a status, it is a child that kept the output open for too long.
+  if (result.status === null || errorCode(result.error) === 'ETIMEDOUT') endProcessTree(result.pid);
   return result;
 }
 
@@ -55,9 +47,10 @@ function endOf(output: string | null): string {
   return text.length > SHOWN_CHARACTERS ? `…${text.slice(1 - SHOWN_CHARACTERS)}` : text;
 }
 
-/** The reason, if the output is one of the answers with which a hook of Claude Code's denies. */
+/** The reason, if the output ends with an answer with which a hook of Claude Code's denies. `npm run` prints lines before it. */
 function denialIn(stdout: string | null): string | undefined {
-  const answer = parseJson((stdout ?? '').trim());
+  const text = (stdout ?? '').trim();
+  const answer = parseJson(text) ?? parseJson(text.slice(text.lastIndexOf('\n{') + 1));
   const field = (...path: string[]): unknown => getAt(answer, path);
   const isDenied = field('hookSpecificOutput', 'permissionDecision') === 'deny';
   if (!isDenied && field('decision') !== 'block') return undefined;
@@ -103,7 +96,7 @@ export function commandFailure(
     : ['sh', '-c', line];
   for (const file of files.length > 0 ? files : ['']) {
     const result = run(words, payload, folder, deadline - performance.now(), { ...process.env, BYLAW_FILE: file });
-    endProcessGroup(result);
+    endProcessGroup(result.pid);
     const { status, stdout, stderr } = result;
     const denial = denialIn(stdout);
     if (denial !== undefined) return `${name} says: ${denial}`;
