@@ -114,9 +114,9 @@ function calledSteps({ rules, environment }: Context, [name, { called }]: [strin
 /** A check that has no tries left lets the agent stop, with a warning for its parent. */
 function stopSteps({ rules, environment }: Context, [name, check]: [string, Check], stop: Stop): Step[] {
   const by = { kind: 'check', name } as const;
-  const { sentBack } = stop;
+  const { sentBack, maxTries = MAX_TRIES } = stop;
   const used = sentBack?.filter((names) => names.includes(name)).length ?? 1;
-  const hasTriesLeft = sentBack !== undefined && used < (check.tries ?? 0) && sentBack.length < MAX_TRIES;
+  const hasTriesLeft = sentBack !== undefined && used < (check.tries ?? 0) && sentBack.length < maxTries;
   const effect = hasTriesLeft ? 'deny' : 'warn';
   return withinDeadline(effect, by, () => {
     const failure = checkFailure(rules, [name, check], stop, environment);

@@ -40,6 +40,8 @@ export interface Stop extends Origin {
   called: string[];
   /** For each time that it was sent back from this stop, the checks that did so. Undefined if the count is lost. */
   sentBack: string[][] | undefined;
+  /** How often Claude Code lets it be sent back, if the user has set that. */
+  maxTries?: number;
 }
 
 export type PolicyEvent = Call | TypedCommand | FinishedCall | Stop;

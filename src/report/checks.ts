@@ -37,8 +37,9 @@ export function conditionsText(project: Project, [name, check]: [string, Check],
 }
 
 /** What happens when the check fails. */
-export function failureText({ when, effect, tries = 0 }: Check): string {
+export function failureText({ when, effect, agents, tries = 0 }: Check): string {
   if (when === undefined) return effect;
   if (when === 'after') return 'the model is told';
-  return effect === 'warn' ? 'its parent is told' : `sent back up to ${count(tries, 'time')}, then its parent is told`;
+  const told = agents?.every((agent) => agent === 'main') ? 'the user is told' : 'its parent is told';
+  return effect === 'warn' ? told : `sent back up to ${count(tries, 'time')}, then ${told}`;
 }

@@ -1,8 +1,19 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runScenario } from '../../src/verify/harness/index.ts';
 import { textOf } from '../../src/verify/harness/mock-model.ts';
-import { call, clientFolders, describeClient, runOnClient, spawnAgent } from '../support/client.ts';
+import {
+  assertIsolated,
+  call,
+  claudeBin,
+  clientFolders,
+  describeClient,
+  runOnClient,
+  spawnAgent,
+} from '../support/client.ts';
+import { describeInteractive, runInteractive } from '../support/interactive.ts';
+import { hasPrivateMounts, withManagedFolder } from '../support/managed.ts';
 import { compiled, install, repository, rootPolicy, scratch } from '../support/project.ts';
 
 const SENT_BACK = /dev may not finish yet \(try (\d) of 2\)/;
@@ -70,6 +81,52 @@ describeClient('checks on Claude Code', () => {
     expect(run.toldToMain()).toMatch(TOLD);
   });
 
+  test('main is told of a background agent that a subagent started', async () => {
+    const run = await session(compiled(TESTS), {
+      main: [spawnAgent('qa', 'REVIEW')],
+      subagents: {
+        REVIEW: [
+          spawnAgent('dev', 'BUILD', { run_in_background: true }),
+          bash('until ls "$CLAUDE_CONFIG_DIR"/.bylaw/checks/v1/*.note; do sleep 0.2; done'),
+        ],
+        BUILD: [],
+      },
+    });
+    expect(run.toldToMain()).toMatch(TOLD);
+  });
+
+  test('main is told if the user has Claude Code override a block before the tries are used up', async () => {
+    const env = { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1' };
+    const run = await session(compiled(TESTS), { main: [spawnAgent('dev')], env });
+    expect(run.triesOf(run.subagents[0])).toEqual(['1']);
+    expect(run.toldToMain()).toContain('dev stopped anyway after being sent back 1 time');
+  });
+
+  test.skipIf(!hasPrivateMounts)('from the managed folder, dev is held and main is told', async () => {
+    assertIsolated();
+    const folders = clientFolders();
+    const managed = install(compiled({ ...TESTS, targets: ['managed'] }), scratch(), 'managed');
+    repository(folders.projectDir);
+    const run = await runScenario({
+      ...folders,
+      claudeBin: withManagedFolder(claudeBin, managed),
+      allowedTools: ['Agent'],
+      main: [spawnAgent('dev'), spawnAgent('qa')],
+    });
+    const told = run.main.calls.map(({ followedBy }) => followedBy.includes('stopped anyway after being sent back 2'));
+    expect(told).toEqual([true, false]);
+  });
+
+  test('a line that fails does not count for called, although Claude Code reports no error', async () => {
+    const checks = { built: { when: 'stop', called: ['Bash(ls *)'], tries: 1 } };
+    const turnsAfter = async (line) => {
+      const run = await session(compiled({ version: 1, checks }), { main: [bash(line)] });
+      return [run.main.calls[0].isError, run.turnsOf(run.main).length];
+    };
+    expect(await turnsAfter('ls && test -f missing')).toEqual([false, 3]);
+    expect(await turnsAfter('ls && test -d .')).toEqual([false, 2]);
+  });
+
   test('a typed skill is held too', async () => {
     const run = await session(compiled(TESTS), { prompt: '/build', subagent: busy });
     expect(run.triesOf(run.subagents[0])).toEqual(['1', '2']);
@@ -82,6 +139,21 @@ describeClient('checks on Claude Code', () => {
     expect(JSON.stringify(run.events)).toContain('dev stopped anyway');
     const control = await session(policy, { main: busy });
     expect(control.turnsOf(control.main)).toHaveLength(1);
+  });
+
+  test('under --agent, compacting runs no check, and a subagent of the same type is still held', async () => {
+    const checks = { counted: { when: 'stop', agents: ['dev'], command: 'echo >> runs' } };
+    const policy = compiled({ version: 1, agents: { dev: { description: 'Builds.' } }, checks });
+    const prompts = ['Go', '/compact', 'Go on'];
+    const run = await session(policy, {
+      extraArgs: ['--agent', 'dev'],
+      user: { type: () => prompts.shift(), permit: () => true },
+      nextStep: (thread) =>
+        thread.id === 'main' && prompts.length === 0 && thread.calls.length === 0 ? spawnAgent('dev') : 'done',
+    });
+    expect(JSON.stringify(run.events)).toContain('compact_boundary');
+    // Two turns of the session, and the subagent.
+    expect(readFileSync(join(run.projectDir, 'runs'), 'utf8')).toHaveLength(3);
   });
 
   test('the main session is held until its work is committed', async () => {
@@ -123,5 +195,30 @@ describeClient('checks on Claude Code', () => {
       [false, false],
     ]);
     expect(['$(touch x).py', 'x'].map((name) => existsSync(join(run.projectDir, name)))).toEqual([true, false]);
+  });
+});
+
+describeInteractive('checks on teammates', () => {
+  test.each(['in-process', 'tmux'])('%s, dev is held and the lead is told', { timeout: 200_000 }, async (mode) => {
+    const folders = clientFolders();
+    install(compiled(TESTS), folders.configDir);
+    repository(folders.projectDir);
+    const start = (subagent_type, name) =>
+      call('Agent', { description: 'Work', prompt: `<${name}>`, subagent_type, name });
+    const answers = (name) => [1, 2, 3, 4].map((turn) => `${name} ${turn}`);
+    let lastHeard = '';
+    await runInteractive({
+      ...folders,
+      args: ['--teammate-mode', mode, '--permission-mode', 'default', '--allowedTools', 'Agent'],
+      env: { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' },
+      main: [start('dev', 'builder'), start('qa', 'checker')],
+      subagents: { '<builder>': answers('BUILT'), '<checker>': answers('CHECKED') },
+      until(_threads, heard) {
+        lastHeard = heard;
+        return ['BUILT', 'CHECKED', 'dev stopped anyway'].every((text) => heard.includes(text));
+      },
+      timeoutMs: 180_000,
+    });
+    expect(lastHeard.match(/(BUILT|CHECKED) \d/g).sort()).toEqual(['BUILT 3', 'CHECKED 1']);
   });
 });

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { matrixTrials } from '../../src/verify/matrix.ts';
+import { verifyTargets } from '../../src/verify/target.ts';
 import { changesBetween } from '../support/changes.ts';
 import { claudeBin, describeClient } from '../support/client.ts';
 import { bylaw, compiled, compileText, scratch, writeFiles } from '../support/project.ts';
@@ -97,6 +99,21 @@ describe('diff', () => {
     const [before, after] = [base, { ...base, ...edit }].map((check) => compiled(withCheck(check, { forge })));
     expect(changesBetween(before, after)).toMatchObject([{ direction, message }]);
   });
+
+  test.each([
+    ['dev', undefined, 5, ['dev now ends after 5 turns, without its checks at a stop']],
+    ['dev', 9, 5, ['dev now ends after 5 turns, without its checks at a stop']],
+    ['dev', 5, 9, []],
+    ['qa', 9, 5, []],
+  ])('maxTurns of %s from %s to %s widens: %j', (name, from, to, messages) => {
+    const [before, after] = [from, to].map((maxTurns) =>
+      compiled(
+        withCheck({ ...stop, agents: ['dev'] }, { agents: { ...AGENTS, [name]: { ...AGENTS[name], maxTurns } } }),
+      ),
+    );
+    const widenings = changesBetween(before, after).filter(({ direction }) => direction === 'widening');
+    expect(widenings.map(({ message }) => message)).toEqual(messages);
+  });
 });
 
 const POLICY = {
@@ -104,7 +121,7 @@ const POLICY = {
   agents: { dev: AGENTS.dev },
   forge,
   checks: {
-    lint: { when: 'after', tools: ['Edit(src/**/*.py)'], except: ['Edit(src/old/**)'], command: 'false' },
+    lint: { when: 'after', tools: ['Edit(src/**/*.py)'], except: ['Edit(src/old/**)'], command: 'lint "$BYLAW_FILE"' },
     issue: { tools: ['WebSearch'], agents: ['dev'], issue: 'open', git: 'worktree' },
     done: { when: 'stop', agents: ['dev', 'main'], called: ['Bash(npm test *)', 'mcp__forge__comment'], git: 'clean' },
     pushed: { when: 'stop', agents: ['others'], git: 'pushed', effect: 'warn' },
@@ -112,6 +129,7 @@ const POLICY = {
   tests: [
     { tool: 'Write', input: { file_path: 'src/a.py' }, when: 'after', fails: 'command', expect: 'warn' },
     { tool: 'Write', input: { file_path: 'src/a.py' }, when: 'after', expect: 'allow' },
+    { tool: 'Bash', input: { command: 'echo > src/a.py' }, when: 'after', fails: 'command', expect: 'warn' },
     { agent: 'dev', tool: 'WebSearch', branch: '4-x', fails: ['issue'], expect: 'deny' },
     { agent: 'dev', tool: 'WebSearch', branch: '4-x', expect: 'allow' },
     { agent: 'dev', when: 'stop', expect: 'deny' },
@@ -128,6 +146,7 @@ test('POLICY.md and explain say what each check asks', () => {
     '| done | at a stop | dev, main | it has called one of `Bash(npm test *)`, `mcp__forge__comment` and every change is committed | sent back up to 3 times, then its parent is told |',
   );
   expect(page).toContain('| lint | after `Edit(src/**/*.py)` except `Edit(src/old/**)` |');
+  expect(fileOf(compiled(withCheck({ ...stop, agents: ['main'] })), 'POLICY.md')).toContain('then the user is told');
   const cwd = folderWith(POLICY);
   const explain = (...args) => bylaw(['explain', ...args], { cwd }).stdout;
   expect(explain('dev')).toContain('at a stop, the check done passes only if it has called');
@@ -137,7 +156,7 @@ test('POLICY.md and explain say what each check asks', () => {
 
 test.each(['claude', 'plugin', 'managed'])('its tests pass on the target %s', (target) => {
   const { stdout, status } = bylaw(['test'], { cwd: folderWith({ ...POLICY, targets: [target] }) });
-  expect([stdout, status]).toEqual([expect.stringContaining('8 tests passed'), 0]);
+  expect([stdout, status]).toEqual([expect.stringContaining('9 tests passed'), 0]);
 });
 
 test('a wrong expectation, and a stop that is not registered, fail the tests', () => {
@@ -156,6 +175,14 @@ test('a wrong expectation, and a stop that is not registered, fail the tests', (
   const settings = fileOf(compiled(policy), 'claude/settings.json').replace('SubagentStop', 'SubagentStart');
   writeFiles(cwd, { 'generated/claude/settings.json': settings });
   expect(bylaw(['test'], { cwd }).stdout).toContain('guard.sh is not registered for this call in settings.json');
+});
+
+test('verify takes a call for "called" from the tests if it can make up none', () => {
+  const check = { when: 'stop', called: ['Bash(gh pr comment *)'], input: { command: '(?i)verdict' } };
+  const called = [{ tool: 'Bash', input: { command: 'gh pr comment 1 -b VERDICT' } }];
+  const untried = (tests) =>
+    matrixTrials(verifyTargets(compiled(withCheck(check, { tests })))[0]).some(({ skipReason }) => skipReason);
+  expect([untried([]), untried([{ when: 'stop', called, expect: 'allow' }])]).toEqual([true, false]);
 });
 
 describeClient('verify', () => {

@@ -38,10 +38,21 @@ test('its parent is told once, and nobody else is', () => {
   expect(prompt(space)).toBeUndefined();
 });
 
+test('what the session has not been told by its stop, it is told then, once', () => {
+  const space = checked({ tests: { ...tests, tries: 1 } });
+  decisions(space, 'dev', 2);
+  expect(space.stop('main', false, { session_id: 's2' }).decision).toBeUndefined();
+  expect(space.stop('main')).toMatchObject({
+    decision: 'block',
+    reason: expect.stringContaining('dev stopped anyway'),
+  });
+  expect([space.stop('main', true).decision, prompt(space)]).toEqual([undefined, undefined]);
+});
+
 test('a check that warns sends nobody back, and for main tells the user', () => {
   const space = checked({ tests: { when: 'stop', command: 'false', effect: 'warn' } });
   expect(space.stop('main')).toEqual({
-    statuses: [0],
+    statuses: [0, 0],
     systemMessage: expect.stringContaining('main session stopped anyway:'),
   });
   expect(prompt(space)).toBeUndefined();
@@ -62,9 +73,11 @@ test('no Node starts for an event that no check is about', () => {
   const space = checked({ tests, verdict: { when: 'stop', agents: ['dev'], called: ['Read'] } });
   const noNode = { BYLAW_NODE: '/nowhere' };
   const read = (agent) => space.fire('PostToolUse', 'Read', agent, { tool_name: 'Read', tool_input: {} }, noNode);
-  expect([space.stop('qa', false, {}, noNode), space.stop('main', false, {}, noNode), read('qa')]).toEqual(
-    Array(3).fill({ statuses: [0] }),
-  );
+  expect([space.stop('qa', false, {}, noNode), space.stop('main', false, {}, noNode), read('qa')]).toEqual([
+    { statuses: [0] },
+    { statuses: [0, 0] },
+    { statuses: [0] },
+  ]);
   expect([space.stop('dev', false, {}, noNode).statuses, read('dev').statuses]).toEqual([[1], [2]]);
 });
 
@@ -110,6 +123,7 @@ describe('called', () => {
     ['mcp__forge__comment', {}, text('MCP tool "comment" is still running, and was moved to the background'), false],
     ['mcp__forge__get_issue', {}, text('{"id": 7}'), false],
     ['Bash', { command: 'npm test', run_in_background: true }, { backgroundTaskId: 'b1' }, false],
+    ['Bash', { command: 'npm test && test -f out' }, { returnCodeInterpretation: 'Condition is false' }, false],
     ['Bash', { command: 'echo npm test' }, {}, false],
     ['Bash', { command: 'echo "npm test' }, {}, false],
   ])('%s %j with the result %j counts: %s', (tool, input, response, counts) => {

@@ -1,6 +1,7 @@
 // Claude Code shows a parent nothing that a stop hook says. This hook passes on the guard's note when the agent's result
-// arrives: with the call that started it, or for a background agent as a prompt. It is not the guard, which would
-// block every prompt when it is broken.
+// arrives: with the call that started it, or for a background agent as a prompt. On 2.1.358 a teammate's result fires no
+// hook, nor does that of a subagent's background agent, so what is left is told when the session stops.
+// It is not the guard, which would block every prompt when it is broken.
 import { render } from '#assets';
 import { CHECK_STATE_FOLDER, checksAt } from '../../model/checks.ts';
 import type { Model } from '../../model/model.ts';
@@ -23,7 +24,11 @@ export function parentScripts({ project, rules }: Model): HookScript[] {
     {
       fileName: TELL_PARENT_SCRIPT,
       content: render('tell-parent.sh', { notice: notice(project), folder: CHECK_STATE_FOLDER }),
-      triggers: [{ event: 'PostToolUse', matcher: toolMatcher(['Agent', 'Skill']) }, { event: 'UserPromptSubmit' }],
+      triggers: [
+        { event: 'PostToolUse', matcher: toolMatcher(['Agent', 'Skill']) },
+        { event: 'UserPromptSubmit' },
+        { event: 'Stop' },
+      ],
       timeout: 10,
     },
   ];

@@ -1233,9 +1233,9 @@ function calledSteps({ rules, environment }, [name, { called }], call) {
 }
 function stopSteps({ rules, environment }, [name, check], stop) {
   const by = { kind: "check", name };
-  const { sentBack } = stop;
+  const { sentBack, maxTries = MAX_TRIES } = stop;
   const used = sentBack?.filter((names) => names.includes(name)).length ?? 1;
-  const hasTriesLeft = sentBack !== void 0 && used < (check.tries ?? 0) && sentBack.length < MAX_TRIES;
+  const hasTriesLeft = sentBack !== void 0 && used < (check.tries ?? 0) && sentBack.length < maxTries;
   const effect = hasTriesLeft ? "deny" : "warn";
   return withinDeadline(effect, by, () => {
     const failure = checkFailure(rules, [name, check], stop, environment);
@@ -1548,6 +1548,9 @@ function paneTeammate({ agentType }, env) {
   }
   return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
 }
+function hasTeams(env) {
+  return !["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "");
+}
 function memberType(team, name, env) {
   const { homedir: homedir2 } = require("node:os");
   const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path12.join)(homedir2(), ".claude");
@@ -1570,7 +1573,7 @@ function inProcessTeammate(payload, env) {
 }
 function callingAgent(payload, env) {
   const sent = agentIn(payload);
-  if (["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "")) return sent;
+  if (!hasTeams(env)) return sent;
   return (sent.isSubagent ? inProcessTeammate(payload, env) : paneTeammate(sent, env)) ?? sent;
 }
 
@@ -1674,7 +1677,9 @@ function recordOf(rules, payload) {
   return agentRecord(userConfigDir(), rules, payload);
 }
 function withHistory(rules, payload, event) {
-  return event.kind === "stop" && isCheckedAtStop(rules, event.caller) ? { ...event, ...recordOf(rules, payload).history() } : event;
+  if (event.kind !== "stop" || !isCheckedAtStop(rules, event.caller)) return event;
+  const agent = recordOf(rules, payload);
+  return agent.isSessionHelper() ? void 0 : { ...event, ...agent.history() };
 }
 function remember(rules, payload, event, decision) {
   const called = decision.trace.filter((step) => step.effect === "allow" && step.because === "called");
@@ -1682,7 +1687,7 @@ function remember(rules, payload, event, decision) {
   if (event.kind !== "stop" || !isCheckedAtStop(rules, event.caller)) return;
   const [agent, objections] = [recordOf(rules, payload), objectionsIn(decision)];
   if (decision.verdict.effect === "deny") agent.addSentBack(objections.map(({ by }) => by.name));
-  if (payload.hook_event_name === "SubagentStop") agent.setNote(warningText(objections));
+  agent.setNote(warningText(objections));
 }
 function main() {
   let eventName;
@@ -1697,6 +1702,7 @@ function main() {
     if (isStop(eventName) && payload.stop_hook_active !== false) failureEffect = "warn";
     const rules = readInstalled(__dirname, "rules.json");
     const event = withHistory(rules, payload, decodeEvent(rules, payload));
+    if (event === void 0) return EXIT_NOT_DENIED;
     log = (objections2) => record(__dirname, rules, { event, session: payload.session_id, objections: objections2 });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || void 0;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);

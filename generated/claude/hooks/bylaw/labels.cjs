@@ -1504,6 +1504,9 @@ function paneTeammate({ agentType }, env) {
   }
   return flags.includes(" --team-name ") ? { agentType: DEFAULT_AGENT, isSubagent: true } : void 0;
 }
+function hasTeams(env) {
+  return !["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "");
+}
 function memberType(team, name2, env) {
   const { homedir } = require("node:os");
   const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path.join)(homedir(), ".claude");
@@ -1526,7 +1529,7 @@ function inProcessTeammate(payload, env) {
 }
 function callingAgent(payload, env) {
   const sent = agentIn(payload);
-  if (["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "")) return sent;
+  if (!hasTeams(env)) return sent;
   return (sent.isSubagent ? inProcessTeammate(payload, env) : paneTeammate(sent, env)) ?? sent;
 }
 

@@ -24,7 +24,7 @@ __export(agent_record_exports, {
   agentRecord: () => agentRecord
 });
 module.exports = __toCommonJS(agent_record_exports);
-var import_node_fs2 = require("node:fs");
+var import_node_fs3 = require("node:fs");
 
 // src/engine/machine/state-folder.ts
 var import_node_fs = require("node:fs");
@@ -206,6 +206,30 @@ function digest(value) {
   return sha256(canonical(value));
 }
 
+// src/clients/claude/facts/teammates.ts
+var import_node_fs2 = require("node:fs");
+
+// src/clients/claude/facts/agents.ts
+var DEFAULT_AGENT = "general-purpose";
+var LISTED_AGENTS = [DEFAULT_AGENT, "Explore", "Plan", "claude", "claude-code-guide", "statusline-setup"];
+var BUILT_IN_AGENTS = [...LISTED_AGENTS, "fork", "workflow-subagent"];
+
+// src/clients/claude/facts/teammates.ts
+function commandLineOf(pid = "") {
+  if (!/^\d+$/.test(pid)) return "";
+  const path = `/proc/${pid}/cmdline`;
+  if ((0, import_node_fs2.existsSync)(path)) return (0, import_node_fs2.readFileSync)(path, "utf8").replaceAll("\0", " ");
+  const { spawnSync } = require("node:child_process");
+  return spawnSync("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).stdout?.replace(/\n$/, " ") ?? "";
+}
+function hasTeams(env) {
+  return !["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "");
+}
+function leadSession(env) {
+  if (!hasTeams(env)) return void 0;
+  return / --agent-id .* --parent-session-id (\S+)/.exec(commandLineOf(env.CLAUDE_PID))?.[1];
+}
+
 // src/clients/claude/runtime/agent-record.ts
 function hasSucceeded({ tool_name: tool, tool_input: input, tool_response: response }) {
   if (String(tool).startsWith("mcp__")) {
@@ -213,7 +237,12 @@ function hasSucceeded({ tool_name: tool, tool_input: input, tool_response: respo
     const result = readResult(response, "issue", typeof body === "string" ? body : void 0);
     return !isInBackground(result) && !reportsFailure(result);
   }
-  return tool !== "Monitor" && !getAt(response, ["backgroundTaskId"]) && !getAt(response, ["interrupted"]);
+  const signs = ["backgroundTaskId", "interrupted", "returnCodeInterpretation"];
+  return tool !== "Monitor" && !signs.some((sign) => getAt(response, [sign]));
+}
+function blockCap() {
+  const cap = Number(process.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP);
+  return cap >= 1 ? cap : void 0;
 }
 function namesAt(entry, key) {
   const names = getAt(entry, [key]);
@@ -221,7 +250,7 @@ function namesAt(entry, key) {
 }
 function readEntries(file) {
   try {
-    return (0, import_node_fs2.readFileSync)(file, "utf8").split("\n").map(parseJson);
+    return (0, import_node_fs3.readFileSync)(file, "utf8").split("\n").map(parseJson);
   } catch {
     return [];
   }
@@ -229,12 +258,18 @@ function readEntries(file) {
 function namePart(id) {
   return typeof id === "string" && /^[\w-]{1,80}$/.test(id) ? id : digest(id ?? null);
 }
+function noteIds({ hook_event_name: event, session_id: session, agent_id: agent }) {
+  if (event === "SubagentStop") return [session, agent];
+  const lead = leadSession(process.env);
+  return lead === void 0 ? void 0 : [lead, session];
+}
 function agentRecord(configDir, rules, payload) {
   const policy = digest([rules.scope, rules.name, rules.isManaged]);
-  const name = [payload.session_id, payload.agent_id ?? "main", policy].map(namePart).join(".");
+  const nameOf = (ids) => [...ids, policy].map(namePart).join(".");
+  const name = nameOf([payload.session_id, payload.agent_id ?? "main"]);
   function append(entry) {
     try {
-      (0, import_node_fs2.appendFileSync)(prepareStateFile(configDir, `${name}.jsonl`), `
+      (0, import_node_fs3.appendFileSync)(prepareStateFile(configDir, `${name}.jsonl`), `
 ${JSON.stringify(entry)}
 `, { mode: 384 });
       return true;
@@ -243,28 +278,37 @@ ${JSON.stringify(entry)}
     }
   }
   return {
+    isSessionHelper() {
+      const { hook_event_name: event, agent_transcript_path: transcript, agent_type: type } = payload;
+      if (event !== "SubagentStop" || typeof transcript !== "string") return false;
+      if ((0, import_node_fs3.existsSync)(transcript) || (0, import_node_fs3.existsSync)(transcript.replace(/\.jsonl$/, ".meta.json"))) return false;
+      const session = readEntries(stateFile(configDir, `${nameOf([payload.session_id, "main"])}.jsonl`));
+      return session.some((entry) => getAt(entry, ["type"]) === type);
+    },
     addCalled(called) {
       if (hasSucceeded(payload)) append({ called });
     },
     history() {
       const wasSentBack = payload.stop_hook_active === true;
-      const isWritable = append(wasSentBack ? { called: [] } : { isNewStop: true });
+      const isWritable = append(wasSentBack ? { called: [] } : { isNewStop: true, type: payload.agent_type });
       const entries = readEntries(stateFile(configDir, `${name}.jsonl`));
       const called = entries.flatMap((entry) => namesAt(entry, "called") ?? []);
       if (!wasSentBack) return { called, sentBack: [] };
       if (!isWritable) return { called, sentBack: void 0 };
       const recent = entries.slice(entries.findLastIndex((entry) => getAt(entry, ["isNewStop"])) + 1);
       const sentBack = recent.map((entry) => namesAt(entry, "sentBack")).filter((names) => names !== void 0);
-      return { called, sentBack };
+      return { called, sentBack, maxTries: blockCap() };
     },
     addSentBack(sentBack) {
       append({ sentBack });
     },
     setNote(text) {
-      const note = `${name}.note`;
+      const ids = noteIds(payload);
+      if (ids === void 0) return;
+      const note = `${nameOf(ids)}.note`;
       try {
-        if (text === void 0) (0, import_node_fs2.rmSync)(stateFile(configDir, note), { force: true });
-        else (0, import_node_fs2.writeFileSync)(prepareStateFile(configDir, note), JSON.stringify(text).slice(1, -1), { mode: 384 });
+        if (text === void 0) (0, import_node_fs3.rmSync)(stateFile(configDir, note), { force: true });
+        else (0, import_node_fs3.writeFileSync)(prepareStateFile(configDir, note), JSON.stringify(text).slice(1, -1), { mode: 384 });
       } catch {
       }
     }

@@ -28,7 +28,10 @@ export function agentIn(payload: JsonObject): PayloadAgent {
 
 export const STOP_EVENTS = ['Stop', 'SubagentStop'];
 
-/** Claude Code is reported to run helpers of its own as subagents without a type. They do none of the user's work. */
+/**
+ * Claude Code 2.1.358 compacts and suggests prompts with subagents of its own, which do none of the user's work.
+ * They have no type, except under --agent, where they have the session's.
+ */
 export function isHelperStop(payload: JsonObject): boolean {
   return payload.hook_event_name === 'SubagentStop' && !payload.agent_type;
 }

@@ -41,6 +41,16 @@ function paneTeammate({ agentType }: PayloadAgent, env: NodeJS.ProcessEnv): Payl
   return flags.includes(' --team-name ') ? { agentType: DEFAULT_AGENT, isSubagent: true } : undefined;
 }
 
+function hasTeams(env: NodeJS.ProcessEnv): boolean {
+  return !['', '0', 'false'].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? '');
+}
+
+/** The id of the lead's session, if this session is a teammate in a pane. */
+export function leadSession(env: NodeJS.ProcessEnv): string | undefined {
+  if (!hasTeams(env)) return undefined;
+  return / --agent-id .* --parent-session-id (\S+)/.exec(commandLineOf(env.CLAUDE_PID))?.[1];
+}
+
 /** The team's file is documented, so it is what confirms that a teammate was started with no type. */
 function memberType(team: unknown, name: string | undefined, env: NodeJS.ProcessEnv): string | undefined {
   const { homedir }: typeof import('node:os') = require('node:os');
@@ -68,6 +78,6 @@ function inProcessTeammate(payload: JsonObject, env: NodeJS.ProcessEnv): Payload
 /** Who made the call. A teammate counts as a subagent of its type. */
 export function callingAgent(payload: JsonObject, env: NodeJS.ProcessEnv): PayloadAgent {
   const sent = agentIn(payload);
-  if (['', '0', 'false'].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? '')) return sent;
+  if (!hasTeams(env)) return sent;
   return (sent.isSubagent ? inProcessTeammate(payload, env) : paneTeammate(sent, env)) ?? sent;
 }

@@ -74,10 +74,11 @@ function recordOf(rules: Rules, payload: JsonObject): AgentRecord {
   return agentRecord(userConfigDir(), rules, payload);
 }
 
-function withHistory(rules: Rules, payload: JsonObject, event: PolicyEvent): PolicyEvent {
-  return event.kind === 'stop' && isCheckedAtStop(rules, event.caller)
-    ? { ...event, ...recordOf(rules, payload).history() }
-    : event;
+/** Undefined for a stop that turns out to be no agent's. */
+function withHistory(rules: Rules, payload: JsonObject, event: PolicyEvent): PolicyEvent | undefined {
+  if (event.kind !== 'stop' || !isCheckedAtStop(rules, event.caller)) return event;
+  const agent = recordOf(rules, payload);
+  return agent.isSessionHelper() ? undefined : { ...event, ...agent.history() };
 }
 
 /** Writes down what a later stop, or the agent's parent, needs to know of this decision. */
@@ -87,7 +88,7 @@ function remember(rules: Rules, payload: JsonObject, event: PolicyEvent, decisio
   if (event.kind !== 'stop' || !isCheckedAtStop(rules, event.caller)) return;
   const [agent, objections] = [recordOf(rules, payload), objectionsIn(decision)];
   if (decision.verdict.effect === 'deny') agent.addSentBack(objections.map(({ by }) => by.name));
-  if (payload.hook_event_name === 'SubagentStop') agent.setNote(warningText(objections));
+  agent.setNote(warningText(objections));
 }
 
 function main(): number {
@@ -105,6 +106,7 @@ function main(): number {
     if (isStop(eventName) && payload.stop_hook_active !== false) failureEffect = 'warn';
     const rules = readInstalled<Rules>(__dirname, 'rules.json');
     const event = withHistory(rules, payload, decodeEvent(rules, payload));
+    if (event === undefined) return EXIT_NOT_DENIED;
     log = (objections) => record(__dirname, rules, { event, session: payload.session_id, objections });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
