@@ -12,6 +12,10 @@ import { isOwnSandbox, programPath } from './sandbox.ts';
 /** A longer line is not repeated. */
 const MAX_LINE_LENGTH = 2000;
 
+/** The program starts other programs, and only a shell knows these. */
+const SHELL_BUILTIN =
+  /^(?:\.|builtin|cd|command|declare|eval|exec|export|set|source|time|type|ulimit|umask|unset)(?: |$)/;
+
 /** The user's permission rule matches the text, so the spelling in the agent's prompt is kept where it is right. */
 function programWord({ scope }: Rules, call: Call, environment: Environment): string {
   const path = USUAL_SANDBOX_PATHS[scope];
@@ -22,10 +26,10 @@ function programWord({ scope }: Rules, call: Call, environment: Environment): st
 function wrapped(line: string): string {
   // The line may name the program already: in the wrong folder, or before only a part of it.
   const path = `/bylaw/${SANDBOX_PROGRAM}`;
-  const misplaced = `^(?:\\S*/)?${SANDBOX_PROGRAM} +|(?<![^\\s;&|(])(?:'[^']*${path}'|"[^"]*${path}"|[^\\s;&|('"]*${path}) +`;
+  const misplaced = `^(?:[\\w./~-]*/)?${SANDBOX_PROGRAM} +|(?<![^\\s;&|('"])(?:'[^']*${path}'|"[^"]*${path}"|[^\\s;&|('"]*${path}) +`;
   const inner = line.trim().replace(new RegExp(misplaced, 'g'), '');
   const isOneCommand = /^[\w./][\w./-]*(?: +(?:[\w./:,@%+=-]|'[^']*'|"[^"$`\\]*")+)*$/.test(inner);
-  return isOneCommand ? inner : `bash -c ${shellQuote(inner)}`;
+  return isOneCommand && !SHELL_BUILTIN.test(inner) ? inner : `bash -c ${shellQuote(inner)}`;
 }
 
 function isDenied(rules: Rules, call: Call, environment: Environment): boolean {

@@ -1,9 +1,14 @@
 // The credentials of the clients and of forges, which no sandboxed command gets.
-import { join } from 'node:path';
-import { realPath } from '../util/system.ts';
-import { type Folders, isWithin } from './folders.ts';
 
-const SECRET_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|API_?KEY|ACCESS_KEY|CREDENTIALS?)(_|$)|^ANTHROPIC_|^OTEL_.*HEADERS$/i;
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isInside } from '../util/paths.ts';
+import { realPath } from '../util/system.ts';
+import type { Folders } from './folders.ts';
+
+/** A word may end a longer one, as in PGPASSWORD and npm_config__authToken, and may not start one: TOKENIZERS_PARALLELISM. */
+const SECRET_NAME =
+  /(TOKEN|SECRET|PASSWORD|PASSPHRASE|(API|ACCESS|PRIVATE)_?KEY|CREDENTIALS?)(_|$)|_PAT$|^ANTHROPIC_|^OTEL_.*HEADERS$/i;
 
 /** They name sockets that are not there, and programs would fail on them rather than do without. */
 const SOCKET_VARIABLES = ['SSH_AUTH_SOCK', 'DBUS_SESSION_BUS_ADDRESS', 'DOCKER_HOST', 'XDG_RUNTIME_DIR'];
@@ -24,17 +29,22 @@ export function commandEnvironment(env: NodeJS.ProcessEnv, forgeVariables: reado
   };
 }
 
-export function credentialPaths({ cwd, home, checkouts, clientFolders }: Folders): string[] {
-  const config = process.env.XDG_CONFIG_HOME || join(home, '.config');
+export function credentialPaths({ cwd, home, checkouts, innerWorktrees, clientFolders }: Folders): string[] {
+  const { XDG_CONFIG_HOME, GH_CONFIG_DIR, GLAB_CONFIG_DIR } = process.env;
+  const config = XDG_CONFIG_HOME || join(home, '.config');
   // Settings, transcripts and shell snapshots contain tokens too, so the whole folder goes unless the work is in it.
-  const ofClient = (folder: string): string[] =>
-    isWithin(cwd, folder)
-      ? ['.credentials.json', '.claude.json', 'auth.json'].map((name) => join(folder, name))
-      : [folder];
+  const ofClient = (folder: string): string[] => [
+    ...(isInside(cwd, folder) ? [] : [folder]),
+    // Each may be a link into a folder of dotfiles.
+    ...['.credentials.json', '.claude.json', 'auth.json'].map((name) => join(folder, name)),
+  ];
+  const withBackups = existsSync(home) ? readdirSync(home).filter((name) => name.startsWith('.claude.json')) : [];
   return [
     ...clientFolders.flatMap(ofClient),
-    ...['.claude.json', '.claude.json.backup', '.git-credentials', '.netrc'].map((name) => join(home, name)),
+    ...[...withBackups, '.git-credentials', '.netrc'].map((name) => join(home, name)),
     ...['gh', 'glab-cli', 'tea', 'git/credentials'].map((name) => join(config, name)),
-    ...checkouts.map((root) => join(root, '.claude/settings.local.json')),
+    ...(GH_CONFIG_DIR ? [join(GH_CONFIG_DIR, 'hosts.yml')] : []),
+    ...(GLAB_CONFIG_DIR ? [join(GLAB_CONFIG_DIR, 'config.yml')] : []),
+    ...[...checkouts, ...innerWorktrees].map((root) => join(root, '.claude/settings.local.json')),
   ];
 }

@@ -1,10 +1,12 @@
 // Finds the files and folders that the policy hides. A mount needs a path, so each glob is searched for.
+
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, groupBy } from '../util/data.ts';
+import { errorCode, groupBy, unique } from '../util/data.ts';
+import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import type { HiddenPath, HiddenSet, PathPattern } from './config.ts';
-import { type Folders, isWithin } from './folders.ts';
+import type { Folders } from './folders.ts';
 
 /** A glob that may match anywhere is searched for in the checkouts, and this deep in the home folder. */
 const HOME_DEPTH = 2;
@@ -18,8 +20,10 @@ interface Search {
   isExcepted?(path: string): boolean;
 }
 
-function startsOf({ base, prefix }: PathPattern, { home, checkouts, configs }: Folders): string[] {
-  const bases = { absolute: ['/'], home: [home], config: configs, checkout: checkouts }[base];
+function startsOf({ base, prefix }: PathPattern, folders: Folders): string[] {
+  const { home, checkouts, innerWorktrees, configs } = folders;
+  const checkout = unique([...checkouts, ...innerWorktrees]);
+  const bases = { absolute: ['/'], home: [home], config: configs, checkout }[base];
   return bases.map((folder) => realPath(join(folder, prefix)));
 }
 
@@ -27,7 +31,7 @@ function matcher(pattern: PathPattern, starts: readonly string[], flags: string)
   const regex = new RegExp(pattern.regex, flags);
   return (path) =>
     starts.some(
-      (start) => isWithin(path, start) && regex.test(path.slice(start.length).replace(/^\//, '').normalize()),
+      (start) => isInside(path, start) && regex.test(path.slice(start.length).replace(/^\//, '').normalize()),
     );
 }
 
@@ -45,7 +49,7 @@ function isFolder(path: string): boolean {
 }
 
 function searchesFor(rule: HiddenPath, isExcepted: Search['isExcepted'], folders: Folders): Search[] {
-  const { home, checkouts } = folders;
+  const { home, projects } = folders;
   const { name, depth = Number.POSITIVE_INFINITY } = rule;
   const starts = startsOf(rule, folders);
   const hasName = matcher(rule, starts, 'is');
@@ -53,12 +57,11 @@ function searchesFor(rule: HiddenPath, isExcepted: Search['isExcepted'], folders
   const matches = (path: string): boolean => hasName(path) && isFolder(path) === (rule.isFolder === true);
   const search = { name, matches, isExcepted };
   return starts.flatMap((start) => {
-    if (rule.depth !== undefined || !isWithin(home, start)) return [{ ...search, start, depth }];
-    const projects = checkouts.filter((root) => isWithin(root, start) && !isWithin(home, root));
-    return [
-      { ...search, start: home, depth: HOME_DEPTH },
-      ...projects.map((root) => ({ ...search, start: root, depth })),
-    ];
+    if (rule.depth !== undefined || !isInside(home, start)) return [{ ...search, start, depth }];
+    const below = projects.some((root) => isInside(start, root))
+      ? [start]
+      : projects.filter((root) => isInside(root, start));
+    return [{ ...search, start: home, depth: HOME_DEPTH }, ...below.map((root) => ({ ...search, start: root, depth }))];
   });
 }
 
@@ -89,7 +92,8 @@ function withoutExceptions(path: string, { isExcepted }: Search): string[] {
 
 /** The searches share one start and one depth, and so one walk. */
 function walk(searches: readonly Search[], start: string, depth: number): string[] {
-  const names = new RegExp(searches.map(({ name }) => name).join('|'), 'is');
+  // A name that is not ASCII may match only once it is normalized, as `matches` does.
+  const names = new RegExp([...searches.map(({ name }) => name), '[^ -~]'].join('|'), 'is');
   const found: string[] = [];
   const visit = (folder: string, left: number): void => {
     for (const entry of entriesOf(folder) ?? []) {

@@ -1,15 +1,17 @@
 // The entry point of sandbox.cjs, which runs its arguments under bubblewrap, or not at all.
+
 import { spawnSync } from 'node:child_process';
 import { existsSync, writeSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { readInstalled } from '../engine/machine/environment.ts';
 import { errorMessage } from '../util/data.ts';
 import { oneLine } from '../util/escape.ts';
+import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import { EXIT_NOT_RUN, SANDBOX_CONFIG, SANDBOX_SAYS, type SandboxConfig } from './config.ts';
 import { commandEnvironment, credentialPaths } from './credentials.ts';
 import { closeInherited, copiedInput, isOutputWritable } from './descriptors.ts';
-import { type Folders, findFolders, isWithin } from './folders.ts';
+import { type Folders, findFolders } from './folders.ts';
 import { hiddenPaths } from './hidden.ts';
 import { mountArguments } from './mounts.ts';
 
@@ -26,12 +28,12 @@ const START = `echo ${STARTED} >&2; exec 2>&3 3>&-; [ -z "$1" ] || printf '%s\\n
 
 /** The code under review must not supply the program that confines it. */
 function findBubblewrap({ home, checkouts }: Folders): string {
-  const projects = checkouts.filter((root) => !isWithin(home, root));
+  const projects = checkouts.filter((root) => !isInside(home, root));
   const found = (process.env.PATH ?? '')
     .split(':')
     .filter(isAbsolute)
     .map((folder) => join(folder, 'bwrap'))
-    .find((path) => existsSync(path) && !projects.some((root) => isWithin(realPath(path), root)));
+    .find((path) => existsSync(path) && !projects.some((root) => isInside(realPath(path), root)));
   if (found === undefined) throw new Error('There is no bwrap on the PATH. Install the package bubblewrap.');
   return found;
 }
@@ -79,6 +81,6 @@ function runSandboxed(command: string[]): number {
 try {
   process.exit(runSandboxed(process.argv.slice(2)));
 } catch (error) {
-  writeSync(2, `${SANDBOX_SAYS} Nothing was run. ${errorMessage(error)}\n`);
+  writeSync(2, `${SANDBOX_SAYS} Nothing was run. ${oneLine(errorMessage(error))}\n`);
   process.exit(EXIT_NOT_RUN);
 }

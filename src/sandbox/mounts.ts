@@ -1,9 +1,11 @@
 // The file system of the sandbox, as arguments for bubblewrap.
-import { readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+
+import { constants, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { unique } from '../util/data.ts';
+import { isInside } from '../util/paths.ts';
 import { namedSockets } from './credentials.ts';
-import { type Folders, isWithin } from './folders.ts';
+import type { Folders } from './folders.ts';
 
 /** `overlay` lets the command write and discards it. `read-only` is for where no overlay can be made. */
 export type Mode = 'overlay' | 'read-only';
@@ -16,6 +18,9 @@ interface Mount {
 
 /** Where services keep their sockets. */
 const EMPTY_FOLDERS = ['/run', '/var/run', '/var/tmp'];
+
+/** bubblewrap takes 9,000 arguments, three for each file, and its time grows with the square of their number. */
+const MAX_HIDDEN = 2000;
 
 /** Those of the paths that exist, with symlinks resolved, since bubblewrap cannot mount on a link. */
 function existing(paths: readonly string[]): { path: string; stats: Stats }[] {
@@ -49,7 +54,7 @@ function boundSockets(): string[] {
 
 /** Linux refuses an overlay on a folder with a mount below it, so such a folder is put together from its entries. */
 function overlay(folder: string, points: readonly string[]): string[] {
-  if (!points.some((point) => point !== folder && isWithin(point, folder))) {
+  if (!points.some((point) => point !== folder && isInside(point, folder))) {
     return ['--overlay-src', folder, '--tmp-overlay', folder];
   }
   const args = ['--tmpfs', folder];
@@ -78,6 +83,37 @@ function mountsFor({ home, checkouts }: Folders, mode: Mode): Mount[] {
     .sort((left, right) => left.path.length - right.path.length);
 }
 
+/** Root has no privileges in the sandbox, so another user's folder can be closed to it there. */
+function isClosedToRoot(folder: string): boolean {
+  const { uid, gid, mode } = statSync(folder);
+  return uid !== 0 && (mode & (process.getgroups?.().includes(gid) ? constants.S_IXGRP : constants.S_IXOTH)) === 0;
+}
+
+/** bubblewrap cannot mount anything inside a folder that is closed to it, so that folder is hidden instead. */
+function mountable(path: string, cwd: string): string {
+  if (process.getuid?.() !== 0) return path;
+  let outermost = path;
+  for (let folder = dirname(path); !isInside(cwd, folder); folder = dirname(folder)) {
+    if (isClosedToRoot(folder)) outermost = folder;
+  }
+  return outermost;
+}
+
+function hidingArguments(paths: readonly string[], cwd: string): string[] {
+  const all = existing(paths.map((path) => mountable(path, cwd)));
+  const folders = all.filter(({ stats }) => stats.isDirectory());
+  const hidden = all.filter(({ path }) => !folders.some((other) => other.path !== path && isInside(path, other.path)));
+  if (hidden.length > MAX_HIDDEN) {
+    throw new Error(
+      `The policy hides ${hidden.length} files here, such as ${hidden.at(-1)?.path}, and the limit is ${MAX_HIDDEN}. ` +
+        'Hide their folder with one rule, or list those that are no secret under "except".',
+    );
+  }
+  return hidden.flatMap(({ path, stats }) =>
+    stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
+  );
+}
+
 export function mountArguments(folders: Folders, hidden: readonly string[], mode: Mode): string[] {
   const mounts = mountsFor(folders, mode);
   const mounted = mountPoints();
@@ -90,20 +126,19 @@ export function mountArguments(folders: Folders, hidden: readonly string[], mode
   }
 
   const kindAt = (path: string): Mount['kind'] =>
-    mounts.findLast((mount) => isWithin(path, mount.path))?.kind ?? 'read-only';
+    mounts.findLast((mount) => isInside(path, mount.path))?.kind ?? 'read-only';
   // A container gets a socket of its host as a mount, from another network namespace.
   const candidates = [
     ...boundSockets(),
     ...namedSockets(process.env),
     ...mounted.filter(({ isPart }) => isPart).map(({ path }) => path),
   ];
-  // A socket on a read-only mount still connects, and one under an overlay does not.
-  const sockets = existing(candidates).filter(({ path, stats }) => stats.isSocket() && kindAt(path) === 'read-only');
-  const masked = [...existing(hidden), ...sockets].filter(({ path }) => kindAt(path) !== 'empty');
-  const maskedFolders = masked.filter(({ stats }) => stats.isDirectory());
-  for (const { path, stats } of masked) {
-    if (maskedFolders.some((folder) => folder.path !== path && isWithin(path, folder.path))) continue;
-    args.push(...(stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path]));
-  }
-  return args;
+  // A socket connects unless it is under an overlay, and none covers a socket that is a mount of its own.
+  const sockets = existing(candidates).filter(
+    ({ path, stats }) => stats.isSocket() && (kindAt(path) === 'read-only' || points.includes(path)),
+  );
+  // A link to /dev/null is a usual way to switch a file off, and the command needs that device.
+  const files = existing(hidden).filter(({ stats }) => !stats.isCharacterDevice());
+  const visible = [...sockets, ...files].map(({ path }) => path).filter((path) => kindAt(path) !== 'empty');
+  return [...args, ...hidingArguments(visible, folders.cwd)];
 }

@@ -115,6 +115,17 @@ describe('group:sandboxed', () => {
     expect(run(command).by?.name).toBe('writes');
   });
 
+  test('in a repository of dotfiles it has to start where the caller is', () => {
+    const inHome = judge(policy, {
+      cwd: home,
+      home,
+      configDir: join(home, '.claude'),
+      checkoutOf: () => ({ root: home }),
+    });
+    const effectOf = (command) => inHome('qa', 'Bash', { command }).effect;
+    expect([effectOf(`${S} make`), effectOf(`cd repo && ${S} make`)]).toEqual(['allow', 'deny']);
+  });
+
   test('a change of branch inside it does not count for what follows', () => {
     const checks = { topic: { tools: ['Bash(git commit *)'], notBranch: '^main$' } };
     const onMain = judge({ checks }, { cwd, home, checkoutOf: () => ({ root: cwd, branch: 'main' }) });
@@ -154,6 +165,10 @@ describe('group:sandboxed', () => {
     ['S npm test > out', "S bash -c 'npm test > out'"],
     ['cd / && S make', "S bash -c 'cd / && make'"],
     ['sandboxed npm test', 'S npm test'],
+    ['source ./run.sh', "S bash -c 'source ./run.sh'"],
+    ['time npm test', "S bash -c 'time npm test'"],
+    ['(S npm test) > out', "S bash -c '(npm test) > out'"],
+    ['sh -c "S npm test > out"', 'S sh -c "npm test > out"'],
     ['"/else where/hooks/bylaw/sandboxed" npm test', 'S npm test'],
   ])('the denial of %j gives a line that passes', (command, line) => {
     expect(run(command).message).toContain(`:\n${line.replace('S', S)}\n`);

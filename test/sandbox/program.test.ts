@@ -2,10 +2,20 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { git, snapshot, writeFiles } from '../support/project.ts';
+import { git, repository, snapshot, writeFiles } from '../support/project.ts';
 import { CONNECT, IS_ROOT, listening, machine, NEW_BWRAP, OLD_BWRAP, REVIEWER } from './support.ts';
 
 const SETUPS = [
@@ -91,6 +101,16 @@ for (const { name, canWrite, ...setup } of SETUPS) {
       expect(stdout).toBe('unreachable\nreached\n');
     });
 
+    test("it does not reach a socket that is mounted on a file, as a container's is", async () => {
+      const files = { 'project/connect.cjs': CONNECT, 'project/agent': '', 'home/agent': '' };
+      const { root, run } = machine({ ...setup, files });
+      const socket = await listening(join(root, 's'));
+      const container = `bwrap --dev-bind / / --unshare-net --bind "${socket}" ~/agent --bind "${socket}" "$PWD/agent"`;
+      const line = `sh -c 'node connect.cjs ~/agent; node connect.cjs ./agent'`;
+      const { stdout } = await run(`${container} "$S" ${line}; ${container} ${line}`);
+      expect(stdout).toBe('unreachable\nunreachable\nreached\nreached\n');
+    });
+
     test('arguments, input, output and the status pass through, and it has no capabilities', async () => {
       const { run } = machine(setup);
       const script = `'cat; printf "[%s]" "$@"; grep CapEff /proc/self/status; echo oops >&2; exit 7'`;
@@ -135,6 +155,10 @@ const FORGE = {
   transitions: { pr: { after: 'mcp__forge__submit_pr', about: 'pull', label: 'status:qa' } },
 };
 
+function hiding(...tools) {
+  return { ...REVIEWER, capabilities: { ...REVIEWER.capabilities, secrets: { tools, holders: 'none' } } };
+}
+
 function commandLine(pid) {
   try {
     return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
@@ -169,6 +193,7 @@ describe.skipIf(!NEW_BWRAP)('with a bubblewrap that has overlays', () => {
     ['Read(~/{a/b/c/**,d})', [], '../home/a/b/c/x ../home/d', '../home/a/b/x'],
     ['Read(~/*/*/keys/)', [], '../home/a/b/keys/x', '../home/a/keys/x'],
     ['Read({a,{b/c,d}}/*.key)', [], 'a/x.key b/c/x.key', 'b/x.key'],
+    ['Read(**/cl\u00e9.txt)', [], 'a/cl\u00e9.txt b/cle\u0301.txt', 'a/th\u00e9.txt'],
     ['Read(~/.aws/cred*)', [], '../home/.aws/credentials', '../home/.aws/config'],
   ])('%s except %j hides %s and not %s', async (rule, except, hidden, open) => {
     const paths = `${hidden} ${open}`.split(' ');
@@ -185,6 +210,80 @@ describe.skipIf(!NEW_BWRAP)('with a bubblewrap that has overlays', () => {
     symlinkSync('../home/vault/deep/real', join(project, '.env'));
     symlinkSync('nowhere', join(project, '.env.gone'));
     expect((await run('"$S" cat .env ~/vault/deep/real a.txt')).stdout).toBe('tracked');
+  });
+
+  test('a hidden link to /dev/null leaves that device working', async () => {
+    const { project, run } = machine();
+    symlinkSync('/dev/null', join(project, '.env'));
+    expect((await run(`"$S" sh -c 'echo x > /dev/null && cat a.txt'`)).stdout).toBe('tracked');
+  });
+
+  test("a checkout's rule holds in the worktrees inside it", async () => {
+    const { project, run } = machine({ policy: hiding('Read(keys/**)') });
+    git(project, 'worktree', 'add', '-q', '.claude/worktrees/a');
+    git(project, 'worktree', 'add', '-q', '.claude/worktrees/b');
+    writeFiles(project, { '.claude/worktrees/a/keys/k': 'SECRET' });
+    const line = `cat "${project}"/.claude/worktrees/a/{keys/k,a.txt}`;
+    for (const cwd of [project, join(project, '.claude/worktrees/b')]) {
+      expect((await run(`"$S" ${line}; ${line}`, { cwd })).stdout).toBe('trackedSECRETtracked');
+    }
+  });
+
+  test.each([
+    ['is the checkout', '.', '.'],
+    ['is inside the checkout', 'home', 'api'],
+  ])('the whole checkout is searched if the home folder %s', async (_name, home, start) => {
+    const files = { 'project/web/app/.env': 'SECRET', 'project/home/a': '', 'project/api/a': '' };
+    const { project, run } = machine({ files });
+    const line = `cat "${project}"/{web/app/.env,a.txt}`;
+    const options = { cwd: join(project, start), env: { HOME: join(project, home) } };
+    expect((await run(`"$S" ${line}; ${line}`, options)).stdout).toBe('trackedSECRETtracked');
+  });
+
+  test('in a repository of dotfiles, the folder that it starts in is searched', async () => {
+    const files = { 'home/work/a/b/.env': 'SECRET', 'home/keys/k': 'SECRET' };
+    const { home, run } = machine({ files, policy: hiding('Read(**/.env)', 'Read(keys/**)') });
+    repository(home);
+    const line = 'cat a/b/.env ../keys/k ../notes.txt';
+    expect((await run(`"$S" ${line}; ${line}`, { cwd: join(home, 'work') })).stdout).toBe('notesSECRETSECRETnotes');
+  });
+
+  test('logins are hidden where a link, a backup or a variable puts them', async () => {
+    const paths = ['home/dotfiles/login', 'home/.claude.json.backup.17', 'gh/hosts.yml', 'glab/config.yml'];
+    const { root, home, run } = machine({ files: Object.fromEntries(paths.map((path) => [path, 'SECRET'])) });
+    symlinkSync('../dotfiles/login', join(home, '.claude/.credentials.json'));
+    const env = { GH_CONFIG_DIR: join(root, 'gh'), GLAB_CONFIG_DIR: join(root, 'glab') };
+    const line = `cat ${paths.map((path) => `../${path}`).join(' ')} a.txt`;
+    expect((await run(`"$S" ${line}; ${line}`, { env })).stdout).toBe(`tracked${'SECRET'.repeat(4)}tracked`);
+  });
+
+  test('variables are removed by the words in their names', async () => {
+    const removed = 'PGPASSWORD npm_config__authToken GITHUB_PAT CLAUDE_CODE_CLIENT_KEY_PASSPHRASE SSH_PRIVATE_KEY';
+    const kept = ['MAX_TOKENS', 'TOKENIZERS_PARALLELISM', 'WINE_COMPAT'];
+    const env = Object.fromEntries([...removed.split(' '), ...kept].map((name) => [name, 'dummy']));
+    const { stdout } = await machine().run('"$S" env', { env });
+    expect(stdout.match(/\w+(?==dummy)/g).sort()).toEqual(kept);
+  });
+
+  test.skipIf(!IS_ROOT)("as root, a hidden file in another user's closed folder stops nothing", async () => {
+    const { project, run } = machine({ files: { 'project/data/db/.env': 'SECRET' } });
+    chownSync(join(project, 'data'), 999, 999);
+    chmodSync(join(project, 'data'), 0o700);
+    const line = 'cat data/db/.env a.txt';
+    expect((await run(`"$S" ${line}; ${line}`)).stdout).toBe('trackedSECRETtracked');
+  });
+
+  test('too many hidden files are refused, and a rule on their folder helps', async () => {
+    const keys = Object.fromEntries(Array.from({ length: 2001 }, (_, index) => [`keys/${index}.pem`, '']));
+    const runWith = (...rules) => {
+      const { project, run } = machine({ policy: hiding(...rules) });
+      writeFiles(project, keys);
+      return run('"$S" cat a.txt');
+    };
+    const { status, stderr } = await runWith('Read(**/*.pem)');
+    expect(status).toBe(125);
+    expect(stderr).toMatch(/such as .*keys\/\d+\.pem, and the limit is 2000/);
+    expect((await runWith('Read(**/*.pem)', 'Read(keys/**)')).stdout).toBe('tracked');
   });
 
   test('a folder with a mount below it is still writable', async () => {

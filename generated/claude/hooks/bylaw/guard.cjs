@@ -818,10 +818,11 @@ function programPath({ guardFolder, configDir }) {
   return (0, import_node_path6.join)(guardFolder ?? (0, import_node_path6.join)(configDir, "hooks/bylaw"), SANDBOX_PROGRAM);
 }
 function staysInCheckout(folder, call, environment) {
-  const { realPath: realPath2, checkoutOf: checkoutOf2 } = environment;
+  const { realPath: realPath2, checkoutOf: checkoutOf2, home } = environment;
   const [start, cwd] = [realPath2(absolutePath(folder, call, environment)), realPath2(call.cwd)];
   const root = checkoutOf2(cwd)?.root;
-  return start === cwd || root !== void 0 && (0, import_node_path6.relative)(root, start).split(import_node_path6.sep)[0] !== "..";
+  if (start === cwd) return true;
+  return root !== void 0 && root !== realPath2(home) && isInside(start, root);
 }
 function isOwnSandbox({ path, folders }, call, environment) {
   const { realPath: realPath2 } = environment;
@@ -1153,16 +1154,17 @@ function withPolicy({ name, scope, isManaged }, message) {
 
 // src/engine/sandbox-advice.ts
 var MAX_LINE_LENGTH = 2e3;
+var SHELL_BUILTIN = /^(?:\.|builtin|cd|command|declare|eval|exec|export|set|source|time|type|ulimit|umask|unset)(?: |$)/;
 function programWord({ scope }, call, environment) {
   const path = USUAL_SANDBOX_PATHS[scope];
   return isOwnSandbox({ path, folders: ["."] }, call, environment) ? path : shellWord(programPath(environment));
 }
 function wrapped(line) {
   const path = `/bylaw/${SANDBOX_PROGRAM}`;
-  const misplaced = `^(?:\\S*/)?${SANDBOX_PROGRAM} +|(?<![^\\s;&|(])(?:'[^']*${path}'|"[^"]*${path}"|[^\\s;&|('"]*${path}) +`;
+  const misplaced = `^(?:[\\w./~-]*/)?${SANDBOX_PROGRAM} +|(?<![^\\s;&|('"])(?:'[^']*${path}'|"[^"]*${path}"|[^\\s;&|('"]*${path}) +`;
   const inner = line.trim().replace(new RegExp(misplaced, "g"), "");
   const isOneCommand = /^[\w./][\w./-]*(?: +(?:[\w./:,@%+=-]|'[^']*'|"[^"$`\\]*")+)*$/.test(inner);
-  return isOneCommand ? inner : `bash -c ${shellQuote(inner)}`;
+  return isOneCommand && !SHELL_BUILTIN.test(inner) ? inner : `bash -c ${shellQuote(inner)}`;
 }
 function isDenied(rules, call, environment) {
   return lackedCapabilities(rules, call.caller).some(
