@@ -50,7 +50,7 @@ function callerFromArgument({ rules }: Build, agent: string): Pick<Call, 'caller
 function environmentFor({ rules, source }: Build, branch: string | undefined): Environment {
   const configDir = defaultFolder('claude', rules.scope, source.dir);
   const runCheck: Environment['runCheck'] = (question) => (question.kind === 'git' ? gitFailure(question) : undefined);
-  const environment = machineEnvironment({ configDir, runCheck, judgeLine });
+  const environment = machineEnvironment({ configDir, projectDir: process.cwd(), runCheck, judgeLine });
   if (branch === undefined) return environment;
   return {
     ...environment,

@@ -19,6 +19,18 @@ describe('bylaw explain', () => {
     expect(answer.reasons[0].sourceLine).toContain(line);
   });
 
+  test('covers a worktree inside the project, as the guard does', () => {
+    const cwd = scratch({
+      'policy.yaml': 'version: 1\ncapabilities:\n  keys: { tools: [Read(keys/**)], holders: none }\n',
+      '.git/HEAD': 'ref: refs/heads/main\n',
+      '.git/worktrees/w/HEAD': 'ref: refs/heads/w\n',
+      '.git/worktrees/w/commondir': '../..\n',
+      'trees/w/.git': 'gitdir: ../../.git/worktrees/w\n',
+    });
+    const effectOf = (path) => JSON.parse(bylaw(['explain', 'main', 'Read', path, '--json'], { cwd }).stdout).effect;
+    expect(['trees/w/keys/a', 'trees/w/src/a'].map(effectOf)).toEqual(['deny', 'allow']);
+  });
+
   test('prints the matrix, and one agent', () => {
     expect(explain().stdout).toMatch(/^write-tools +yes +yes +no +no +no +yes +no$/m);
     expect(explain('qa').stdout).toMatch(/^yes +review +policy\.yaml:\d+[\s\S]*Started by: +\/review-pr/m);
