@@ -62,6 +62,13 @@ export function afterCd(places: readonly Place[], [program, ...args]: readonly A
   const [target] = parseOptions(args, {}).operands;
   if (target && target.text !== '-') return movedTo(places, target);
   if (!target && program.text === 'cd') return movedTo(places, { ...program, text: '~' });
+  // Before any `cd` of the line, `-` is a folder that an earlier call left.
+  if (target && places.some(({ previous }) => previous === undefined))
+    return mergePlaces(backIn(places), movedTo(places, { ...target, text: UNKNOWN_TEXT }));
+  return backIn(places);
+}
+
+function backIn(places: readonly Place[]): readonly Place[] {
   return places.map(({ folder, previous = folder, switches }) => ({ folder: previous, previous: folder, switches }));
 }
 
