@@ -2,12 +2,19 @@
 
 const pending = new Set<() => void>();
 
+const SETTLE_MS = 300;
+
 /** The newest first, so that a client is ended before its folders are removed. */
 function runPending(): void {
-  for (const step of [...pending].reverse()) step();
+  const steps = [...pending].reverse();
+  if (steps.length === 0) return;
+  for (const step of steps) step();
+  // A killed client's hooks run to their end, and may make a folder again.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, SETTLE_MS);
+  for (const step of steps) step();
 }
 
-/** Gives a function that runs `step`. If the process exits before that is called, `step` runs then. */
+/** Gives a function that runs `step`. If the process exits before that is called, `step` runs then, twice. */
 export function cleanUp(step: () => void): () => void {
   if (!process.listeners('exit').includes(runPending)) process.on('exit', runPending);
   pending.add(step);
