@@ -42,7 +42,10 @@ describe('the registration', () => {
       lists.push(...Object.values(own));
     expect(lists.map(commandsIn)).toEqual(Array(10).fill([command]));
     // A stop has a command of its own, which blocks nothing when the guard is missing.
-    expect([hooks.Stop, hooks.SubagentStop].map(commandsIn)).toEqual([commandsIn(Stop), commandsIn(Stop)]);
+    expect([hooks.Stop, hooks.SubagentStop].map(commandsIn)).toEqual([
+      [...commandsIn(Stop), expect.stringContaining('tell-parent.sh')],
+      commandsIn(Stop),
+    ]);
   });
 
   test('stays as it is when a rule is renamed', () => {

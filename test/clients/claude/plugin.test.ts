@@ -20,7 +20,7 @@ describe('the plugin', () => {
     const handlers = Object.values(JSON.parse(textAt(output, 'hooks/hooks.json')).hooks)
       .flat()
       .flatMap(({ hooks }) => hooks);
-    expect(handlers).toHaveLength(13);
+    expect(handlers).toHaveLength(14);
     for (const { command } of handlers) expect(command).toMatch(/^f="\$\{CLAUDE_PLUGIN_ROOT\}\/hooks\/bylaw\//);
   });
 
