@@ -1,12 +1,13 @@
 // Finds the files and folders that the policy hides. A mount needs a path, so each glob is searched for.
 
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, groupBy, unique } from '../util/data.ts';
+import { groupBy, unique } from '../util/data.ts';
 import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';
 import type { HiddenPath, HiddenSet, PathPattern } from './config.ts';
 import type { Folders } from './folders.ts';
+import { entriesOf, visitEntries } from './list.ts';
 
 /** A glob that may match anywhere is searched for in the checkouts, and this deep in the home folder. */
 const HOME_DEPTH = 2;
@@ -65,16 +66,6 @@ function searchesFor(rule: HiddenPath, isExcepted: Search['isExcepted'], folders
   });
 }
 
-/** Undefined for what is no folder. */
-function entriesOf(folder: string): Dirent[] | undefined {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP'].includes(errorCode(error) ?? '')) return undefined;
-    throw error;
-  }
-}
-
 /** All that is to be hidden of a file or folder that matches. */
 function withoutExceptions(path: string, { isExcepted }: Search): string[] {
   if (isExcepted === undefined) return [path];
@@ -82,7 +73,7 @@ function withoutExceptions(path: string, { isExcepted }: Search): string[] {
   const hide = (inner: string): string[] => (hasException(inner) ? childrenOf(inner).flatMap(hide) : [inner]);
   const files = new Set<string>();
   function childrenOf(folder: string): string[] {
-    const entries = files.has(folder) ? [] : (entriesOf(folder) ?? []);
+    const entries = files.has(folder) ? [] : entriesOf(folder);
     // A link may lead in a circle.
     for (const entry of entries) if (!entry.isDirectory()) files.add(join(folder, entry.name));
     return entries.map(({ name }) => join(folder, name));
@@ -91,27 +82,23 @@ function withoutExceptions(path: string, { isExcepted }: Search): string[] {
 }
 
 /** The searches share one start and one depth, and so one walk. */
-function walk(searches: readonly Search[], start: string, depth: number): string[] {
+async function walk(searches: readonly Search[], start: string, depth: number): Promise<string[]> {
   // A name that is not ASCII may match only once it is normalized, as `matches` does.
   const names = new RegExp([...searches.map(({ name }) => name), '[^ -~]'].join('|'), 'is');
   const found: string[] = [];
-  const visit = (folder: string, left: number): void => {
-    for (const entry of entriesOf(folder) ?? []) {
-      const mayMatch = names.test(entry.name);
-      // Git names its objects by their hashes, and they fill hundreds of folders.
-      const goesOn = left > 1 && entry.isDirectory() && !(entry.name === 'objects' && folder.endsWith('/.git'));
-      if (!mayMatch && !goesOn) continue;
-      const path = `${folder === '/' ? '' : folder}/${entry.name}`;
-      const matching = mayMatch ? searches.filter(({ matches }) => matches(path)) : [];
-      for (const search of matching) found.push(...withoutExceptions(path, search));
-      if (goesOn && matching.every(({ isExcepted }) => isExcepted !== undefined)) visit(path, left - 1);
-    }
-  };
-  visit(start, depth);
-  return found;
+  await visitEntries(start, depth, (folder, entry) => {
+    // Git names its objects by their hashes, and they fill hundreds of folders.
+    const isObjects = entry.name === 'objects' && folder.endsWith('/.git');
+    if (!names.test(entry.name)) return !isObjects;
+    const path = join(folder, entry.name);
+    const matching = searches.filter(({ matches }) => matches(path));
+    for (const search of matching) found.push(...withoutExceptions(path, search));
+    return !isObjects && matching.every(({ isExcepted }) => isExcepted !== undefined);
+  });
+  return found.sort();
 }
 
-export function hiddenPaths(sets: readonly HiddenSet[], folders: Folders): string[] {
+export async function hiddenPaths(sets: readonly HiddenSet[], folders: Folders): Promise<string[]> {
   const searches = sets.flatMap(({ paths, except }) => {
     const isExcepted = exceptionTest(except, folders);
     return paths.flatMap((rule) => searchesFor(rule, isExcepted, folders));
@@ -123,8 +110,6 @@ export function hiddenPaths(sets: readonly HiddenSet[], folders: Folders): strin
     searches.filter(({ depth }) => depth > 0),
     ({ start, depth }) => `${depth} ${start}`,
   );
-  return [
-    ...named,
-    ...[...walks.values()].flatMap((alike) => (alike[0] ? walk(alike, alike[0].start, alike[0].depth) : [])),
-  ];
+  const found = [...walks.values()].map((alike) => (alike[0] ? walk(alike, alike[0].start, alike[0].depth) : []));
+  return [...named, ...(await Promise.all(found)).flat()];
 }

@@ -2,6 +2,7 @@
 
 import { spawnSync } from 'node:child_process';
 import { existsSync, writeSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { readInstalled } from '../engine/machine/environment.ts';
 import { errorMessage } from '../util/data.ts';
@@ -53,15 +54,17 @@ function whyNotConfined(failure: string): string {
 }
 
 /** Gives the command's exit status, and throws if it was not run. */
-function runSandboxed(command: string[]): number {
+async function runSandboxed(command: string[]): Promise<number> {
   if (process.platform !== 'linux') throw new Error('The sandbox needs Linux with bubblewrap.');
   if (!isOutputWritable()) throw new Error('Standard output and standard error must be open for writing.');
   closeInherited();
   const config = readInstalled<SandboxConfig>(__dirname, SANDBOX_CONFIG);
   const folders = findFolders(config, resolve(__dirname, '../..'));
   const bubblewrap = findBubblewrap(folders);
-  const hidden = [...credentialPaths(folders), ...hiddenPaths(config.hidden, folders)];
   const env = commandEnvironment(process.env, config.variables);
+  // Node starts four threads for the search, and more threads than cores slow it down.
+  process.env.UV_THREADPOOL_SIZE = String(Math.min(availableParallelism(), 4));
+  const hidden = [...credentialPaths(folders), ...(await hiddenPaths(config.hidden, folders))];
   const input = copiedInput();
 
   let failure = '';
@@ -78,9 +81,7 @@ function runSandboxed(command: string[]): number {
   throw new Error(whyNotConfined(failure));
 }
 
-try {
-  process.exit(runSandboxed(process.argv.slice(2)));
-} catch (error) {
+runSandboxed(process.argv.slice(2)).then(process.exit, (error: unknown) => {
   writeSync(2, `${SANDBOX_SAYS} Nothing was run. ${oneLine(errorMessage(error))}\n`);
   process.exit(EXIT_NOT_RUN);
-}
+});
