@@ -4,12 +4,16 @@ import { accessTo } from '../analysis/access.ts';
 import type { Rules } from '../model/rules.ts';
 import type { PatternRule } from '../model/tool-rules/command.ts';
 import { parseToolRule } from '../model/tool-rules/parse.ts';
+import { memoize } from '../util/data.ts';
 import { countsFor } from './runtime/config.ts';
 import type { LabelTransition, Transition } from './schema.ts';
 
+/** A transition is asked about once for each agent. */
+const parseAfter = memoize(parseToolRule);
+
 /** Undefined for anything but a well-formed `Bash(...)` rule. */
 export function shellRuleOf({ after }: Pick<Transition, 'after'>): (PatternRule & { text: string }) | undefined {
-  const rule = parseToolRule(after);
+  const rule = parseAfter(after);
   return rule.kind === 'command' ? rule : undefined;
 }
 
