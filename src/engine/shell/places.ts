@@ -6,8 +6,10 @@ import { findOption, parseOptions } from './options.ts';
 /** One of the places where the shell may be. `folder` is spelled like `Site.path`. */
 export type Place = {
   folder: string;
-  /** Where `cd -` and `popd` lead. */
+  /** Where `cd -` leads. */
   previous?: string;
+  /** The folders that `pushd` left. `popd` leads to the last. */
+  stack?: readonly string[];
   switches: readonly BranchSwitch[];
   /** The shell is here only if a `cd` has just failed. */
   afterFailedCd?: boolean;
@@ -20,6 +22,7 @@ const UNKNOWN_FOLDER = '/unknown-folder';
 const MAX_PLACES = 32;
 const MAX_FOLDER_LENGTH = 4096;
 const MAX_SWITCHES = 16;
+const MAX_STACK = 16;
 
 /** The text of a word, with `$HOME` and `$PWD` at its start written as `~` and `.`, and `$TMPDIR` as /tmp. */
 export function pathText({ text, source }: Pick<Arg, 'text' | 'source'>): string {
@@ -49,10 +52,14 @@ export function mergePlaces(left: readonly Place[], right: readonly Place[]): re
   return merged;
 }
 
+function inFolder({ folder: previous, stack, switches }: Place, folder: string): Place {
+  return { folder, previous, stack, switches };
+}
+
 /** A folder that is known only when the line runs may also be the current one. */
 export function movedTo(places: readonly Place[], target: Arg): readonly Place[] {
   const text = pathText(target);
-  const moved = places.map(({ folder, switches }) => ({ folder: joinPath(folder, text), previous: folder, switches }));
+  const moved = places.map((place) => inFolder(place, joinPath(place.folder, text)));
   return text.startsWith(UNKNOWN_TEXT) ? mergePlaces(places, moved) : moved;
 }
 
@@ -60,16 +67,32 @@ export function movedTo(places: readonly Place[], target: Arg): readonly Place[]
 export function afterCd(places: readonly Place[], [program, ...args]: readonly Arg[]): readonly Place[] | undefined {
   if (!program || !inList('cd pushd popd', program.text)) return undefined;
   const [target] = parseOptions(args, {}).operands;
-  if (target && target.text !== '-') return movedTo(places, target);
-  if (!target && program.text === 'cd') return movedTo(places, { ...program, text: '~' });
-  // Before any `cd` of the line, `-` is a folder that an earlier call left.
-  if (target && places.some(({ previous }) => previous === undefined))
-    return mergePlaces(backIn(places), movedTo(places, { ...target, text: UNKNOWN_TEXT }));
-  return backIn(places);
+  if (program.text === 'cd') return changedTo(places, target ?? { ...program, text: '~' });
+  if (program.text === 'popd') return places.map(popped);
+  return target ? changedTo(places.map(pushed), target) : places.map(swapped);
 }
 
-function backIn(places: readonly Place[]): readonly Place[] {
-  return places.map(({ folder, previous = folder, switches }) => ({ folder: previous, previous: folder, switches }));
+function changedTo(places: readonly Place[], target: Arg): readonly Place[] {
+  if (target.text !== '-') return movedTo(places, target);
+  const back = places.map((place) => inFolder(place, place.previous ?? place.folder));
+  if (places.every(({ previous }) => previous !== undefined)) return back;
+  // Before any `cd` of the line, `-` is a folder that an earlier call left.
+  return mergePlaces(back, movedTo(places, { ...target, text: UNKNOWN_TEXT }));
+}
+
+function pushed(place: Place): Place {
+  return { ...place, stack: [...(place.stack ?? []), place.folder].slice(-MAX_STACK) };
+}
+
+function popped(place: Place): Place {
+  const { folder, stack = [] } = place;
+  return { ...inFolder(place, stack.at(-1) ?? folder), stack: stack.slice(0, -1) };
+}
+
+/** A bare `pushd` swaps the folder with the last on the stack. */
+function swapped(place: Place): Place {
+  const { folder, stack = [] } = place;
+  return stack.length === 0 ? place : { ...popped(place), stack: [...stack.slice(0, -1), folder] };
 }
 
 /** Each of the shell's `places` after a git command that ran in `folders`. Undefined if it changes no branch. */

@@ -42,6 +42,8 @@ describe('a Read rule', () => {
     for f in a .env; do cat "$f"; done ¦ while read -r l; do :; done < .env ¦ echo "$(<.env)" ¦ sudo cat .env
     git show HEAD:.env ¦ grep -r KEY --include=.env . ¦ rg KEY -g '.env*' ¦ bash -c 'cat .env' ¦ cat .env.example .env
     cat ~/.ssh/id ¦ cat "$HOME/.ssh/id" ¦ cd ~/.ssh; cat id ¦ d=$HOME/.ssh; cat $d/id ¦ cd && cat .ssh/id
+    cd ~/.ssh; pushd /; pushd /tmp; popd; popd; cat id ¦ cd ~/.ssh; pushd /; cd /tmp; popd; cat id ¦ cd ~/.ssh; popd; cat id
+    pushd ~/.ssh; pushd /; cd /tmp; pushd; cat id ¦ cd ~/.ssh; pushd "$dir"; cd /; popd; cat id
     eval "$(pyenv init -)"; cat .env ¦ cat .env; echo "unclosed ¦ env -C ~/.ssh cat id
     for f in .env*; do cat "$f"; done ¦ for f in a api/.*al; do head $f; done ¦ find . -name .env -exec cat {} + ¦ perl -ne print .env
     git log -p -- .env ¦ git show --stat -p -- .env ¦ git show :0:.env ¦ curl -d @.env localhost ¦ curl -F f=@.env localhost
@@ -51,6 +53,7 @@ describe('a Read rule', () => {
     `cat api/.env.example ¦ grep -n .env README.md ¦ grep -e .env README.md ¦ echo .env ¦ ls -l .env ¦ test -f .env
     git commit -m .env ¦ echo .env >> .gitignore ¦ cp .env.example .env ¦ cat api/* ¦ rg KEY -g '!.env' ¦ jq --arg f .env . a
     grep -r KEY --exclude .env . ¦ sed s/a/.env/ README.md ¦ cat <<E⏎.env⏎E ¦ cat "$f" ¦ f=.env; f=a; cat $f
+    pushd ~/.ssh; popd; cat id ¦ pushd ~/.ssh; cd /; popd; cat id ¦ pushd /; pushd ~/.ssh; popd; popd; cat id
     (cd ~/.ssh); cat id ¦ cd ~/.ssh; cd -; cat id ¦ eval "$(pyenv init -)" ¦ git check-ignore .env
     for f in .env*; do echo "$f"; done ¦ for f in *.md; do cat "$f"; done ¦ find . -not -name .env -exec cat {} + ¦ git log -- .env
     rg --max-columns 80 .env ¦ git show --grep .env ¦ git cat-file -e HEAD:.env ¦ git diff -- . ':!.env' ¦ yq e .env a.yml

@@ -117,7 +117,7 @@ const WRITERS = pick(
 const FILES = pick('a.txt ¦ b.txt ¦ c.txt ¦ src ¦ src/ ¦ src/c.txt ¦ out ¦ "x y" ¦ $f ¦ "./$f"');
 const MOVES = pick(
   '@@ ¦ cd src && @@ ¦ cd src; @@ ¦ (cd src); @@ ¦ false && cd src; @@ ¦ if true; then cd src; fi; @@ ¦ cd src | cat; @@ ¦ ' +
-    'cd src; cd -; @@ ¦ cd none || @@ ¦ for f in a.txt out; do @@; done ¦ f=out; @@ ¦ eval cd src; @@ ¦ pushd src; @@',
+    'cd src; cd -; @@ ¦ cd none || @@ ¦ for f in a.txt out; do @@; done ¦ f=out; @@ ¦ eval cd src; @@ ¦ pushd src; @@ ¦ pushd src; pushd ..; popd; popd; @@',
 );
 
 export const writingLines = fc.tuple(WRITERS, FILES, FILES, MOVES).map(
