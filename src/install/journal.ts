@@ -4,8 +4,8 @@ import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { canonical, sha256 } from '../util/digest.ts';
-import { realPath } from '../util/system.ts';
-import { type Entry, jsonOf, readEntry } from './entry.ts';
+import { isExecutable, realPath } from '../util/system.ts';
+import { type Entry, type FileEntry, jsonOf, readEntry } from './entry.ts';
 import { isOwnable, OWN_FOLDER, RECORD, recordSchema } from './record.ts';
 import { realPathOf, type Step, temporaryFor, writeWhole } from './write.ts';
 
@@ -127,7 +127,7 @@ export function markBackup(backup: Backup, isFinished: boolean): void {
  * `pull` rewrites the record, and `pulled` are the files whose edits are now in the policy.
  * Unless the journal follows, `undo` takes them for edits that it must keep.
  */
-export function amendLastBackup(dir: string, { before, after }: Step, pulled: ReadonlyMap<string, Entry>): void {
+export function amendLastBackup(dir: string, { before, after }: Step, pulled: ReadonlyMap<string, FileEntry>): void {
   const [last] = listBackups(dir);
   const journal = last?.isFinished ? readJournal(last) : undefined;
   const step = journal?.steps.find(({ path }) => path === RECORD);
@@ -136,7 +136,10 @@ export function amendLastBackup(dir: string, { before, after }: Step, pulled: Re
   step.after = describe(after);
   for (const written of journal.steps) {
     const entry = pulled.get(written.path);
-    if (entry !== undefined && written.after.kind === 'file') written.after = describe(entry);
+    if (entry === undefined || written.after.kind !== 'file') continue;
+    // Of a mode only the run bit is pulled. Any other change stays the user's, which `undo` keeps.
+    const mode = isExecutable(entry) === isExecutable(written.after) ? written.after.mode : entry.mode;
+    written.after = describe({ ...entry, mode });
   }
   save(join(last.folder, FINISHED), Buffer.from(JSON.stringify(journal)));
 }

@@ -1,6 +1,6 @@
 // The record after a pull. What was pulled counts as applied, so that `apply` may replace it and a second pull starts from it.
 import { join } from 'node:path';
-import { splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
+import { hasRepeatedKey, splitFrontmatter } from '../clients/claude/facts/frontmatter.ts';
 import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import { folderAt, readSettings } from '../clients/claude/folder.ts';
 import { type FileEntry, readEntry } from '../install/entry.ts';
@@ -76,17 +76,21 @@ function settingsAfter({ scan: { record, target }, output }: Pulled): OwnedSetti
   return distinct([...kept, ...added]);
 }
 
-/** A comment in frontmatter is never pulled. Any line with a "#" counts, which errs towards keeping the file. */
-function hasOwnComment({ path, found }: EditedFile, output: Output): boolean {
+/**
+ * A comment in frontmatter is never pulled, nor is the earlier value of a repeated key.
+ * Any line with a "#" counts, which errs towards keeping the file.
+ */
+function hasUnreadText({ path, found }: EditedFile, output: Output): boolean {
   if (!isDefinition(path)) return false;
   const wanted = decodeUtf8(output.folder.read(path) ?? Buffer.alloc(0));
-  const lines = splitFrontmatter(decodeUtf8(found.bytes))?.yaml.split('\n') ?? [];
-  return lines.some((line) => line.includes('#') && !wanted.includes(line.trim()));
+  const yaml = splitFrontmatter(decodeUtf8(found.bytes))?.yaml ?? '';
+  if (!wanted.includes(yaml) && hasRepeatedKey(yaml)) return true;
+  return yaml.split('\n').some((line) => line.includes('#') && !wanted.includes(line.trim()));
 }
 
 /** The edited files of which the policy now has everything, so that `undo` may replace them. */
 export function whollyPulled({ edited, refused, output }: Pulled): Map<string, FileEntry> {
-  const files = edited.filter((file) => !refused.has(file.path) && !hasOwnComment(file, output));
+  const files = edited.filter((file) => !refused.has(file.path) && !hasUnreadText(file, output));
   return new Map(files.map(({ path, found }) => [path, found]));
 }
 

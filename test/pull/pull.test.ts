@@ -139,6 +139,8 @@ describe('an edit is pulled', () => {
 
   test.each([
     ['a comment in its frontmatter', 'name: qa', 'name: qa # mine'],
+    ['a key that is given twice', 'name: qa', 'description: Mine.\nname: qa'],
+    ['a repeated key in YAML that needs repair', 'name: qa', 'description: Mine: all\nname: qa'],
     ['an edit that was left', 'Hooks keep', 'Hooks hold'],
   ])('but undo keeps a file with %s', (_name, from, to) => {
     const { run, edit, installed } = applied();
@@ -147,6 +149,17 @@ describe('an edit is pulled', () => {
     run('pull');
     run('undo');
     expect(installed(QA)).toContain(to);
+  });
+
+  test('and undo keeps a mode that was chosen since the apply', () => {
+    const { run, edit, editSource, installed, dir } = applied();
+    editSource('prompts/qa.md', 'You review.', 'You check.');
+    run('apply');
+    edit(QA, 'You check.', 'You read.');
+    chmodSync(join(dir, QA), 0o600);
+    expect([run('pull').status, run('undo').status]).toEqual([0, 0]);
+    expect(installed(QA)).toContain('You review.');
+    expect(statSync(join(dir, QA)).mode & 0o777).toBe(0o600);
   });
 });
 

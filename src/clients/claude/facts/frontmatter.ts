@@ -37,10 +37,10 @@ function isTooNested(yaml: string): boolean {
   return false;
 }
 
-function parse(yaml: string): unknown {
+function parse(yaml: string, uniqueKeys = false): unknown {
   if (isTooNested(yaml)) return undefined;
   try {
-    const options = { uniqueKeys: false, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
+    const options = { uniqueKeys, merge: true, resolveKnownTags: false, logLevel: 'silent' } as const;
     const document = parseDocument(yaml, options);
     return document.errors.length > 0 ? undefined : (document.toJS() ?? {});
   } catch {
@@ -88,6 +88,12 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
   const values = strict ?? parse(repairYaml(parts.yaml));
   if (!isObject(values) || !isAcyclic(values)) return undefined;
   return { values, body: parts.body, repaired: strict === undefined };
+}
+
+/** Whether Claude Code drops a value, because its key is given again. */
+export function hasRepeatedKey(yaml: string): boolean {
+  const readable = [yaml, repairYaml(yaml)].find((text) => parse(text) !== undefined);
+  return readable !== undefined && parse(readable, true) === undefined;
 }
 
 /** The boolean fields of each kind of file, and the words that Claude Code takes for their values. */
