@@ -26,10 +26,12 @@ function keyRow(key, node, isRequired) {
   // A flag's words are the same everywhere, so the page states them once.
   const isFlag = forms(node).some(({ type }) => type === 'boolean');
   const values = isFlag ? [] : (find(node, 'enum') ?? find(find(node, 'items') ?? {}, 'enum') ?? []);
+  const only = values.length === 1 ? values[0] : find(node, 'const');
   const defaults = [find(node, 'default') ?? []].flat().filter((value) => typeof value !== 'object');
   const sentences = [
     find(node, 'description').replace(/(?<!`)<name>(?!`)/g, '\\<name>'),
     values.length > 1 && `Values: ${values.map(code).join(', ')}.`,
+    only !== undefined && `The only value is ${code(only)}.`,
     defaults.length > 0 && `Default: ${defaults.map(code).join(', ')}.`,
     isRequired && 'Required.',
   ];
