@@ -172,6 +172,10 @@ function guards() {
   );
   const bash = (name, configDir, agent, command) => callJob(name, configDir, agent, 'Bash', { command });
   const commit = 'git add -A && git commit -m "Fix it" && git push';
+  const loop = 'for f in $(ls); do cat "$f"; done';
+  const hereDocument = `git commit -m "$(cat <<'EOF'\nFix it\nEOF\n)"`;
+  const uncached = bash('the loop, with BYLAW_NO_CACHE', team, 'Explore', loop);
+  const fresh = installed();
   const jobs = [
     { name: 'node -e 0', argv: [process.execPath, '-e', '0'], env },
     { name: 'sh -c cat', argv: ['/bin/sh', '-c', 'cat'], input: 'x', env },
@@ -181,7 +185,15 @@ function guards() {
     bash('ls, under ten command rules', tenRules, 'dev', 'ls'),
     bash('three git commands, under ten command rules', tenRules, 'dev', commit),
     bash('a search, for a read-only agent', team, 'Explore', 'cd src && grep -rn needle . 2>/dev/null | head -20'),
-    bash('a loop, which needs the parser', team, 'Explore', 'for f in $(ls); do cat "$f"; done'),
+    bash('a loop, which needs the parser', team, 'Explore', loop),
+    // The cache was filled by the lines above, so it lacks what only these run.
+    bash('a commit with a here-document, which needs it too', team, 'dev', hereDocument),
+    callJob('the same, denied', team, 'Explore', 'Bash', { command: hereDocument }, 2),
+    { ...uncached, env: { ...uncached.env, BYLAW_NO_CACHE: '1' } },
+    {
+      ...bash('the loop, filling the cache', fresh, 'Explore', loop),
+      before: () => rmSync(join(fresh, '.bylaw/cache'), { recursive: true, force: true }),
+    },
   ];
   const ms = medians(jobs, 101);
   printTable(

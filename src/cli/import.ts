@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import { userConfigDir } from '../engine/machine/environment.ts';
+import { userConfigDir } from '../engine/machine/home.ts';
 import { type Imported, importFolder } from '../import/index.ts';
 import { formatSummary, formatWarnings, type Step } from '../import/report.ts';
 import { writeImport } from '../import/write.ts';

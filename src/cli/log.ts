@@ -1,4 +1,4 @@
-import { userConfigDir } from '../engine/machine/environment.ts';
+import { userConfigDir } from '../engine/machine/home.ts';
 import { logFolder } from '../history/log/format.ts';
 import { filterLog, readLog, summarize } from '../history/log/read.ts';
 import { formatEntries, formatNoEntries, formatSummary } from '../report/history/log.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../diagnostics/user-error.ts';
-import { userConfigDir } from '../engine/machine/environment.ts';
+import { userConfigDir } from '../engine/machine/home.ts';
 import { replay } from '../history/replay/index.ts';
 import type { Rules } from '../model/rules.ts';
 import { formatReplay } from '../report/history/replay.ts';

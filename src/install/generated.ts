@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { basename, dirname, join } from 'node:path';
 import { LOCAL_SETTINGS, SETTINGS } from '../clients/claude/facts/settings.ts';
 import { UserError } from '../diagnostics/user-error.ts';
-import { userConfigDir } from '../engine/machine/environment.ts';
+import { userConfigDir } from '../engine/machine/home.ts';
 import { NOTICE_START, type OutputFile, plainFile } from '../output/file.ts';
 import { errorCode } from '../util/data.ts';
 import { toBytes } from '../util/decode.ts';

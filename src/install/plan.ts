@@ -24,15 +24,19 @@ export interface Plan {
   record: ApplyRecord;
 }
 
-/** What is used comes before what uses it: libraries, the rules, the guard, scripts, agents, the skills that name agents, and the drop-in. */
+/**
+ * What is used comes before what uses it: libraries, the bundle that loads them, the rules, the guard, scripts, agents,
+ * the skills that name agents, and the drop-in.
+ */
 function rank(step: Step): number {
   const path = claudeFolderPath(step.path);
-  if (path === DROP_IN) return 6;
-  if (isDefinition(path)) return path.startsWith('agents/') ? 4 : 5;
+  if (path === DROP_IN) return 7;
+  if (isDefinition(path)) return path.startsWith('agents/') ? 5 : 6;
   if (path.includes('/bylaw/checks/')) return 0;
-  if (path.endsWith('/bylaw/rules.json')) return 1;
-  if (path === GUARD) return 2;
-  return path.endsWith('.sh') || (path.startsWith('extensions/') && /\.[jt]s$/.test(path)) ? 3 : 0;
+  if (path.endsWith('/bylaw/guard.cjs')) return 1;
+  if (path.endsWith('/bylaw/rules.json')) return 2;
+  if (path === GUARD) return 3;
+  return path.endsWith('.sh') || (path.startsWith('extensions/') && /\.[jt]s$/.test(path)) ? 4 : 0;
 }
 
 /** A file that exists keeps its mode. */

@@ -6,7 +6,7 @@ import { SETTINGS } from '../clients/claude/facts/settings.ts';
 import type { ClientName } from '../clients/targets.ts';
 import { UserError } from '../diagnostics/user-error.ts';
 import { checkoutOf } from '../engine/machine/checkout.ts';
-import { userConfigDir } from '../engine/machine/environment.ts';
+import { userConfigDir } from '../engine/machine/home.ts';
 import type { Rules } from '../model/rules.ts';
 import type { OutputFile } from '../output/file.ts';
 import type { Policy } from '../policy/schema/policy.ts';

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { checkoutOf } from '../engine/machine/checkout.ts';
-import { homedir, userConfigDir } from '../engine/machine/environment.ts';
+import { homedir, userConfigDir } from '../engine/machine/home.ts';
 import { unique } from '../util/data.ts';
 import { isInside } from '../util/paths.ts';
 import { realPath } from '../util/system.ts';

@@ -97,12 +97,15 @@ describe('nobody is trapped', () => {
     expect(space.stop('dev', true)).toEqual({ statuses: [0], systemMessage: expect.stringContaining('guard failed') });
   });
 
-  test.each(['guard.sh', 'guard.cjs', 'tell-parent.sh'])('without %s, no stop or prompt is blocked', (name) => {
-    const space = checked({ tests: { ...tests, command: 'true' } });
-    rmSync(join(space.configDir, 'hooks/bylaw', name));
-    const answers = [space.stop('dev'), space.fire('UserPromptSubmit', '', 'main', {})];
-    expect(answers.flatMap(({ statuses, decision = [] }) => statuses.concat(decision)).sort()).toEqual([0, 1]);
-  });
+  test.each(['guard.sh', 'guard.cjs', 'decide.cjs', 'tell-parent.sh'])(
+    'without %s, no stop or prompt is blocked',
+    (name) => {
+      const space = checked({ tests: { ...tests, command: 'true' } });
+      rmSync(join(space.configDir, 'hooks/bylaw', name));
+      const answers = [space.stop('dev'), space.fire('UserPromptSubmit', '', 'main', {})];
+      expect(answers.flatMap(({ statuses, decision = [] }) => statuses.concat(decision)).sort()).toEqual([0, 1]);
+    },
+  );
 
   test('if the count cannot be written, an agent is sent back once', () => {
     const space = checked({ tests });

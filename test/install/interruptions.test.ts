@@ -36,7 +36,7 @@ function expectWorking(dir, before, after) {
   const registrations = `${now['settings.json']}${now['agents/qa.md']}`;
   for (const [script] of registrations.matchAll(/hooks\/bylaw\/[\w-]+\.sh/g)) {
     expect(Object.keys(now)).toEqual(
-      expect.arrayContaining([script, 'hooks/bylaw/guard.cjs', 'hooks/bylaw/rules.json']),
+      expect.arrayContaining([script, 'hooks/bylaw/guard.cjs', 'hooks/bylaw/decide.cjs', 'hooks/bylaw/rules.json']),
     );
   }
 }

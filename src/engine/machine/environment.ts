@@ -1,23 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { compileFunction, runInThisContext } from 'node:vm';
+import { join } from 'node:path';
+import { runInThisContext } from 'node:vm';
 import type { Environment } from '../../model/event.ts';
 import { matchesWithoutDeadline, PatternTimeout } from '../../model/regex.ts';
 import type { JudgeLine } from '../../model/shell-line.ts';
 import { errorCode } from '../../util/data.ts';
 import { realPath } from '../../util/system.ts';
+import { type LoadBundle, loadBundle } from './bundles.ts';
 import { checkoutOf } from './checkout.ts';
-
-/** What node:os would answer, without the millisecond that loading it costs a guard. */
-export function homedir(): string {
-  if (process.env.HOME && process.platform !== 'win32') return process.env.HOME;
-  const os: typeof import('node:os') = require('node:os');
-  return os.homedir();
-}
-
-export function userConfigDir(): string {
-  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
-}
+import { homedir, userConfigDir } from './home.ts';
 
 const PATTERN_SECONDS = 2;
 const PENDING_TEST = 'bylaw.pendingTest';
@@ -53,41 +44,22 @@ export function readInstalled<Data>(folder: string, file: string): Data {
   return JSON.parse(new TextDecoder().decode(readFileSync(join(folder, file))));
 }
 
-const bundles = new Map<string, unknown>();
-
-/** Like `require`, which would fail on a broken package.json in any folder above, such as the project's. */
-export function loadBundle<Exports>(path: string): Exports {
-  if (!bundles.has(path)) {
-    const module = { exports: {} };
-    const load = (name: string): unknown => (isAbsolute(name) ? loadBundle(name) : require(name));
-    const parameters = ['module', 'exports', 'require', '__dirname'];
-    compileFunction(readFileSync(path, 'utf8'), parameters, { filename: path })(
-      module,
-      module.exports,
-      load,
-      dirname(path),
-    );
-    bundles.set(path, module.exports);
-  }
-  // The caller names the type of a bundle that the build made from our own source.
-  return bundles.get(path) as Exports;
-}
-
 /** The machine for a guard that is installed in `folder`. A check's script gets `payload`, and runs in `cwd`. */
 export function installedEnvironment(
   folder: string,
   { payload, cwd, ...folders }: Pick<Environment, 'configDir' | 'projectDir'> & { payload: Buffer; cwd: string },
+  load: LoadBundle = loadBundle,
 ): Environment {
   return machineEnvironment({
     ...folders,
     guardFolder: folder,
     runCheck: (question) => {
-      const { runCheck } = loadBundle<typeof import('./run-check.ts')>(join(folder, 'checks.cjs'));
+      const { runCheck } = load<typeof import('./run-check.ts')>(join(folder, 'checks.cjs'));
       return runCheck(question, { folder, userFolder: userConfigDir(), payload, cwd });
     },
     judgeLine: (...args) => {
       // A file of its own, which only a policy with command rules has and only a shell call loads.
-      const shell = loadBundle<{ judgeLine: JudgeLine }>(join(folder, 'shell.cjs'));
+      const shell = load<{ judgeLine: JudgeLine }>(join(folder, 'shell.cjs'));
       return shell.judgeLine(...args);
     },
   });

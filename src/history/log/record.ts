@@ -1,6 +1,7 @@
 // How a guard logs. The writer is a bundle of its own, which an allowed call never loads.
 import { join } from 'node:path';
-import { loadBundle, userConfigDir } from '../../engine/machine/environment.ts';
+import { loadBundle } from '../../engine/machine/bundles.ts';
+import { userConfigDir } from '../../engine/machine/home.ts';
 import type { Rules } from '../../model/rules.ts';
 import type { Logged } from './write.ts';
 

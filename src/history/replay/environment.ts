@@ -1,7 +1,8 @@
 // The machine as a replay sees it: its links and checkouts as they are now, since no transcript has those of its time.
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { machineEnvironment, userConfigDir } from '../../engine/machine/environment.ts';
+import { machineEnvironment } from '../../engine/machine/environment.ts';
+import { userConfigDir } from '../../engine/machine/home.ts';
 import { judgeLine } from '../../engine/shell/judge.ts';
 import type { Environment } from '../../model/event.ts';
 import type { Rules } from '../../model/rules.ts';

@@ -882,8 +882,8 @@ var require_helpers = __commonJS({
     function req(url, opts = {}) {
       const href = typeof url === "string" ? url : url.href;
       const req2 = (href.startsWith("https:") ? https : http).request(url, opts);
-      const promise = new Promise((resolve3, reject) => {
-        req2.once("response", resolve3).once("error", reject).end();
+      const promise = new Promise((resolve2, reject) => {
+        req2.once("response", resolve2).once("error", reject).end();
       });
       req2.then = promise.then.bind(promise);
       return req2;
@@ -1190,7 +1190,7 @@ var require_parse_proxy_response = __commonJS({
     var debug_1 = __importDefault(require_src());
     var debug = (0, debug_1.default)("https-proxy-agent:parse-proxy-response");
     function parseProxyResponse(socket) {
-      return new Promise((resolve3, reject) => {
+      return new Promise((resolve2, reject) => {
         let buffersLength = 0;
         const buffers = [];
         function read() {
@@ -1256,7 +1256,7 @@ var require_parse_proxy_response = __commonJS({
           }
           debug("got proxy server response: %o %o", firstLine, headers);
           cleanup();
-          resolve3({
+          resolve2({
             connect: {
               statusCode,
               statusText,
@@ -1508,8 +1508,8 @@ function hasTeams(env) {
   return !["", "0", "false"].includes(env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS ?? "");
 }
 function memberType(team, name2, env) {
-  const { homedir } = require("node:os");
-  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path.join)(homedir(), ".claude");
+  const { homedir: homedir2 } = require("node:os");
+  const configDir = env.CLAUDE_CONFIG_DIR || (0, import_node_path.join)(homedir2(), ".claude");
   const { members } = readObject((0, import_node_path.join)(configDir, "teams", String(team), "config.json"));
   const member = Array.isArray(members) ? members.filter(isObject).find((entry) => entry.name === name2) : void 0;
   return member && (optionalText(member, "agentType") || DEFAULT_AGENT);
@@ -1579,9 +1579,8 @@ function inputMatches({ input = {} }, call, environment) {
 }
 
 // src/engine/machine/environment.ts
-var import_node_fs3 = require("node:fs");
-var import_node_path2 = require("node:path");
-var import_node_vm = require("node:vm");
+var import_node_fs4 = require("node:fs");
+var import_node_path3 = require("node:path");
 
 // src/model/regex.ts
 var IGNORE_CASE = "(?i)";
@@ -1610,25 +1609,32 @@ function readStdin() {
   }
 }
 
+// src/engine/machine/bundles.ts
+var import_node_fs3 = require("node:fs");
+var import_node_path2 = require("node:path");
+var import_node_vm = require("node:vm");
+function compileBundle(path, source, cachedData) {
+  return new import_node_vm.Script(`(function (module, exports, require, __dirname) {${source}
+})`, { filename: path, cachedData });
+}
+function bundleLoader(compile) {
+  const bundles = /* @__PURE__ */ new Map();
+  const requireInBundle = (name2) => (0, import_node_path2.isAbsolute)(name2) ? load(name2) : require(name2);
+  function load(path) {
+    if (!bundles.has(path)) {
+      const module2 = { exports: {} };
+      compile(path, (0, import_node_fs3.readFileSync)(path)).runInThisContext()(module2, module2.exports, requireInBundle, (0, import_node_path2.dirname)(path));
+      bundles.set(path, module2.exports);
+    }
+    return bundles.get(path);
+  }
+  return load;
+}
+var loadBundle = bundleLoader(compileBundle);
+
 // src/engine/machine/environment.ts
 function readInstalled(folder, file) {
-  return JSON.parse(new TextDecoder().decode((0, import_node_fs3.readFileSync)((0, import_node_path2.join)(folder, file))));
-}
-var bundles = /* @__PURE__ */ new Map();
-function loadBundle(path) {
-  if (!bundles.has(path)) {
-    const module2 = { exports: {} };
-    const load = (name2) => (0, import_node_path2.isAbsolute)(name2) ? loadBundle(name2) : require(name2);
-    const parameters = ["module", "exports", "require", "__dirname"];
-    (0, import_node_vm.compileFunction)((0, import_node_fs3.readFileSync)(path, "utf8"), parameters, { filename: path })(
-      module2,
-      module2.exports,
-      load,
-      (0, import_node_path2.dirname)(path)
-    );
-    bundles.set(path, module2.exports);
-  }
-  return bundles.get(path);
+  return JSON.parse(new TextDecoder().decode((0, import_node_fs4.readFileSync)((0, import_node_path3.join)(folder, file))));
 }
 
 // src/model/names.ts
@@ -2254,10 +2260,10 @@ async function attempt(connection, { method, path, body }) {
     ...body && { "content-type": "application/json" }
   };
   try {
-    const response = await new Promise((resolve3, reject) => {
+    const response = await new Promise((resolve2, reject) => {
       const open = api.startsWith("https:") ? import_node_https.request : import_node_http.request;
       signal.addEventListener("abort", reject);
-      open(api + path, { method, headers, signal, agent: proxy?.agent }, resolve3).on("error", reject).end(body && JSON.stringify(body));
+      open(api + path, { method, headers, signal, agent: proxy?.agent }, resolve2).on("error", reject).end(body && JSON.stringify(body));
     });
     const json = parseJson(await (0, import_consumers.text)(response));
     const waitMs = waitAskedBy(response);
@@ -2366,7 +2372,7 @@ async function findIssues(connection, ref, { about }) {
 }
 
 // src/forge/runtime/shell/calls.ts
-var import_node_path3 = require("node:path");
+var import_node_path4 = require("node:path");
 
 // src/forge/runtime/shell/repository.ts
 var import_node_child_process = require("node:child_process");
@@ -2438,7 +2444,7 @@ function refOf(command, line, transition, api) {
     throw new ForgeError("Neither the command nor its output gives a number. Write the number out in the command.");
   } else if (!repo) {
     const isChosenElsewhere = repo === null || line.text.includes("GH_REPO") || Boolean(process.env.GH_REPO);
-    const checkout = isChosenElsewhere || folder === void 0 ? void 0 : (0, import_node_path3.resolve)(line.cwd, folder);
+    const checkout = isChosenElsewhere || folder === void 0 ? void 0 : (0, import_node_path4.resolve)(line.cwd, folder);
     input.repo = checkoutRepository(checkout, api);
   }
   return issueRefOf(input, { objects: [], texts: link === void 0 ? [] : [link] }, transition, api);
@@ -2448,7 +2454,7 @@ function shellCalls(transition, pattern, payload) {
   const response = isObject(payload.tool_response) ? payload.tool_response : {};
   const text2 = typeof input.command === "string" ? input.command : "";
   if (!patternWords(pattern).every((word) => text2.includes(word))) return [];
-  const { matchLine } = loadBundle((0, import_node_path3.join)(__dirname, SHELL_BUNDLE));
+  const { matchLine } = loadBundle((0, import_node_path4.join)(__dirname, SHELL_BUNDLE));
   const match = matchLine(text2, pattern);
   if ("advice" in match) throw new ForgeError(`The line cannot be judged. ${match.advice}`);
   const line = {
@@ -2476,38 +2482,38 @@ function sha256(content) {
 }
 
 // src/util/lock.ts
-var import_node_fs4 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 var import_node_os = require("node:os");
-var import_node_path4 = require("node:path");
+var import_node_path5 = require("node:path");
 var import_promises2 = require("node:timers/promises");
 function isRunning(pid) {
   try {
     process.kill(pid, 0);
-    return !(0, import_node_fs4.existsSync)(`/proc/${pid}/stat`) || !/\) Z [^)]*$/.test((0, import_node_fs4.readFileSync)(`/proc/${pid}/stat`, "utf8"));
+    return !(0, import_node_fs5.existsSync)(`/proc/${pid}/stat`) || !/\) Z [^)]*$/.test((0, import_node_fs5.readFileSync)(`/proc/${pid}/stat`, "utf8"));
   } catch (error) {
     return errorCode(error) === "EPERM";
   }
 }
 function findHolder({ folder, name: name2, maxAgeMs }, ownHost, ownFile) {
-  for (const entry of (0, import_node_fs4.readdirSync)(folder).filter((other) => other.startsWith(name2))) {
+  for (const entry of (0, import_node_fs5.readdirSync)(folder).filter((other) => other.startsWith(name2))) {
     const [, host, pid] = /^-(\w+)-([1-9]\d*)$/.exec(entry.slice(name2.length)) ?? [];
-    const file = (0, import_node_path4.join)(folder, entry);
+    const file = (0, import_node_path5.join)(folder, entry);
     if (pid === void 0 || file === ownFile) continue;
-    const age = Math.abs(Date.now() - ((0, import_node_fs4.lstatSync)(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+    const age = Math.abs(Date.now() - ((0, import_node_fs5.lstatSync)(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
     if (age < maxAgeMs && (host !== ownHost || isRunning(Number(pid)))) return file;
-    (0, import_node_fs4.rmSync)(file, { force: true });
+    (0, import_node_fs5.rmSync)(file, { force: true });
   }
   return void 0;
 }
 async function acquireLock(options) {
   const host = sha256((0, import_node_os.hostname)()).slice(0, 8);
-  const file = (0, import_node_path4.join)(options.folder, `${options.name}-${host}-${process.pid}`);
-  const release = () => (0, import_node_fs4.rmSync)(file, { force: true });
+  const file = (0, import_node_path5.join)(options.folder, `${options.name}-${host}-${process.pid}`);
+  const release = () => (0, import_node_fs5.rmSync)(file, { force: true });
   for (; ; ) {
     let heldBy;
     try {
       release();
-      (0, import_node_fs4.writeFileSync)(file, "", { flag: "wx", mode: 384 });
+      (0, import_node_fs5.writeFileSync)(file, "", { flag: "wx", mode: 384 });
       heldBy = findHolder(options, host, file);
     } catch (error) {
       release();

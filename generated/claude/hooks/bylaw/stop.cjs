@@ -27,8 +27,7 @@ module.exports = __toCommonJS(agent_record_exports);
 var import_node_fs3 = require("node:fs");
 
 // src/engine/machine/state-folder.ts
-var import_node_fs = require("node:fs");
-var import_node_path = require("node:path");
+var import_node_path2 = require("node:path");
 
 // src/clients/claude/facts/tools.ts
 var WRITE_TOOLS = ["Write", "Edit", "NotebookEdit", "MultiEdit"];
@@ -84,13 +83,12 @@ function parseJson(text) {
 // src/model/checks.ts
 var CHECK_STATE_FOLDER = ".bylaw/checks/v1";
 
-// src/engine/machine/state-folder.ts
+// src/engine/machine/expiring-files.ts
+var import_node_fs = require("node:fs");
+var import_node_path = require("node:path");
 var KEPT_DAYS = 7;
-function stateFile(configDir, name) {
-  return (0, import_node_path.join)(configDir, CHECK_STATE_FOLDER, name);
-}
-function prepareStateFile(configDir, name) {
-  const [folder, file] = [stateFile(configDir, "."), stateFile(configDir, name)];
+function prepareFile(folder, name) {
+  const file = (0, import_node_path.join)(folder, name);
   if ((0, import_node_fs.existsSync)(file)) return file;
   (0, import_node_fs.mkdirSync)(folder, { recursive: true, mode: 448 });
   const oldest = Date.now() - KEPT_DAYS * 24 * 3600 * 1e3;
@@ -100,6 +98,14 @@ function prepareStateFile(configDir, name) {
   }
   if (!(0, import_node_fs.existsSync)((0, import_node_path.join)(folder, ".gitignore"))) (0, import_node_fs.writeFileSync)((0, import_node_path.join)(folder, ".gitignore"), "*\n", { mode: 384 });
   return file;
+}
+
+// src/engine/machine/state-folder.ts
+function stateFile(configDir, name) {
+  return (0, import_node_path2.join)(configDir, CHECK_STATE_FOLDER, name);
+}
+function prepareStateFile(configDir, name) {
+  return prepareFile((0, import_node_path2.join)(configDir, CHECK_STATE_FOLDER), name);
 }
 
 // src/forge/runtime/result.ts

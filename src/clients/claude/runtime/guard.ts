@@ -1,9 +1,11 @@
-// The entry point of guard.cjs. With no argument it judges every rule; else `capability NAME`, `check NAME` or `gates`.
+// The entry point of decide.cjs. With no argument it judges every rule; else `capability NAME`, `check NAME` or `gates`.
 
 import { writeSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Decision, decide, objectionsIn, warningText } from '../../../engine/decide.ts';
-import { installedEnvironment, loadBundle, readInstalled, userConfigDir } from '../../../engine/machine/environment.ts';
+import { type LoadBundle, loadBundle } from '../../../engine/machine/bundles.ts';
+import { installedEnvironment, readInstalled } from '../../../engine/machine/environment.ts';
+import { userConfigDir } from '../../../engine/machine/home.ts';
 import { GUARD_FAILURE, record } from '../../../history/log/record.ts';
 import type { Logged } from '../../../history/log/write.ts';
 import { isCheckedAtStop } from '../../../model/checks.ts';
@@ -91,7 +93,8 @@ function remember(rules: Rules, payload: JsonObject, event: PolicyEvent, decisio
   agent.setNote(warningText(objections));
 }
 
-function main(): number {
+/** Returns the exit status. `load` is for the bundles that most calls need. */
+export function main(load: LoadBundle): number {
   let eventName: unknown;
   // A broken guard sends an agent back once, to say so, and never again.
   let failureEffect: Effect = 'deny';
@@ -110,7 +113,8 @@ function main(): number {
     log = (objections) => record(__dirname, rules, { event, session: payload.session_id, objections });
     const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
     const configDir = configDirOf(rules, projectDir ?? event.cwd);
-    const environment = installedEnvironment(__dirname, { configDir, projectDir, cwd: event.cwd, payload: bytes });
+    const call = { configDir, projectDir, cwd: event.cwd, payload: bytes };
+    const environment = installedEnvironment(__dirname, call, load);
     const decision = decide(rules, event, environment, {
       only: ruleIn(rules, process.argv.slice(2)),
       isBrief: true,
@@ -134,6 +138,3 @@ function main(): number {
     });
   }
 }
-
-// Every write above is synchronous, and this skips Node's orderly shutdown.
-process.exit(main());

@@ -1,6 +1,6 @@
 // The calls that a finished Bash line made, for a transition whose `after` is a `Bash(...)` rule.
 import { join, resolve } from 'node:path';
-import { loadBundle } from '../../../engine/machine/environment.ts';
+import { loadBundle } from '../../../engine/machine/bundles.ts';
 import { isObject, type JsonObject } from '../../../util/data.ts';
 import type { LabelTransition } from '../../schema.ts';
 import { siteOf } from '../address.ts';
