@@ -38,8 +38,8 @@ export function render<Name extends keyof Templates>(name: Name, data: Templates
  * The minified ones load on each guarded command, and their size is most of that cost. The others stay readable.
  */
 const BUNDLES = {
-  'guard.cjs': (): string => require('../clients/claude/runtime/start.ts?bundle').default,
-  'decide.cjs': (): string => require('../clients/claude/runtime/guard.ts?bundle').default,
+  'guard.cjs': (): string => require('../clients/claude/runtime/guard.ts?bundle').default,
+  'verdict.cjs': (): string => require('../clients/claude/runtime/verdict.ts?bundle').default,
   'shell.cjs': (): string => require('../engine/shell/bundle.ts?minified').default,
   'parser.cjs': (): string => require('../engine/shell/parser.ts?minified').default,
   'checks.cjs': (): string => require('../engine/machine/run-check.ts?bundle').default,

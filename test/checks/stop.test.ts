@@ -97,7 +97,7 @@ describe('nobody is trapped', () => {
     expect(space.stop('dev', true)).toEqual({ statuses: [0], systemMessage: expect.stringContaining('guard failed') });
   });
 
-  test.each(['guard.sh', 'guard.cjs', 'decide.cjs', 'tell-parent.sh'])(
+  test.each(['guard.sh', 'guard.cjs', 'verdict.cjs', 'tell-parent.sh'])(
     'without %s, no stop or prompt is blocked',
     (name) => {
       const space = checked({ tests: { ...tests, command: 'true' } });

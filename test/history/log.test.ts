@@ -60,10 +60,10 @@ describe('the guard', () => {
     expect(loggedRules(dir)).toEqual(['main deny failure']);
   });
 
-  test('writes nothing with "log: false"', () => {
+  test('logs nothing with "log: false"', () => {
     const { dir, bash } = installedGuard({ ...POLICY, log: false });
     expect(bash('git push').status).toBe(2);
-    expect(['.bylaw', 'hooks/bylaw/log.cjs'].filter((path) => existsSync(join(dir, path)))).toEqual([]);
+    expect(['.bylaw/log', 'hooks/bylaw/log.cjs'].filter((path) => existsSync(join(dir, path)))).toEqual([]);
   });
 
   test('fifty at once lose and tear no entry, also while a file fills up', async () => {

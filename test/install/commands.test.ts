@@ -34,6 +34,8 @@ test('drift, apply and undo go round', () => {
   expect(clean.stdout).not.toContain('mine.md');
   expect(run('drift', '--unmanaged').stdout).toContain('agents/mine.md');
   expect(JSON.parse(run('apply', '--json').stdout).outcome).toBe('unchanged');
+  // Each of these tried the guard.
+  expect(Object.keys(tree(dir))).not.toContain('.bylaw/cache');
 
   expect(run('undo')).toMatchObject({ status: 0, stdout: expect.stringContaining('restored  settings.json') });
   expect(tree(dir)).toEqual(before);

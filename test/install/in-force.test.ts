@@ -102,7 +102,7 @@ describe('the call that drift tries', () => {
     expect(tree(root)).toEqual(before);
   });
 
-  test.each([GUARD, 'hooks/bylaw/guard.cjs', 'hooks/bylaw/decide.cjs'])('is not made once %s was edited', (path) => {
+  test.each([GUARD, 'hooks/bylaw/guard.cjs', 'hooks/bylaw/verdict.cjs'])('is not made once %s was edited', (path) => {
     const { root, dir, drift } = applied();
     const code = path === GUARD ? mark('ran') : `require('fs').writeFileSync(process.env.HOME + '/ran', '')`;
     writeFiles(dir, { [path]: code });

@@ -33,10 +33,11 @@ function expectWorking(dir, before, after) {
   const now = visible(dir);
   for (const path of Object.keys({ ...before, ...after, ...now }))
     expect([before[path], after[path]], path).toContain(now[path]);
+  if ('hooks/bylaw/guard.cjs' in now) expect(Object.keys(now)).toContain('hooks/bylaw/verdict.cjs');
   const registrations = `${now['settings.json']}${now['agents/qa.md']}`;
   for (const [script] of registrations.matchAll(/hooks\/bylaw\/[\w-]+\.sh/g)) {
     expect(Object.keys(now)).toEqual(
-      expect.arrayContaining([script, 'hooks/bylaw/guard.cjs', 'hooks/bylaw/decide.cjs', 'hooks/bylaw/rules.json']),
+      expect.arrayContaining([script, 'hooks/bylaw/guard.cjs', 'hooks/bylaw/verdict.cjs', 'hooks/bylaw/rules.json']),
     );
   }
 }

@@ -24,9 +24,9 @@ function oldInstall() {
   return { dir, run: (...args) => bylaw([...args, '--dir', dir], { cwd }) };
 }
 
-/** The guard's denial is logged, and `undo` keeps the log. */
-const withoutLog = (dir) =>
-  Object.fromEntries(Object.entries(snapshot(dir)).filter(([path]) => !path.startsWith('.bylaw/log/')));
+/** `undo` keeps what a guard wrote: the log and the code cache. */
+const withoutGuardData = (dir) =>
+  Object.fromEntries(Object.entries(snapshot(dir)).filter(([path]) => !/^\.bylaw\/(log|cache)\//.test(path)));
 
 const statuses = (commands, dir) =>
   ['qa', undefined].map((agentType) =>
@@ -47,10 +47,10 @@ test('its folder upgrades with a plain apply, and each undo goes one step back t
   });
 
   expect(run('undo').status).toBe(0);
-  expect(withoutLog(dir)).toEqual(FOLDER);
+  expect(withoutGuardData(dir)).toEqual(FOLDER);
   expect(statuses(registered(dir, 'PreToolUse', 'Write'), dir)).toEqual([2, 0]);
   expect([run('undo').status, run('undo').status]).toEqual([0, 0]);
-  expect(withoutLog(dir)).toEqual(snapshot(scratch(USER_FILES)));
+  expect(withoutGuardData(dir)).toEqual(snapshot(scratch(USER_FILES)));
 });
 
 test('an agent file that still names one of its scripts stays guarded', () => {

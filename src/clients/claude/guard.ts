@@ -135,7 +135,7 @@ export function guardFiles(model: Model, layers: readonly RuleLayers[]): OutputF
   return [
     executableFile(GUARD_SCRIPT, guardScript(model, layers)),
     bundleFile(model, 'guard.cjs'),
-    bundleFile(model, 'decide.cjs'),
+    bundleFile(model, 'verdict.cjs'),
     ...ruleFiles(model),
     ...sandboxFiles(model),
     ...layers.map(({ rule }) => ruleScript(model, rule)),

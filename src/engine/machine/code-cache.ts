@@ -47,7 +47,7 @@ function isWritable(path: string): boolean {
 /** `configDir` is the user's Claude folder, whatever the policy's scope. */
 export function codeCache(guardFolder: string, configDir: string): CodeCache {
   // A user who cannot replace the guard, such as a managed one, must not be able to through its cache.
-  if (process.env.BYLAW_NO_CACHE || !isWritable(guardFolder) || !isWritable(configDir)) {
+  if (process.env.BYLAW_NO_CACHE === '1' || !isWritable(guardFolder) || !isWritable(configDir)) {
     return { load: loadBundle, save: () => {} };
   }
   const folder = join(configDir, CACHE_FOLDER);

@@ -75,7 +75,8 @@ export function isUnedited(dir: string, { path, content }: OutputFile): boolean 
 export function tryGuard({ dir, policy }: InstallTarget, files: readonly SettingsFile[]): Finding[] {
   // A version manager chooses a Node by the working directory.
   const cwd = policy.scope === 'project' ? dirname(dir) : process.cwd();
-  const env = { ...process.env, ...nodeVariablesIn(files) };
+  // `drift` writes nothing, and under sudo a cache would leave the user a folder of root's.
+  const env: NodeJS.ProcessEnv = { ...process.env, ...nodeVariablesIn(files), BYLAW_NO_CACHE: '1' };
   // For sh and cat, which every Claude Code finds.
   env.PATH = [env.PATH, '/usr/bin', '/bin'].join(delimiter);
   const input = `${JSON.stringify({ cwd, ...HARMLESS_EVENT })}\n`;

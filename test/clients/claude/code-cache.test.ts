@@ -49,7 +49,7 @@ function machine({ mayBeRoot = true } = {}) {
 test('the first call fills the cache, and later ones only read it', () => {
   const { verdicts, names, writeTimes } = machine();
   expect(verdicts()).toEqual([0, 2]);
-  expect(names().map((name) => name.split('-')[0])).toEqual(['decide', 'parser', 'shell']);
+  expect(names().map((name) => name.split('-')[0])).toEqual(['parser', 'shell', 'verdict']);
   const filled = writeTimes();
   expect(verdicts()).toEqual([0, 2]);
   expect(writeTimes()).toEqual(filled);
@@ -70,7 +70,7 @@ test('it is private, ignores itself in git, and holds nothing of a call', () => 
 test('an edit that keeps the length of a bundle counts at once', () => {
   const { run, guardFolder } = machine();
   expect(run('git push').stderr).toContain('Blocked by');
-  const bundle = join(guardFolder, 'decide.cjs');
+  const bundle = join(guardFolder, 'verdict.cjs');
   fs.writeFileSync(bundle, fs.readFileSync(bundle, 'utf8').replaceAll('Blocked by', 'Stopped by'));
   expect(run('git push').stderr).toContain('Stopped by');
 });
@@ -90,20 +90,23 @@ test('a damaged file changes no verdict, and is written anew', () => {
     expect(verdicts()).toEqual([0, 2]);
     expect(fs.readFileSync(fileOf(bundle)).equals(damaged)).toBe(false);
   };
-  fc.assert(fc.property(fc.constantFrom('decide', 'shell', 'parser'), fc.constantFrom(...damages), fc.nat(99), check), {
-    seed: 3,
-    numRuns: 20,
-    examples: damages.flatMap((damage) => [0, 50, 99].map((percent) => ['decide', damage, percent])),
-  });
+  fc.assert(
+    fc.property(fc.constantFrom('verdict', 'shell', 'parser'), fc.constantFrom(...damages), fc.nat(99), check),
+    {
+      seed: 3,
+      numRuns: 20,
+      examples: damages.flatMap((damage) => [0, 50, 99].map((percent) => ['verdict', damage, percent])),
+    },
+  );
 });
 
 test('bytecode that this Node refuses is replaced', () => {
   const { verdicts, fileOf, guardFolder } = machine();
   verdicts();
-  const foreign = Buffer.concat([Buffer.alloc(2000, 1), fs.readFileSync(join(guardFolder, 'decide.cjs'))]);
-  fs.writeFileSync(fileOf('decide'), foreign);
+  const foreign = Buffer.concat([Buffer.alloc(2000, 1), fs.readFileSync(join(guardFolder, 'verdict.cjs'))]);
+  fs.writeFileSync(fileOf('verdict'), foreign);
   expect(verdicts()).toEqual([0, 2]);
-  expect(fs.readFileSync(fileOf('decide')).equals(foreign)).toBe(false);
+  expect(fs.readFileSync(fileOf('verdict')).equals(foreign)).toBe(false);
 });
 
 test('a cache that cannot be written changes no verdict', () => {
@@ -133,12 +136,12 @@ test.each([
   const made = machine({ mayBeRoot: false });
   const { run, verdicts, fileOf, guardFolder, cache, names } = made;
   // Bytecode with another message, stored as that of the real source, shows whether the cache is read.
-  const bundle = join(guardFolder, 'decide.cjs');
+  const bundle = join(guardFolder, 'verdict.cjs');
   const source = fs.readFileSync(bundle);
   fs.writeFileSync(bundle, String(source).replaceAll('Blocked by', 'Stopped by'));
   run('git push');
-  const bytecode = fs.readFileSync(fileOf('decide')).subarray(0, -source.length);
-  fs.writeFileSync(fileOf('decide'), Buffer.concat([bytecode, source]));
+  const bytecode = fs.readFileSync(fileOf('verdict')).subarray(0, -source.length);
+  fs.writeFileSync(fileOf('verdict'), Buffer.concat([bytecode, source]));
   fs.writeFileSync(bundle, source);
   expect(run('git push').stderr).toContain('Stopped by');
 

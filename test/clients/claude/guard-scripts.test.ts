@@ -50,7 +50,7 @@ test('without Node a holder passes, and anyone else is blocked with advice', () 
   expect(run('dev').stderr).toContain('Install Node');
 });
 
-test.each(['guard.cjs', 'decide.cjs', 'shell.cjs', 'parser.cjs'])('an emptied %s lets no command through', (name) => {
+test.each(['guard.cjs', 'verdict.cjs', 'shell.cjs', 'parser.cjs'])('an emptied %s lets no command through', (name) => {
   const folder = install(rootPolicy(), scratch());
   const [guard] = registered(folder, 'PreToolUse', 'Bash');
   const status = () =>
@@ -166,11 +166,11 @@ test.each([
   [{ main: { briefing: 'Hello' } }, ['inject-main-context.sh']],
   [
     { capabilities: { writes: { tools: ['Edit(src/**)'] } } },
-    ['block-writes.sh', 'decide.cjs', 'guard.cjs', 'guard.sh', 'log.cjs', 'parser.cjs', 'rules.json', 'shell.cjs'],
+    ['block-writes.sh', 'guard.cjs', 'guard.sh', 'log.cjs', 'parser.cjs', 'rules.json', 'shell.cjs', 'verdict.cjs'],
   ],
   [
     { capabilities: { push: { tools: ['Bash(git push *)'] } } },
-    ['block-push.sh', 'decide.cjs', 'guard.cjs', 'guard.sh', 'log.cjs', 'parser.cjs', 'rules.json', 'shell.cjs'],
+    ['block-push.sh', 'guard.cjs', 'guard.sh', 'log.cjs', 'parser.cjs', 'rules.json', 'shell.cjs', 'verdict.cjs'],
   ],
 ])('%j ships only %j', (policy, names) => {
   const shipped = compiled({ version: 1, ...policy }).files.filter(({ path }) => path.includes('hooks/bylaw/'));

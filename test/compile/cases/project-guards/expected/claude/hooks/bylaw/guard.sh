@@ -140,7 +140,7 @@ explain_failure() {
   elif NODE_OPTIONS='' "$node" -e 'process.exit(1)' >/dev/null 2>&1; then
     cause="\"$node\" is a wrapper that loses Node's exit status. Set BYLAW_NODE to the path of Node itself, and restart Claude Code."
   else
-    cause="$bundle, or decide.cjs beside it, is missing or damaged. To repair it, run bylaw apply in a terminal, or reinstall the plugin."
+    cause="$bundle, or verdict.cjs beside it, is missing or damaged. To repair it, run bylaw apply in a terminal, or reinstall the plugin."
   fi
   printf '%s\n' "Blocked because $cause" >&2
 }

@@ -18,12 +18,12 @@ var __copyProps = (to, from, except, desc) => {
 };
 var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
 
-// src/clients/claude/runtime/guard.ts
-var guard_exports = {};
-__export(guard_exports, {
+// src/clients/claude/runtime/verdict.ts
+var verdict_exports = {};
+__export(verdict_exports, {
   main: () => main
 });
-module.exports = __toCommonJS(guard_exports);
+module.exports = __toCommonJS(verdict_exports);
 var import_node_fs6 = require("node:fs");
 var import_node_path15 = require("node:path");
 
@@ -1674,7 +1674,7 @@ function encodeAnswer(hookEvent, answer) {
   return protocolOf(hookEvent).encode(answer, hookEvent);
 }
 
-// src/clients/claude/runtime/guard.ts
+// src/clients/claude/runtime/verdict.ts
 function isRunByOldScript() {
   return process.argv.length > 2 && process.env.BYLAW_NODE_OPTIONS === void 0;
 }
