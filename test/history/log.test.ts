@@ -63,7 +63,8 @@ describe('the guard', () => {
   test('logs nothing with "log: false"', () => {
     const { dir, bash } = installedGuard({ ...POLICY, log: false });
     expect(bash('git push').status).toBe(2);
-    expect(['.bylaw/log', 'hooks/bylaw/log.cjs'].filter((path) => existsSync(join(dir, path)))).toEqual([]);
+    expect(readdirSync(join(dir, '.bylaw'))).toEqual(['cache']);
+    expect(existsSync(join(dir, 'hooks/bylaw/log.cjs'))).toBe(false);
   });
 
   test('fifty at once lose and tear no entry, also while a file fills up', async () => {

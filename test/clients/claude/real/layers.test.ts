@@ -24,12 +24,15 @@ describeClient('with a layer broken', () => {
     expect(run.main.calls[1].result).toContain('run bylaw apply in a terminal');
   });
 
-  test.each(['guard.cjs', 'rules.json'])('an emptied %s blocks agents, and holders go on', async (name) => {
-    const project = team(USER);
-    writeFileSync(join(hooksOf(project), name), '');
-    expect((await project.run(AS_QA)).arrived).toEqual(['get_note']);
-    expect((await project.run({ main: [docs('create_sprint')] })).arrived).toEqual(['create_sprint']);
-  });
+  test.each(['guard.cjs', 'verdict.cjs', 'rules.json'])(
+    'an emptied %s blocks agents, and holders go on',
+    async (name) => {
+      const project = team(USER);
+      writeFileSync(join(hooksOf(project), name), '');
+      expect((await project.run(AS_QA)).arrived).toEqual(['get_note']);
+      expect((await project.run({ main: [docs('create_sprint')] })).arrived).toEqual(['create_sprint']);
+    },
+  );
 
   test('a lost run bit changes nothing', async () => {
     const project = team(USER);
@@ -92,5 +95,27 @@ describeClient('wherever it is installed', () => {
     });
     expect(run.main.calls[0].result).toContain('"config-edits"');
     expect([agent, source].map((path) => existsSync(path))).toEqual([false, true]);
+  });
+});
+
+describeClient('the code cache', () => {
+  const cacheOf = (project) => join(project.configDir, '.bylaw/cache/v1');
+
+  test('is filled by a session, and dev cannot write to it', async () => {
+    const project = team(USER);
+    const paths = [join(cacheOf(project), 'planted'), project.path('notes.txt')];
+    const run = await project.run({
+      extraArgs: ['--agent', 'dev'],
+      main: paths.map((file_path) => call('Write', { file_path, content: 'x' })),
+    });
+    expect(run.main.calls[0].result).toContain('"config-edits"');
+    expect(paths.map((path) => existsSync(path))).toEqual([false, true]);
+    expect(readdirSync(cacheOf(project))).toContainEqual(expect.stringMatching(/^verdict-/));
+  });
+
+  test("is turned off by the policy's settings, and the rules still hold", async () => {
+    const project = team({ ...USER, overrides: { ...USER.overrides, settings: { env: { BYLAW_NO_CACHE: '1' } } } });
+    expect((await project.run(AS_QA)).arrived).toEqual(['get_note']);
+    expect(existsSync(cacheOf(project))).toBe(false);
   });
 });
